@@ -1,0 +1,90 @@
+// Package fingerprint turns the parts of an object that scheduling reads into
+// bytes. Equal bytes mean equal content: these are encodings, not hashes, so
+// there are no collisions. Every function appends to a buffer that the caller reuses.
+package fingerprint
+
+import (
+	"encoding/binary"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+)
+
+// Proto is a Kubernetes API type. Their protobuf encoding sorts map keys, so it is canonical.
+type Proto interface {
+	Size() int
+	MarshalToSizedBuffer([]byte) (int, error)
+}
+
+// Message appends a whole API object.
+func Message(buf []byte, m Proto) []byte {
+	size := m.Size()
+	buf = slices.Grow(Int(buf, size), size)
+	end := len(buf) + size
+	_, _ = m.MarshalToSizedBuffer(buf[len(buf):end]) // It cannot fail on a buffer of Size bytes.
+	return buf[:end]
+}
+
+// List appends a list of API objects.
+func List[T any, P interface {
+	*T
+	Proto
+}](buf []byte, items []T) []byte {
+	buf = Int(buf, len(items))
+	for i := range items {
+		buf = Message(buf, P(&items[i]))
+	}
+	return buf
+}
+
+// Int appends a number.
+func Int(buf []byte, n int) []byte { return binary.AppendVarint(buf, int64(n)) }
+
+// String appends text, with its length so that neighbours cannot run together.
+func String(buf []byte, s string) []byte { return append(Int(buf, len(s)), s...) }
+
+// Bool appends a flag.
+func Bool(buf []byte, b bool) []byte {
+	if b {
+		return append(buf, 1)
+	}
+	return append(buf, 0)
+}
+
+// Labels appends a label set, leaving out the value of the key named blank.
+func Labels(buf []byte, labels map[string]string, blank string) []byte {
+	buf = Int(buf, len(labels))
+	if len(labels) == 0 {
+		return buf
+	}
+	for _, key := range sortedKeys(make([]string, 0, 16), labels) {
+		buf = String(buf, key)
+		if key != blank {
+			buf = String(buf, labels[key])
+		}
+	}
+	return buf
+}
+
+// resources appends amounts by value, so that 1Gi equals 1024Mi.
+func resources(buf []byte, list v1.ResourceList) []byte {
+	buf = Int(buf, len(list))
+	if len(list) == 0 {
+		return buf
+	}
+	for _, name := range sortedKeys(make([]v1.ResourceName, 0, 8), list) {
+		amount := list[name]
+		digits, exponent := amount.AsCanonicalBytes(String(buf, string(name)))
+		buf = Int(append(digits, 'e'), int(exponent))
+	}
+	return buf
+}
+
+// sortedKeys fills room, which lives on the caller's stack.
+func sortedKeys[K ~string, V any](room []K, m map[K]V) []K {
+	for key := range m {
+		room = append(room, key)
+	}
+	slices.Sort(room)
+	return room
+}

@@ -1,0 +1,69 @@
+package kube
+
+import (
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+)
+
+var acceleratorLabels = []string{"k8s.amazonaws.com/accelerator", "cloud.google.com/gke-accelerator", "accelerator"}
+
+// Accelerator is the node's GPU type, as its cloud labels it.
+func Accelerator(node *v1.Node) (gpuType string, found bool) {
+	for _, label := range acceleratorLabels {
+		if gpuType, found = node.Labels[label]; found {
+			break
+		}
+	}
+	return gpuType, found
+}
+
+// Ready reports whether the node can run pods, and when that last changed.
+// A node with no conditions has long been ready.
+func Ready(node *v1.Node) (ready bool, since time.Time) {
+	ready = true
+	for _, condition := range node.Status.Conditions {
+		switch condition.Type {
+		case v1.NodeReady:
+			ready = ready && condition.Status == v1.ConditionTrue
+		case v1.NodeDiskPressure, v1.NodeNetworkUnavailable:
+			ready = ready && condition.Status != v1.ConditionTrue
+		default:
+			continue
+		}
+		if condition.LastTransitionTime.After(since) {
+			since = condition.LastTransitionTime.Time
+		}
+	}
+	for _, taint := range node.Spec.Taints {
+		switch taint.Key {
+		case v1.TaintNodeNotReady, v1.TaintNodeDiskPressure, v1.TaintNodeNetworkUnavailable:
+			ready = false
+		}
+	}
+	return ready, since
+}
+
+// Newest is the latest creation or condition time among the objects: the "now" at which a dump was taken.
+func Newest(nodes []*v1.Node, pods []*v1.Pod) time.Time {
+	var newest time.Time
+	see := func(t time.Time) {
+		if t.After(newest) {
+			newest = t
+		}
+	}
+	for _, node := range nodes {
+		see(node.CreationTimestamp.Time)
+		for i := range node.Status.Conditions {
+			see(node.Status.Conditions[i].LastTransitionTime.Time)
+			see(node.Status.Conditions[i].LastHeartbeatTime.Time)
+		}
+	}
+	for _, pod := range pods {
+		see(pod.CreationTimestamp.Time)
+		for i := range pod.Status.Conditions {
+			see(pod.Status.Conditions[i].LastTransitionTime.Time)
+		}
+	}
+	return newest
+}

@@ -1,0 +1,115 @@
+// Package kube answers small questions about Kubernetes objects, the way the
+// Cluster Autoscaler and the scheduler answer them.
+package kube
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Annotations by which a pod speaks to the autoscaler.
+const (
+	DaemonSetPodAnnotation = "cluster-autoscaler.kubernetes.io/daemonset-pod"
+	ScaleUpDelayAnnotation = "cluster-autoscaler.kubernetes.io/pod-scale-up-delay"
+)
+
+// Key is the pod's name in a result: namespace/name.
+func Key(pod *v1.Pod) string { return pod.Namespace + "/" + pod.Name }
+
+// Workload names what a person would call the pod's origin, as namespace/name:
+// its Deployment or other controller, or else its own name without a trailing number.
+func Workload(pod *v1.Pod) string {
+	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
+		return pod.Namespace + "/" + strings.TrimSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey])
+	}
+	stem := strings.TrimRight(pod.Name, "0123456789")
+	if stem == pod.Name || len(stem) < 2 || !strings.HasSuffix(stem, "-") {
+		return Key(pod)
+	}
+	return pod.Namespace + "/" + stem[:len(stem)-1]
+}
+
+// Finished reports whether the pod has run to its end and holds nothing.
+func Finished(pod *v1.Pod) bool {
+	return pod.Status.Phase == v1.PodSucceeded || pod.Status.Phase == v1.PodFailed
+}
+
+// NodeOf is the node that the pod occupies, bound or nominated; it is empty for a pending pod.
+func NodeOf(pod *v1.Pod) string {
+	if pod.Spec.NodeName != "" {
+		return pod.Spec.NodeName
+	}
+	return pod.Status.NominatedNodeName
+}
+
+// IsDaemon reports whether the pod belongs to a DaemonSet or says that it acts like one.
+func IsDaemon(pod *v1.Pod) bool {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	return owner != nil && owner.Kind == "DaemonSet" || pod.Annotations[DaemonSetPodAnnotation] == "true"
+}
+
+// IsMirror reports whether the pod stands for a static pod of its kubelet.
+func IsMirror(pod *v1.Pod) bool {
+	_, found := pod.Annotations[v1.MirrorPodAnnotationKey]
+	return found
+}
+
+// Containers yields the init containers and then the others.
+func Containers(spec *v1.PodSpec) iter.Seq[*v1.Container] {
+	return func(yield func(*v1.Container) bool) {
+		for _, list := range [][]v1.Container{spec.InitContainers, spec.Containers} {
+			for i := range list {
+				if !yield(&list[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// AffectsScheduling is false for the volumes that every kubelet can make by itself.
+func AffectsScheduling(volume *v1.Volume) bool {
+	return volume.Projected == nil && volume.ConfigMap == nil && volume.Secret == nil && volume.EmptyDir == nil &&
+		volume.DownwardAPI == nil && volume.HostPath == nil && volume.Image == nil
+}
+
+// HasEphemeralVolume reports whether each replica gets a volume claim of its own.
+func HasEphemeralVolume(spec *v1.PodSpec) bool {
+	return slices.ContainsFunc(spec.Volumes, func(volume v1.Volume) bool { return volume.Ephemeral != nil })
+}
+
+// HasHardSpread reports whether a topology spread constraint can keep the pod off a node.
+func HasHardSpread(spec *v1.PodSpec) bool {
+	return slices.ContainsFunc(spec.TopologySpreadConstraints, func(c v1.TopologySpreadConstraint) bool {
+		return c.WhenUnsatisfiable == v1.DoNotSchedule
+	})
+}
+
+// RequiredNodeAffinity is nil when the pod has none.
+func RequiredNodeAffinity(spec *v1.PodSpec) *v1.NodeSelector {
+	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+		return nil
+	}
+	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}
+
+// RequiredAffinity lists the terms that draw the pod to other pods.
+func RequiredAffinity(spec *v1.PodSpec) []v1.PodAffinityTerm {
+	if spec.Affinity == nil || spec.Affinity.PodAffinity == nil {
+		return nil
+	}
+	return spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}
+
+// RequiredAntiAffinity lists the terms that keep the pod and other pods apart.
+func RequiredAntiAffinity(spec *v1.PodSpec) []v1.PodAffinityTerm {
+	if spec.Affinity == nil || spec.Affinity.PodAntiAffinity == nil {
+		return nil
+	}
+	return spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}

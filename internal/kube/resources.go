@@ -1,0 +1,44 @@
+package kube
+
+import (
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	resourcehelper "k8s.io/component-helpers/resource"
+)
+
+// The resources under which vendors' device plugins offer GPUs.
+var gpuResources = []v1.ResourceName{"nvidia.com/gpu", "habana.ai/gaudi", "gpu.intel.com/xe", "amd.com/gpu", "microsoft.com/directx"}
+
+// Requests is what the scheduler must find for the pod. The list may be the pod's own: do not write to it.
+func Requests(pod *v1.Pod) v1.ResourceList {
+	if HasPlainRequests(pod) {
+		return pod.Spec.Containers[0].Resources.Requests
+	}
+	return resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
+}
+
+// HasPlainRequests reports whether the pod asks for, and holds, just what its one container requests.
+func HasPlainRequests(pod *v1.Pod) bool {
+	spec := &pod.Spec
+	return len(spec.Containers) == 1 && len(spec.InitContainers) == 0 && len(spec.Overhead) == 0 &&
+		spec.Resources == nil && !ReportsResources(pod)
+}
+
+// ReportsResources reports whether the pod's status says what it holds, which a resize can set apart from its spec.
+func ReportsResources(pod *v1.Pod) bool {
+	status := &pod.Status
+	reports := func(c v1.ContainerStatus) bool { return c.Resources != nil || len(c.AllocatedResources) > 0 }
+	return status.Resources != nil || len(status.AllocatedResources) > 0 ||
+		slices.ContainsFunc(status.ContainerStatuses, reports) || slices.ContainsFunc(status.InitContainerStatuses, reports)
+}
+
+// GPUs counts the GPUs in a list, whoever makes them.
+func GPUs(list v1.ResourceList) int64 {
+	for _, name := range gpuResources {
+		if amount := list[name]; amount.Sign() > 0 {
+			return amount.Value()
+		}
+	}
+	return 0
+}

@@ -1,0 +1,114 @@
+package orchestrator
+
+import (
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// Options are the autoscaler's flags, and a few of our own. The zero value gives
+// the autoscaler's defaults, except that skipped node groups are simulated.
+// A field is a pointer where zero is a setting and not the default.
+type Options struct {
+	// Expanders is --expander, a chain of names. The default is least-waste.
+	Expanders []string
+	// CustomExpanders may be named in that chain, and win over built-in ones of the same name.
+	CustomExpanders map[string]Expander
+
+	// MaxNodesTotal is --max-nodes-total. Zero is no limit.
+	MaxNodesTotal int
+	// MaxNodesPerScaleUp is --max-nodes-per-scaleup (1000). Zero is no limit.
+	MaxNodesPerScaleUp *int
+	// MaxCores is the maximum of --cores-total (320000).
+	MaxCores *int64
+	// MaxMemoryGiB is the maximum of --memory-total (6400000).
+	MaxMemoryGiB *int64
+	// MaxGPUs holds the maxima of --gpu-total, by accelerator type.
+	MaxGPUs map[string]int64
+	// EnforceMinSize is --enforce-node-group-min-size.
+	EnforceMinSize bool
+
+	// BalanceSimilarNodeGroups is --balance-similar-node-groups.
+	BalanceSimilarNodeGroups bool
+	// BalancingLabels is --balancing-label, and BalancingIgnoredLabels --balancing-ignore-label.
+	BalancingLabels, BalancingIgnoredLabels []string
+	// MemoryDifferenceRatio is --memory-difference-ratio (0.015).
+	MemoryDifferenceRatio *float64
+	// AllocatableDifferenceRatio is --max-allocatable-difference-ratio (0.05).
+	AllocatableDifferenceRatio *float64
+	// FreeDifferenceRatio is --max-free-difference-ratio (0.05).
+	FreeDifferenceRatio *float64
+
+	// ExpendablePriorityCutoff is --expendable-pods-priority-cutoff (-10).
+	ExpendablePriorityCutoff *int
+	// NewPodScaleUpDelay is --new-pod-scale-up-delay.
+	NewPodScaleUpDelay time.Duration
+	// AllowedSchedulerNames is --allowed-scheduler-names. Empty allows all.
+	AllowedSchedulerNames []string
+
+	// MaxNodeStartupTime is --max-node-startup-time (15 minutes).
+	MaxNodeStartupTime *time.Duration
+	// OKUnreadyCount is --ok-total-unready-count (3).
+	OKUnreadyCount *int
+	// MaxUnreadyPercentage is --max-total-unready-percentage (45).
+	MaxUnreadyPercentage *float64
+	// DisableScaleUpFromZero is --scale-up-from-zero=false.
+	DisableScaleUpFromZero bool
+
+	// ForceDaemonSets is --force-ds.
+	ForceDaemonSets bool
+	// ScaleFromUnschedulable is --scale-from-unschedulable.
+	ScaleFromUnschedulable bool
+	// StartupTaints is --startup-taint, StartupTaintPrefixes --startup-taint-prefix, and StatusTaints --status-taint.
+	StartupTaints, StartupTaintPrefixes, StatusTaints []string
+
+	// DisableSkippedGroupSimulation is --scaleup-simulation-for-skipped-node-groups-enabled=false.
+	DisableSkippedGroupSimulation bool
+	// AllOrNothing asks for capacity for every pod or for none.
+	AllOrNothing bool
+	// UntilStable loops until nothing grows.
+	UntilStable bool
+	// Seed breaks the ties that the autoscaler breaks at random.
+	Seed int64
+
+	// Scheduler decides every fit. Without one, each call starts a default
+	// scheduler; a caller that loops should make one and keep it.
+	Scheduler *simulator.Scheduler
+	// Engine defaults to simulator.Fast.
+	Engine simulator.Engine
+	// Workers bounds how many node groups the fast engine works on at once. Zero
+	// is one for each CPU. The result does not depend on it.
+	Workers int
+}
+
+func (o *Options) expanders() []string {
+	if len(o.Expanders) == 0 {
+		return []string{"least-waste"}
+	}
+	return o.Expanders
+}
+
+func (o *Options) workers() int {
+	if o.Engine == simulator.Reference {
+		return 1
+	}
+	return o.Workers
+}
+
+func (o *Options) maxNodesPerScaleUp() int   { return ptr.Deref(o.MaxNodesPerScaleUp, 1000) }
+func (o *Options) maxCores() int64           { return ptr.Deref(o.MaxCores, 320_000) }
+func (o *Options) maxMemoryGiB() int64       { return ptr.Deref(o.MaxMemoryGiB, 6_400_000) }
+func (o *Options) memoryRatio() float64      { return ptr.Deref(o.MemoryDifferenceRatio, 0.015) }
+func (o *Options) allocatableRatio() float64 { return ptr.Deref(o.AllocatableDifferenceRatio, 0.05) }
+func (o *Options) freeRatio() float64        { return ptr.Deref(o.FreeDifferenceRatio, 0.05) }
+func (o *Options) expendableCutoff() int     { return ptr.Deref(o.ExpendablePriorityCutoff, -10) }
+func (o *Options) maxNodeStartup() time.Duration {
+	return ptr.Deref(o.MaxNodeStartupTime, 15*time.Minute)
+}
+
+// tooManyUnready is the health test for the cluster and for each group.
+func (o *Options) tooManyUnready(unready, all int) bool {
+	return unready > ptr.Deref(o.OKUnreadyCount, 3) && float64(unready) > ptr.Deref(o.MaxUnreadyPercentage, 45)/100*float64(all)
+}

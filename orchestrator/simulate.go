@@ -1,0 +1,82 @@
+package orchestrator
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// Simulate runs one loop of the autoscaler or, with UntilStable, loops until
+// nothing grows. It is safe for concurrent calls, on the same input too.
+//
+// A pod that fits nowhere is an answer, not an error. Errors are bad input or a cancelled context.
+func Simulate(ctx context.Context, input Input, options Options) (*Result, error) {
+	s, err := newSimulation(ctx, &input, &options)
+	if err != nil {
+		return nil, err
+	}
+	var grown []Loop
+	for {
+		l, err := s.runLoop(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if len(l.scaleUps) > 0 {
+			grown = append(grown, Loop{ScaleUps: l.scaleUps, Options: l.reportedOptions()})
+		}
+		if len(l.scaleUps) == 0 || !options.UntilStable {
+			return s.report(ctx, l, grown)
+		}
+	}
+}
+
+// simulation is what stays the same from loop to loop, but for the groups' target sizes.
+type simulation struct {
+	input   *Input
+	options *Options
+	now     time.Time
+
+	nodes      nodeCensus
+	nodeGroups []*nodeGroup
+	pods       pendingPods
+	expander   *expanderChain
+	// given is the cluster without upcoming nodes or pending pods.
+	given    *simulator.Snapshot
+	warnings []string
+}
+
+func newSimulation(ctx context.Context, input *Input, options *Options) (*simulation, error) {
+	s := &simulation{input: input, options: options, now: input.Now, warnings: []string{}}
+	if s.now.IsZero() {
+		s.now = kube.Newest(input.Cluster.Nodes, input.Cluster.Pods)
+	}
+	var err error
+	if s.expander, err = s.newExpanderChain(); err != nil {
+		return nil, err
+	}
+	scheduler := options.Scheduler
+	if scheduler == nil {
+		if scheduler, err = simulator.NewScheduler(ctx, simulator.SchedulerOptions{}); err != nil {
+			return nil, err
+		}
+	}
+	cluster := input.Cluster
+	cluster.Pods, s.pods = s.sortPods(scheduler)
+	s.nodes = s.countNodes()
+	if s.nodeGroups, err = s.readNodeGroups(cluster.Pods); err != nil {
+		return nil, err
+	}
+	cluster.Nodes = s.nodes.keepAllBut(s.nodeGroups)
+	s.given, err = scheduler.NewSnapshot(ctx, cluster, options.Engine)
+	return s, err
+}
+
+func (s *simulation) warnf(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(s.warnings, warning) {
+		s.warnings = append(s.warnings, warning)
+	}
+}

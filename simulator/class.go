@@ -1,0 +1,111 @@
+package simulator
+
+import (
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/component-helpers/nodedeclaredfeatures"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+	schedutil "k8s.io/kubernetes/pkg/scheduler/util"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// class is what the fast engine works out once for all pods with one fingerprint.
+type class struct {
+	id  int
+	pod *v1.Pod
+	// needs must be free on a node; holds is what the pod then takes. They differ only during a resize.
+	needs, holds []amount
+	constraints  *nodeConstraints
+	rules        topologyRules
+	// repels are the pod's own anti-affinity terms, as other pods meet them.
+	repels []*repeller
+
+	// local means that a plugin must look at the node itself, for ports, volumes or declared features.
+	local bool
+	// volumes means that those plugins' PreFilter depends on the pod and on what was placed before it.
+	volumes bool
+	// opaque means that we cannot prove the fast path right, so the framework decides.
+	opaque bool
+}
+
+type classRegistry struct {
+	byPod       map[*v1.Pod]*class
+	byKey       map[string]*class
+	constraints map[string]*nodeConstraints
+	key         []byte
+}
+
+func newClassRegistry() classRegistry {
+	return classRegistry{byPod: map[*v1.Pod]*class{}, byKey: map[string]*class{}, constraints: map[string]*nodeConstraints{}}
+}
+
+// anyClass stands in for every class under the reference engine, which looks only at pods.
+var anyClass = &class{opaque: true}
+
+// classify returns each group's class, and makes the snapshot ready to count them.
+func (s *Snapshot) classify(groups []*equivalence.PodGroup) []*class {
+	b := s.base
+	classes := slices.Repeat([]*class{anyClass}, len(groups))
+	if !b.fast {
+		return classes
+	}
+	b.mu.Lock()
+	for i, group := range groups {
+		if len(group.Pods) > 0 {
+			classes[i] = b.classOf(group.Pods[0])
+		}
+	}
+	all := b.columns
+	b.mu.Unlock()
+	s.room.widen(all, s.nodes)
+	return classes
+}
+
+// classOf needs b.mu.
+func (b *base) classOf(pod *v1.Pod) *class {
+	known := &b.classes
+	c := known.byPod[pod]
+	if c != nil {
+		return c
+	}
+	known.key = fingerprint.Pod(known.key[:0], pod)
+	if c = known.byKey[string(known.key)]; c == nil {
+		key := string(known.key)
+		c = b.newClass(pod)
+		c.id = len(known.byKey)
+		known.byKey[key] = c
+	}
+	known.byPod[pod] = c
+	return c
+}
+
+func (b *base) newClass(pod *v1.Pod) *class {
+	c := &class{pod: pod, constraints: b.constraintsOf(pod), repels: b.censuses.repellersIn(pod)}
+	var needed, held framework.Resource
+	needed.SetMaxResource(kube.Requests(pod))
+	addHeld(&held, pod)
+	c.needs, c.holds = b.columns.amounts(&needed), b.columns.amounts(&held)
+
+	c.volumes = slices.ContainsFunc(pod.Spec.Volumes, func(volume v1.Volume) bool { return kube.AffectsScheduling(&volume) })
+	c.local = c.volumes || len(schedutil.GetHostPorts(pod)) > 0 || needsDeclaredFeatures(pod)
+
+	var err error
+	c.rules, err = b.censuses.rulesFor(pod, c.constraints)
+	c.opaque = err != nil || b.devices.backsAny(needed.ScalarResources) ||
+		slices.ContainsFunc(c.needs, func(need amount) bool { return need.value < 0 }) ||
+		len(pod.Spec.ResourceClaims) > 0 && !b.devices.nodeLocal
+	return c
+}
+
+// Features drop out of the check as they mature, so the oldest version that we build on asks for the most.
+var oldestKubernetes = version.MajorMinor(1, 37)
+
+func needsDeclaredFeatures(pod *v1.Pod) bool {
+	needed, err := nodedeclaredfeatures.DefaultFramework.InferForPodScheduling(&nodedeclaredfeatures.PodInfo{Spec: &pod.Spec}, oldestKubernetes)
+	return err != nil || !needed.IsEmpty()
+}

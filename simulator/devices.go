@@ -1,0 +1,127 @@
+package simulator
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-logr/logr"
+	v1 "k8s.io/api/core/v1"
+	resourceapi "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/dynamic-resource-allocation/deviceclass/extendedresourcecache"
+	"k8s.io/utils/ptr"
+)
+
+type (
+	poolID     struct{ driver, name string }
+	allocation = []resourceapi.DeviceRequestAllocationResult
+)
+
+func poolOf(slice *resourceapi.ResourceSlice) poolID {
+	return poolID{slice.Spec.Driver, slice.Spec.Pool.Name}
+}
+
+func allocationOf(claim *resourceapi.ResourceClaim) allocation {
+	if claim.Status.Allocation == nil {
+		return nil
+	}
+	return claim.Status.Allocation.Devices.Results
+}
+
+// deviceCatalog is the cluster's dynamic resource allocation, as given.
+type deviceCatalog struct {
+	classes      map[string]*resourceapi.DeviceClass
+	extended     *extendedresourcecache.ExtendedResourceCache
+	claims       map[types.NamespacedName]*resourceapi.ResourceClaim
+	held         map[poolID]allocation
+	slicesByNode map[string][]*resourceapi.ResourceSlice
+	// nodeLocal means that every pool belongs to one node, so nodes fill up independently.
+	nodeLocal bool
+}
+
+// nodeDevices are a node's own slices and, for a new node, what its DaemonSets hold of them.
+type nodeDevices struct {
+	slices []*resourceapi.ResourceSlice
+	held   allocation
+}
+
+func newDeviceCatalog(cluster *Cluster) *deviceCatalog {
+	d := &deviceCatalog{
+		classes:      map[string]*resourceapi.DeviceClass{},
+		extended:     extendedresourcecache.NewExtendedResourceCache(logr.Discard()),
+		claims:       make(map[types.NamespacedName]*resourceapi.ResourceClaim, len(cluster.ResourceClaims)),
+		held:         map[poolID]allocation{},
+		slicesByNode: map[string][]*resourceapi.ResourceSlice{},
+		nodeLocal:    true,
+	}
+	for _, class := range cluster.DeviceClasses {
+		d.classes[class.Name] = class
+		d.extended.OnAdd(class, true)
+	}
+	for _, claim := range cluster.ResourceClaims {
+		d.claims[types.NamespacedName{Namespace: claim.Namespace, Name: claim.Name}] = claim
+		addHeldDevices(d.held, claim)
+	}
+	homes := map[poolID]string{}
+	for _, slice := range cluster.ResourceSlices {
+		home := ptr.Deref(slice.Spec.NodeName, "")
+		d.nodeLocal = d.nodeLocal && home != "" && cmp.Or(homes[poolOf(slice)], home) == home
+		homes[poolOf(slice)] = home
+		d.slicesByNode[home] = append(d.slicesByNode[home], slice)
+	}
+	return d
+}
+
+func addHeldDevices(held map[poolID]allocation, claim *resourceapi.ResourceClaim) {
+	for _, result := range allocationOf(claim) {
+		pool := poolID{result.Driver, result.Pool}
+		held[pool] = append(slices.Clip(held[pool]), result) // Forks share these lists.
+	}
+}
+
+// backsAny reports whether a DeviceClass stands behind one of these extended resources.
+func (d *deviceCatalog) backsAny(requested map[v1.ResourceName]int64) bool {
+	for name := range requested {
+		if d.extended.GetDeviceClass(name) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// deviceLedger is what a snapshot has allocated beyond the catalog.
+type deviceLedger struct {
+	claims map[types.NamespacedName]*resourceapi.ResourceClaim
+	held   map[poolID]allocation
+	// outcomes and owed belong to the fast engine; see history.go.
+	outcomes map[step]history
+	owed     map[int][]*v1.Pod
+}
+
+func (d *deviceLedger) clone() deviceLedger {
+	return deviceLedger{maps.Clone(d.claims), maps.Clone(d.held), maps.Clone(d.outcomes), maps.Clone(d.owed)}
+}
+
+func (d *deviceLedger) record(claim *resourceapi.ResourceClaim) {
+	if d.claims == nil {
+		d.claims, d.held = map[types.NamespacedName]*resourceapi.ResourceClaim{}, map[poolID]allocation{}
+	}
+	d.claims[types.NamespacedName{Namespace: claim.Namespace, Name: claim.Name}] = claim
+	addHeldDevices(d.held, claim)
+}
+
+// claim is nil if there is none of that name.
+func (s *Snapshot) claim(namespace, name string) *resourceapi.ResourceClaim {
+	key := types.NamespacedName{Namespace: namespace, Name: name}
+	return cmp.Or(s.devices.claims[key], s.base.devices.claims[key])
+}
+
+// reserve has the plugin hand over the devices that its Filter has just chosen on this node.
+func (s *session) reserve(c *cycle, index int) {
+	status := s.runner.RunReservePluginsReserve(s.ctx, c.state, c.pod, s.nodeName(index))
+	if !status.IsSuccess() && s.err == nil {
+		s.err = fmt.Errorf("allocating devices for pod %s/%s: %w", c.pod.Namespace, c.pod.Name, status.AsError())
+	}
+}

@@ -1,0 +1,165 @@
+package simulator
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/podtopologyspread"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// Estimate is how some pods pack onto new nodes of one template.
+type Estimate struct {
+	// NodeCount is how many nodes got a pod.
+	NodeCount int
+	// Groups has an entry for each group given, in that order.
+	Groups []Packing
+}
+
+// Packing is what became of one PodGroup in an Estimate.
+type Packing struct {
+	// Nodes has the node of each of the group's leading pods; the rest were left out.
+	// Nodes are numbered from 0 in the order in which they got their first pod.
+	Nodes []int
+	// Limited means that the rest were left out because no more nodes were allowed.
+	Limited bool
+}
+
+// UpTo allows an Estimate that many nodes.
+func UpTo(nodes int) func() bool {
+	return func() bool {
+		nodes--
+		return nodes >= 0
+	}
+}
+
+// Estimate packs pods onto new copies of a template, as the Cluster Autoscaler's
+// binpacking estimator does. mayAddNode is asked before each node, until it says no.
+func (s *Snapshot) Estimate(ctx context.Context, template *Template, groups []*equivalence.PodGroup, mayAddNode func() bool) (*Estimate, error) {
+	pods := 0
+	for _, group := range groups {
+		pods += len(group.Pods)
+	}
+	scratch := s.fork(pods)
+	origin, classes := s.base.originOf(template), scratch.classify(groups)
+	estimate := &Estimate{Groups: make([]Packing, len(groups))}
+	err := scratch.run(ctx, func(session *session) {
+		p := &packer{session: session, origin: origin, mayAddNode: mayAddNode, firstNew: len(s.nodes), numbers: make([]int, len(s.nodes))}
+		p.taken = make([]int, 0, pods)
+		for _, i := range largestFirst(groups, template.Node) {
+			estimate.Groups[i] = p.pack(classes[i], groups[i].Pods)
+		}
+		estimate.NodeCount = p.used
+	})
+	if err != nil {
+		return nil, err
+	}
+	return estimate, nil
+}
+
+// largestFirst orders groups by the share of a node's cpu plus the share of its memory that one pod takes.
+func largestFirst(groups []*equivalence.PodGroup, node *v1.Node) []int {
+	share := func(part, whole int64) float64 {
+		if whole <= 0 {
+			return 0
+		}
+		return float64(part) / float64(whole)
+	}
+	cpu, memory := node.Status.Allocatable.Cpu().MilliValue(), node.Status.Allocatable.Memory().Value()
+	order, sizes := make([]int, 0, len(groups)), make([]float64, len(groups))
+	for i, group := range groups {
+		if len(group.Pods) > 0 {
+			requests := kube.Requests(group.Pods[0])
+			podCPU, podMemory := requests[v1.ResourceCPU], requests[v1.ResourceMemory]
+			order, sizes[i] = append(order, i), share(podCPU.MilliValue(), cpu)+share(podMemory.Value(), memory)
+		}
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(sizes[b], sizes[a]), a-b) })
+	return order
+}
+
+// packer is the packing algorithm. Both engines run under it, so they can differ only in their verdicts.
+type packer struct {
+	*session
+	origin     *origin
+	mayAddNode func() bool
+	limited    bool
+	firstNew   int
+	// numbers gives each node that got a pod its place in that order, counted from 1; used is the last one given.
+	numbers []int
+	used    int
+	// taken has the number of each placed pod's node.
+	taken []int
+}
+
+func (p *packer) pack(class *class, pods []*v1.Pod) Packing {
+	start := len(p.taken)
+	// First the nodes opened so far, until a pod fits none.
+	for len(pods) > 0 && !p.stopped() {
+		p.consider(class, pods[0])
+		if !p.record(p.placeRoundRobin(p.firstNew)) {
+			break
+		}
+		pods = pods[1:]
+	}
+	for len(pods) > 0 && !p.limited && !p.stopped() {
+		p.consider(class, pods[0])
+		if !p.record(p.placeOrOpen(pods[0])) {
+			break
+		}
+		pods = pods[1:]
+	}
+	return Packing{Nodes: slices.Clip(p.taken[start:]), Limited: p.limited && len(pods) > 0}
+}
+
+// placeOrOpen returns the node that took the pod, or -1.
+func (p *packer) placeOrOpen(pod *v1.Pod) int {
+	if newest := len(p.nodes) - 1; newest >= p.firstNew {
+		if p.fits(newest) {
+			p.place(newest)
+			return newest
+		}
+		// The pod is crowded out by its own peers, so an older node may have fewer.
+		if spreadsOverHosts(pod) && slices.Contains(p.rejection(newest).Messages, podtopologyspread.ErrReasonConstraintsNotMatch) {
+			if other := p.placeRoundRobin(0); other >= 0 {
+				return other
+			}
+		}
+		// One more empty node would do no better than this one.
+		if p.numbers[newest] == 0 {
+			return -1
+		}
+	}
+	if p.limited = !p.mayAddNode(); p.limited {
+		return -1
+	}
+	fresh := p.addNode(p.origin)
+	p.numbers = append(p.numbers, 0)
+	if !p.fits(fresh) {
+		return -1 // The node stays, as upstream's does: it is an empty domain for later pods.
+	}
+	p.place(fresh)
+	return fresh
+}
+
+func (p *packer) record(node int) bool {
+	if node < 0 {
+		return false
+	}
+	if p.numbers[node] == 0 {
+		p.used++
+		p.numbers[node] = p.used
+	}
+	p.taken = append(p.taken, p.numbers[node]-1)
+	return true
+}
+
+func spreadsOverHosts(pod *v1.Pod) bool {
+	return slices.ContainsFunc(pod.Spec.TopologySpreadConstraints, func(c v1.TopologySpreadConstraint) bool {
+		return c.TopologyKey == v1.LabelHostname
+	})
+}

@@ -1,0 +1,186 @@
+package simulator
+
+import (
+	"cmp"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// fastEngine splits the scheduler's verdict into four parts, and gets each the cheapest exact way:
+//
+//   - resources, by arithmetic (room.go);
+//   - names, labels and taints, from the plugins, once for each shape of node (shape.go);
+//   - affinity and spread, from counts for each domain (tally.go);
+//   - ports, volumes and devices, from the plugins, shown that one node (and history.go).
+//
+// A pod that does not split that way goes to the reference engine.
+type fastEngine struct {
+	session   *session
+	reference referenceEngine
+	tallies   tallies
+	// searches is indexed by class id.
+	searches []*search
+
+	class *class
+	pod   *v1.Pod
+	// handedOver means that the reference engine has this pod.
+	handedOver bool
+	// claims is the fingerprint of the pod's device claims, if it has any.
+	claims string
+	key    []byte
+	// cycle is the pod's PreFilter for the node-local plugins, once they have been needed.
+	cycle   *cycle
+	cycleAt progress
+	// allocated is the cycle that holds the devices just chosen, if the allocator ran.
+	allocated *cycle
+}
+
+func newFastEngine(s *session) *fastEngine {
+	return &fastEngine{session: s, reference: referenceEngine{session: s}, tallies: tallies{snapshot: s.Snapshot}}
+}
+
+func (e *fastEngine) consider(class *class, pod *v1.Pod) {
+	if class != e.class || class.volumes {
+		e.cycle = nil
+	}
+	e.class, e.pod, e.handedOver = class, pod, class.opaque
+	if len(pod.Spec.ResourceClaims) == 0 {
+		e.claims = ""
+	} else if !e.handedOver {
+		var private bool
+		e.key, private = e.session.appendClaims(e.key[:0], pod)
+		e.handedOver = !private
+		if e.claims != string(e.key) {
+			e.claims = string(e.key)
+		}
+	}
+	if e.handedOver {
+		e.session.settleAll()
+		e.reference.consider(class, pod)
+	}
+}
+
+func (e *fastEngine) fits(node int) bool {
+	if e.handedOver {
+		return e.reference.fits(node)
+	}
+	return e.session.room.has(node, e.class.needs) && e.obstacle(e.search(), node) == none
+}
+
+func (e *fastEngine) firstFit(from, to int) int {
+	if e.handedOver {
+		return e.reference.firstFit(from, to)
+	}
+	if from >= to {
+		return -1
+	}
+	search, room := e.search(), &e.session.room
+	search.prepare(len(e.session.nodes), e.claims, e.class.volumes && kube.HasEphemeralVolume(&e.pod.Spec))
+	for node := search.next(from); node < to; node = search.next(node + 1) {
+		found := lasting
+		if room.has(node, e.class.needs) && !e.session.nodes[node].object.Spec.Unschedulable {
+			found = e.obstacle(search, node)
+		}
+		if found == none {
+			return node
+		}
+		search.ruleOut(node, found)
+	}
+	return -1
+}
+
+// obstacle checks everything but resources, the cheapest first.
+func (e *fastEngine) obstacle(search *search, node int) obstacle {
+	if !search.accepts(e.session, e.class.constraints, node) {
+		return lasting
+	}
+	if rejection := search.rules.rejection(node); rejection != nil {
+		return permanence(rejection)
+	}
+	if (e.class.local || e.claims != "") && !e.passesLocally(node) {
+		return passing
+	}
+	return none
+}
+
+func (e *fastEngine) passesLocally(node int) bool {
+	if e.claims == "" {
+		return e.session.passes(e.localCycle(node), node)
+	}
+	e.allocated = nil
+	taken := step{e.session.nodes[node].history, e.claims}
+	if outcome, known := e.session.devices.outcomes[taken]; known && !e.class.local {
+		return outcome != exhausted
+	}
+	e.allocated = e.localCycle(node)
+	fits := e.session.passes(e.allocated, node)
+	if fits || !e.class.local { // Otherwise a port or a volume may have been the cause.
+		e.session.devices.learn(taken, fits)
+	}
+	return fits
+}
+
+func (e *fastEngine) localCycle(node int) *cycle {
+	if e.claims != "" {
+		return e.session.preFilterFor(e.pod, node)
+	}
+	// What was added since may have taken a volume that admits one pod only.
+	if now := e.session.progress(); e.cycle == nil || e.class.volumes && e.cycleAt != now {
+		e.cycle, e.cycleAt = e.session.preFilterAlone(e.pod), now
+	}
+	return e.cycle
+}
+
+// rejection follows the order of the scheduler's plugins, since only the first objection is reported.
+func (e *fastEngine) rejection(node int) *Rejection {
+	s, class := e.session, e.class
+	if e.handedOver {
+		return e.reference.rejection(node)
+	}
+	var local *Rejection
+	if class.local || e.claims != "" {
+		c := e.localCycle(node)
+		local = s.filter(c, node)
+		if local != nil && (local == c.rejection || local.Plugin != names.DynamicResources && local.Plugin != names.NodeDeclaredFeatures) {
+			return local
+		}
+	} else if rejection := s.constraintRejection(class.constraints, node); rejection != nil {
+		return rejection
+	} else if rejection := s.room.rejection(node, class.needs); rejection != nil {
+		return rejection
+	}
+	return cmp.Or(e.search().rules.rejection(node), local)
+}
+
+func (e *fastEngine) place(node int) {
+	s := e.session
+	if e.handedOver {
+		e.reference.place(node)
+		return
+	}
+	if e.claims != "" {
+		if e.allocated != nil {
+			s.reserve(e.allocated, node)
+		} else {
+			s.devices.owe(node, e.pod)
+		}
+		s.nodes[node].history = s.devices.outcomes[step{s.nodes[node].history, e.claims}]
+	}
+	s.addPod(e.class, e.pod, node)
+}
+
+// search is the current class's memory of the nodes, with its counts up to date.
+func (e *fastEngine) search() *search {
+	id := e.class.id
+	if missing := id + 1 - len(e.searches); missing > 0 {
+		e.searches = append(e.searches, make([]*search, missing)...)
+	}
+	if e.searches[id] == nil {
+		e.searches[id] = &search{rules: e.tallies.bind(e.class)}
+	}
+	e.searches[id].rules.catchUp()
+	return e.searches[id]
+}

@@ -1,0 +1,156 @@
+package simulator
+
+import (
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// room is NodeResourcesFit as arithmetic: what each node has free, in one column for each resource that some pod asks for.
+type room struct {
+	columns columns
+	free    [][]int64
+}
+
+// columns only ever grows, so an index into it stays valid.
+type columns []column
+
+type column struct {
+	resource v1.ResourceName
+	shortage string
+}
+
+// amount is how much a pod needs of one column.
+type amount struct {
+	column int
+	value  int64
+}
+
+// amounts lists what is not zero, the pod's slot included, in the order of the scheduler's messages.
+func (c *columns) amounts(r *framework.Resource) []amount {
+	list := make([]amount, 0, 4+len(r.ScalarResources))
+	add := func(name v1.ResourceName, value int64) {
+		if value == 0 {
+			return
+		}
+		index := slices.IndexFunc(*c, func(known column) bool { return known.resource == name })
+		if index < 0 {
+			index, *c = len(*c), append(*c, column{name, shortage(name)})
+		}
+		list = append(list, amount{index, value})
+	}
+	add(v1.ResourcePods, 1)
+	add(v1.ResourceCPU, r.MilliCPU)
+	add(v1.ResourceMemory, r.Memory)
+	add(v1.ResourceEphemeralStorage, r.EphemeralStorage)
+	fixed := len(list)
+	for name, value := range r.ScalarResources {
+		add(name, value)
+	}
+	slices.SortFunc(list[fixed:], func(a, b amount) int { return compareShortages((*c)[a.column].shortage, (*c)[b.column].shortage) })
+	return list
+}
+
+// widen adds the columns that are new. No pod placed so far can have used them.
+func (r *room) widen(all columns, nodes []node) {
+	for _, added := range all[len(r.columns):] {
+		free := make([]int64, len(nodes), cap(nodes))
+		for i := range nodes {
+			free[i] = nodes[i].freeOf(added.resource)
+		}
+		r.free = append(r.free, free)
+	}
+	r.columns = all
+}
+
+func (r *room) addNode(o *origin) {
+	for i, c := range r.columns {
+		r.free[i] = append(r.free[i], o.freeOf(c.resource))
+	}
+}
+
+func (r *room) has(node int, needs []amount) bool {
+	for _, need := range needs {
+		if need.value > r.free[need.column][node] {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *room) take(node int, holds []amount) {
+	for _, held := range holds {
+		r.free[held.column][node] -= held.value
+	}
+}
+
+func (r *room) rejection(node int, needs []amount) *Rejection {
+	if r.has(node, needs) {
+		return nil
+	}
+	messages := make([]string, 0, len(needs))
+	for _, need := range needs {
+		if need.value > r.free[need.column][node] {
+			messages = append(messages, r.columns[need.column].shortage)
+		}
+	}
+	return &Rejection{Plugin: names.NodeResourcesFit, Messages: messages}
+}
+
+func (r *room) clone() room {
+	free := make([][]int64, len(r.free))
+	for i := range free {
+		free[i] = cloneWithSpare(r.free[i])
+	}
+	return room{r.columns, free}
+}
+
+// measure works out what the node has left once its own pods are counted.
+func (o *origin) measure() {
+	var used framework.Resource
+	for _, pod := range o.pods {
+		addHeld(&used, pod)
+	}
+	o.free.Add(o.object.Status.Allocatable)
+	o.free.AllowedPodNumber -= len(o.pods)
+	o.free.MilliCPU -= used.MilliCPU
+	o.free.Memory -= used.Memory
+	o.free.EphemeralStorage -= used.EphemeralStorage
+	for name, value := range used.ScalarResources {
+		o.free.AddScalar(name, -value)
+	}
+}
+
+func (o *origin) freeOf(name v1.ResourceName) int64 {
+	switch name {
+	case v1.ResourcePods:
+		return int64(o.free.AllowedPodNumber)
+	case v1.ResourceCPU:
+		return o.free.MilliCPU
+	case v1.ResourceMemory:
+		return o.free.Memory
+	case v1.ResourceEphemeralStorage:
+		return o.free.EphemeralStorage
+	default:
+		return o.free.ScalarResources[name]
+	}
+}
+
+// addHeld adds what the scheduler charges a node for a pod on it.
+func addHeld(total *framework.Resource, pod *v1.Pod) {
+	if kube.HasPlainRequests(pod) {
+		total.Add(kube.Requests(pod))
+		return
+	}
+	held := (&framework.PodInfo{Pod: pod}).CalculateResource().Resource
+	total.MilliCPU += held.GetMilliCPU()
+	total.Memory += held.GetMemory()
+	total.EphemeralStorage += held.GetEphemeralStorage()
+	for name, value := range held.GetScalarResources() {
+		total.AddScalar(name, value)
+	}
+}

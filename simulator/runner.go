@@ -1,0 +1,86 @@
+package simulator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/go-logr/logr"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/kubernetes/pkg/scheduler/apis/config"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/nodevolumelimits"
+	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
+	"k8s.io/kubernetes/pkg/scheduler/metrics"
+)
+
+// runner is one instance of the scheduler framework, with listers that can be pointed at any snapshot.
+type runner struct {
+	framework.Framework
+	listers *listers
+	// informers are never started: we fill their stores ourselves.
+	informers informers.SharedInformerFactory
+	loaded    *Cluster
+}
+
+// The framework dereferences its metrics, so they must exist. They stay
+// unregistered, and a host that has made its own keeps them.
+var ensureMetrics = sync.OnceFunc(func() {
+	if metrics.PluginEvaluationTotal == nil {
+		metrics.InitMetrics()
+	}
+})
+
+func newRunner(registry frameworkruntime.Registry, profile *config.KubeSchedulerProfile) (*runner, error) {
+	ensureMetrics()
+	r := &runner{listers: &listers{}, informers: informers.NewSharedInformerFactory(&kubernetes.Clientset{}, 0)}
+	// The framework's metrics goroutine lives as long as this context, so it ends at once.
+	done, cancel := context.WithCancel(silenced(context.Background()))
+	cancel()
+	var err error
+	r.Framework, err = frameworkruntime.NewFramework(done, registry, profile,
+		frameworkruntime.WithInformerFactory(r.informers),
+		frameworkruntime.WithSnapshotSharedLister(r.listers),
+		frameworkruntime.WithSharedDRAManager(r.listers),
+		frameworkruntime.WithSharedCSIManager(nodevolumelimits.NewCSIManager(r.informers.Storage().V1().CSINodes().Lister())),
+	)
+	if err != nil {
+		return nil, fmt.Errorf("starting the scheduler framework: %w", err)
+	}
+	return r, nil
+}
+
+func silenced(ctx context.Context) context.Context { return logr.NewContext(ctx, logr.Discard()) }
+
+// load shows the plugins the objects that no simulation changes.
+func (r *runner) load(cluster *Cluster) error {
+	if r.loaded == cluster {
+		return nil
+	}
+	r.loaded = cluster
+	core, storage, apps := r.informers.Core().V1(), r.informers.Storage().V1(), r.informers.Apps().V1()
+	return errors.Join(
+		fill(core.Namespaces().Informer(), cluster.Namespaces),
+		fill(core.PersistentVolumes().Informer(), cluster.PersistentVolumes),
+		fill(core.PersistentVolumeClaims().Informer(), cluster.PersistentVolumeClaims),
+		fill(core.Services().Informer(), cluster.Services),
+		fill(storage.StorageClasses().Informer(), cluster.StorageClasses),
+		fill(storage.CSINodes().Informer(), cluster.CSINodes),
+		fill(storage.CSIDrivers().Informer(), cluster.CSIDrivers),
+		fill(storage.CSIStorageCapacities().Informer(), cluster.CSIStorageCapacities),
+		fill(storage.VolumeAttachments().Informer(), cluster.VolumeAttachments),
+		fill(apps.ReplicaSets().Informer(), cluster.ReplicaSets),
+		fill(apps.StatefulSets().Informer(), cluster.StatefulSets),
+	)
+}
+
+func fill[T any](informer cache.SharedIndexInformer, objects []T) error {
+	items := make([]any, len(objects))
+	for i, object := range objects {
+		items[i] = object
+	}
+	return informer.GetIndexer().Replace(items, "")
+}

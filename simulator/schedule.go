@@ -1,0 +1,96 @@
+package simulator
+
+import (
+	"context"
+	"fmt"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// Schedule places pods, in the order given, on the nodes that the snapshot
+// already has. Each search starts after the node that took the last pod, and a
+// group's first misfit ends that group. groups must be BuildPodGroups of pods.
+//
+// It returns, for each group, the nodes that took its leading pods. Nodes are
+// numbered from 0: the cluster's own in order, then those added.
+func (s *Snapshot) Schedule(ctx context.Context, pods []*v1.Pod, groups []*equivalence.PodGroup) ([][]int, error) {
+	classes := s.classify(groups)
+	placed := make([][]int, len(groups))
+	if len(s.nodes) == 0 {
+		return placed, ctx.Err()
+	}
+	turns := newTurns(groups)
+	return placed, s.run(ctx, func(session *session) {
+		for _, pod := range pods {
+			group, position, found := turns.take(pod)
+			if !found {
+				session.err = fmt.Errorf("pod %s is not in the groups, or not in their order", kube.Key(pod))
+			}
+			if session.stopped() {
+				return
+			}
+			if position == len(placed[group]) {
+				session.consider(classes[group], pod)
+				if node := session.placeRoundRobin(0); node >= 0 {
+					placed[group] = append(placed[group], node)
+				}
+			}
+		}
+	})
+}
+
+// turns finds each pod's group without a map of all pods: it must be next in line in one of them.
+type turns struct {
+	groups  []*equivalence.PodGroup
+	taken   []int
+	waiting map[*v1.Pod]int
+	// current is the last pod's group, whose next pod is kept out of waiting.
+	current int
+}
+
+func newTurns(groups []*equivalence.PodGroup) *turns {
+	t := &turns{groups: groups, taken: make([]int, len(groups)), waiting: make(map[*v1.Pod]int, len(groups))}
+	for group := 1; group < len(groups); group++ {
+		t.waiting[t.next(group)] = group
+	}
+	return t
+}
+
+func (t *turns) next(group int) *v1.Pod {
+	if group >= len(t.groups) || t.taken[group] == len(t.groups[group].Pods) {
+		return nil
+	}
+	return t.groups[group].Pods[t.taken[group]]
+}
+
+func (t *turns) take(pod *v1.Pod) (group, position int, found bool) {
+	if expected := t.next(t.current); pod != expected {
+		if group, found = t.waiting[pod]; !found {
+			return 0, 0, false
+		}
+		delete(t.waiting, pod)
+		t.waiting[expected], t.current = t.current, group
+	}
+	t.taken[t.current]++
+	return t.current, t.taken[t.current] - 1, true
+}
+
+// Check tries one pod of each group on a new node, and returns the
+// scheduler's objection for each group, or nil where the pod fits.
+func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equivalence.PodGroup) ([]*Rejection, error) {
+	scratch := s.fork(0)
+	origin, classes := s.base.originOf(template), scratch.classify(groups)
+	node := scratch.addNode(origin)
+	rejections := make([]*Rejection, len(groups))
+	return rejections, scratch.run(ctx, func(session *session) {
+		for i, group := range groups {
+			if len(group.Pods) > 0 && !session.stopped() {
+				session.consider(classes[i], group.Pods[0])
+				rejections[i] = session.rejection(node)
+			}
+		}
+	})
+}

@@ -1,0 +1,90 @@
+package simulator
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/apis/config"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins"
+	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+)
+
+// SchedulerOptions configure a Scheduler. The zero value is kube-scheduler's default profile.
+type SchedulerOptions struct {
+	// Config must have exactly one profile, as for the Cluster Autoscaler's --scheduler-config.
+	Config *config.KubeSchedulerConfiguration
+	// Plugins are added to the in-tree ones, and switched on if Config does not
+	// mention them. A factory is called once for each simulation that runs at the same time.
+	Plugins frameworkruntime.Registry
+}
+
+// Scheduler holds scheduler frameworks for reuse. It is safe for concurrent
+// use, runs no goroutines of its own and needs no closing.
+type Scheduler struct {
+	profile  *config.KubeSchedulerProfile
+	registry frameworkruntime.Registry
+	// standard means that the profile filters exactly as the fast engine assumes.
+	standard bool
+
+	mu   sync.Mutex
+	idle []*runner
+}
+
+// NewScheduler starts the framework. The factories in options.Plugins receive
+// ctx, so it should last as long as the Scheduler.
+func NewScheduler(ctx context.Context, options SchedulerOptions) (*Scheduler, error) {
+	s := &Scheduler{registry: plugins.NewInTreeRegistry()}
+	for name, factory := range options.Plugins {
+		err := s.registry.Register(name, func(_ context.Context, args runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
+			return factory(ctx, args, handle)
+		})
+		if err != nil {
+			return nil, fmt.Errorf("scheduler plugins: %w", err)
+		}
+	}
+	var err error
+	if s.profile, err = simulationProfile(options, s.registry); err != nil {
+		return nil, err
+	}
+	first, err := newRunner(s.registry, s.profile)
+	if err != nil {
+		return nil, err
+	}
+	s.standard = isStandard(first.ListPlugins(), s.profile)
+	s.idle = []*runner{first}
+	return s, nil
+}
+
+// BuildPodGroups groups pods as widely as this scheduler's plugins allow.
+func (s *Scheduler) BuildPodGroups(pods []*v1.Pod) []*equivalence.PodGroup {
+	if s.standard {
+		return equivalence.BuildPodGroups(pods)
+	}
+	return equivalence.BuildPodGroupsByOwner(pods)
+}
+
+// borrow hands out a framework for one goroutine's use; plugins keep state, so they cannot be shared.
+func (s *Scheduler) borrow() (*runner, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	last := len(s.idle) - 1
+	if last < 0 {
+		return newRunner(s.registry, s.profile)
+	}
+	r := s.idle[last]
+	s.idle = s.idle[:last]
+	return r, nil
+}
+
+func (s *Scheduler) giveBack(r *runner) {
+	r.listers.session = nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.idle = append(s.idle, r)
+}

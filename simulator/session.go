@@ -1,0 +1,87 @@
+package simulator
+
+import (
+	"cmp"
+	"context"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	fwk "k8s.io/kube-scheduler/framework"
+)
+
+// engine decides fits on a session's snapshot. Nodes are indexes into that snapshot.
+type engine interface {
+	// consider makes a pod the subject of the other methods.
+	consider(class *class, pod *v1.Pod)
+	fits(node int) bool
+	// rejection is the first plugin's objection, or nil.
+	rejection(node int) *Rejection
+	// firstFit searches the uncordoned nodes of [from, to), and returns -1 if none fits.
+	firstFit(from, to int) int
+	// place puts the pod on the node that it was last found to fit.
+	place(node int)
+}
+
+// session is one goroutine's work on one snapshot, with a borrowed framework.
+type session struct {
+	*Snapshot
+	engine
+	ctx    context.Context
+	runner *runner
+	// err is the first failure; the engines carry on, and the caller discards their answer.
+	err error
+
+	// alone hides all nodes from the plugins, so that PreFilter does not scan the cluster.
+	alone bool
+	// focus, unless it is wholeCluster, hides the devices of all other nodes.
+	focus int
+
+	infos       []fwk.NodeInfo
+	infosSeen   progress
+	volumes     sets.Set[string]
+	volumesSeen progress
+}
+
+const wholeCluster = -1
+
+// progress is how much of a snapshot's two lists something has taken in.
+type progress struct{ nodes, placements int }
+
+func (s *Snapshot) progress() progress { return progress{len(s.nodes), len(s.placements)} }
+
+// run does work on the snapshot itself, not on a copy.
+func (s *Snapshot) run(ctx context.Context, work func(*session)) error {
+	r, err := s.base.scheduler.borrow()
+	if err != nil {
+		return err
+	}
+	defer s.base.scheduler.giveBack(r)
+	if err := r.load(s.base.cluster); err != nil {
+		return err
+	}
+	current := &session{Snapshot: s, ctx: silenced(ctx), runner: r, focus: wholeCluster}
+	r.listers.session = current
+	if s.base.fast {
+		current.engine = newFastEngine(current)
+	} else {
+		current.engine = &referenceEngine{session: current}
+	}
+	work(current)
+	return cmp.Or(ctx.Err(), current.err)
+}
+
+func (s *session) stopped() bool { return s.err != nil || s.ctx.Err() != nil }
+
+// placeRoundRobin puts the pod on the next node that fits among those from first on, and returns it, or -1.
+func (s *session) placeRoundRobin(first int) int {
+	start := max(first, s.cursor+1)
+	found := s.firstFit(start, len(s.nodes))
+	if found < 0 {
+		found = s.firstFit(first, start)
+	}
+	if found >= 0 {
+		s.cursor = found
+		s.place(found)
+	}
+	return found
+}

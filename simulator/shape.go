@@ -1,0 +1,100 @@
+package simulator
+
+import (
+	"slices"
+	"sync"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
+
+	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// shape stands for all nodes with the same taints and, hostname apart, the same labels.
+type shape struct {
+	info *framework.NodeInfo
+
+	mu sync.Mutex
+	// verdicts is indexed by nodeConstraints.id.
+	verdicts []verdict
+}
+
+type verdict struct {
+	known     bool
+	rejection *Rejection
+}
+
+// nodeConstraints stands for all pods with the same node selector, node affinity and tolerations.
+type nodeConstraints struct {
+	id int
+	// pod has those fields and no others.
+	pod *v1.Pod
+	// namesHosts means that nodes of one shape may get different verdicts.
+	namesHosts bool
+
+	once  sync.Once
+	cycle *cycle
+}
+
+// shapeOf needs b.mu, once the base is shared.
+func (b *base) shapeOf(object *v1.Node) *shape {
+	key := fingerprint.Labels(b.classes.key[:0], object.Labels, v1.LabelHostname)
+	key = fingerprint.Bool(key, object.Spec.Unschedulable)
+	for _, taint := range object.Spec.Taints {
+		key = fingerprint.String(fingerprint.String(fingerprint.String(key, taint.Key), taint.Value), string(taint.Effect))
+	}
+	b.classes.key = key
+	found := b.shapes[string(key)]
+	if found == nil {
+		found = &shape{info: newNodeInfo(object, nil)}
+		b.shapes[string(key)] = found
+	}
+	return found
+}
+
+// constraintsOf needs b.mu.
+func (b *base) constraintsOf(pod *v1.Pod) *nodeConstraints {
+	known, spec := &b.classes, &pod.Spec
+	known.key = fingerprint.NodeConstraints(known.key[:0], spec)
+	if found := known.constraints[string(known.key)]; found != nil {
+		return found
+	}
+	bare := &v1.Pod{Spec: v1.PodSpec{NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations}}
+	_, namesHosts := spec.NodeSelector[v1.LabelHostname]
+	if required := kube.RequiredNodeAffinity(spec); required != nil {
+		bare.Spec.Affinity = &v1.Affinity{NodeAffinity: &v1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}}
+		namesHosts = namesHosts || slices.ContainsFunc(required.NodeSelectorTerms, termNamesHosts)
+	}
+	made := &nodeConstraints{id: len(known.constraints), pod: bare, namesHosts: namesHosts || spec.NodeName != ""}
+	known.constraints[string(known.key)] = made
+	return made
+}
+
+func termNamesHosts(term v1.NodeSelectorTerm) bool {
+	return len(term.MatchFields) > 0 ||
+		slices.ContainsFunc(term.MatchExpressions, func(r v1.NodeSelectorRequirement) bool { return r.Key == v1.LabelHostname })
+}
+
+// constraintRejection has the scheduler's own plugins judge a node's name, labels and taints, once for each shape.
+func (s *session) constraintRejection(c *nodeConstraints, index int) *Rejection {
+	c.once.Do(func() { c.cycle = s.preFilterAlone(c.pod, names.NodeResourcesFit) })
+	if c.namesHosts {
+		return s.filter(c.cycle, index)
+	}
+	shape := s.nodes[index].shape
+	shape.mu.Lock()
+	defer shape.mu.Unlock()
+	if missing := c.id + 1 - len(shape.verdicts); missing > 0 {
+		shape.verdicts = append(shape.verdicts, make([]verdict, missing)...)
+	}
+	v := &shape.verdicts[c.id]
+	if !v.known {
+		*v = verdict{known: true, rejection: c.cycle.rejection}
+		if v.rejection == nil {
+			v.rejection = rejectionFrom(s.runner.RunFilterPlugins(s.ctx, c.cycle.state, c.pod, shape.info))
+		}
+	}
+	return v.rejection
+}

@@ -1,0 +1,106 @@
+package simulator
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+)
+
+// Snapshot is a cluster, with the nodes added and the pods placed so far.
+// Check and Estimate leave it as it is, and may run concurrently with each
+// other; AddNodes and Schedule change it.
+//
+// It stores little more than two lists, of nodes and of placements. The
+// scheduler's view of a node, and the fast engine's counts, are worked out from
+// those when something asks for them.
+type Snapshot struct {
+	base       *base
+	nodes      []node
+	placements []placement
+	// cursor is the node that took the last pod of a round-robin search.
+	cursor  int
+	room    room
+	devices deviceLedger
+}
+
+// node is kept small, since every estimate copies the list.
+type node struct {
+	*origin
+	view *nodeView
+	// newest is the node's last placement, counted from 1.
+	newest int32
+	// history names how its devices were filled; see deviceLedger.
+	history history
+}
+
+type placement struct {
+	pod   *v1.Pod
+	class *class
+	node  int32
+	// previous is the placement before this one on the same node, counted from 1.
+	previous int32
+}
+
+// NewSnapshot holds the cluster's nodes and the pods that occupy them; pending pods are left out.
+func (s *Scheduler) NewSnapshot(ctx context.Context, cluster Cluster, engine Engine) (*Snapshot, error) {
+	if engine != "" && engine != Fast && engine != Reference {
+		return nil, fmt.Errorf("unknown engine %q: want %s or %s", engine, Fast, Reference)
+	}
+	b, err := newBase(ctx, s, cluster, s.standard && engine != Reference)
+	if err != nil {
+		return nil, err
+	}
+	return b.snapshot(), nil
+}
+
+// Restart returns a snapshot of the cluster as it was first given, which keeps
+// what this one has learned about its pods and nodes.
+func (s *Snapshot) Restart() *Snapshot { return s.base.snapshot() }
+
+// AddNodes appends empty copies of a template.
+func (s *Snapshot) AddNodes(template *Template, count int) {
+	origin := s.base.originOf(template)
+	for range count {
+		s.addNode(origin)
+	}
+}
+
+func (s *Snapshot) addNode(origin *origin) int {
+	s.nodes = append(s.nodes, node{origin: origin, history: origin.history})
+	s.room.addNode(origin)
+	return len(s.nodes) - 1
+}
+
+func (s *Snapshot) addPod(class *class, pod *v1.Pod, index int) {
+	n := &s.nodes[index]
+	s.placements = append(s.placements, placement{pod: pod, class: class, node: int32(index), previous: n.newest})
+	n.newest = int32(len(s.placements))
+	s.room.take(index, class.holds)
+}
+
+// placedSince lists, oldest first, the pods put on a node after the given placement.
+func (s *Snapshot) placedSince(index int, since int32) []*v1.Pod {
+	var pods []*v1.Pod
+	for at := s.nodes[index].newest; at > since; at = s.placements[at-1].previous {
+		pods = append(pods, s.placements[at-1].pod)
+	}
+	slices.Reverse(pods)
+	return pods
+}
+
+// fork returns a scratch copy with space for more pods. The original must not change while it is in use.
+func (s *Snapshot) fork(morePods int) *Snapshot {
+	return &Snapshot{
+		base:       s.base,
+		nodes:      cloneWithSpare(s.nodes),
+		placements: slices.Grow(slices.Clip(s.placements), morePods),
+		cursor:     s.cursor,
+		room:       s.room.clone(),
+		devices:    s.devices.clone(),
+	}
+}
+
+// cloneWithSpare leaves room for the first few nodes that a fork adds.
+func cloneWithSpare[T any](list []T) []T { return append(make([]T, 0, len(list)+16), list...) }

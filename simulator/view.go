@@ -1,0 +1,97 @@
+package simulator
+
+import (
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+)
+
+// nodeView is a node as the scheduler's plugins see it. Most nodes of a fast run never need one.
+type nodeView struct {
+	info    *framework.NodeInfo
+	devices nodeDevices
+	// applied is the newest placement that info holds.
+	applied int32
+	// owner alone may write to info; any other snapshot copies it first.
+	owner *Snapshot
+}
+
+func newNodeInfo(object *v1.Node, pods []*v1.Pod) *framework.NodeInfo {
+	info := framework.NewNodeInfo(pods...)
+	info.SetNode(object)
+	return info
+}
+
+func (s *Snapshot) nodeName(index int) string {
+	n := &s.nodes[index]
+	switch {
+	case n.template == nil:
+		return n.object.Name
+	case n.view != nil:
+		return n.view.info.Node().Name
+	default:
+		return n.template.copyName(index)
+	}
+}
+
+// viewOf may lag behind the node's placements; nodeInfo does not.
+func (s *Snapshot) viewOf(index int) *nodeView {
+	n := &s.nodes[index]
+	switch {
+	case n.view != nil:
+	case n.template == nil:
+		n.view = &nodeView{info: n.info(), devices: nodeDevices{slices: s.base.devices.slicesByNode[n.object.Name]}}
+	default:
+		name := n.template.copyName(index)
+		n.view = &nodeView{info: newNodeInfo(n.template.node(name), n.template.pods(name)), devices: n.template.devices(name), owner: s}
+	}
+	return n.view
+}
+
+func (s *Snapshot) nodeInfo(index int) *framework.NodeInfo {
+	n, view := &s.nodes[index], s.viewOf(index)
+	if view.applied == n.newest {
+		return view.info
+	}
+	if view.owner != s {
+		view = &nodeView{info: view.info.SnapshotConcrete(), devices: view.devices, applied: view.applied, owner: s}
+		n.view = view
+	}
+	for _, pod := range s.placedSince(index, view.applied) {
+		view.info.AddPod(pod)
+	}
+	view.applied = n.newest
+	return view.info
+}
+
+// nodeInfos is the whole cluster, brought up to date with what has changed since the last call.
+func (s *session) nodeInfos() []fwk.NodeInfo {
+	if s.alone {
+		return nil
+	}
+	for index := s.infosSeen.nodes; index < len(s.nodes); index++ {
+		s.infos = append(s.infos, s.nodeInfo(index))
+	}
+	for _, placed := range s.placements[s.infosSeen.placements:] {
+		s.infos[placed.node] = s.nodeInfo(int(placed.node))
+	}
+	s.infosSeen = s.progress()
+	return s.infos
+}
+
+func (s *session) volumeInUse(key string) bool {
+	if s.volumes == nil {
+		s.volumes, s.volumesSeen.nodes = sets.New[string](), len(s.base.existing)
+	}
+	for _, added := range s.nodes[s.volumesSeen.nodes:] {
+		for _, pod := range added.pods {
+			addVolumes(s.volumes, pod)
+		}
+	}
+	for _, placed := range s.placements[s.volumesSeen.placements:] {
+		addVolumes(s.volumes, placed.pod)
+	}
+	s.volumesSeen = s.progress()
+	return s.volumes.Has(key) || s.base.volumesInUse().Has(key)
+}
