@@ -16,9 +16,12 @@ type Proto interface {
 	MarshalToSizedBuffer([]byte) (int, error)
 }
 
-// Message appends a whole API object.
+// Message appends a whole API object. A nil one equals an empty one.
 func Message(buf []byte, m Proto) []byte {
 	size := m.Size()
+	if size == 0 {
+		return Int(buf, 0)
+	}
 	buf = slices.Grow(Int(buf, size), size)
 	end := len(buf) + size
 	_, _ = m.MarshalToSizedBuffer(buf[len(buf):end]) // It cannot fail on a buffer of Size bytes.

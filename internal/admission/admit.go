@@ -1,0 +1,162 @@
+// Package admission does what a cluster's API server and controllers would do
+// between kubectl apply and the scheduler: it makes pods from workloads, and
+// gives them their defaults, priority and claims. It never writes to the store.
+package admission
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	podutil "k8s.io/kubernetes/pkg/api/pod"
+	"k8s.io/kubernetes/pkg/apis/core"
+	coredefaults "k8s.io/kubernetes/pkg/apis/core/v1"
+	schedulinghelpers "k8s.io/kubernetes/pkg/apis/scheduling/v1"
+	"k8s.io/kubernetes/plugin/pkg/admission/limitranger"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+)
+
+// Admitter changes a new pod as the API server's admission would.
+type Admitter struct {
+	store       *objects.Store
+	warnings    *objects.Warnings
+	limitRanges map[string][]*v1.LimitRange
+	// priorities is keyed by class name; the empty name is the global default.
+	priorities map[string]*schedulingv1.PriorityClass
+}
+
+// NewAdmitter reads the store's classes and limit ranges.
+func NewAdmitter(store *objects.Store, warnings *objects.Warnings) *Admitter {
+	a := &Admitter{
+		store: store, warnings: warnings,
+		limitRanges: map[string][]*v1.LimitRange{}, priorities: map[string]*schedulingv1.PriorityClass{"": {}},
+	}
+	for limitRange := range objects.Each[*v1.LimitRange](store) {
+		a.limitRanges[limitRange.Namespace] = append(a.limitRanges[limitRange.Namespace], limitRange)
+	}
+	// A dump seldom has the PriorityClasses, but its pods show their values.
+	for pod := range objects.Each[*v1.Pod](store) {
+		if name := pod.Spec.PriorityClassName; name != "" && pod.Spec.Priority != nil && a.priorities[name] == nil {
+			a.priorities[name] = &schedulingv1.PriorityClass{
+				ObjectMeta: metav1.ObjectMeta{Name: name}, Value: *pod.Spec.Priority, PreemptionPolicy: pod.Spec.PreemptionPolicy,
+			}
+		}
+	}
+	for _, class := range slices.Concat(schedulinghelpers.SystemPriorityClasses(), objects.All[*schedulingv1.PriorityClass](store)) {
+		a.priorities[class.Name] = class
+		if standing := a.priorities[""]; class.GlobalDefault && (!standing.GlobalDefault || class.Value < standing.Value) {
+			a.priorities[""] = class
+		}
+	}
+	return a
+}
+
+// FromTemplate returns the admitted pod, still without a name, that a template makes. origin is blamed for any problem.
+func (a *Admitter) FromTemplate(template *v1.PodTemplateSpec, namespace string, origin *objects.Entry) (*v1.Pod, error) {
+	pod := &v1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Labels: template.Labels, Annotations: objects.SlimAnnotations(template.Annotations)},
+		Spec:       objects.SlimSpec(template.Spec.DeepCopy()),
+	}
+	coredefaults.SetObjectDefaults_Pod(pod)
+	return a.admit(pod, origin)
+}
+
+// admit returns an admitted copy of a defaulted pod.
+func (a *Admitter) admit(given *v1.Pod, origin *objects.Entry) (*v1.Pod, error) {
+	pod := new(*given)
+	a.setPriority(&pod.Spec, origin)
+	spec := &pod.Spec
+	if spec.RuntimeClassName == nil && spec.Resources == nil && spec.Affinity == nil && len(a.limitRanges[pod.Namespace]) == 0 {
+		return pod, nil
+	}
+	pod = pod.DeepCopy()
+	mergeLabelKeys(pod)
+	if err := errors.Join(a.applyRuntimeClass(&pod.Spec, origin), a.applyResourceDefaults(pod, origin)); err != nil {
+		return nil, origin.Problemf("", "%v", err)
+	}
+	return pod, nil
+}
+
+func (a *Admitter) setPriority(spec *v1.PodSpec, origin *objects.Entry) {
+	switch class := a.priorities[spec.PriorityClassName]; {
+	case spec.Priority != nil:
+	case class == nil:
+		a.warnMissing(origin, "PriorityClass", spec.PriorityClassName, "priority 0 is assumed")
+	default:
+		spec.PriorityClassName, spec.Priority, spec.PreemptionPolicy = class.Name, &class.Value, cmp.Or(spec.PreemptionPolicy, class.PreemptionPolicy)
+	}
+}
+
+func (a *Admitter) warnMissing(origin *objects.Entry, kind, name, consequence string) {
+	a.warnings.Add("missing "+kind+" "+name, origin.Problemf("", "%s %q is not in the input, so %s", kind, name, consequence).Error())
+}
+
+func (a *Admitter) applyRuntimeClass(spec *v1.PodSpec, origin *objects.Entry) error {
+	if spec.RuntimeClassName == nil {
+		return nil
+	}
+	entry := a.store.Find(nodev1.GroupName, "RuntimeClass", "", *spec.RuntimeClassName)
+	if entry == nil {
+		a.warnMissing(origin, "RuntimeClass", *spec.RuntimeClassName, "it adds no overhead")
+		return nil
+	}
+	class := entry.Object.(*nodev1.RuntimeClass)
+	if class.Overhead != nil && spec.Overhead == nil {
+		spec.Overhead = class.Overhead.PodFixed.DeepCopy()
+	}
+	if class.Scheduling == nil {
+		return nil
+	}
+	if labels.Conflicts(spec.NodeSelector, class.Scheduling.NodeSelector) {
+		return fmt.Errorf("its nodeSelector conflicts with that of RuntimeClass %s", class.Name)
+	}
+	spec.NodeSelector = labels.Merge(spec.NodeSelector, class.Scheduling.NodeSelector)
+	spec.Tolerations = append(spec.Tolerations, class.Scheduling.Tolerations...)
+	return nil
+}
+
+// applyResourceDefaults runs Kubernetes' own code, which works on its internal pod type.
+func (a *Admitter) applyResourceDefaults(pod *v1.Pod, origin *objects.Entry) error {
+	var internal core.Pod
+	if err := coredefaults.Convert_v1_PodSpec_To_core_PodSpec(&pod.Spec, &internal.Spec, nil); err != nil {
+		return err
+	}
+	for _, limitRange := range a.limitRanges[pod.Namespace] {
+		if err := limitranger.PodMutateLimitFunc(limitRange, &internal); err != nil {
+			return err
+		}
+	}
+	podutil.DefaultPodLevelResources(&internal)
+	for _, limitRange := range a.limitRanges[pod.Namespace] {
+		if err := limitranger.PodValidateLimitFunc(limitRange, &internal); err != nil {
+			a.warnings.Add("outside "+limitRange.Namespace+"/"+limitRange.Name,
+				origin.Problemf("", "LimitRange %s would refuse its pods, which are simulated all the same: %v", limitRange.Name, err).Error())
+		}
+	}
+	pod.Spec = v1.PodSpec{}
+	return coredefaults.Convert_core_PodSpec_To_v1_PodSpec(&internal.Spec, &pod.Spec, nil)
+}
+
+// mergeLabelKeys writes matchLabelKeys and mismatchLabelKeys into the selectors, as the API server does for pod affinity.
+func mergeLabelKeys(pod *v1.Pod) {
+	for _, term := range slices.Concat(kube.RequiredAffinity(&pod.Spec), kube.RequiredAntiAffinity(&pod.Spec)) {
+		require := func(keys []string, operator metav1.LabelSelectorOperator) {
+			for _, key := range keys {
+				if value, has := pod.Labels[key]; has && term.LabelSelector != nil {
+					term.LabelSelector.MatchExpressions = append(term.LabelSelector.MatchExpressions,
+						metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
+				}
+			}
+		}
+		require(term.MatchLabelKeys, metav1.LabelSelectorOpIn)
+		require(term.MismatchLabelKeys, metav1.LabelSelectorOpNotIn)
+	}
+}

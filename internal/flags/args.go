@@ -1,0 +1,110 @@
+package flags
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// Arg is one flag with its value.
+type Arg struct{ Name, Value string }
+
+func (a Arg) String() string { return "--" + a.Name + "=" + a.Value }
+
+// Given lists what was set in a flag set from New.
+func Given(set *pflag.FlagSet) []Arg {
+	var args []Arg
+	set.VisitAll(func(flag *pflag.Flag) {
+		if !flag.Changed {
+			return
+		}
+		values := []string{flag.Value.String()}
+		if repeated, ok := flag.Value.(interface{ GetSlice() []string }); ok {
+			values = repeated.GetSlice()
+		}
+		for _, value := range values {
+			args = append(args, Arg{flag.Name, value})
+		}
+	})
+	return args
+}
+
+// Scan reads an autoscaler's command line. It keeps the flags that we simulate,
+// and warns of those that matter and that we do not.
+func Scan(words []string) (args []Arg, warnings []string, err error) {
+	var errs []error
+	for set := New(); len(words) > 0; {
+		word := strings.TrimSpace(words[0])
+		words = words[1:]
+		if !strings.HasPrefix(word, "-") {
+			errs = append(errs, fmt.Errorf("%q is not a flag; if it belongs to the one before, put quotes around both, since a comma splits a YAML list", word))
+			continue
+		}
+		name, value, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "=")
+		if !hasValue {
+			name, value, hasValue = strings.Cut(name, " ")
+		}
+		name = string(Normalize(nil, name))
+		flag := set.Lookup(name)
+		if takesValue := flag != nil && flag.NoOptDefVal == ""; !hasValue && len(words) > 0 && (takesValue || flag == nil && !strings.HasPrefix(words[0], "-")) {
+			value, words = words[0], words[1:]
+		} else if !hasValue && takesValue {
+			errs = append(errs, fmt.Errorf("--%s needs a value", name))
+			continue
+		} else if !hasValue {
+			value = "true"
+		}
+		if flag == nil {
+			warnings = append(warnings, doubt(name, value)...)
+		} else if err := set.Set(name, value); err != nil {
+			errs = append(errs, err)
+		} else {
+			args = append(args, Arg{name, value})
+		}
+	}
+	return args, warnings, errors.Join(errs...)
+}
+
+// Overlay lets a flag in top replace all its values in bottom.
+func Overlay(bottom, top []Arg) []Arg {
+	replaced := func(arg Arg) bool {
+		return slices.ContainsFunc(top, func(other Arg) bool { return other.Name == arg.Name })
+	}
+	return append(slices.DeleteFunc(slices.Clone(bottom), replaced), top...)
+}
+
+// Parse turns arguments into settings.
+func Parse(args []Arg) (settings *Settings, warnings []string, err error) {
+	settings = &Settings{}
+	set := settings.define()
+	for _, arg := range args {
+		if err := set.Set(arg.Name, arg.Value); err != nil {
+			return nil, nil, err
+		}
+	}
+	o := &settings.Options
+	if slices.Contains(o.Expanders, "grpc") {
+		o.Expanders = slices.DeleteFunc(o.Expanders, func(name string) bool { return name == "grpc" })
+		warnings = append(warnings, "the grpc expander is not simulated; the rest of the chain decides")
+	}
+	return settings, warnings, check(set, settings)
+}
+
+func check(set *pflag.FlagSet, settings *Settings) error {
+	var errs []error
+	set.Visit(func(flag *pflag.Flag) {
+		number, _ := set.GetFloat64(flag.Name)
+		isNumber := slices.Contains([]string{"int", "float64", "duration"}, flag.Value.Type())
+		if isNumber && strings.HasPrefix(flag.Value.String(), "-") && flag.Name != "expendable-pods-priority-cutoff" || math.IsNaN(number) {
+			errs = append(errs, fmt.Errorf("--%s must be zero or more, not %s", flag.Name, flag.Value))
+		}
+	})
+	if o := &settings.Options; len(o.BalancingLabels) > 0 && len(o.BalancingIgnoredLabels) > 0 {
+		errs = append(errs, errors.New("--balancing-label and --balancing-ignore-label cannot be used together"))
+	}
+	return errors.Join(errs...)
+}

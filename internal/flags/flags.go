@@ -1,0 +1,160 @@
+// Package flags reads the Cluster Autoscaler's command line, and the few flags
+// of ours that shape a simulation, wherever they were written.
+package flags
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/scaleupsim/scaleupsim/orchestrator"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// Settings is what the flags say.
+type Settings struct {
+	Options orchestrator.Options
+	// Now is zero unless --now was given.
+	Now time.Time
+	// SchedulerConfig is a path.
+	SchedulerConfig string
+	// Nodes holds the values of --nodes, each MIN:MAX:ID.
+	Nodes []string
+	// NodeGroupLabels are pool labels to look for before the well-known ones.
+	NodeGroupLabels []string
+	// ProvisioningRequests is --enable-provisioning-requests.
+	ProvisioningRequests bool
+	// KueueFeatureGates holds the values of --kueue-feature-gates, each NAME=BOOL.
+	KueueFeatureGates []string
+}
+
+// New returns the flags, unset, for a command to show and parse. Given turns them back into arguments.
+func New() *pflag.FlagSet { return new(Settings).define() }
+
+func (s *Settings) define() *pflag.FlagSet {
+	set, o := pflag.NewFlagSet("simulation", pflag.ContinueOnError), &s.Options
+	set.SortFlags = false
+	custom := func(name, standard, usage string, parse func(string) error) {
+		set.Var(&parsed{parse: parse, standard: standard}, name, usage)
+	}
+	negated := func(name, usage string, disabled *bool) {
+		set.VarPF(&negation{disabled}, name, "", usage).NoOptDefVal = "true"
+	}
+
+	set.BoolVar(&o.UntilStable, "until-stable", false, "loop until nothing grows")
+	set.BoolVar(&o.AllOrNothing, "all-or-nothing", false, "ask for capacity for every pod or for none")
+	set.Int64Var(&o.Seed, "seed", 0, "breaks the ties that the autoscaler breaks at random")
+	custom("now", "", "the `TIME` of the simulation, in RFC 3339 (default: the newest in the input)", s.setNow)
+	custom("engine", "fast", "`ENGINE` that works out fits: fast or reference", s.setEngine)
+	set.StringArrayVar(&s.NodeGroupLabels, "node-group-label", nil, "node `LABEL` whose value names the node's group; repeatable")
+	set.StringSliceVar(&s.KueueFeatureGates, "kueue-feature-gates", nil, "Kueue's feature gates, as `NAME=BOOL`")
+
+	custom("expander", "least-waste", "`CHAIN` of least-waste, most-pods, least-nodes, priority, price and random", s.setExpanders)
+	set.StringArrayVar(&s.Nodes, "nodes", nil, "a node group, as `MIN:MAX:ID`; repeatable")
+	set.IntVar(&o.MaxNodesTotal, "max-nodes-total", 0, "most nodes in the cluster; 0 is no limit")
+	o.MaxNodesPerScaleUp = set.Int("max-nodes-per-scaleup", 1000, "most nodes in one scale-up; 0 is no limit")
+	custom("cores-total", "0:320000", "cores in the cluster, as `MIN:MAX`", maximumInto(&o.MaxCores))
+	custom("memory-total", "0:6400000", "GiB of memory in the cluster, as `MIN:MAX`", maximumInto(&o.MaxMemoryGiB))
+	custom("gpu-total", "", "GPUs of one type in the cluster, as `TYPE:MIN:MAX`; repeatable", s.addGPULimit)
+	set.BoolVar(&o.EnforceMinSize, "enforce-node-group-min-size", false, "grow groups to their minimum size")
+	negated("scaleup-simulation-for-skipped-node-groups-enabled", "try the pods that remain on the skipped groups too", &o.DisableSkippedGroupSimulation)
+
+	set.BoolVar(&o.BalanceSimilarNodeGroups, "balance-similar-node-groups", false, "share a scale-up among similar groups")
+	set.StringArrayVar(&o.BalancingLabels, "balancing-label", nil, "compare groups by this `LABEL` alone; repeatable")
+	set.StringArrayVar(&o.BalancingIgnoredLabels, "balancing-ignore-label", nil, "`LABEL` in which similar groups may differ; repeatable")
+	o.MemoryDifferenceRatio = set.Float64("memory-difference-ratio", 0.015, "how far similar groups' memory capacity may differ")
+	o.AllocatableDifferenceRatio = set.Float64("max-allocatable-difference-ratio", 0.05, "how far their allocatable resources may differ")
+	o.FreeDifferenceRatio = set.Float64("max-free-difference-ratio", 0.05, "how far their free resources may differ")
+
+	o.ExpendablePriorityCutoff = set.Int("expendable-pods-priority-cutoff", -10, "pods with a lower priority are expendable")
+	set.DurationVar(&o.NewPodScaleUpDelay, "new-pod-scale-up-delay", 0, "younger pods are ignored")
+	set.StringSliceVar(&o.AllowedSchedulerNames, "allowed-scheduler-names", nil, "ignore the pods of schedulers other than these `NAMES`")
+	set.StringVar(&s.SchedulerConfig, "scheduler-config", "", "`FILE` with a KubeSchedulerConfiguration of one profile")
+	set.BoolVar(&s.ProvisioningRequests, "enable-provisioning-requests", false, "serve ProvisioningRequests")
+
+	o.MaxNodeStartupTime = set.Duration("max-node-startup-time", 15*time.Minute, "an unready node that is younger is still starting")
+	o.OKUnreadyCount = set.Int("ok-total-unready-count", 3, "this many unready nodes are always tolerated")
+	o.MaxUnreadyPercentage = set.Float64("max-total-unready-percentage", 45, "a larger share of unready nodes stops scale-ups")
+	negated("scale-up-from-zero", "scale up a cluster that has no ready nodes", &o.DisableScaleUpFromZero)
+	set.BoolVar(&o.ForceDaemonSets, "force-ds", false, "add missing DaemonSets to templates copied from nodes")
+	set.BoolVar(&o.ScaleFromUnschedulable, "scale-from-unschedulable", false, "uncordon templates copied from cordoned nodes")
+	set.StringArrayVar(&o.StartupTaints, "startup-taint", nil, "taint `KEY` that a node has only while it starts; repeatable")
+	set.StringArrayVar(&o.StartupTaintPrefixes, "startup-taint-prefix", nil, "`PREFIX` of such keys; repeatable")
+	set.StringArrayVar(&o.StatusTaints, "status-taint", nil, "taint `KEY` that templates leave out; repeatable")
+	custom("ignore-taint", "", "older name of --startup-taint `KEY`", func(key string) error { return set.Set("startup-taint", key) })
+	set.SetNormalizeFunc(Normalize)
+	return set
+}
+
+// Normalize accepts the other spellings that the autoscaler accepts.
+func Normalize(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+	if name = strings.ReplaceAll(name, "_", "-"); name == "scheduler-config-file" {
+		return "scheduler-config"
+	}
+	return pflag.NormalizedName(name)
+}
+
+func (s *Settings) setNow(text string) (err error) {
+	if s.Now, err = time.Parse(time.RFC3339, text); err != nil {
+		return errors.New("want a time such as 2026-01-05T10:00:00Z")
+	}
+	return nil
+}
+
+func (s *Settings) setEngine(name string) error {
+	if s.Options.Engine = simulator.Engine(name); s.Options.Engine != simulator.Fast && s.Options.Engine != simulator.Reference {
+		return errors.New("want fast or reference")
+	}
+	return nil
+}
+
+// Expanders are the built-in ones.
+var Expanders = []string{"least-waste", "most-pods", "least-nodes", "priority", "price", "random"}
+
+func (s *Settings) setExpanders(chain string) error {
+	s.Options.Expanders = nil
+	for name := range strings.SplitSeq(chain, ",") {
+		if name = strings.TrimSpace(name); !slices.Contains(Expanders, name) && name != "grpc" {
+			return fmt.Errorf("unknown expander %q: want %s", name, strings.Join(Expanders, ", "))
+		}
+		s.Options.Expanders = append(s.Options.Expanders, name)
+	}
+	return nil
+}
+
+func (s *Settings) addGPULimit(text string) error {
+	gpuType, bounds, _ := strings.Cut(text, ":")
+	most, err := parseMaximum(bounds)
+	if err != nil || gpuType == "" {
+		return errors.New("want TYPE:MIN:MAX, with MIN from 0 to MAX")
+	}
+	if s.Options.MaxGPUs == nil {
+		s.Options.MaxGPUs = map[string]int64{}
+	}
+	s.Options.MaxGPUs[gpuType] = most
+	return nil
+}
+
+func maximumInto(target **int64) func(string) error {
+	return func(text string) error {
+		most, err := parseMaximum(text)
+		*target = &most
+		return err
+	}
+}
+
+// parseMaximum checks the minimum too, though only a scale-down would use it.
+func parseMaximum(text string) (int64, error) {
+	first, second, _ := strings.Cut(text, ":")
+	least, errLeast := strconv.ParseInt(first, 10, 64)
+	most, errMost := strconv.ParseInt(second, 10, 64)
+	if errLeast != nil || errMost != nil || least < 0 || most < least {
+		return 0, errors.New("want MIN:MAX, with MIN from 0 to MAX")
+	}
+	return most, nil
+}

@@ -1,0 +1,58 @@
+package flags
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// unsimulated are the autoscaler's flags that bear on a scale-up, each with the value at which it does not.
+var unsimulated = map[string]string{
+	"async-node-groups":                     "false",
+	"capacity-buffer-pod-injection-enabled": "false",
+	"capacity-quotas-enabled":               "false",
+	"enable-csi-node-aware-scheduling":      "false",
+	"enable-dynamic-resource-allocation":    "true",
+	"enable-graceful-degradation":           "false",
+	"enable-proactive-scaleup":              "false",
+	"estimator":                             "binpacking",
+	"fastpath-binpacking-enabled":           "false",
+	"feature-gates":                         "",
+	"node-autoprovisioning-enabled":         "false",
+	"salvo-scale-up":                        "false",
+}
+
+// Flags that start so, and those in harmless, have no bearing on what one loop decides.
+var harmlessPrefixes = []string{
+	"scale-down-", "skip-", "leader-elect", "log", "kube", "aws-", "gce-", "azure-", "cloud-", "clusterapi-", "grpc-",
+	"node-delet", "daemonset-eviction-", "max-bulk-", "force-delete-", "provisioning-request-", "check-capacity-", "capacity-buffer-",
+}
+
+var harmless = strings.Fields(`
+	v vmodule stderrthreshold alsologtostderr add-dir-header one-output address namespace cluster-name regional user-agent profiling
+	scan-interval frequent-loops-enabled node-group-auto-discovery write-status-configmap status-config-map-name record-duplicated-events
+	emit-per-nodegroup-metrics debugging-snapshot-enabled node-info-cache-expire-time parallel-scale-up predicate-parallelism
+	cluster-snapshot-parallelism scheduler-verbosity bypassed-scheduler-names enable-inter-pod-affinity-hostname-fast-path
+	max-node-provision-time max-inactivity max-failing-time max-startup-time max-binpacking-time max-nodegroup-binpacking-duration
+	initial-node-group-backoff-duration max-node-group-backoff-duration node-group-backoff-reset-timeout pod-injection-limit
+	salvo-scale-up-budget pending-pods-batching-timeout bulk-mig-instances-listing-enabled max-autoprovisioned-node-group-count
+	max-pod-eviction-time max-graceful-termination-sec max-empty-bulk-delete max-scale-down-parallelism max-drain-parallelism parallel-drain
+	ignore-daemonsets-utilization ignore-mirror-pods-utilization unremovable-node-recheck-timeout cordon-node-before-terminating
+	min-replica-count blocking-system-pod-distruption-timeout dynamic-node-delete-delay-after-taint-enabled drain-priority-config
+	node-removal-latency-tracking-enabled max-node-skip-eval-time-tracker-enabled`)
+
+// doubt is the warning, if any, for a flag that we do not have.
+func doubt(name, value string) []string {
+	if enabled, err := strconv.ParseBool(value); err == nil {
+		value = strconv.FormatBool(enabled)
+	}
+	neutral, matters := unsimulated[name]
+	switch {
+	case matters && value != neutral:
+		return []string{"--" + name + " can change a scale-up and is not simulated"}
+	case matters, slices.Contains(harmless, name),
+		slices.ContainsFunc(harmlessPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }):
+		return nil
+	}
+	return []string{"--" + name + " is not a flag that we know, and is ignored"}
+}

@@ -1,0 +1,31 @@
+package flags
+
+import "strconv"
+
+// parsed is a flag with a syntax of its own. It remembers what it was given, for Given.
+type parsed struct {
+	parse    func(string) error
+	standard string
+	given    []string
+}
+
+func (p *parsed) Type() string       { return "string" }
+func (p *parsed) String() string     { return p.standard }
+func (p *parsed) GetSlice() []string { return p.given }
+
+func (p *parsed) Set(text string) error {
+	p.given = append(p.given, text)
+	return p.parse(text)
+}
+
+// negation is a flag that is true by default, over an option that is false by default.
+type negation struct{ disabled *bool }
+
+func (n *negation) Type() string   { return "bool" }
+func (n *negation) String() string { return strconv.FormatBool(!*n.disabled) }
+
+func (n *negation) Set(text string) error {
+	enabled, err := strconv.ParseBool(text)
+	*n.disabled = !enabled
+	return err
+}

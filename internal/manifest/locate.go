@@ -1,0 +1,47 @@
+package manifest
+
+import (
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Locate finds a field such as spec.containers[0].name, or as much of it as the object has.
+func (o *Object) Locate(field string) Position {
+	node, firstLine := o.node, o.firstLine
+	if node == nil { // JSON is YAML too, and that parser knows lines.
+		var document yaml.Node
+		if yaml.Unmarshal(o.JSON, &document) != nil || len(document.Content) == 0 {
+			return o.Position
+		}
+		node, firstLine = document.Content[0], o.Line
+	}
+	at := o.Position
+	for field != "" {
+		var name *yaml.Node
+		if name, node, field = step(node, field); name == nil {
+			break
+		}
+		at.Line = firstLine + name.Line - 1
+	}
+	return at
+}
+
+// step follows the first part of a field. Keys may hold dots, so it tries each key against the field.
+func step(node *yaml.Node, field string) (name, value *yaml.Node, rest string) {
+	field = strings.TrimLeft(field, ".[")
+	for i, child := range node.Content {
+		key, target := strconv.Itoa(i), child
+		if node.Kind == yaml.MappingNode {
+			if i%2 == 1 {
+				continue
+			}
+			key, target = child.Value, node.Content[i+1]
+		}
+		if rest, found := strings.CutPrefix(field, key); found && key != "" && (rest == "" || strings.Contains(".[]", rest[:1])) {
+			return child, target, strings.TrimPrefix(rest, "]")
+		}
+	}
+	return nil, nil, ""
+}

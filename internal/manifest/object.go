@@ -1,0 +1,165 @@
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+)
+
+// TypeMeta is an object's type. Either field may be missing.
+type TypeMeta struct {
+	APIVersion string `yaml:"apiVersion"`
+	Kind       string `yaml:"kind"`
+}
+
+func (t TypeMeta) isList() bool    { return strings.HasSuffix(t.Kind, "List") }
+func (t TypeMeta) mayBeList() bool { return t.Kind == "" || t.isList() }
+
+// readMember reads one member's value, and keeps it if it is part of the type.
+func (t *TypeMeta) readMember(name string, decoder *jsontext.Decoder) error {
+	if name != "kind" && name != "apiVersion" || decoder.PeekKind() != '"' {
+		return decoder.SkipValue()
+	}
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return err
+	}
+	if name == "kind" {
+		t.Kind = token.String()
+	} else {
+		t.APIVersion = token.String()
+	}
+	return nil
+}
+
+// list is the type of a list whose items may be read before it is known.
+type list struct{ header atomic.Pointer[TypeMeta] }
+
+func (l *list) learn(header TypeMeta) { l.header.Store(&header) }
+
+// Object is one object, as JSON whatever it was written in.
+type Object struct {
+	Position
+	JSON []byte
+	own  TypeMeta
+	list *list
+	// node is the YAML that it came from, if any; its lines count from firstLine.
+	node      *yaml.Node
+	firstLine int
+}
+
+// Type takes what the object leaves out from its typed list. That is certain only once its source has been split to the end.
+func (o *Object) Type() TypeMeta {
+	if o.list == nil || o.own.Kind != "" && o.own.APIVersion != "" {
+		return o.own
+	}
+	header := o.list.header.Load()
+	if kind := strings.TrimSuffix(header.Kind, "List"); kind != "" {
+		return TypeMeta{cmp.Or(o.own.APIVersion, header.APIVersion), cmp.Or(o.own.Kind, kind)}
+	}
+	return o.own
+}
+
+// ForgetLines frees the YAML behind an object that must be kept for a while.
+func (o *Object) ForgetLines() { o.node = nil }
+
+// Objects parses the piece, opening any lists in it.
+func (p Piece) Objects() ([]Object, error) {
+	if !p.isYAML {
+		return p.appendJSON(nil, p.text, p.list)
+	}
+	var objects []Object
+	converter := converter{piece: &p, budget: 1<<20 + min(maxAliasGrowth*len(p.text), 2*MaxObjectBytes)}
+	for decoder := yaml.NewDecoder(bytes.NewReader(p.text)); ; {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return objects, nil
+		}
+		if err != nil {
+			return nil, p.yamlProblem(err)
+		}
+		if objects, err = converter.appendObjects(objects, document.Content[0], p.list); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (p Piece) appendJSON(objects []Object, text jsontext.Value, within *list) ([]Object, error) {
+	if text.Kind() == 'n' {
+		return objects, nil
+	}
+	if text.Kind() != '{' {
+		return nil, Problem{Position: p.Position, Message: notAnObject}
+	}
+	header := jsonHeader(text)
+	var nested struct {
+		Items []jsontext.Value `json:"items"`
+	}
+	if !header.isList() || json.Unmarshal(text, &nested) != nil {
+		return append(objects, Object{Position: p.Position, JSON: text, own: header, list: within}), nil
+	}
+	within = &list{}
+	within.learn(header)
+	for _, item := range nested.Items {
+		var err error
+		if objects, err = p.appendJSON(objects, item, within); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+const notAnObject = "this is not a Kubernetes object: expected fields such as apiVersion and kind"
+
+// jsonHeader stops as soon as it has both fields, which mostly come first.
+func jsonHeader(text []byte) (header TypeMeta) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() == '"' && (header.Kind == "" || header.APIVersion == "") {
+		var name jsontext.Token
+		if name, err = decoder.ReadToken(); err == nil {
+			err = header.readMember(name.String(), decoder)
+		}
+	}
+	return header
+}
+
+var yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+func (p Piece) yamlProblem(err error) Problem {
+	at, message := p.Position, err.Error()
+	if found := yamlErrorLine.FindStringSubmatch(message); found != nil {
+		line, _ := strconv.Atoi(found[1])
+		at.Line, message = at.Line+max(0, line-1), message[len(found[0]):]
+	}
+	if strings.Contains(message, "cannot start any token") && bytes.Contains(p.text, []byte("\t")) {
+		message += " (YAML is indented with spaces, not tabs)"
+	}
+	if before, _, found := bytes.Cut(p.text, []byte("{{")); found && unrendered.Match(p.text[len(before):]) {
+		at.Line = p.Line + bytes.Count(before, []byte{'\n'})
+		return syntaxProblem(at, p.text[len(before):], message)
+	}
+	return Problem{Position: at, Message: "invalid YAML: " + message}
+}
+
+var unrendered = regexp.MustCompile(`^\{?\{[-\s]*[.$a-z/][^\n]*\}\}`)
+
+const unrenderedMessage = "this is a template with an unrendered {{ }}; render it first, for example with helm template"
+
+// syntaxProblem blames a template if that is what the text at the error is.
+func syntaxProblem(at Position, rest []byte, message string) Problem {
+	if unrendered.Match(rest) {
+		message = unrenderedMessage
+	}
+	return Problem{Position: at, Message: message}
+}

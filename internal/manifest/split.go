@@ -1,0 +1,87 @@
+// Package manifest cuts streams of YAML and JSON into Kubernetes objects. It
+// knows lists and documents, but no kinds. It never holds a whole large list in
+// memory, and leaves the costly parsing to Piece.Objects, which can run in parallel.
+package manifest
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"regexp"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits on what one object may be.
+const (
+	MaxObjectBytes = 64 << 20
+	maxDepth       = 10_000 // The same as both parsers' own.
+	// Aliases may expand a YAML document to this many times its size, and a megabyte more.
+	maxAliasGrowth = 100
+)
+
+var errTooLarge = fmt.Errorf("one object is larger than the limit of %d MiB", MaxObjectBytes>>20)
+
+// Piece is a stretch of a source that holds whole objects.
+type Piece struct {
+	Position
+	text   []byte
+	isYAML bool
+	list   *list
+}
+
+// Size is the piece's length in bytes.
+func (p Piece) Size() int { return len(p.text) }
+
+// Split calls emit for each piece of a source, in order, until emit fails.
+func Split(source Source, emit func(Piece) error) error {
+	file, err := source.Open()
+	if err != nil {
+		return fileProblem(source.Name, err)
+	}
+	defer func() { _ = file.Close() }()
+	text, err := textOf(file)
+	if err != nil {
+		return fileProblem(source.Name, err)
+	}
+	var emitErr error
+	s := &splitter{name: source.Name, emit: func(piece Piece) error {
+		emitErr = emit(piece)
+		return emitErr
+	}}
+	if head, _ := text.Peek(512); startsAsJSON.Match(head) {
+		err = s.splitJSON(text)
+	} else {
+		err = s.splitYAML(text, 1)
+	}
+	if err == nil || emitErr != nil {
+		return emitErr
+	}
+	return fileProblem(source.Name, err)
+}
+
+// YAML in flow style starts with a bracket too, but seldom quotes its keys.
+var startsAsJSON = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
+
+type splitter struct {
+	name string
+	emit func(Piece) error
+}
+
+func (s *splitter) at(line int) Position { return Position{File: s.name, Line: line} }
+
+// textOf undoes gzip, a byte order mark and UTF-16.
+func textOf(file io.Reader) (*bufio.Reader, error) {
+	raw := bufio.NewReader(file)
+	file = raw
+	if magic, _ := raw.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		var err error
+		if file, err = gzip.NewReader(raw); err != nil {
+			return nil, err
+		}
+	}
+	return bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 1<<16), nil
+}

@@ -1,0 +1,115 @@
+package objects
+
+import (
+	"regexp"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	podutil "k8s.io/kubernetes/pkg/api/pod"
+	"k8s.io/kubernetes/pkg/apis/core"
+	coredefaults "k8s.io/kubernetes/pkg/apis/core/v1"
+	"k8s.io/kubernetes/pkg/apis/core/validation"
+
+	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// The API server's objections matter here only for these fields. A missing image, say, does not.
+var schedulingField = regexp.MustCompile(
+	`\.(resources|overhead|affinity|nodeSelector|tolerations|topologySpreadConstraints|resourceClaims|hostPort|protocol|persistentVolumeClaim)\b|spec\.containers$`)
+
+func (in *inspection) pod(pod *v1.Pod) {
+	for i := range pod.Status.Conditions {
+		in.see(pod.Status.Conditions[i].LastTransitionTime)
+	}
+	slimPod(pod)
+	coredefaults.SetObjectDefaults_Pod(pod)
+	if in.entry.Created && pod.Spec.NodeName != "" && !hasNegativeRequest(&pod.Spec) {
+		return // An API server has checked it, and a dump holds very many.
+	}
+	unbound := *pod
+	unbound.Spec.NodeName = ""
+	key := fingerprint.Pod(make([]byte, 0, 512), &unbound)
+	for container := range kube.Containers(&pod.Spec) {
+		if len(container.Resources.Limits) > 0 {
+			key = fingerprint.Message(key, &container.Resources)
+		}
+	}
+	if _, known := in.decoder.validPods.Load(string(key)); known {
+		return
+	}
+	if in.checkPod(pod, nil); len(in.problems)+len(in.warnings) == 0 {
+		in.decoder.validPods.Store(string(key), true)
+	}
+}
+
+func hasNegativeRequest(spec *v1.PodSpec) bool {
+	for container := range kube.Containers(spec) {
+		for _, amount := range container.Resources.Requests {
+			if amount.Sign() < 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// checkTemplate checks the pod that a template would make.
+func (in *inspection) checkTemplate(template *v1.PodTemplateSpec, path *field.Path) {
+	pod := &v1.Pod{ObjectMeta: template.ObjectMeta, Spec: SlimSpec(template.Spec.DeepCopy())}
+	coredefaults.SetObjectDefaults_Pod(pod)
+	in.checkPod(pod, path)
+}
+
+func (in *inspection) checkPod(pod *v1.Pod, path *field.Path) {
+	var spec core.PodSpec
+	if err := coredefaults.Convert_v1_PodSpec_To_core_PodSpec(&pod.Spec, &spec, nil); err != nil {
+		in.refuse(path.Child("spec").String(), err.Error())
+		return
+	}
+	in.refuseAll(metav1validation.ValidateLabels(pod.Labels, path.Child("metadata", "labels")))
+	options := podutil.GetValidationOptionsFromPodSpecAndMeta(&spec, nil, &pod.ObjectMeta, nil)
+	options.ResourceIsPod, options.AllowTaintTolerationComparisonOperators = true, true
+	for _, err := range validation.ValidatePodSpec(&spec, &pod.ObjectMeta, path.Child("spec"), options) {
+		switch {
+		case !schedulingField.MatchString(err.Field):
+		case err.Type == field.ErrorTypeRequired && strings.Contains(err.Field, "resources.limits"):
+			in.warn(err.Field, "an API server would refuse this, but the request is clear: "+err.Detail)
+		default:
+			in.refuseAll(field.ErrorList{err})
+		}
+	}
+	doubt := func(name string, containers []v1.Container) {
+		for i := range containers {
+			resources, at := &containers[i].Resources, path.Child("spec", name).Index(i).Child("resources")
+			in.doubtUnits(resources.Requests, at.Child("requests"))
+			in.doubtUnits(resources.Limits, at.Child("limits"))
+		}
+	}
+	doubt("initContainers", pod.Spec.InitContainers)
+	doubt("containers", pod.Spec.Containers)
+}
+
+// doubtUnits warns of amounts that are valid, but a billion times off what was surely meant.
+func (in *inspection) doubtUnits(list v1.ResourceList, path *field.Path) {
+	if cpu := list.Cpu(); cpu.Value() >= 1_000_000 {
+		in.warn(path.Child("cpu").String(), cpu.String()+" is millions of cores; thousandths of a core are written with a small m")
+	}
+	for _, name := range []v1.ResourceName{v1.ResourceMemory, v1.ResourceEphemeralStorage} {
+		if amount := list[name]; amount.Sign() > 0 && strings.HasSuffix(amount.String(), "m") && amount.Value() < 1<<20 {
+			in.warn(path.Child(string(name)).String(), amount.String()+" is in thousandths of a byte; mebibytes are written Mi")
+		}
+	}
+}
+
+func (in *inspection) refuseAll(errs field.ErrorList) {
+	for _, err := range errs {
+		message := err.ErrorBody()
+		if value, isText := err.BadValue.(string); isText && strings.Contains(value, "{{") {
+			message = value + " is an unrendered template; render it first, for example with helm template"
+		}
+		in.refuse(err.Field, message)
+	}
+}

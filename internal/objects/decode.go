@@ -1,0 +1,174 @@
+package objects
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"regexp"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	strictjson "sigs.k8s.io/json"
+
+	"github.com/scaleupsim/scaleupsim/internal/apis"
+	"github.com/scaleupsim/scaleupsim/internal/manifest"
+)
+
+// decoder is shared by the goroutines of one Read.
+type decoder struct {
+	failures, kept atomic.Int64
+	// validPods holds the fingerprints of pods that raised no objection, since replicas would raise none either.
+	validPods sync.Map
+}
+
+// decoded is what became of one object. Exactly one of entry, passedOver, postponed and problems is set.
+type decoded struct {
+	entry      *Entry
+	passedOver string
+	// postponed has no kind of its own, and its list has not given one yet.
+	postponed *manifest.Object
+	problems  []manifest.Problem
+	warnings  []topicalProblem
+	newest    time.Time
+}
+
+type topicalProblem struct {
+	manifest.Problem
+	topic string
+}
+
+// inspection is the decoding of one object.
+type inspection struct {
+	decoded
+	decoder *decoder
+	source  *manifest.Object
+	kind    string
+	// name describes the object, once something needs that.
+	name string
+}
+
+func (d *decoder) appendDecoded(results []decoded, piece manifest.Piece) []decoded {
+	objects, err := piece.Objects()
+	if problem, failed := errors.AsType[manifest.Problem](err); failed {
+		d.failures.Add(1)
+		return append(results, decoded{problems: []manifest.Problem{problem}})
+	}
+	for _, object := range objects {
+		results = append(results, d.decode(&object, false))
+	}
+	return results
+}
+
+func (d *decoder) decode(source *manifest.Object, listsKnown bool) decoded {
+	t := source.Type()
+	in := &inspection{decoder: d, source: source, kind: t.Kind}
+	k, field, complaint := findKind(t)
+	switch {
+	case (t.Kind == "" || t.APIVersion == "") && !listsKnown:
+		source.ForgetLines()
+		return decoded{postponed: source}
+	case t.Kind == "":
+		in.refuse("kind", "missing: every object needs apiVersion and kind")
+	case complaint != "":
+		in.refuse(field, complaint)
+	case k == nil:
+		in.passedOver = t.Kind
+	default:
+		in.read(k)
+		d.kept.Add(1)
+	}
+	d.failures.Add(int64(len(in.problems)))
+	return in.decoded
+}
+
+func (in *inspection) read(k *kind) {
+	object := k.empty()
+	if !in.unmarshal(object, k) {
+		return
+	}
+	if raw, isRaw := object.(*Raw); isRaw {
+		t := in.source.Type()
+		raw.APIVersion, raw.Kind, raw.JSON = t.APIVersion, t.Kind, in.source.JSON
+	} else if k.namespaced {
+		object.SetNamespace(cmp.Or(object.GetNamespace(), metav1.NamespaceDefault))
+	} else {
+		object.SetNamespace("")
+	}
+	if object.GetName() == "" && object.GetGenerateName() == "" && k.name != "Autoscaler" {
+		in.refuse("metadata.name", "missing")
+	}
+	object.SetManagedFields(nil)
+	in.see(object.GetCreationTimestamp())
+	in.entry = &Entry{Object: object, Group: k.group, Kind: k.name, At: in.source.Position, Created: object.GetUID() != ""}
+	k.prepare(in, object)
+}
+
+var (
+	lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(json.UnmarshalFromFunc(unmarshalQuantity)))
+	strict  = json.JoinOptions(lenient, json.RejectUnknownMembers(true))
+	indexes = regexp.MustCompile(`\[\d+\]`)
+)
+
+func (in *inspection) unmarshal(object metav1.Object, k *kind) bool {
+	options := strict
+	if _, isRaw := object.(*Raw); isRaw {
+		options = lenient
+	}
+	err := json.Unmarshal(in.source.JSON, object, options)
+	if errors.Is(err, json.ErrUnknownName) {
+		reflect.ValueOf(object).Elem().SetZero()
+		if err = json.Unmarshal(in.source.JSON, object, lenient); err == nil {
+			in.reportUnknownFields(k)
+		}
+	}
+	if err != nil {
+		in.refuse(DescribeError(err))
+	}
+	return err == nil
+}
+
+// reportUnknownFields uses Kubernetes' own decoder, which is slower but lists them all.
+func (in *inspection) reportUnknownFields(k *kind) {
+	unknown, _ := strictjson.UnmarshalStrict(in.source.JSON, k.empty(), strictjson.DisallowUnknownFields)
+	for _, err := range unknown {
+		if named, ok := errors.AsType[strictjson.FieldError](err); !ok {
+			continue
+		} else if k.group == apis.Group {
+			in.refuse(named.FieldPath(), "unknown field")
+		} else {
+			in.warn(named.FieldPath(), "unknown field, ignored")
+		}
+	}
+}
+
+func (in *inspection) problem(field, message string) manifest.Problem {
+	if in.name == "" {
+		var named struct {
+			Metadata map[string]any `json:"metadata"`
+		}
+		_ = json.Unmarshal(in.source.JSON, &named, jsontext.AllowDuplicateNames(true)) // Whatever it has is enough.
+		namespace, _ := named.Metadata["namespace"].(string)
+		name, _ := named.Metadata["name"].(string)
+		in.name = describe(cmp.Or(in.kind, "object"), namespace, name)
+	}
+	return manifest.Problem{Position: in.source.Locate(field), Object: in.name, Field: field, Message: message}
+}
+
+func (in *inspection) refuse(field, message string) {
+	in.problems = append(in.problems, in.problem(field, message))
+}
+
+func (in *inspection) warn(field, message string) {
+	topic := in.kind + indexes.ReplaceAllString(field, "") + message
+	in.warnings = append(in.warnings, topicalProblem{in.problem(field, message), topic})
+}
+
+func (in *inspection) see(t metav1.Time) {
+	if t.After(in.newest) {
+		in.newest = t.Time
+	}
+}

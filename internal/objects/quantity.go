@@ -1,0 +1,33 @@
+package objects
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
+
+// unmarshalQuantity keeps out what the parser, or later arithmetic, would take minutes over or overflow on.
+func unmarshalQuantity(decoder *jsontext.Decoder, quantity *resource.Quantity) error {
+	text, err := decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	const largest = 9e15 // In thousandths, this just fits 64 bits.
+	if len(text) > 64 || bytes.ContainsAny(text, "eE") && hugeExponent.Match(text) {
+		return fmt.Errorf("%.64s is out of range for a quantity", text)
+	}
+	if quantity.UnmarshalJSON(text) != nil {
+		return fmt.Errorf("%s is not a quantity; write it like 500m, 2 or 16Gi", text)
+	}
+	if math.Abs(quantity.AsApproximateFloat64()) > largest && !strings.Contains(string(decoder.StackPointer()), "/storage") {
+		return fmt.Errorf("%s is out of range for a quantity", text)
+	}
+	return nil
+}

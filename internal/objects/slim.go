@@ -1,0 +1,127 @@
+package objects
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// Annotations under these prefixes can bear on a scale-up; no others do.
+var keptAnnotations = []string{
+	"cluster-autoscaler.", "autoscaling.x-k8s.io/", "cluster.x-k8s.io/", "kueue.x-k8s.io/", v1.MirrorPodAnnotationKey,
+}
+
+// SlimAnnotations returns those that can bear on a scale-up, or nil.
+func SlimAnnotations(annotations map[string]string) map[string]string {
+	var kept map[string]string
+	for key, value := range annotations {
+		if slices.ContainsFunc(keptAnnotations, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+			if kept == nil {
+				kept = map[string]string{}
+			}
+			kept[key] = value
+		}
+	}
+	return kept
+}
+
+// SlimSpec returns what scheduling and admission read of a spec. It shares maps and lists with the original.
+func SlimSpec(spec *v1.PodSpec) v1.PodSpec {
+	return v1.PodSpec{
+		Containers:                slimContainers(spec.Containers, spec.HostNetwork),
+		InitContainers:            slimContainers(spec.InitContainers, spec.HostNetwork),
+		Volumes:                   keep(spec.Volumes, kube.AffectsScheduling),
+		NodeName:                  spec.NodeName,
+		NodeSelector:              spec.NodeSelector,
+		Affinity:                  spec.Affinity,
+		Tolerations:               spec.Tolerations,
+		TopologySpreadConstraints: spec.TopologySpreadConstraints,
+		HostNetwork:               spec.HostNetwork,
+		HostUsers:                 spec.HostUsers,
+		RestartPolicy:             spec.RestartPolicy,
+		SchedulerName:             spec.SchedulerName,
+		SchedulingGates:           spec.SchedulingGates,
+		SchedulingGroup:           spec.SchedulingGroup,
+		PriorityClassName:         spec.PriorityClassName,
+		Priority:                  spec.Priority,
+		PreemptionPolicy:          spec.PreemptionPolicy,
+		RuntimeClassName:          spec.RuntimeClassName,
+		Overhead:                  spec.Overhead,
+		Resources:                 spec.Resources,
+		ResourceClaims:            spec.ResourceClaims,
+	}
+}
+
+func slimContainers(containers []v1.Container, hostNetwork bool) []v1.Container {
+	if len(containers) == 0 {
+		return nil
+	}
+	slim := make([]v1.Container, len(containers))
+	for i := range containers {
+		c := &containers[i]
+		slim[i] = v1.Container{
+			Name: c.Name, Resources: c.Resources, RestartPolicy: c.RestartPolicy, RestartPolicyRules: c.RestartPolicyRules,
+			Ports:        keep(c.Ports, func(port *v1.ContainerPort) bool { return hostNetwork || port.HostPort != 0 }),
+			VolumeMounts: keep(c.VolumeMounts, func(mount *v1.VolumeMount) bool { return len(mount.BindMountOptions) > 0 }),
+			// Set, so that defaulting does not parse an image name for it.
+			ImagePullPolicy: v1.PullIfNotPresent,
+		}
+	}
+	return slim
+}
+
+// slimPod drops what scheduling does not read: most of a dump's bulk.
+func slimPod(pod *v1.Pod) {
+	pod.Annotations, pod.Finalizers, pod.Spec = SlimAnnotations(pod.Annotations), nil, SlimSpec(&pod.Spec)
+	resizing, full := isResizing(pod), pod.Status
+	pod.Status = v1.PodStatus{Phase: full.Phase, NominatedNodeName: full.NominatedNodeName, ResourceClaimStatuses: full.ResourceClaimStatuses}
+	if resizing {
+		status := &pod.Status
+		status.Resources, status.AllocatedResources = full.Resources, full.AllocatedResources
+		status.Conditions = keep(full.Conditions, func(c *v1.PodCondition) bool { return c.Type == v1.PodResizePending })
+		status.ContainerStatuses, status.InitContainerStatuses = slimStatuses(full.ContainerStatuses), slimStatuses(full.InitContainerStatuses)
+	}
+}
+
+// isResizing reports whether the pod holds something other than its spec requests.
+func isResizing(pod *v1.Pod) bool {
+	if !kube.ReportsResources(pod) {
+		return false
+	}
+	held, requested := (&framework.PodInfo{Pod: pod}).CalculateResource().Resource, framework.NewResource(kube.Requests(pod))
+	return held.GetMilliCPU() != requested.MilliCPU || held.GetMemory() != requested.Memory ||
+		held.GetEphemeralStorage() != requested.EphemeralStorage || !maps.Equal(held.GetScalarResources(), requested.ScalarResources)
+}
+
+func slimStatuses(statuses []v1.ContainerStatus) []v1.ContainerStatus {
+	for i, status := range statuses {
+		statuses[i] = v1.ContainerStatus{Name: status.Name, Resources: status.Resources, AllocatedResources: status.AllocatedResources}
+	}
+	return statuses
+}
+
+func slimNode(node *v1.Node) {
+	full := node.Status
+	node.Annotations = SlimAnnotations(node.Annotations)
+	node.Spec = v1.NodeSpec{ProviderID: node.Spec.ProviderID, Unschedulable: node.Spec.Unschedulable, Taints: node.Spec.Taints}
+	node.Status = v1.NodeStatus{Capacity: full.Capacity, Allocatable: full.Allocatable, DeclaredFeatures: full.DeclaredFeatures}
+	for _, c := range full.Conditions {
+		node.Status.Conditions = append(node.Status.Conditions, v1.NodeCondition{Type: c.Type, Status: c.Status, LastTransitionTime: c.LastTransitionTime})
+	}
+}
+
+// keep copies the wanted items, so that the rest can be collected.
+func keep[T any](items []T, wanted func(*T) bool) []T {
+	var kept []T
+	for i := range items {
+		if wanted(&items[i]) {
+			kept = append(kept, items[i])
+		}
+	}
+	return kept
+}

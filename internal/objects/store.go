@@ -1,0 +1,164 @@
+// Package objects decodes manifests into typed Kubernetes objects, checks each
+// by itself, and keeps them in input order. It makes no pods and no node groups.
+package objects
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/scaleupsim/scaleupsim/internal/manifest"
+)
+
+// The most pods and nodes that an input may declare or imply.
+const (
+	MaxPods  = 2_000_000
+	MaxNodes = 200_000
+)
+
+// Entry is one object and where it came from. Once in a Store it is read-only.
+type Entry struct {
+	Object      metav1.Object
+	Group, Kind string
+	At          manifest.Position
+	// Created means that an API server has already admitted the object: it came with a UID.
+	Created bool
+	// Replaced is the object of the same name that this one was laid over.
+	Replaced *Entry
+}
+
+func (e *Entry) String() string { return describe(e.Kind, e.Object.GetNamespace(), e.Object.GetName()) }
+
+// Problemf blames a field of the object.
+func (e *Entry) Problemf(field, format string, args ...any) manifest.Problem {
+	return manifest.Problem{Position: e.At, Object: e.String(), Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+func describe(kind, namespace, name string) string {
+	switch {
+	case name == "":
+		return kind
+	case namespace == "":
+		return kind + " " + name
+	}
+	return kind + " " + namespace + "/" + name
+}
+
+// Store holds the objects of all sources read so far. The zero value is empty.
+type Store struct {
+	Entries []*Entry
+	// PassedOver counts, by kind, the objects that play no part.
+	PassedOver map[string]int
+	// Newest is the latest creation or condition time seen.
+	Newest   time.Time
+	Warnings Warnings
+
+	index       map[key]int
+	pods, nodes int
+}
+
+type key struct{ group, kind, namespace, name string }
+
+// Clone returns a store that can take more objects without this one noticing.
+func (s *Store) Clone() *Store {
+	clone := *s
+	clone.Entries, clone.index = slices.Clone(s.Entries), maps.Clone(s.index)
+	clone.PassedOver, clone.Warnings = maps.Clone(s.PassedOver), s.Warnings.Clone()
+	return &clone
+}
+
+// Put adds an entry, or puts it in the place of the one with its name, which it returns.
+func (s *Store) Put(entry *Entry) (replaced *Entry) {
+	if s.index == nil {
+		s.index = map[key]int{}
+	}
+	k := key{entry.Group, entry.Kind, entry.Object.GetNamespace(), entry.Object.GetName()}
+	if at, found := s.index[k]; found {
+		replaced, s.Entries[at] = s.Entries[at], entry
+		return replaced
+	}
+	s.index[k], s.Entries = len(s.Entries), append(s.Entries, entry)
+	return nil
+}
+
+// Find is nil if there is no such object.
+func (s *Store) Find(group, kind, namespace, name string) *Entry {
+	if at, found := s.index[key{group, kind, namespace, name}]; found {
+		return s.Entries[at]
+	}
+	return nil
+}
+
+// Each yields the objects of one type, in input order.
+func Each[T metav1.Object](s *Store) iter.Seq2[T, *Entry] {
+	return func(yield func(T, *Entry) bool) {
+		for _, entry := range s.Entries {
+			if object, ok := entry.Object.(T); ok && !yield(object, entry) {
+				return
+			}
+		}
+	}
+}
+
+// All lists the objects of one type, in input order.
+func All[T metav1.Object](s *Store) []T {
+	var list []T
+	for object := range Each[T](s) {
+		list = append(list, object)
+	}
+	return list
+}
+
+// add lays a freshly decoded object over the store.
+func (s *Store) add(entry *Entry) error {
+	object := entry.Object
+	if object.GetName() == "" {
+		object.SetName(fmt.Sprintf("%s%d", cmp.Or(object.GetGenerateName(), "unnamed-"), len(s.Entries)))
+	}
+	if entry.Replaced = s.Put(entry); entry.Replaced != nil {
+		s.Warnings.Add("given twice: "+entry.Kind, entry.Problemf("", "given twice; this one replaces the one at %s", entry.Replaced.At).Error())
+		inherit(object, entry.Replaced.Object)
+		return nil
+	}
+	if !entry.Created {
+		object.SetUID(UID(entry.Kind, object.GetNamespace(), object.GetName()))
+	}
+	switch entry.Kind {
+	case "Pod":
+		s.pods++
+	case "Node":
+		s.nodes++
+	}
+	if s.pods > MaxPods || s.nodes > MaxNodes {
+		return entry.Problemf("", "the input passes the limit of %d pods and %d nodes", MaxPods, MaxNodes)
+	}
+	return nil
+}
+
+// inherit keeps what kubectl apply would keep.
+func inherit(object, old metav1.Object) {
+	if object.GetUID() == "" {
+		object.SetUID(old.GetUID())
+	}
+	if object.GetCreationTimestamp().Time.IsZero() {
+		object.SetCreationTimestamp(old.GetCreationTimestamp())
+	}
+	job, isJob := object.(*batchv1.Job)
+	if oldJob, wasJob := old.(*batchv1.Job); isJob && wasJob && equality.Semantic.DeepEqual(job.Status, batchv1.JobStatus{}) {
+		job.Status = oldJob.Status
+	}
+}
+
+// UID makes one up, the same on every run.
+func UID(kind, namespace, name string) types.UID {
+	return types.UID(uuid.NewSHA1(uuid.Nil, []byte(kind+"/"+namespace+"/"+name)).String())
+}

@@ -1,0 +1,94 @@
+package scenario
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"k8s.io/kubernetes/pkg/scheduler/apis/config"
+	"k8s.io/kubernetes/pkg/scheduler/apis/config/scheme"
+	"k8s.io/kubernetes/pkg/scheduler/apis/config/validation"
+
+	"github.com/scaleupsim/scaleupsim/internal/apis"
+	"github.com/scaleupsim/scaleupsim/internal/flags"
+	"github.com/scaleupsim/scaleupsim/internal/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+func (s *Scenario) readSettings(ctx context.Context, store *objects.Store, commandLine []flags.Arg) error {
+	configSource := ""
+	for autoscaler, entry := range objects.Each[*apis.Autoscaler](store) {
+		if err := s.overlayArgs(autoscaler.Spec.Args, entry, "spec.args"); err != nil {
+			return err
+		}
+		if inline := autoscaler.Spec.SchedulerConfig; inline != nil {
+			s.SchedulerConfigText, configSource = inline.Raw, fmt.Sprintf("%s: %s: spec.schedulerConfig", entry.At, entry)
+		}
+	}
+	s.Args = flags.Overlay(s.Args, commandLine)
+	settings, warnings, err := flags.Parse(s.Args)
+	if err != nil {
+		return err
+	}
+	s.Settings = *settings
+	for _, warning := range warnings {
+		s.Warnings.Addf("%s", warning)
+	}
+	if s.SchedulerConfig != "" {
+		configSource = s.SchedulerConfig
+		if s.SchedulerConfigText, err = os.ReadFile(s.SchedulerConfig); err != nil {
+			return fmt.Errorf("--scheduler-config: %w", err)
+		}
+	}
+	if configSource == "" {
+		return nil
+	}
+	if s.Options.Scheduler, err = newScheduler(ctx, s.SchedulerConfigText); err != nil {
+		return fmt.Errorf("%s: %w", configSource, err)
+	}
+	return nil
+}
+
+// overlayArgs lays an object's flags over those so far. A relative path in them starts at the object's file.
+func (s *Scenario) overlayArgs(words []string, entry *objects.Entry, field string) error {
+	args, warnings, err := flags.Scan(words)
+	if err == nil {
+		_, _, err = flags.Parse(args)
+	}
+	if err != nil {
+		var problems manifest.Problems
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			problems = append(problems, entry.Problemf(field, "%s", line))
+		}
+		return problems
+	}
+	for _, warning := range warnings {
+		s.Warnings.Addf("%v", entry.Problemf(field, "%s", warning))
+	}
+	for i, arg := range args {
+		if arg.Name == "scheduler-config" && arg.Value != "" && !filepath.IsAbs(arg.Value) {
+			args[i].Value = filepath.Join(filepath.Dir(entry.At.File), arg.Value)
+		}
+	}
+	s.Args = flags.Overlay(s.Args, args)
+	return nil
+}
+
+func newScheduler(ctx context.Context, text []byte) (*simulator.Scheduler, error) {
+	object, kind, err := scheme.Codecs.UniversalDecoder().Decode(text, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	configuration, ok := object.(*config.KubeSchedulerConfiguration)
+	if !ok {
+		return nil, fmt.Errorf("want a KubeSchedulerConfiguration, not a %s", kind.Kind)
+	}
+	configuration.APIVersion = kind.GroupVersion().String()
+	if err := validation.ValidateKubeSchedulerConfiguration(configuration); err != nil {
+		return nil, err
+	}
+	return simulator.NewScheduler(ctx, simulator.SchedulerOptions{Config: configuration})
+}
