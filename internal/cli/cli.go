@@ -1,0 +1,94 @@
+// Package cli is the simulate command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/term"
+	"k8s.io/klog/v2"
+
+	"github.com/scaleupsim/scaleupsim/internal/report"
+)
+
+// The exit codes.
+const (
+	exitOK          = 0
+	exitTripped     = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// tripped is not a failure to run: the result was printed, and a gate did not like it.
+type tripped struct{ reasons []string }
+
+func (t tripped) Error() string { return strings.Join(t.reasons, "\n") }
+
+// Streams are a command's standard streams.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Main runs the process's own command line, and returns its exit code.
+func Main() int {
+	klog.SetLogger(logr.Discard())
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A read from a pipe cannot be cancelled, so an interrupted run gets only a moment to clean up.
+	done := make(chan int, 1)
+	go func() { done <- Run(ctx, Streams{os.Stdin, os.Stdout, os.Stderr}, os.Args[1:]) }()
+	select {
+	case code := <-done:
+		return code
+	case <-ctx.Done():
+	}
+	select {
+	case <-done:
+	case <-time.After(200 * time.Millisecond):
+	}
+	return exitInterrupted
+}
+
+// Run runs a command line, and returns its exit code.
+func Run(ctx context.Context, streams Streams, args []string) int {
+	command := newRootCommand(streams)
+	command.SetArgs(append([]string{}, args...)) // For nil, cobra would read the process's own.
+	err := command.ExecuteContext(ctx)
+	switch gate, isGate := errors.AsType[tripped](err); {
+	case err == nil:
+		return exitOK
+	case ctx.Err() != nil:
+		streams.say("interrupted")
+		return exitInterrupted
+	case isGate:
+		for _, reason := range gate.reasons {
+			streams.say("failed: " + reason)
+		}
+		return exitTripped
+	}
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		streams.say("error: " + line)
+	}
+	return exitBadInput
+}
+
+// say writes a line to standard error.
+func (s Streams) say(line string) { _, _ = fmt.Fprintln(s.Err, report.Plain(line)) }
+
+func (s Streams) colour() bool {
+	return isTerminal(s.Out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/scaleupsim/scaleupsim/fixtures"
+	"github.com/scaleupsim/scaleupsim/internal/flags"
+	"github.com/scaleupsim/scaleupsim/internal/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+	"github.com/scaleupsim/scaleupsim/internal/scenario"
+)
+
+// input holds the flags that say what to simulate. Every command that simulates has them.
+type input struct {
+	streams    Streams
+	files      []string
+	example    string
+	simulation *pflag.FlagSet
+}
+
+func addInputFlags(command *cobra.Command, streams Streams) *input {
+	in := &input{streams: streams, simulation: flags.New()}
+	set := command.Flags()
+	set.SortFlags = false
+	set.SetNormalizeFunc(flags.Normalize)
+	set.StringArrayVarP(&in.files, "filename", "f", nil, "file or folder `PATH` to read, or - for standard input; repeatable")
+	set.StringVar(&in.example, "example", "", "`NAME` of a built-in scenario to read first")
+	set.AddFlagSet(in.simulation)
+	oneOf(command, "example", fixtures.ExampleNames()...)
+	oneOf(command, "expander", flags.Expanders...)
+	oneOf(command, "engine", "fast", "reference")
+	return in
+}
+
+// load reads the input and any further paths into a scenario.
+func (in *input) load(ctx context.Context, paths ...string) (*scenario.Scenario, error) {
+	store, err := in.read(ctx, paths...)
+	if err != nil {
+		return nil, err
+	}
+	return in.build(ctx, store)
+}
+
+// read gathers the example, then the files, then any further paths.
+func (in *input) read(ctx context.Context, paths ...string) (*objects.Store, error) {
+	store, paths := &objects.Store{}, slices.Concat(in.files, paths)
+	if in.example == "" && len(paths) == 0 {
+		return nil, errors.New("nothing to simulate: give -f PATH, or try --example skipped-must-not-leak (see --help)")
+	}
+	if in.example != "" {
+		text, err := example(in.example)
+		if err == nil {
+			err = store.Read(ctx, manifest.FromBytes(in.example+".yaml", text))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return store, in.overlay(ctx, store, paths)
+}
+
+// overlay lays the objects of some paths over a store.
+func (in *input) overlay(ctx context.Context, store *objects.Store, paths []string) error {
+	var sources []manifest.Source
+	for _, path := range paths {
+		if path == "-" {
+			sources = append(sources, manifest.FromReader("stdin", in.streams.In))
+			continue
+		}
+		found, err := manifest.FromPath(path)
+		if err != nil {
+			return err
+		}
+		sources = append(sources, found...)
+	}
+	progress := in.streams.startProgress("reading")
+	defer progress.stop()
+	return store.Read(ctx, progress.counting(sources)...)
+}
+
+func (in *input) build(ctx context.Context, store *objects.Store) (*scenario.Scenario, error) {
+	return scenario.Build(ctx, store, flags.Given(in.simulation))
+}

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Plain escapes what a terminal would act on, so that a name from the input stays text.
+func Plain(text string) string {
+	var plain strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			plain.WriteRune(r)
+		} else {
+			plain.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return plain.String()
+}
+
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	dim    style = "2"
+	red    style = "1;31"
+	green  style = "1;32"
+	yellow style = "1;33"
+)
+
+// terminal gathers lines of text. Everything passes through Plain on its way in.
+type terminal struct {
+	strings.Builder
+	colour bool
+}
+
+func (t *terminal) linef(s style, format string, args ...any) {
+	line := strings.TrimRight(Plain(fmt.Sprintf(format, args...)), " ")
+	if t.colour && s != plain {
+		line = "\x1b[" + string(s) + "m" + line + "\x1b[0m"
+	}
+	t.WriteString(line + "\n")
+}
+
+func (t *terminal) heading(s style, format string, args ...any) {
+	t.WriteString("\n")
+	t.linef(s, format, args...)
+}
+
+// columns aligns rows under an indent. The first row has the given style.
+func (t *terminal) columns(indent int, first style, rows [][]string) {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(Plain(cell)))
+		}
+	}
+	for _, row := range rows {
+		line := strings.Repeat(" ", indent)
+		for i, cell := range row {
+			line += fmt.Sprintf("%-*s", widths[i]+2, Plain(cell))
+		}
+		t.linef(first, "%s", line)
+		first = plain
+	}
+}
+
+// count is "1 pod" or "2 pods".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// some joins the first few names.
+func some(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
