@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	podutil "k8s.io/kubernetes/pkg/api/pod"
@@ -25,23 +26,24 @@ func (in *inspection) pod(pod *v1.Pod) {
 		in.see(pod.Status.Conditions[i].LastTransitionTime)
 	}
 	slimPod(pod)
-	coredefaults.SetObjectDefaults_Pod(pod)
-	if in.entry.Created && pod.Spec.NodeName != "" && !hasNegativeRequest(&pod.Spec) {
-		return // An API server has checked it, and a dump holds very many.
-	}
-	unbound := *pod
-	unbound.Spec.NodeName = ""
-	key := fingerprint.Pod(make([]byte, 0, 512), &unbound)
-	for container := range kube.Containers(&pod.Spec) {
-		if len(container.Resources.Limits) > 0 {
-			key = fingerprint.Message(key, &container.Resources)
-		}
-	}
-	if _, known := in.decoder.validPods.Load(string(key)); known {
+	node := pod.Spec.NodeName
+	pod.Spec.NodeName = ""
+	defer func() { pod.Spec.NodeName = node }()
+
+	// An API server has checked a pod that it bound, and a dump holds very many.
+	trusted := in.entry.Created && node != "" && !hasNegativeRequest(&pod.Spec)
+	key := fingerprint.Message(fingerprint.Labels(fingerprint.Bool(make([]byte, 0, 1024), trusted), pod.Labels, ""), &pod.Spec)
+	if twin, seen := in.decoder.soundPods.Load(string(key)); seen {
+		pod.Labels, pod.Spec = twin.(*v1.PodTemplateSpec).Labels, twin.(*v1.PodTemplateSpec).Spec
 		return
 	}
-	if in.checkPod(pod, nil); len(in.problems)+len(in.warnings) == 0 {
-		in.decoder.validPods.Store(string(key), true)
+	coredefaults.SetObjectDefaults_Pod(pod)
+	doubts := len(in.problems) + len(in.warnings)
+	if !trusted {
+		in.checkPod(pod, nil)
+	}
+	if len(in.problems)+len(in.warnings) == doubts {
+		in.decoder.soundPods.Store(string(key), &v1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels}, Spec: pod.Spec})
 	}
 }
 

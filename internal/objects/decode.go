@@ -21,8 +21,9 @@ import (
 // decoder is shared by the goroutines of one Read.
 type decoder struct {
 	failures, kept atomic.Int64
-	// validPods holds the fingerprints of pods that raised no objection, since replicas would raise none either.
-	validPods sync.Map
+	// soundPods holds the labels and spec of each kind of pod that raised no objection.
+	// Its replicas need no checks, and share that memory.
+	soundPods sync.Map
 }
 
 // decoded is what became of one object. Exactly one of entry, passedOver, postponed and problems is set.
@@ -117,12 +118,15 @@ func (in *inspection) unmarshal(object metav1.Object, k *kind) bool {
 	options := strict
 	if _, isRaw := object.(*Raw); isRaw {
 		options = lenient
+	} else if k.name == "Pod" && isServed(in.source.JSON) {
+		options = servedPod
 	}
 	err := json.Unmarshal(in.source.JSON, object, options)
 	if errors.Is(err, json.ErrUnknownName) {
+		first, _ := DescribeError(err)
 		reflect.ValueOf(object).Elem().SetZero()
-		if err = json.Unmarshal(in.source.JSON, object, lenient); err == nil {
-			in.reportUnknownFields(k)
+		if err = json.Unmarshal(in.source.JSON, object, options, json.RejectUnknownMembers(false)); err == nil {
+			in.reportUnknownFields(k, object, first)
 		}
 	}
 	if err != nil {
@@ -131,8 +135,17 @@ func (in *inspection) unmarshal(object metav1.Object, k *kind) bool {
 	return err == nil
 }
 
+const unknownField = "unknown field, ignored"
+
 // reportUnknownFields uses Kubernetes' own decoder, which is slower but lists them all.
-func (in *inspection) reportUnknownFields(k *kind) {
+func (in *inspection) reportUnknownFields(k *kind, object metav1.Object, first string) {
+	if object.GetResourceVersion() != "" && k.group != apis.Group {
+		// A dump from a newer cluster has a new field on every object, so we spend little on each.
+		in.warnAt(manifest.Problem{
+			Position: in.source.Position, Object: describe(in.kind, object.GetNamespace(), object.GetName()), Field: first, Message: unknownField,
+		})
+		return
+	}
 	unknown, _ := strictjson.UnmarshalStrict(in.source.JSON, k.empty(), strictjson.DisallowUnknownFields)
 	for _, err := range unknown {
 		if named, ok := errors.AsType[strictjson.FieldError](err); !ok {
@@ -140,7 +153,7 @@ func (in *inspection) reportUnknownFields(k *kind) {
 		} else if k.group == apis.Group {
 			in.refuse(named.FieldPath(), "unknown field")
 		} else {
-			in.warn(named.FieldPath(), "unknown field, ignored")
+			in.warn(named.FieldPath(), unknownField)
 		}
 	}
 }
@@ -162,9 +175,11 @@ func (in *inspection) refuse(field, message string) {
 	in.problems = append(in.problems, in.problem(field, message))
 }
 
-func (in *inspection) warn(field, message string) {
-	topic := in.kind + indexes.ReplaceAllString(field, "") + message
-	in.warnings = append(in.warnings, topicalProblem{in.problem(field, message), topic})
+func (in *inspection) warn(field, message string) { in.warnAt(in.problem(field, message)) }
+
+func (in *inspection) warnAt(problem manifest.Problem) {
+	topic := in.kind + indexes.ReplaceAllString(problem.Field, "") + problem.Message
+	in.warnings = append(in.warnings, topicalProblem{problem, topic})
 }
 
 func (in *inspection) see(t metav1.Time) {

@@ -1,0 +1,44 @@
+package objects
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// servedPod decodes a pod from an API server. Such pods are nearly all of a
+// dump, and nobody has mistyped their bulk, so it is skipped instead of built and dropped.
+var servedPod = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarshalers(
+	json.UnmarshalFromFunc(unmarshalQuantity),
+	json.UnmarshalFromFunc(unmarshalTime),
+	skip[[]metav1.ManagedFieldsEntry](),
+	skip[[]v1.EnvVar](),
+	skip[[]v1.EnvFromSource](),
+	skip[v1.Probe](),
+	skip[v1.Lifecycle](),
+	skip[v1.SecurityContext](),
+	skip[v1.ProjectedVolumeSource](),
+	skip[v1.ContainerState](),
+	skip[[]v1.VolumeMountStatus](),
+)))
+
+func isServed(text []byte) bool { return bytes.Contains(text, []byte(`"resourceVersion"`)) }
+
+func skip[T any]() *json.Unmarshalers {
+	return json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *T) error {
+		_, err := decoder.ReadValue()
+		return err
+	})
+}
+
+// unmarshalTime spares metav1.Time's trip through encoding/json.
+func unmarshalTime(decoder *jsontext.Decoder, t *metav1.Time) error {
+	text, err := decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	return t.Time.UnmarshalJSON(text)
+}
