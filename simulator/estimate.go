@@ -96,24 +96,27 @@ type packer struct {
 	taken []int
 }
 
+// pack goes round the nodes opened so far until a pod fits none, and from then on fills the newest.
 func (p *packer) pack(class *class, pods []*v1.Pod) Packing {
-	start := len(p.taken)
-	// First the nodes opened so far, until a pod fits none.
-	for len(pods) > 0 && !p.stopped() {
-		p.consider(class, pods[0])
-		if !p.record(p.placeRoundRobin(p.firstNew)) {
-			break
+	start, goingRound, merged := len(p.taken), true, kube.MergesAcrossOwners(&pods[0].Spec)
+	for i, pod := range pods {
+		// Upstream starts over for each owner's pods. That finds the same node here, but moves the cursor.
+		goingRound = goingRound || merged && !kube.SameOwner(pods[i-1], pod)
+		p.consider(class, pod)
+		node := -1
+		if goingRound {
+			node = p.placeRoundRobin(p.firstNew)
+			goingRound = node >= 0
 		}
-		pods = pods[1:]
-	}
-	for len(pods) > 0 && !p.limited && !p.stopped() {
-		p.consider(class, pods[0])
-		if !p.record(p.placeOrOpen(pods[0])) {
-			break
+		if node < 0 && !p.limited {
+			node = p.placeOrOpen(pod)
 		}
-		pods = pods[1:]
+		if node < 0 || p.stopped() {
+			return Packing{Nodes: slices.Clip(p.taken[start:]), Limited: p.limited}
+		}
+		p.record(node)
 	}
-	return Packing{Nodes: slices.Clip(p.taken[start:]), Limited: p.limited && len(pods) > 0}
+	return Packing{Nodes: slices.Clip(p.taken[start:])}
 }
 
 // placeOrOpen returns the node that took the pod, or -1.
@@ -146,16 +149,12 @@ func (p *packer) placeOrOpen(pod *v1.Pod) int {
 	return fresh
 }
 
-func (p *packer) record(node int) bool {
-	if node < 0 {
-		return false
-	}
+func (p *packer) record(node int) {
 	if p.numbers[node] == 0 {
 		p.used++
 		p.numbers[node] = p.used
 	}
 	p.taken = append(p.taken, p.numbers[node]-1)
-	return true
 }
 
 func spreadsOverHosts(pod *v1.Pod) bool {
