@@ -35,4 +35,6 @@ type Job struct {
 	MissingQuota map[string]string `json:"missingQuota"`
 	// NeverFits marks the costly case: it holds quota, and no node group can ever hold its pods.
 	NeverFits bool `json:"neverFits,omitzero"`
+	// Uncertain marks a verdict reached after a Job in the same Cohort was found to need preemption.
+	Uncertain bool `json:"uncertain,omitzero"`
 }

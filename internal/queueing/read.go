@@ -1,0 +1,206 @@
+package queueing
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	strictjson "sigs.k8s.io/json"
+
+	"github.com/scaleupsim/scaleupsim/internal/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
+	"github.com/scaleupsim/scaleupsim/internal/queueing/provisioning"
+)
+
+// catalog holds the input's queue objects, decoded and checked.
+type catalog struct {
+	flavors         shelf[kueue.ResourceFlavor]
+	clusterQueues   shelf[kueue.ClusterQueue]
+	cohorts         shelf[kueue.Cohort]
+	localQueues     shelf[kueue.LocalQueue]
+	priorityClasses shelf[kueue.WorkloadPriorityClass]
+	checks          shelf[kueue.AdmissionCheck]
+	configs         shelf[kueue.ProvisioningRequestConfig]
+	topologies      shelf[topology]
+	workloads       shelf[kueue.Workload]
+	givenRequests   shelf[provisioningRequest]
+
+	entries map[metav1.Object]*objects.Entry
+	// passedOver counts, by kind, the objects of these API groups that play no part.
+	passedOver map[string]int
+}
+
+type topology struct {
+	kueue.Object `json:",inline"`
+	Spec         kueue.Unread `json:"spec"`
+}
+
+// shelf holds one kind, in input order and by name or namespace/name.
+type shelf[T any] struct {
+	list   []*T
+	byName map[string]*T
+}
+
+func (s *shelf[T]) put(name string, object *T) {
+	if s.byName == nil {
+		s.byName = map[string]*T{}
+	}
+	if old := s.byName[name]; old != nil { // One spells out the namespace "default", and the other does not.
+		s.list = slices.DeleteFunc(s.list, func(other *T) bool { return other == old })
+	}
+	s.byName[name], s.list = object, append(s.list, object)
+}
+
+// inspection is the reading of one object.
+type inspection struct {
+	*catalog
+	entry    *objects.Entry
+	raw      *objects.Raw
+	warnings *objects.Warnings
+	problems manifest.Problems
+}
+
+type kind struct {
+	group    string
+	versions []string
+	read     func(*inspection)
+}
+
+const (
+	clusterWide = false
+	namespaced  = true
+)
+
+func kueueKind(read func(*inspection)) kind {
+	return kind{kueue.Group, []string{"v1beta2", "v1beta1"}, read}
+}
+
+var kinds = map[string]kind{
+	"ResourceFlavor":            kueueKind(func(in *inspection) { shelve(in, &in.flavors, clusterWide, in.flavor) }),
+	"ClusterQueue":              kueueKind(func(in *inspection) { shelve(in, &in.clusterQueues, clusterWide, in.clusterQueue) }),
+	"Cohort":                    kueueKind(func(in *inspection) { shelve(in, &in.cohorts, clusterWide, in.cohort) }),
+	"LocalQueue":                kueueKind(func(in *inspection) { shelve(in, &in.localQueues, namespaced, in.localQueue) }),
+	"WorkloadPriorityClass":     kueueKind(func(in *inspection) { shelve(in, &in.priorityClasses, clusterWide, nil) }),
+	"AdmissionCheck":            kueueKind(func(in *inspection) { shelve(in, &in.checks, clusterWide, in.check) }),
+	"ProvisioningRequestConfig": kueueKind(func(in *inspection) { shelve(in, &in.configs, clusterWide, in.config) }),
+	"Workload":                  kueueKind(func(in *inspection) { shelve(in, &in.workloads, namespaced, in.workload) }),
+	"Topology": {kueue.Group, []string{"v1beta2", "v1beta1", "v1alpha1"},
+		func(in *inspection) { shelve(in, &in.topologies, clusterWide, nil) }},
+	"ProvisioningRequest": {provisioning.Group, []string{"v1", "v1beta1"},
+		func(in *inspection) { shelve(in, &in.givenRequests, namespaced, in.request) }},
+}
+
+func readCatalog(store *objects.Store, warnings *objects.Warnings) (*catalog, error) {
+	in := &inspection{catalog: &catalog{entries: map[metav1.Object]*objects.Entry{}, passedOver: map[string]int{}}, warnings: warnings}
+	for raw, entry := range objects.Each[*objects.Raw](store) {
+		if entry.Group == kueue.Group || entry.Group == provisioning.Group {
+			in.raw, in.entry = raw, entry
+			in.read()
+		}
+	}
+	return in.catalog, in.problems.Err()
+}
+
+func (in *inspection) read() {
+	k, known := kinds[in.raw.Kind]
+	switch {
+	case known && in.entry.Group == k.group && slices.Contains(k.versions, strings.TrimPrefix(in.raw.APIVersion, k.group+"/")):
+		k.read(in)
+	case known:
+		in.refuse("apiVersion", "%q cannot be read: a %s needs %s/%s or %s", in.raw.APIVersion, in.raw.Kind, k.group, k.versions[0], k.versions[1])
+	default:
+		for name := range maps.Keys(kinds) {
+			if strings.EqualFold(name, in.raw.Kind) {
+				in.refuse("kind", "%q has the wrong letter case: write %s", in.raw.Kind, name)
+			}
+		}
+		in.passedOver[in.raw.Kind]++
+	}
+}
+
+func shelve[T any, P interface {
+	*T
+	metav1.Object
+}](in *inspection, s *shelf[T], isNamespaced bool, check func(P)) {
+	object := P(new(T))
+	if !in.decode(object) {
+		return
+	}
+	name := in.raw.Name
+	object.SetName(name)
+	object.SetCreationTimestamp(in.raw.CreationTimestamp)
+	if isNamespaced {
+		object.SetNamespace(cmp.Or(in.raw.Namespace, metav1.NamespaceDefault))
+		name = nameOf(object)
+	}
+	if check != nil {
+		check(object)
+	}
+	s.put(name, object)
+	in.entries[object] = in.entry
+}
+
+func nameOf(object metav1.Object) string { return object.GetNamespace() + "/" + object.GetName() }
+
+var (
+	lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(json.UnmarshalFunc(unmarshalQuota)))
+	strict  = json.JoinOptions(lenient, json.RejectUnknownMembers(true))
+	indexes = regexp.MustCompile(`\[\d+\]`)
+	// The parser takes minutes over a long exponent.
+	longExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
+)
+
+// unmarshalQuota, unlike the loader, takes the huge amounts by which people say "no limit".
+func unmarshalQuota(text []byte, quantity *resource.Quantity) error {
+	if len(text) > 64 || longExponent.Match(text) || quantity.UnmarshalJSON(text) != nil {
+		return fmt.Errorf("%.64s is not a quantity; write it like 500m, 2 or 16Gi", text)
+	}
+	return nil
+}
+
+func (in *inspection) decode(object any) bool {
+	err := json.Unmarshal(in.raw.JSON, object, strict)
+	if errors.Is(err, json.ErrUnknownName) {
+		reflect.ValueOf(object).Elem().SetZero()
+		if err = json.Unmarshal(in.raw.JSON, object, lenient); err == nil {
+			in.warnOfUnknownFields(reflect.New(reflect.TypeOf(object).Elem()).Interface())
+		}
+	}
+	if err != nil {
+		field, message := objects.DescribeError(err)
+		in.refuse(field, "%s", message)
+	}
+	return err == nil
+}
+
+func (in *inspection) warnOfUnknownFields(empty any) {
+	unknown, _ := strictjson.UnmarshalStrict(in.raw.JSON, empty, strictjson.DisallowUnknownFields)
+	for _, err := range unknown {
+		if named, ok := errors.AsType[strictjson.FieldError](err); ok {
+			in.warn(named.FieldPath(), "unknown field, ignored")
+		}
+	}
+}
+
+func (in *inspection) refuse(field, format string, args ...any) {
+	in.problems = append(in.problems, in.entry.Problemf(field, format, args...))
+}
+
+func (in *inspection) warn(field, format string, args ...any) {
+	warn(in.warnings, in.entry, field, format, args...)
+}
+
+// warn says a thing once for all the objects of a kind that it holds for.
+func warn(warnings *objects.Warnings, entry *objects.Entry, field, format string, args ...any) {
+	warnings.Add(entry.Kind+indexes.ReplaceAllString(field, "")+format, entry.Problemf(field, format, args...).Error())
+}
