@@ -50,47 +50,49 @@ type origin struct {
 	history   history
 }
 
-func newBase(ctx context.Context, scheduler *Scheduler, cluster Cluster, fast bool) (*base, error) {
-	b := &base{
-		scheduler: scheduler,
-		cluster:   &cluster,
-		fast:      fast,
-		devices:   newDeviceCatalog(&cluster),
-		templates: map[*Template]*origin{},
-		shapes:    map[string]*shape{},
-		classes:   newClassRegistry(),
-	}
-	byName := make(map[string]*origin, len(cluster.Nodes))
-	for _, object := range cluster.Nodes {
+// existingNodes puts each of the cluster's pods on its node.
+func existingNodes(cluster *Cluster) ([]*origin, error) {
+	existing, byName := make([]*origin, len(cluster.Nodes)), make(map[string]*origin, len(cluster.Nodes))
+	for i, object := range cluster.Nodes {
 		if byName[object.Name] != nil {
 			return nil, fmt.Errorf("node %q is listed twice", object.Name)
 		}
-		o := &origin{object: object}
-		o.info = sync.OnceValue(func() *framework.NodeInfo { return newNodeInfo(o.object, o.pods) })
-		byName[object.Name] = o
-		b.existing = append(b.existing, o)
+		existing[i] = &origin{object: object}
+		byName[object.Name] = existing[i]
 	}
 	for _, pod := range cluster.Pods {
 		if o := byName[kube.NodeOf(pod)]; o != nil && !kube.Finished(pod) {
 			o.pods = append(o.pods, pod)
 		}
 	}
+	return existing, nil
+}
+
+// newBase leaves the existing nodes with no room, until measure is called.
+func newBase(scheduler *Scheduler, cluster Cluster, existing []*origin, fast bool) *base {
 	cluster.Nodes, cluster.Pods = nil, nil
-	b.volumesInUse = sync.OnceValue(b.findVolumesInUse)
-	if !fast {
-		return b, nil
+	b := &base{
+		scheduler: scheduler, cluster: &cluster, existing: existing, fast: fast, devices: newDeviceCatalog(&cluster),
+		templates: map[*Template]*origin{}, shapes: map[string]*shape{}, classes: newClassRegistry(),
 	}
-	var repelling []resident
-	for index, o := range b.existing {
-		o.shape = b.shapeOf(o.object)
-		for _, pod := range o.pods {
-			if len(kube.RequiredAntiAffinity(&pod.Spec)) > 0 {
-				repelling = append(repelling, resident{pod, int32(index)})
-			}
+	b.volumesInUse = sync.OnceValue(b.findVolumesInUse)
+	for _, o := range existing {
+		o.info = sync.OnceValue(func() *framework.NodeInfo { return newNodeInfo(o.object, o.pods) })
+		if fast {
+			o.shape = b.shapeOf(o.object)
 		}
 	}
-	b.censuses.init(b, repelling)
-	return b, parallel.Each(ctx, 0, len(b.existing), func(i int) error {
+	if fast {
+		b.censuses.init(b)
+	}
+	return b
+}
+
+func (b *base) measure(ctx context.Context) error {
+	if !b.fast {
+		return nil
+	}
+	return parallel.Each(ctx, 0, len(b.existing), func(i int) error {
 		b.existing[i].measure()
 		return nil
 	})

@@ -64,16 +64,18 @@ type matches struct {
 	found    []*census
 }
 
-func (r *censusRegistry) init(b *base, repelling []resident) {
+func (r *censusRegistry) init(b *base) {
 	r.base, r.namespaces = b, map[string]labels.Set{}
 	r.byKey, r.repellersByKey, r.repelledBy = map[string]*census{}, map[string][]*repeller{}, map[*class]matches{}
 	r.byLabel, r.topologies = map[string]map[string][]resident{}, map[string]*topology{}
 	for _, namespace := range b.cluster.Namespaces {
 		r.namespaces[namespace.Name] = namespace.Labels
 	}
-	for _, carrier := range repelling {
-		for _, carried := range r.repellersIn(carrier.pod) {
-			carried.running = append(carried.running, carrier.node)
+	for index, o := range b.existing {
+		for _, pod := range o.pods {
+			for _, carried := range r.repellersIn(pod) {
+				carried.running = append(carried.running, int32(index))
+			}
 		}
 	}
 }

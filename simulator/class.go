@@ -91,7 +91,7 @@ func (b *base) newClass(pod *v1.Pod) *class {
 	addHeld(&held, pod)
 	c.needs, c.holds = b.columns.amounts(&needed), b.columns.amounts(&held)
 
-	c.volumes = slices.ContainsFunc(pod.Spec.Volumes, func(volume v1.Volume) bool { return kube.AffectsScheduling(&volume) })
+	c.volumes = kube.HasSchedulingVolume(&pod.Spec)
 	c.local = c.volumes || len(schedutil.GetHostPorts(pod)) > 0 || needsDeclaredFeatures(pod)
 
 	var err error

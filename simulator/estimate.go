@@ -18,6 +18,9 @@ type Estimate struct {
 	NodeCount int
 	// Groups has an entry for each group given, in that order.
 	Groups []Packing
+
+	// order is the one in which the groups were packed.
+	order []int
 }
 
 // Packing is what became of one PodGroup in an Estimate.
@@ -46,11 +49,11 @@ func (s *Snapshot) Estimate(ctx context.Context, template *Template, groups []*e
 	}
 	scratch := s.fork(pods)
 	origin, classes := s.base.originOf(template), scratch.classify(groups)
-	estimate := &Estimate{Groups: make([]Packing, len(groups))}
+	estimate := &Estimate{Groups: make([]Packing, len(groups)), order: largestFirst(groups, template.Node)}
 	err := scratch.run(ctx, func(session *session) {
 		p := &packer{session: session, origin: origin, mayAddNode: mayAddNode, firstNew: len(s.nodes), numbers: make([]int, len(s.nodes))}
 		p.taken = make([]int, 0, pods)
-		for _, i := range largestFirst(groups, template.Node) {
+		for _, i := range estimate.order {
 			estimate.Groups[i] = p.pack(classes[i], groups[i].Pods)
 		}
 		estimate.NodeCount = p.used

@@ -48,8 +48,12 @@ func (s *Scheduler) NewSnapshot(ctx context.Context, cluster Cluster, engine Eng
 	if engine != "" && engine != Fast && engine != Reference {
 		return nil, fmt.Errorf("unknown engine %q: want %s or %s", engine, Fast, Reference)
 	}
-	b, err := newBase(ctx, s, cluster, s.standard && engine != Reference)
+	existing, err := existingNodes(&cluster)
 	if err != nil {
+		return nil, err
+	}
+	b := newBase(s, cluster, existing, s.standard && engine != Reference)
+	if err := b.measure(ctx); err != nil {
 		return nil, err
 	}
 	return b.snapshot(), nil

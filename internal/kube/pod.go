@@ -78,6 +78,11 @@ func AffectsScheduling(volume *v1.Volume) bool {
 		volume.DownwardAPI == nil && volume.HostPath == nil && volume.Image == nil
 }
 
+// HasSchedulingVolume reports whether any volume AffectsScheduling.
+func HasSchedulingVolume(spec *v1.PodSpec) bool {
+	return slices.ContainsFunc(spec.Volumes, func(volume v1.Volume) bool { return AffectsScheduling(&volume) })
+}
+
 // HasEphemeralVolume reports whether each replica gets a volume claim of its own.
 func HasEphemeralVolume(spec *v1.PodSpec) bool {
 	return slices.ContainsFunc(spec.Volumes, func(volume v1.Volume) bool { return volume.Ephemeral != nil })

@@ -1,0 +1,123 @@
+package simulator
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	fwk "k8s.io/kube-scheduler/framework"
+	schedutil "k8s.io/kubernetes/pkg/scheduler/util"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// ErrNeedsHost is how EstimateInHost declines: the answer depends on objects that only the host has.
+var ErrNeedsHost = errors.New("this estimate depends on objects that only the host can list")
+
+// HostRequest is a call to an autoscaler's estimator, in the scheduler's own types.
+type HostRequest struct {
+	// Nodes is the host's cluster snapshot. It is only read.
+	Nodes fwk.NodeInfoLister
+	// Template is a new node, with its DaemonSet pods.
+	Template fwk.NodeInfo
+	// Groups hold the pods, each group interchangeable within itself.
+	Groups [][]*v1.Pod
+	// MayAddNode is asked before each node, until it says no.
+	MayAddNode func() bool
+}
+
+// EstimateInHost is Snapshot.Estimate for a running autoscaler. It returns how
+// many nodes got a pod, and those pods in the order of their packing.
+//
+// It sees nodes and pods only. Where volumes, devices, namespace labels or a
+// non-standard scheduler profile could matter, it returns ErrNeedsHost without
+// having called MayAddNode, and the host should use its own estimator.
+func (s *Scheduler) EstimateInHost(ctx context.Context, request HostRequest) (nodeCount int, packed []*v1.Pod, err error) {
+	template := &Template{Node: request.Template.Node(), Pods: podsOf(request.Template.GetPods())}
+	var groups []*equivalence.PodGroup
+	var samples []*v1.Pod
+	for _, pods := range request.Groups {
+		if len(pods) > 0 {
+			groups, samples = append(groups, &equivalence.PodGroup{Pods: pods}), append(samples, pods[0])
+		}
+	}
+	existing, err := nodesThatMatter(request.Nodes, samples)
+	if err != nil {
+		return 0, nil, err
+	}
+	if !s.standard || needsHost(samples, template, existing) {
+		return 0, nil, ErrNeedsHost
+	}
+	b := newBase(s, Cluster{}, existing, true)
+	if slices.ContainsFunc(samples, spreadsOverHosts) { // No other pods are ever packed on an existing node.
+		if err := b.measure(ctx); err != nil {
+			return 0, nil, err
+		}
+	}
+	estimate, err := b.snapshot().Estimate(ctx, template, groups, request.MayAddNode)
+	if err != nil {
+		return 0, nil, err
+	}
+	count := 0
+	for _, packing := range estimate.Groups {
+		count += len(packing.Nodes)
+	}
+	packed = make([]*v1.Pod, 0, count)
+	for _, i := range estimate.order {
+		packed = append(packed, groups[i].Pods[:len(estimate.Groups[i].Nodes)]...)
+	}
+	return estimate.NodeCount, packed, nil
+}
+
+// nodesThatMatter keeps a small estimate from paying for a large cluster:
+// pods that do not look at their neighbours can only be repelled by them.
+func nodesThatMatter(nodes fwk.NodeInfoLister, samples []*v1.Pod) ([]*origin, error) {
+	list, podsOn := nodes.HavePodsWithRequiredAntiAffinityList, fwk.NodeInfo.GetPodsWithRequiredAntiAffinity
+	if slices.ContainsFunc(samples, func(pod *v1.Pod) bool { return kube.HasHardSpread(&pod.Spec) || len(requiredTerms(pod)) > 0 }) {
+		list, podsOn = nodes.List, fwk.NodeInfo.GetPods
+	}
+	infos, err := list()
+	existing := make([]*origin, len(infos))
+	for i, info := range infos {
+		existing[i] = &origin{object: info.Node(), pods: podsOf(podsOn(info))}
+	}
+	return existing, err
+}
+
+func needsHost(samples []*v1.Pod, template *Template, existing []*origin) bool {
+	repelsByNamespace := func(pod *v1.Pod) bool {
+		return slices.ContainsFunc(kube.RequiredAntiAffinity(&pod.Spec), selectsNamespaces)
+	}
+	return slices.ContainsFunc(template.Pods, repelsByNamespace) ||
+		slices.ContainsFunc(existing, func(o *origin) bool { return slices.ContainsFunc(o.pods, repelsByNamespace) }) ||
+		slices.ContainsFunc(samples, func(pod *v1.Pod) bool {
+			return len(pod.Spec.ResourceClaims) > 0 || kube.HasSchedulingVolume(&pod.Spec) ||
+				slices.ContainsFunc(requiredTerms(pod), selectsNamespaces) || mayUseDevices(pod, template.Node)
+		})
+}
+
+// mayUseDevices reports whether a DeviceClass could stand in for an extended resource, on a node that lacks it.
+func mayUseDevices(pod *v1.Pod, node *v1.Node) bool {
+	for name := range kube.Requests(pod) {
+		if offered := node.Status.Allocatable[name]; schedutil.IsDRAExtendedResourceName(name) && (offered.IsZero() || spreadsOverHosts(pod)) {
+			return true
+		}
+	}
+	return false
+}
+
+func requiredTerms(pod *v1.Pod) []v1.PodAffinityTerm {
+	return slices.Concat(kube.RequiredAffinity(&pod.Spec), kube.RequiredAntiAffinity(&pod.Spec))
+}
+
+func selectsNamespaces(term v1.PodAffinityTerm) bool { return term.NamespaceSelector.Size() > 0 }
+
+func podsOf(infos []fwk.PodInfo) []*v1.Pod {
+	pods := make([]*v1.Pod, len(infos))
+	for i, info := range infos {
+		pods[i] = info.GetPod()
+	}
+	return pods
+}

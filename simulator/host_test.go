@@ -1,0 +1,65 @@
+package simulator_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/backend/cache"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/testcluster"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// The host shows only nodes and pods; the reference engine, given the whole cluster, must agree or the host be asked.
+func TestEstimateInHostIsRightOrDeclines(t *testing.T) {
+	scheduler := newScheduler(t, simulator.SchedulerOptions{})
+	answered, declined := 0, 0
+	for seed := range *clusters {
+		input, _ := testcluster.Random(seed)
+		cluster, template := input.Cluster, input.NodeGroupInfos["group0"].Template
+		isPending := func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" }
+		groups := equivalence.BuildPodGroups(slices.DeleteFunc(slices.Clone(cluster.Pods), func(pod *v1.Pod) bool { return !isPending(pod) }))
+		templateInfo := framework.NewNodeInfo()
+		templateInfo.SetNode(template.Node)
+		asked, mayAddNode := false, simulator.UpTo(8)
+		request := simulator.HostRequest{
+			Nodes: cache.NewSnapshot(slices.DeleteFunc(slices.Clone(cluster.Pods), isPending), cluster.Nodes), Template: templateInfo,
+			MayAddNode: func() bool { asked = true; return mayAddNode() },
+		}
+		for _, group := range groups {
+			request.Groups = append(request.Groups, group.Pods)
+		}
+
+		nodes, pods, err := scheduler.EstimateInHost(t.Context(), request)
+		if errors.Is(err, simulator.ErrNeedsHost) {
+			require.False(t, asked, "seed %d", seed)
+			declined++
+			continue
+		}
+		require.NoError(t, err)
+		answered++
+
+		hostOrder, err := request.Nodes.List()
+		require.NoError(t, err)
+		for i, info := range hostOrder {
+			cluster.Nodes[i] = info.Node()
+		}
+		snapshot, err := scheduler.NewSnapshot(t.Context(), cluster, simulator.Reference)
+		require.NoError(t, err)
+		want, err := snapshot.Estimate(t.Context(), template, groups, simulator.UpTo(8))
+		require.NoError(t, err)
+		var wantPods []*v1.Pod
+		for i, packing := range want.Groups {
+			wantPods = append(wantPods, groups[i].Pods[:len(packing.Nodes)]...)
+		}
+		require.Equal(t, want.NodeCount, nodes, "seed %d", seed)
+		require.ElementsMatch(t, wantPods, pods, "seed %d", seed)
+	}
+	require.Positive(t, answered)
+	require.Positive(t, declined)
+}
