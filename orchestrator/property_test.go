@@ -21,8 +21,7 @@ var clusters = flag.Uint64("clusters", 400, "how many random clusters each prope
 
 // forRandomClusters shares one scheduler among them, so a leak from one call into the next shows too.
 func forRandomClusters(t *testing.T, check func(*testing.T, orchestrator.Input, orchestrator.Options)) {
-	scheduler, err := simulator.NewScheduler(t.Context(), simulator.SchedulerOptions{})
-	require.NoError(t, err)
+	scheduler := newScheduler(t, simulator.SchedulerOptions{})
 	for seed := range *clusters {
 		input, options := testcluster.Random(seed)
 		options.Scheduler = scheduler

@@ -28,11 +28,13 @@ type runner struct {
 
 // The framework dereferences its metrics, so they must exist. They stay
 // unregistered, and a host that has made its own keeps them.
-var ensureMetrics = sync.OnceFunc(func() {
+var ensureMetrics = sync.OnceFunc(initMetricsUnlessHostHas)
+
+func initMetricsUnlessHostHas() {
 	if metrics.PluginEvaluationTotal == nil {
 		metrics.InitMetrics()
 	}
-})
+}
 
 func newRunner(registry frameworkruntime.Registry, profile *config.KubeSchedulerProfile) (*runner, error) {
 	ensureMetrics()
