@@ -66,15 +66,20 @@ func (b *builder) claimPodName(namespace, name string) bool {
 	return true
 }
 
+// IsCurrent reports whether a ReplicaSet has the Deployment's template.
+func IsCurrent(set *appsv1.ReplicaSet, deployment *appsv1.Deployment) bool {
+	template := set.Spec.Template.DeepCopy()
+	delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
+	return equality.Semantic.DeepEqual(template, &deployment.Spec.Template)
+}
+
 // currentReplicaSet is the one in the input that has the Deployment's template, or else a new one.
 func (b *builder) currentReplicaSet(deployment *appsv1.Deployment) *appsv1.ReplicaSet {
 	for _, set := range b.cluster.ReplicaSets {
 		if owner := metav1.GetControllerOfNoCopy(set); owner == nil || owner.Name != deployment.Name || set.Namespace != deployment.Namespace {
 			continue
 		}
-		template := set.Spec.Template.DeepCopy()
-		delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
-		if equality.Semantic.DeepEqual(template, &deployment.Spec.Template) {
+		if IsCurrent(set, deployment) {
 			return set
 		}
 	}

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/scaleupsim/scaleupsim/fixtures"
 	"github.com/scaleupsim/scaleupsim/internal/flags"
+	"github.com/scaleupsim/scaleupsim/internal/live"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/scenario"
@@ -20,6 +22,7 @@ type input struct {
 	streams    Streams
 	files      []string
 	example    string
+	cluster    live.Target
 	simulation *pflag.FlagSet
 }
 
@@ -30,6 +33,9 @@ func addInputFlags(command *cobra.Command, streams Streams) *input {
 	set.SetNormalizeFunc(flags.Normalize)
 	set.StringArrayVarP(&in.files, "filename", "f", nil, "file or folder `PATH` to read, or - for standard input; repeatable")
 	set.StringVar(&in.example, "example", "", "`NAME` of a built-in scenario to read first")
+	set.StringVar(&in.cluster.Context, "context", "", "read the cluster of the kubeconfig context `NAME`; files are laid over it")
+	set.StringVar(&in.cluster.Kubeconfig, "kubeconfig", "", "read the cluster that this kubeconfig `FILE` points to")
+	set.DurationVar(&in.cluster.Timeout, "request-timeout", 20*time.Second, "how long the cluster may take over one request")
 	set.AddFlagSet(in.simulation)
 	oneOf(command, "example", fixtures.ExampleNames()...)
 	oneOf(command, "expander", flags.Expanders...)
@@ -46,11 +52,11 @@ func (in *input) load(ctx context.Context, paths ...string) (*scenario.Scenario,
 	return in.build(ctx, store)
 }
 
-// read gathers the example, then the files, then any further paths.
+// read gathers the example, then the cluster, then the files, then any further paths.
 func (in *input) read(ctx context.Context, paths ...string) (*objects.Store, error) {
 	store, paths := &objects.Store{}, slices.Concat(in.files, paths)
-	if in.example == "" && len(paths) == 0 {
-		return nil, errors.New("nothing to simulate: give -f PATH, or try --example skipped-must-not-leak (see --help)")
+	if in.example == "" && len(paths) == 0 && !in.cluster.Given() {
+		return nil, errors.New("nothing to simulate: give -f PATH or --context NAME, or try --example skipped-must-not-leak (see --help)")
 	}
 	if in.example != "" {
 		text, err := example(in.example)
@@ -61,7 +67,20 @@ func (in *input) read(ctx context.Context, paths ...string) (*objects.Store, err
 			return nil, err
 		}
 	}
+	if in.cluster.Given() {
+		if err := in.readCluster(ctx, store); err != nil {
+			return nil, err
+		}
+	}
 	return store, in.overlay(ctx, store, paths)
+}
+
+func (in *input) readCluster(ctx context.Context, store *objects.Store) error {
+	progress := in.streams.startProgress("reading the cluster")
+	defer progress.stop()
+	return live.Read(ctx, in.cluster, store, func(list manifest.Source) error {
+		return store.Read(ctx, progress.counting([]manifest.Source{list})...)
+	})
 }
 
 // overlay lays the objects of some paths over a store.

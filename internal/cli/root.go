@@ -21,7 +21,7 @@ func newRootCommand(streams Streams) *cobra.Command {
 		return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
 	})
 	root.AddCommand(analysisCommands(streams)...)
-	root.AddCommand(newExamplesCommand(streams), newVersionCommand(streams))
+	root.AddCommand(newCaptureCommand(streams), newExamplesCommand(streams), newVersionCommand(streams))
 	return root
 }
 

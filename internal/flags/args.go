@@ -91,7 +91,11 @@ func Parse(args []Arg) (settings *Settings, warnings []string, err error) {
 		o.Expanders = slices.DeleteFunc(o.Expanders, func(name string) bool { return name == "grpc" })
 		warnings = append(warnings, "the grpc expander is not simulated; the rest of the chain decides")
 	}
-	return settings, warnings, check(set, settings)
+	err = check(set, settings)
+	if len(o.BalancingLabels) == 0 {
+		o.BalancingIgnoredLabels = append(o.BalancingIgnoredLabels, cloudLabels[settings.CloudProvider]...)
+	}
+	return settings, warnings, err
 }
 
 func check(set *pflag.FlagSet, settings *Settings) error {

@@ -23,14 +23,23 @@ type Settings struct {
 	Now time.Time
 	// SchedulerConfig is a path.
 	SchedulerConfig string
-	// Nodes holds the values of --nodes, each MIN:MAX:ID.
-	Nodes []string
+	// Nodes holds the values of --nodes.
+	Nodes []GroupBounds
+	// AutoDiscovery holds the values of --node-group-auto-discovery. With any, the autoscaler has more groups than Nodes.
+	AutoDiscovery []string
+	CloudProvider string
 	// NodeGroupLabels are pool labels to look for before the well-known ones.
 	NodeGroupLabels []string
 	// ProvisioningRequests is --enable-provisioning-requests.
 	ProvisioningRequests bool
 	// KueueFeatureGates holds the values of --kueue-feature-gates, each NAME=BOOL.
 	KueueFeatureGates []string
+}
+
+// GroupBounds is a node group's id and its limits.
+type GroupBounds struct {
+	ID       string
+	Min, Max int
 }
 
 // New returns the flags, unset, for a command to show and parse. Given turns them back into arguments.
@@ -55,7 +64,9 @@ func (s *Settings) define() *pflag.FlagSet {
 	set.StringSliceVar(&s.KueueFeatureGates, "kueue-feature-gates", nil, "Kueue's feature gates, as `NAME=BOOL`")
 
 	custom("expander", "least-waste", "`CHAIN` of least-waste, most-pods, least-nodes, priority, price and random", s.setExpanders)
-	set.StringArrayVar(&s.Nodes, "nodes", nil, "a node group, as `MIN:MAX:ID`; repeatable")
+	custom("nodes", "", "a node group, as `MIN:MAX:ID`; repeatable", s.addNodeGroup)
+	set.StringArrayVar(&s.AutoDiscovery, "node-group-auto-discovery", nil, "with any `SPEC`, pools that --nodes leaves out may grow too")
+	set.StringVar(&s.CloudProvider, "cloud-provider", "", "`NAME` of the cloud; aws, azure and gce add labels that balancing ignores")
 	set.IntVar(&o.MaxNodesTotal, "max-nodes-total", 0, "most nodes in the cluster; 0 is no limit")
 	o.MaxNodesPerScaleUp = set.Int("max-nodes-per-scaleup", 1000, "most nodes in one scale-up; 0 is no limit")
 	custom("cores-total", "0:320000", "cores in the cluster, as `MIN:MAX`", maximumInto(&o.MaxCores))
@@ -125,6 +136,18 @@ func (s *Settings) setExpanders(chain string) error {
 		s.Options.Expanders = append(s.Options.Expanders, name)
 	}
 	return nil
+}
+
+func (s *Settings) addNodeGroup(text string) error {
+	if parts := strings.SplitN(text, ":", 3); len(parts) == 3 && parts[2] != "" {
+		least, errLeast := strconv.ParseUint(parts[0], 10, 31)
+		most, errMost := strconv.ParseUint(parts[1], 10, 31)
+		if errLeast == nil && errMost == nil && least <= most {
+			s.Nodes = append(s.Nodes, GroupBounds{ID: parts[2], Min: int(least), Max: int(most)})
+			return nil
+		}
+	}
+	return errors.New("want MIN:MAX:ID, with MIN from 0 to MAX")
 }
 
 func (s *Settings) addGPULimit(text string) error {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
 	"github.com/scaleupsim/scaleupsim/internal/flags"
+	"github.com/scaleupsim/scaleupsim/internal/importers"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/simulator"
@@ -20,6 +21,7 @@ import (
 
 func (s *Scenario) readSettings(ctx context.Context, store *objects.Store, commandLine []flags.Arg) error {
 	configSource := ""
+	s.Args = importers.AutoscalerArgs(store, &s.Warnings)
 	for autoscaler, entry := range objects.Each[*apis.Autoscaler](store) {
 		if err := s.overlayArgs(autoscaler.Spec.Args, entry, "spec.args"); err != nil {
 			return err

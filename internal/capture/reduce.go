@@ -1,0 +1,180 @@
+package capture
+
+import (
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	v1 "k8s.io/api/core/v1"
+	resourceapi "k8s.io/api/resource/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
+
+	"github.com/scaleupsim/scaleupsim/internal/admission"
+	"github.com/scaleupsim/scaleupsim/internal/apis"
+	"github.com/scaleupsim/scaleupsim/internal/importers"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+	"github.com/scaleupsim/scaleupsim/internal/scenario"
+)
+
+type reducer struct {
+	store        *objects.Store
+	keepServices bool
+}
+
+// reduce returns what is kept of an object, or nil. The store's own is left as it is.
+func (r *reducer) reduce(entry *objects.Entry) (any, error) {
+	var object runtime.Object
+	var parts map[string]any
+	var err error
+	switch own := entry.Object.(type) {
+	case *apis.Autoscaler: // One with the flags in force stands for them all.
+	case *objects.Snapshot:
+		return reduceSnapshot(own)
+	case *objects.Raw:
+		parts, err = reduceRaw(own, entry)
+	case *apis.NodeGroup:
+		parts, err = runtime.DefaultUnstructuredConverter.ToUnstructured(own)
+	case runtime.Object:
+		if object = own.DeepCopyObject(); r.trim(object) {
+			parts, err = runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+		}
+	}
+	if parts == nil || err != nil {
+		return nil, err
+	}
+	if _, isRaw := entry.Object.(*objects.Raw); !isRaw {
+		parts["apiVersion"], parts["kind"] = strings.TrimPrefix(entry.Group+"/v1", "/"), entry.Kind
+	}
+	if parts["metadata"], err = metadataOf(entry.Object, entry.Created); err != nil {
+		return nil, err
+	}
+	if entry.Group == appsv1.GroupName { // Pods are counted, not taken on trust.
+		delete(parts, "status")
+	}
+	prune(parts)
+	return parts, nil
+}
+
+// trim empties the fields of an object that scheduling does not read. It is false if that is all of them.
+func (r *reducer) trim(object runtime.Object) bool {
+	switch o := object.(type) {
+	case *v1.Pod:
+		trimPod(o)
+	case *appsv1.Deployment:
+		o.Spec = appsv1.DeploymentSpec{Replicas: o.Spec.Replicas, Selector: o.Spec.Selector, Template: trimmed(o.Spec.Template)}
+	case *appsv1.ReplicaSet:
+		return r.trimReplicaSet(o)
+	case *appsv1.StatefulSet:
+		for i := range o.Spec.VolumeClaimTemplates {
+			claim := &o.Spec.VolumeClaimTemplates[i]
+			claim.Annotations = keptAnnotations(claim.Annotations)
+		}
+		o.Spec.Template, o.Spec.UpdateStrategy = trimmed(o.Spec.Template), appsv1.StatefulSetUpdateStrategy{}
+	case *appsv1.DaemonSet:
+		o.Spec = appsv1.DaemonSetSpec{Selector: o.Spec.Selector, Template: trimmed(o.Spec.Template)}
+	case *batchv1.Job:
+		o.Spec.Template, o.Spec.PodFailurePolicy = trimmed(o.Spec.Template), nil
+		for i := range o.Status.Conditions {
+			o.Status.Conditions[i].Message = ""
+		}
+	case *v1.PodTemplate:
+		o.Template = trimmed(o.Template)
+	case *v1.ConfigMap:
+		return trimConfigMap(o)
+	case *v1.Service:
+		o.Spec, o.Status = v1.ServiceSpec{Selector: o.Spec.Selector}, v1.ServiceStatus{}
+		return r.keepServices
+	case *schedulingv1.PriorityClass:
+		o.Description = ""
+	case *v1.Namespace:
+		o.Spec, o.Status = v1.NamespaceSpec{}, v1.NamespaceStatus{}
+	case *v1.PersistentVolume:
+		trimVolume(o)
+	case *v1.PersistentVolumeClaim:
+		o.Status = v1.PersistentVolumeClaimStatus{Phase: o.Status.Phase}
+	case *storagev1.StorageClass:
+		o.Parameters, o.MountOptions = nil, nil
+	case *storagev1.CSIDriver:
+		o.Spec.TokenRequests = nil
+	case *storagev1.VolumeAttachment:
+		o.Spec.Source.InlineVolumeSpec, o.Status = nil, storagev1.VolumeAttachmentStatus{Attached: o.Status.Attached}
+	case *resourceapi.DeviceClass:
+		o.Spec.Config = nil
+	case *resourceapi.ResourceClaim:
+		if o.Spec.Devices.Config, o.Status.Devices = nil, nil; o.Status.Allocation != nil {
+			o.Status.Allocation.Devices.Config = nil
+		}
+	case *resourceapi.ResourceClaimTemplate:
+		o.Spec.ObjectMeta, o.Spec.Spec.Devices.Config = metav1.ObjectMeta{}, nil
+	}
+	return true
+}
+
+// trimReplicaSet marks an earlier revision: once images and the like are gone, it might pass for the current one.
+func (r *reducer) trimReplicaSet(set *appsv1.ReplicaSet) bool {
+	outdated := false
+	if owner := metav1.GetControllerOfNoCopy(set); owner != nil && owner.Kind == "Deployment" {
+		deployment := r.store.Find(appsv1.GroupName, "Deployment", set.Namespace, owner.Name)
+		outdated = deployment != nil && !admission.IsCurrent(set, deployment.Object.(*appsv1.Deployment))
+	}
+	set.Spec.Template = trimmed(set.Spec.Template)
+	if outdated {
+		metav1.SetMetaDataAnnotation(&set.Spec.Template.ObjectMeta, apis.Group+"/outdated", "true")
+	}
+	return !outdated || *set.Spec.Replicas > 0
+}
+
+func trimConfigMap(configMap *v1.ConfigMap) bool {
+	configMap.BinaryData = nil
+	if configMap.Name == scenario.PrioritiesName {
+		for key := range configMap.Data {
+			if key != "priorities" { // A wrong key is worth seeing, but its value is never read.
+				configMap.Data[key] = ""
+			}
+		}
+		return true
+	}
+	status, err := importers.StatusOf(configMap)
+	if status == nil || err != nil {
+		return false
+	}
+	text, err := yaml.Marshal(status) // Without the cloud's error messages, which name accounts.
+	configMap.Data = map[string]string{"status": string(text)}
+	return err == nil
+}
+
+// trimVolume keeps of the source only what tells which driver attaches which disk.
+func trimVolume(volume *v1.PersistentVolume) {
+	source := volume.Spec.PersistentVolumeSource
+	kept := v1.PersistentVolumeSource{
+		AWSElasticBlockStore: source.AWSElasticBlockStore, GCEPersistentDisk: source.GCEPersistentDisk, AzureDisk: source.AzureDisk,
+		VsphereVolume: source.VsphereVolume, PortworxVolume: source.PortworxVolume,
+	}
+	if source.CSI != nil {
+		kept.CSI = &v1.CSIPersistentVolumeSource{Driver: source.CSI.Driver, VolumeHandle: source.CSI.VolumeHandle}
+	}
+	if source.Cinder != nil {
+		kept.Cinder = &v1.CinderPersistentVolumeSource{VolumeID: source.Cinder.VolumeID}
+	}
+	volume.Spec.PersistentVolumeSource, volume.Spec.MountOptions, volume.Status = kept, nil, v1.PersistentVolumeStatus{Phase: volume.Status.Phase}
+}
+
+func reduceSnapshot(snapshot *objects.Snapshot) (any, error) {
+	kept := &objects.Snapshot{TemplateNodes: map[string]objects.SnapshotNode{}}
+	for id, template := range snapshot.TemplateNodes {
+		node := objects.SnapshotNode{Node: template.Node}
+		for _, pod := range template.Pods {
+			pod = pod.DeepCopy()
+			trimPod(pod)
+			node.Pods = append(node.Pods, pod)
+		}
+		kept.TemplateNodes[id] = node
+	}
+	parts, err := runtime.DefaultUnstructuredConverter.ToUnstructured(kept)
+	prune(parts)
+	return parts, err
+}

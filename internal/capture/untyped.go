@@ -1,0 +1,125 @@
+package capture
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/scaleupsim/scaleupsim/internal/importers"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+)
+
+// Beside a pod's, annotations under these prefixes are read: by the volume and device plugins, by importers, and by queues.
+var readAnnotations = []string{
+	"pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/", "storageclass.kubernetes.io/", "storageclass.beta.kubernetes.io/",
+	"storage.alpha.kubernetes.io/", "resource.kubernetes.io/", "capacity.cluster-autoscaler.kubernetes.io/", "provreq.kueue.x-k8s.io/",
+}
+
+func keptAnnotations(annotations map[string]string) map[string]string {
+	kept := map[string]string{}
+	maps.Copy(kept, objects.SlimAnnotations(annotations))
+	for key, value := range annotations {
+		if slices.ContainsFunc(readAnnotations, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+			kept[key] = value
+		}
+	}
+	return kept
+}
+
+// metadataOf leaves out a UID that we made up, since one that is given means that admission is over.
+func metadataOf(object metav1.Object, created bool) (map[string]any, error) {
+	meta := &metav1.ObjectMeta{
+		Name: object.GetName(), Namespace: object.GetNamespace(), Labels: object.GetLabels(), Annotations: keptAnnotations(object.GetAnnotations()),
+		OwnerReferences: object.GetOwnerReferences(), CreationTimestamp: object.GetCreationTimestamp(), DeletionTimestamp: object.GetDeletionTimestamp(),
+	}
+	if created {
+		meta.UID = object.GetUID()
+	}
+	return runtime.DefaultUnstructuredConverter.ToUnstructured(meta)
+}
+
+// The other kinds of the queues' groups say how to reach clusters, or belong to other controllers.
+var queueKinds = []string{
+	"ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue", "WorkloadPriorityClass", "AdmissionCheck", "ProvisioningRequestConfig",
+	"Workload", "ProvisioningRequest",
+}
+
+func reduceRaw(raw *objects.Raw, entry *objects.Entry) (map[string]any, error) {
+	var whole map[string]any
+	var err error
+	switch {
+	case importers.IsScalable(entry):
+		var scalable importers.Scalable
+		if err = json.Unmarshal(raw.JSON, &scalable); err == nil {
+			whole, err = runtime.DefaultUnstructuredConverter.ToUnstructured(&scalable)
+		}
+	case slices.Contains(queueKinds, entry.Kind):
+		if err = json.Unmarshal(raw.JSON, &whole); err == nil {
+			err = trimTemplatesIn(whole)
+		}
+	default:
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	whole["apiVersion"], whole["kind"] = raw.APIVersion, raw.Kind
+	return whole, nil
+}
+
+// trimTemplatesIn finds the pod templates in an object of someone else's kind.
+func trimTemplatesIn(value any) error {
+	children, _ := value.([]any)
+	if object, isMap := value.(map[string]any); isMap {
+		if spec, _ := object["spec"].(map[string]any); spec["containers"] != nil {
+			return trimTemplate(object)
+		}
+		children = slices.Collect(maps.Values(object))
+	}
+	for _, child := range children {
+		if err := trimTemplatesIn(child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func trimTemplate(object map[string]any) error {
+	var template v1.PodTemplateSpec
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object, &template); err != nil {
+		return err
+	}
+	kept, err := runtime.DefaultUnstructuredConverter.ToUnstructured(new(trimmed(template)))
+	clear(object)
+	maps.Copy(object, kept)
+	return err
+}
+
+// These are left by Go's types when they hold nothing. Other empty maps stay: an empty selector selects everything.
+var (
+	idleWhenEmpty = []string{"metadata", "resources", "strategy", "updateStrategy", "status"}
+	neverRead     = []string{"daemonEndpoints", "nodeInfo"}
+)
+
+// prune takes out what is null or says nothing, so that a person can read the rest.
+func prune(value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			prune(item)
+		}
+	case map[string]any:
+		for key, child := range value {
+			prune(child)
+			if object, isMap := child.(map[string]any); child == nil ||
+				isMap && (slices.Contains(neverRead, key) || len(object) == 0 && slices.Contains(idleWhenEmpty, key)) {
+				delete(value, key)
+			}
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"bufio"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scaleupsim/scaleupsim/internal/capture"
+)
+
+type captureCommand struct {
+	streams Streams
+	input   *input
+	output  string
+}
+
+func newCaptureCommand(streams Streams) *cobra.Command {
+	c := &captureCommand{streams: streams}
+	command := &cobra.Command{
+		Use:   "capture [-f PATH]... [PATH]...",
+		Short: "Write a cluster or files as one scenario that replays to the same result",
+		Long: `Write a cluster or files as one scenario that replays to the same result, for a bug report or a test.
+
+It holds what scheduling reads: names, labels, requests and constraints. It holds no Secrets,
+environment values, commands, images, or ConfigMaps other than the autoscaler's.`,
+		Example: `  simulate capture --context prod -o prod.yaml
+  simulate capture -f dump/ --expander priority -o report.json.gz`,
+		RunE: func(command *cobra.Command, paths []string) error { return c.run(command.Context(), paths) },
+	}
+	command.Flags().StringVarP(&c.output, "output", "o", "yaml", "`FILE` to write, which may end in .json or .gz; or yaml or json for standard output")
+	c.input = addInputFlags(command, streams)
+	return command
+}
+
+func (c *captureCommand) run(ctx context.Context, paths []string) error {
+	store, err := c.input.read(ctx, paths...)
+	if err != nil {
+		return err
+	}
+	built, err := c.input.build(ctx, store)
+	if err != nil {
+		return err
+	}
+	for _, warning := range built.Warnings.List() {
+		c.streams.say("warning: " + warning)
+	}
+	name, zipped := strings.CutSuffix(strings.ToLower(c.output), ".gz")
+	format := capture.YAML
+	if name == "json" || filepath.Ext(name) == ".json" {
+		format = capture.JSON
+	}
+	write := func(w io.Writer) error {
+		if zipped {
+			zipper := gzip.NewWriter(w)
+			return errors.Join(capture.Write(ctx, zipper, format, store, built), zipper.Close())
+		}
+		buffer := bufio.NewWriter(w)
+		if err := capture.Write(ctx, buffer, format, store, built); err != nil {
+			return err
+		}
+		return buffer.Flush()
+	}
+	defer c.streams.startProgress("writing").stop()
+	if c.output == "yaml" || c.output == "json" || c.output == "-" {
+		return write(c.streams.Out)
+	}
+	if err := replaceFile(c.output, write); err != nil {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok { // It would name the temporary file.
+			err = pathErr.Err
+		}
+		return fmt.Errorf("%s: %w", c.output, err)
+	}
+	return nil
+}
+
+// replaceFile leaves what is at path as it was, unless all of the new content could be written.
+func replaceFile(path string, write func(io.Writer) error) error {
+	mode := fs.FileMode(0o600)
+	if info, err := os.Stat(path); err == nil {
+		if !info.Mode().IsRegular() {
+			return errors.New("this is not a regular file")
+		}
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+		mode = info.Mode().Perm()
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".capture-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(file.Name()) }() // After the rename there is nothing to remove.
+	if err := errors.Join(write(file), file.Chmod(mode), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}

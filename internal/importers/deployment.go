@@ -1,0 +1,116 @@
+package importers
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/third_party/forked/golang/expansion"
+
+	"github.com/scaleupsim/scaleupsim/internal/flags"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+)
+
+const program = "cluster-autoscaler"
+
+var autoscalerImage = regexp.MustCompile(`(^|[/-])cluster-autoscaler(-(amd64|arm64|s390x))?([:@][^/]*)?$`)
+
+// installation is a Deployment that runs the autoscaler.
+type installation struct {
+	entry *objects.Entry
+	words []string
+}
+
+// installations lists them with the one to believe last: any that is scaled to zero comes first.
+func installations(store *objects.Store) []installation {
+	var stopped, running []installation
+	for deployment, entry := range objects.Each[*appsv1.Deployment](store) {
+		for _, container := range deployment.Spec.Template.Spec.Containers {
+			if words, found := commandLine(&container); found && *deployment.Spec.Replicas == 0 {
+				stopped = append(stopped, installation{entry, words})
+			} else if found {
+				running = append(running, installation{entry, words})
+			}
+		}
+	}
+	return append(stopped, running...)
+}
+
+// commandLine is what follows the program's name, if the container runs the autoscaler.
+func commandLine(container *v1.Container) (words []string, found bool) {
+	words = slices.Concat(container.Command, container.Args)
+	if len(words) > 2 && strings.HasSuffix(words[0], "sh") && strings.HasSuffix(words[1], "c") {
+		words = strings.Fields(strings.NewReplacer("\\\n", " ", `"`, "", "'", "").Replace(words[2]))
+	}
+	start := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") })
+	if start < 0 {
+		start = len(words)
+	}
+	if named := start > 0 && path.Base(words[start-1]) == program; !named && !autoscalerImage.MatchString(container.Image) {
+		return nil, false
+	}
+	variables := map[string]string{}
+	for _, variable := range container.Env {
+		if variable.ValueFrom == nil {
+			variables[variable.Name] = variable.Value
+		}
+	}
+	for i, word := range words {
+		words[i] = expansion.Expand(word, expansion.MappingFuncFor(variables))
+	}
+	return words[start:], true
+}
+
+// AutoscalerArgs are the flags of the autoscaler's own Deployment. One that cannot be used is only
+// a warning: the user did not write it for us, and another release may take what we do not.
+func AutoscalerArgs(store *objects.Store, warnings *objects.Warnings) []flags.Arg {
+	found := installations(store)
+	if len(found) == 0 {
+		return nil
+	}
+	used := found[len(found)-1]
+	warn := func(text string) { warnings.Addf("%v", used.entry.Problemf("", "%s", text)) }
+	if len(found) > 1 {
+		warn("its flags are used, and not those of " + found[len(found)-2].entry.String() + ", which runs an autoscaler too")
+	}
+	args, doubts, err := flags.Scan(used.words)
+	if err != nil {
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			doubts = append(doubts, "ignored: "+line)
+		}
+	}
+	for _, doubt := range doubts {
+		warn(doubt)
+	}
+	var usable []flags.Arg
+	for _, arg := range args {
+		if arg.Name == "scheduler-config" {
+			warn("its scheduler configuration is a file in its container; give a copy with --scheduler-config")
+		} else if _, _, err := flags.Parse(append(slices.Clip(usable), arg)); err != nil {
+			warn("ignored: " + err.Error())
+		} else {
+			usable = append(usable, arg)
+		}
+	}
+	return usable
+}
+
+// StatusName is the name of the ConfigMap in which the autoscaler keeps its status.
+func StatusName(store *objects.Store) string {
+	name := DefaultStatusName
+	for _, found := range installations(store) {
+		for i, word := range found.words {
+			if flag, value, joined := strings.Cut(word, "="); strings.TrimLeft(flag, "-") != "status-config-map-name" {
+				continue
+			} else if joined {
+				name = value
+			} else if i+1 < len(found.words) {
+				name = found.words[i+1]
+			}
+		}
+	}
+	return name
+}

@@ -1,0 +1,146 @@
+package importers
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// assumedRoom is the maximum of a group whose own is unknown: as much as one scale-up adds by default.
+const assumedRoom = 1000
+
+// poolsNamedBy lists the values of a node's pool labels, the most telling first.
+func (in *inference) poolsNamedBy(node *v1.Node) []string {
+	var pools []string
+	for _, label := range in.poolLabels {
+		if pool := node.Labels[label]; pool != "" {
+			pools = append(pools, pool)
+		}
+	}
+	if owner := node.Annotations[ownerNameAnnotation]; owner != "" && strings.HasPrefix(ownerKind(node), "Machine") {
+		pools = append(pools, owner)
+	}
+	return pools
+}
+
+// poolsOf makes groups of the nodes that are in none so far, unless the autoscaler is known to have no others.
+func (in *inference) poolsOf(strays []*v1.Node) []*Group {
+	pools := map[string][]*v1.Node{}
+	for _, node := range strays {
+		if names := in.poolsNamedBy(node); len(names) > 0 && !isControlPlane(node) {
+			pools[names[0]] = append(pools[names[0]], node)
+		}
+	}
+	for _, entry := range in.store.Entries { // A NodeGroup that selects only part of its namesake has left the rest out on purpose.
+		if entry.Kind == "NodeGroup" {
+			delete(pools, entry.Object.GetName())
+		}
+	}
+	names := slices.Sorted(maps.Keys(pools))
+	if in.complete && len(names) > 0 {
+		in.warnings.Addf("these node pools are not among the autoscaler's groups, so they do not grow: %s", some(names))
+		return nil
+	}
+	var groups []*Group
+	for _, name := range names {
+		groups = append(groups, splitByZone(name, pools[name])...)
+	}
+	return groups
+}
+
+func isControlPlane(node *v1.Node) bool {
+	_, has := node.Labels["node-role.kubernetes.io/control-plane"]
+	return has
+}
+
+// splitByZone follows GKE, which gives a pool one group in each zone. Elsewhere a pool is one group.
+func splitByZone(pool string, nodes []*v1.Node) []*Group {
+	zones := zonesOf(nodes)
+	if len(zones) < 2 || nodes[0].Labels[gkePoolLabel] != pool {
+		return []*Group{{ID: pool, Members: nodes}}
+	}
+	groups := make([]*Group, len(zones))
+	for i, zone := range zones {
+		groups[i] = &Group{ID: pool + "/" + zone}
+	}
+	for _, node := range nodes {
+		group := groups[max(0, slices.Index(zones, zoneOf(node)))]
+		group.Members = append(group.Members, node)
+	}
+	return groups
+}
+
+func zonesOf(nodes []*v1.Node) []string {
+	zones := map[string]bool{}
+	for _, node := range nodes {
+		zones[zoneOf(node)] = true
+	}
+	delete(zones, "")
+	return slices.Sorted(maps.Keys(zones))
+}
+
+func (in *inference) assumeSizes(groups []*Group) {
+	var unsized []string
+	for _, group := range groups {
+		if !group.sized {
+			group.MaxSize, unsized = (group.TargetSize()/assumedRoom+1)*assumedRoom, append(unsized, group.ID)
+		}
+	}
+	if len(unsized) > 0 {
+		in.warnings.Addf("the maximum size of %s is unknown, so %d is assumed; add the ConfigMap %s, a NodeGroup or --nodes=MIN:MAX:NAME",
+			some(unsized), assumedRoom, DefaultStatusName)
+	}
+}
+
+// borrowTemplates gives an empty zone of a GKE pool the node of another zone, since a pool has one machine type.
+func (in *inference) borrowTemplates(groups []*Group) {
+	m, examples := in.newMatcher(), map[string]*v1.Node{}
+	for _, group := range groups {
+		at := slices.IndexFunc(group.Members, func(node *v1.Node) bool {
+			ready, _ := kube.Ready(node)
+			return ready && !node.Spec.Unschedulable
+		})
+		if pool := m.gkeStems[group]; at >= 0 && strings.HasPrefix(pool, "gke-") {
+			examples[pool] = group.Members[at]
+		}
+	}
+	var borrowers []string
+	for _, group := range groups {
+		if example := examples[m.gkeStems[group]]; example != nil && len(group.Members) == 0 && group.Info.Template == nil {
+			group.Info.Template, borrowers = in.movedTo(m.zones[group], example), append(borrowers, group.ID)
+		}
+	}
+	if len(borrowers) > 0 {
+		in.warnings.Addf("new nodes are assumed to be like those of the same pool in another zone for %s", some(borrowers))
+	}
+}
+
+func (in *inference) movedTo(zone string, example *v1.Node) *simulator.Template {
+	template := &simulator.Template{Node: example.DeepCopy()}
+	for key, value := range example.Labels {
+		if value == zoneOf(example) {
+			template.Node.Labels[key] = zone
+		}
+	}
+	for _, pod := range in.cluster.Pods {
+		if pod.Spec.NodeName == example.Name && kube.IsMirror(pod) {
+			template.Pods = append(template.Pods, pod)
+		}
+	}
+	return template
+}
+
+// some lists the first few.
+func some(names []string) string {
+	const shown = 5
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}

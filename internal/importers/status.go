@@ -1,0 +1,124 @@
+package importers
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+	"github.com/scaleupsim/scaleupsim/orchestrator"
+)
+
+// DefaultStatusName is the status ConfigMap's name, unless a flag of the autoscaler changes it.
+const DefaultStatusName = "cluster-autoscaler-status"
+
+// Status is the part of the autoscaler's status that bears on a scale-up.
+type Status struct {
+	AutoscalerStatus string        `json:"autoscalerStatus"`
+	NodeGroups       []groupStatus `json:"nodeGroups"`
+}
+
+type groupStatus struct {
+	Name   string `json:"name"`
+	Health struct {
+		Status  string `json:"status,omitempty"`
+		Target  *int32 `json:"cloudProviderTarget,omitempty"`
+		MinSize int32  `json:"minSize"`
+		MaxSize *int32 `json:"maxSize,omitempty"`
+	} `json:"health"`
+	ScaleUp struct {
+		Status string `json:"status,omitempty"`
+	} `json:"scaleUp"`
+}
+
+var statusHeading = regexp.MustCompile(`(?m)^\s*(Cluster-autoscaler status at|autoscalerStatus:)`)
+
+// StatusOf returns nil for a ConfigMap that is not the autoscaler's status.
+func StatusOf(configMap *v1.ConfigMap) (*Status, error) {
+	text := configMap.Data["status"]
+	if !strings.HasSuffix(configMap.Name, "autoscaler-status") && !statusHeading.MatchString(text) {
+		return nil, nil
+	}
+	status := &Status{}
+	if textHeading.MatchString(text) {
+		status.NodeGroups = parseTextStatus(text)
+	} else if err := yaml.Unmarshal([]byte(text), status); err != nil {
+		return nil, errors.New("it is neither the autoscaler's YAML nor its older text")
+	}
+	for _, group := range status.NodeGroups {
+		health := group.Health
+		if group.Name == "" || health.MinSize < 0 || health.Target != nil && *health.Target < 0 || health.MaxSize != nil && *health.MaxSize < 0 {
+			return nil, errors.New("a node group has no name, or a negative size")
+		}
+	}
+	return status, nil
+}
+
+var (
+	textHeading = regexp.MustCompile(`(?m)^\s*(Cluster-autoscaler status at|Cluster-wide:|NodeGroups:)`)
+	textLine    = regexp.MustCompile(`(?m)^\s*(Name|Health|ScaleUp):[ \t]+(\S.*)$`)
+	textNumber  = regexp.MustCompile(`(\w+)=(\d{1,9})\b`)
+)
+
+// parseTextStatus reads what releases before 1.30 write. The lines before the first name are about the whole cluster.
+func parseTextStatus(text string) []groupStatus {
+	var groups []groupStatus
+	for _, line := range textLine.FindAllStringSubmatch(text, -1) {
+		heading, rest := line[1], strings.TrimSpace(line[2])
+		word, _, _ := strings.Cut(rest, " ")
+		switch last := len(groups) - 1; {
+		case heading == "Name":
+			groups = append(groups, groupStatus{Name: rest})
+		case last < 0:
+		case heading == "ScaleUp":
+			groups[last].ScaleUp.Status = word
+		default:
+			numbers := map[string]*int32{"minSize": new(int32)}
+			for _, pair := range textNumber.FindAllStringSubmatch(rest, -1) {
+				number, _ := strconv.Atoi(pair[2]) // It is nine digits at most.
+				numbers[pair[1]] = new(int32(number))
+			}
+			health := &groups[last].Health
+			health.Status, health.Target, health.MinSize, health.MaxSize = word, numbers["cloudProviderTarget"], *numbers["minSize"], numbers["maxSize"]
+		}
+	}
+	return groups
+}
+
+func (in *inference) readStatus() {
+	for configMap, entry := range objects.Each[*v1.ConfigMap](in.store) {
+		switch status, err := StatusOf(configMap); {
+		case err != nil:
+			in.warnings.Addf("%v", entry.Problemf("data.status", "is ignored, because %v", err))
+		case status == nil:
+		case len(status.NodeGroups) == 0:
+			in.warnings.Addf("%v", entry.Problemf("data.status", "lists no node groups; the autoscaler is starting, or has found none"))
+		default:
+			in.complete = true
+			for _, reported := range status.NodeGroups {
+				reported.applyTo(in.group(reported.Name))
+			}
+		}
+	}
+}
+
+func (s *groupStatus) applyTo(group *Group) {
+	if s.Health.MaxSize != nil {
+		group.MinSize, group.MaxSize, group.sized = int(s.Health.MinSize), int(*s.Health.MaxSize), true
+	}
+	if s.Health.Target != nil {
+		group.target = new(int(*s.Health.Target))
+	}
+	switch { // Backoff comes first, since only the status can tell of it; ill health also shows in the nodes.
+	case s.ScaleUp.Status == "Backoff":
+		group.Info.State = orchestrator.StateBackoff
+	case s.Health.Status == "Unhealthy":
+		group.Info.State = orchestrator.StateUnhealthy
+	default:
+		group.Info.State = orchestrator.StateReady
+	}
+}

@@ -1,0 +1,83 @@
+// Package live reads a running cluster into a store. It sends nothing but GET requests.
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/client-go/kubernetes/scheme"
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // For kubeconfigs that kubectl accepts.
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// Target says which cluster to read. The zero value is none.
+type Target struct {
+	Kubeconfig, Context string
+	// Timeout bounds each request.
+	Timeout time.Duration
+}
+
+// Given reports whether a cluster was asked for.
+func (t Target) Given() bool { return t.Kubeconfig != "" || t.Context != "" }
+
+type client struct {
+	rest    *rest.RESTClient
+	timeout time.Duration
+	// name stands for the cluster in messages.
+	name string
+}
+
+// connect goes by the kubeconfig alone. client-go's usual loader would fall back on a server that nobody named.
+func (t Target) connect() (*client, error) {
+	if t.Timeout <= 0 {
+		return nil, errors.New("--request-timeout must be above zero")
+	}
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = t.Kubeconfig, nil
+	kubeconfig, err := rules.Load()
+	if err != nil {
+		return nil, fmt.Errorf("kubeconfig: %w", err)
+	}
+	if t.Context != "" {
+		kubeconfig.CurrentContext = t.Context
+	}
+	name := kubeconfig.CurrentContext
+	if name == "" {
+		return nil, errors.New("the kubeconfig has no current context; choose one with --context")
+	} else if kubeconfig.Contexts[name] == nil {
+		return nil, fmt.Errorf("the kubeconfig has no context %q; kubectl config get-contexts lists them", name)
+	}
+	config, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, name, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("context %s: %w", name, err)
+	}
+	// One request at a time needs no rate limit.
+	config.QPS, config.UserAgent, config.WarningHandler = -1, "scaleupsim", rest.NoWarnings{}
+	config.NegotiatedSerializer, config.AcceptContentTypes = scheme.Codecs.WithoutConversion(), "application/json"
+	restClient, err := rest.UnversionedRESTClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("context %s: %w", name, err)
+	}
+	return &client{rest: restClient, timeout: t.Timeout, name: name}, nil
+}
+
+func (c *client) get(ctx context.Context, path string, query map[string]string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	request := c.rest.Get().AbsPath(path)
+	for name, value := range query {
+		if value != "" {
+			request.Param(name, value)
+		}
+	}
+	result := request.Do(ctx)
+	if err := result.Error(); err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return nil, fmt.Errorf("%s did not answer within %v; --request-timeout allows longer", request.URL().Host, c.timeout)
+	} else if err != nil {
+		return nil, err
+	}
+	return result.Raw()
+}

@@ -1,0 +1,191 @@
+package live
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+
+	"github.com/scaleupsim/scaleupsim/internal/importers"
+	"github.com/scaleupsim/scaleupsim/internal/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+	"github.com/scaleupsim/scaleupsim/internal/scenario"
+)
+
+const pageSize = "500"
+
+type reading struct {
+	*client
+	// take reads a source into the store.
+	take              func(manifest.Source) error
+	forbidden, absent []string
+	listed            int
+}
+
+// Read lays a cluster's objects over the store. Each list goes to take, which must read it into that store.
+// What is forbidden or absent is a warning there; any other failure is an error, so that no result rests on half a list.
+func Read(ctx context.Context, target Target, store *objects.Store, take func(manifest.Source) error) error {
+	c, err := target.connect()
+	if err != nil {
+		return err
+	}
+	r := &reading{client: c, take: take}
+	served, err := r.servedVersions(ctx)
+	if err != nil {
+		return fmt.Errorf("context %s: %w", c.name, err)
+	}
+	for _, group := range Groups {
+		if err := r.readGroup(ctx, group, served); err != nil {
+			return err
+		}
+	}
+	for _, name := range []string{importers.StatusName(store), scenario.PrioritiesName} { // By name, so that no other leaves the cluster.
+		if err := r.list(ctx, "/api/v1/configmaps", name); err != nil {
+			return err
+		}
+	}
+	if r.listed == 0 {
+		return fmt.Errorf("context %s may not list anything that a simulation reads; docs/cluster.md has the ClusterRole", c.name)
+	}
+	r.warn(&store.Warnings)
+	store.Newest = time.Now().Truncate(time.Second) // In a quiet cluster the newest object may be hours old.
+	return nil
+}
+
+// servedVersions is nil if the server will not tell.
+func (r *reading) servedVersions(ctx context.Context) (map[string]bool, error) {
+	body, err := r.get(ctx, "/apis", nil)
+	if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var list metav1.APIGroupList
+	if json.Unmarshal(body, &list) != nil {
+		return nil, errNotKubernetes
+	}
+	served := map[string]bool{"v1": true}
+	for _, group := range list.Groups {
+		for _, version := range group.Versions {
+			served[version.GroupVersion] = true
+		}
+	}
+	return served, nil
+}
+
+var errNotKubernetes = errors.New("the answer is not that of a Kubernetes API server")
+
+func (r *reading) readGroup(ctx context.Context, group Group, served map[string]bool) error {
+	at := slices.IndexFunc(group.Versions, func(version string) bool { return served == nil || served[path.Join(group.Name, version)] })
+	if at < 0 {
+		if !group.AddOn {
+			r.absent = append(r.absent, group.Name+"/"+group.Versions[0])
+		}
+		return nil
+	}
+	root := "/apis/" + group.Name
+	if group.Name == "" {
+		root = "/api"
+	}
+	absentBefore := len(r.absent)
+	for _, resource := range group.Resources {
+		if err := r.list(ctx, path.Join(root, group.Versions[at], resource), ""); err != nil {
+			return err
+		}
+	}
+	if group.AddOn { // Its releases differ in their kinds.
+		r.absent = r.absent[:absentBefore]
+	}
+	return nil
+}
+
+// list reads a resource in all namespaces: every object, or only those of one name.
+func (r *reading) list(ctx context.Context, url, onlyName string) error {
+	what, query := path.Base(url), map[string]string{"limit": pageSize}
+	if onlyName != "" {
+		what, query["fieldSelector"] = what+"/"+onlyName, fields.OneTermEqualSelector("metadata.name", onlyName).String()
+	}
+	p := &pages{fetch: func(token string) ([]byte, error) {
+		query["continue"] = token
+		return r.get(ctx, url, query)
+	}}
+	switch err := p.turn(); {
+	case apierrors.IsForbidden(err):
+		r.forbidden = append(r.forbidden, what)
+	case apierrors.IsNotFound(err):
+		r.absent = append(r.absent, what)
+	case err != nil:
+		return fmt.Errorf("context %s: %s: %w", r.name, what, err)
+	default:
+		r.listed++
+		if err := r.take(manifest.FromReader("context "+r.name, p)); p.err == nil {
+			return err
+		}
+		return fmt.Errorf("context %s: %s: %w", r.name, what, p.err)
+	}
+	return nil
+}
+
+func (r *reading) warn(warnings *objects.Warnings) {
+	if len(r.forbidden) > 0 {
+		text := fmt.Sprintf("context %s may not list %s, so the result does without them", r.name, strings.Join(r.forbidden, ", "))
+		if slices.Contains(r.forbidden, "pods") {
+			text += "; without pods, nodes look empty and every replica looks pending"
+		}
+		warnings.Addf("%s", text)
+	}
+	if len(r.absent) > 0 {
+		warnings.Addf("context %s does not serve %s, so the result does without", r.name, strings.Join(r.absent, ", "))
+	}
+}
+
+// pages reads a list as JSON values in a row, and holds one page at a time.
+type pages struct {
+	fetch func(token string) ([]byte, error)
+	page  bytes.Reader
+	token string
+	// err is why a page after the first did not come.
+	err error
+}
+
+func (p *pages) turn() error {
+	body, err := p.fetch(p.token)
+	if apierrors.IsResourceExpired(err) {
+		return errors.New("the server dropped the list before its last page; try again")
+	} else if err != nil {
+		return err
+	}
+	var list struct {
+		Metadata metav1.ListMeta `json:"metadata"`
+	}
+	if json.Unmarshal(body, &list, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil || p.token != "" && list.Metadata.Continue == p.token {
+		return errNotKubernetes
+	}
+	p.token = list.Metadata.Continue
+	p.page.Reset(body)
+	return nil
+}
+
+func (p *pages) Read(buffer []byte) (int, error) {
+	if p.err == nil && p.page.Len() == 0 {
+		if p.token == "" {
+			return 0, io.EOF
+		}
+		p.err = p.turn()
+	}
+	if p.err != nil {
+		return 0, p.err
+	}
+	return p.page.Read(buffer)
+}

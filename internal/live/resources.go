@@ -1,0 +1,37 @@
+package live
+
+import "github.com/scaleupsim/scaleupsim/internal/importers"
+
+// Group is the resources that are read from one API group.
+type Group struct {
+	Name string
+	// Versions are those that we can read, the best first.
+	Versions  []string
+	Resources []string
+	// AddOn groups are missing from most clusters, which is not worth a warning.
+	AddOn bool
+}
+
+// Groups is all that is read, but for the autoscaler's two ConfigMaps. Nodes come before pods, as in a dump.
+var Groups = []Group{
+	{Name: "", Versions: []string{"v1"}, Resources: []string{
+		"nodes", "pods", "namespaces", "limitranges", "persistentvolumes", "persistentvolumeclaims", "podtemplates", "services",
+	}},
+	{Name: "apps", Versions: []string{"v1"}, Resources: []string{"daemonsets", "deployments", "replicasets", "statefulsets"}},
+	{Name: "batch", Versions: []string{"v1"}, Resources: []string{"jobs"}},
+	{Name: "scheduling.k8s.io", Versions: []string{"v1"}, Resources: []string{"priorityclasses"}},
+	{Name: "node.k8s.io", Versions: []string{"v1"}, Resources: []string{"runtimeclasses"}},
+	{Name: "storage.k8s.io", Versions: []string{"v1"}, Resources: []string{
+		"storageclasses", "csinodes", "csidrivers", "csistoragecapacities", "volumeattachments",
+	}},
+	{Name: "resource.k8s.io", Versions: []string{"v1", "v1beta2"}, Resources: []string{
+		"deviceclasses", "resourceslices", "resourceclaims", "resourceclaimtemplates",
+	}},
+	{Name: importers.ClusterAPIGroup, AddOn: true, Versions: []string{"v1beta2", "v1beta1"}, Resources: []string{
+		"machinedeployments", "machinesets", "machinepools",
+	}},
+	{Name: "kueue.x-k8s.io", AddOn: true, Versions: []string{"v1beta2", "v1beta1"}, Resources: []string{
+		"resourceflavors", "cohorts", "clusterqueues", "localqueues", "workloadpriorityclasses", "admissionchecks", "provisioningrequestconfigs", "workloads",
+	}},
+	{Name: "autoscaling.x-k8s.io", AddOn: true, Versions: []string{"v1", "v1beta1"}, Resources: []string{"provisioningrequests"}},
+}
