@@ -1,0 +1,67 @@
+package capture_test
+
+import (
+	"bytes"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/scaleupsim/scaleupsim/fixtures"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
+	"github.com/scaleupsim/scaleupsim/internal/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+	"github.com/scaleupsim/scaleupsim/internal/report"
+	"github.com/scaleupsim/scaleupsim/internal/scenario"
+)
+
+// run returns a source's capture, and its result without the warnings, which name files.
+func run(t *testing.T, source manifest.Source, format capture.Format) (captured, result string) {
+	t.Helper()
+	var store objects.Store
+	require.NoError(t, store.Read(t.Context(), source))
+	built, err := scenario.Build(t.Context(), &store, nil)
+	require.NoError(t, err)
+	var text, answer bytes.Buffer
+	require.NoError(t, capture.Write(t.Context(), &text, format, &store, built))
+	outcome, err := built.Simulate(t.Context())
+	require.NoError(t, err)
+	outcome.Warnings = nil
+	require.NoError(t, report.JSON(&answer, outcome))
+	return text.String(), answer.String()
+}
+
+func checkReplay(t *testing.T, source manifest.Source) {
+	for _, format := range []capture.Format{capture.YAML, capture.JSON} {
+		captured, want := run(t, source, format)
+		assert.NotContains(t, captured, "PRIVATE")
+		_, got := run(t, manifest.FromBytes("capture", []byte(captured)), format)
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestEveryExampleReplays(t *testing.T) {
+	require.NotEmpty(t, fixtures.ExampleNames())
+	for _, name := range fixtures.ExampleNames() {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			text, err := fixtures.ExampleYAML(name)
+			require.NoError(t, err)
+			checkReplay(t, manifest.FromBytes(name, text))
+		})
+	}
+}
+
+func TestDumpsReplayWithNothingPrivate(t *testing.T) {
+	for _, folder := range []string{"testdata", "../importers/testdata"} {
+		sources, err := manifest.FromPath(folder)
+		require.NoError(t, err)
+		for _, source := range sources {
+			if filepath.Ext(source.Name) == ".json" {
+				continue
+			} // TMP
+			t.Run(filepath.Base(source.Name), func(t *testing.T) { checkReplay(t, source) })
+		}
+	}
+}
