@@ -73,6 +73,12 @@ type Options struct {
 	// Seed breaks the ties that the autoscaler breaks at random.
 	Seed int64
 
+	// Details fills in the Detail of every rejection, skip and deferral.
+	Details bool
+	// Fixes looks for changes that place the pods that remain or are deferred. It
+	// simulates each on a copy of the input, within a fixed allowance of work.
+	Fixes bool
+
 	// Scheduler decides every fit. Without one, each call starts a default
 	// scheduler; a caller that loops should make one and keep it.
 	Scheduler *simulator.Scheduler

@@ -16,6 +16,12 @@ func (s *simulation) report(ctx context.Context, last *loop, grown []Loop) (*Res
 	if err := last.account(ctx, result); err != nil {
 		return nil, err
 	}
+	for i := range result.PodsRemainUnschedulable {
+		result.PodsRemainUnschedulable[i].Fixes = []Fix{}
+	}
+	for i := range result.PodsDeferred {
+		result.PodsDeferred[i].Fixes = []Fix{}
+	}
 	if len(grown) > 0 {
 		result.Verdict, result.Options = ScaleUpSuccessful, grown[0].Options
 	}

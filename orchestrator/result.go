@@ -83,12 +83,28 @@ type UnschedulablePods struct {
 	RejectedNodeGroups map[string]*simulator.Rejection `json:"rejectedNodeGroups"`
 	// SkippedNodeGroups may not grow. Where their simulation ran, they would hold the pods if they could.
 	SkippedNodeGroups map[string]*simulator.Rejection `json:"skippedNodeGroups"`
+	// Fixes is empty unless Options.Fixes is set. FixesIncomplete means that the allowance of work ran out.
+	Fixes           []Fix `json:"fixes"`
+	FixesIncomplete bool  `json:"fixesIncomplete,omitzero"`
+}
+
+// Fix is a change that was simulated, and placed all the pods of its entry, at once or in a later loop.
+type Fix struct {
+	// NodeGroup is the group that the change opens to the pods.
+	NodeGroup string `json:"nodeGroup"`
+	// Change is for people to read. It may have several steps, all of which are needed.
+	Change string `json:"change"`
 }
 
 // DeferredPods are pods that schedule alike and were deferred for one reason.
 type DeferredPods struct {
 	Pods   []string    `json:"pods"`
 	Reason DeferReason `json:"reason"`
+	// Detail names the limit or constraint, when Options.Details is set.
+	Detail string `json:"detail,omitempty"`
+	// Fixes and FixesIncomplete are as in UnschedulablePods.
+	Fixes           []Fix `json:"fixes"`
+	FixesIncomplete bool  `json:"fixesIncomplete,omitzero"`
 }
 
 // DeferReason says why pods got no node although no node group turned them away.

@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,19 +20,24 @@ func Simulate(ctx context.Context, input Input, options Options) (*Result, error
 	if err != nil {
 		return nil, err
 	}
+	w := &witness{simulation: s}
 	var grown []Loop
-	for {
-		l, err := s.runLoop(ctx)
-		if err != nil {
+	for growing := true; growing; growing = options.UntilStable && len(w.last.scaleUps) > 0 {
+		if w.last, err = s.runLoop(ctx); err != nil {
 			return nil, err
 		}
-		if len(l.scaleUps) > 0 {
-			grown = append(grown, Loop{ScaleUps: l.scaleUps, Options: l.reportedOptions()})
-		}
-		if len(l.scaleUps) == 0 || !options.UntilStable {
-			return s.report(ctx, l, grown)
+		w.first = cmp.Or(w.first, w.last)
+		if len(w.last.scaleUps) > 0 {
+			grown = append(grown, Loop{ScaleUps: w.last.scaleUps, Options: w.last.reportedOptions()})
 		}
 	}
+	if w.result, err = s.report(ctx, w.last, grown); err != nil {
+		return nil, err
+	}
+	if err := w.explain(ctx); err != nil {
+		return nil, err
+	}
+	return w.result, nil
 }
 
 // simulation is what stays the same from loop to loop, but for the groups' target sizes.
@@ -39,6 +45,8 @@ type simulation struct {
 	input   *Input
 	options *Options
 	now     time.Time
+	// scheduler is the caller's, or one of our own.
+	scheduler *simulator.Scheduler
 
 	nodes      nodeCensus
 	nodeGroups []*nodeGroup
@@ -58,20 +66,19 @@ func newSimulation(ctx context.Context, input *Input, options *Options) (*simula
 	if s.expander, err = s.newExpanderChain(); err != nil {
 		return nil, err
 	}
-	scheduler := options.Scheduler
-	if scheduler == nil {
-		if scheduler, err = simulator.NewScheduler(ctx, simulator.SchedulerOptions{}); err != nil {
+	if s.scheduler = options.Scheduler; s.scheduler == nil {
+		if s.scheduler, err = simulator.NewScheduler(ctx, simulator.SchedulerOptions{}); err != nil {
 			return nil, err
 		}
 	}
 	cluster := input.Cluster
-	cluster.Pods, s.pods = s.sortPods(scheduler)
+	cluster.Pods, s.pods = s.sortPods(s.scheduler)
 	s.nodes = s.countNodes()
 	if s.nodeGroups, err = s.readNodeGroups(cluster.Pods); err != nil {
 		return nil, err
 	}
 	cluster.Nodes = s.nodes.keepAllBut(s.nodeGroups)
-	s.given, err = scheduler.NewSnapshot(ctx, cluster, options.Engine)
+	s.given, err = s.scheduler.NewSnapshot(ctx, cluster, options.Engine)
 	return s, err
 }
 

@@ -1,5 +1,103 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
 
-func analysisCommands(Streams) []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/scaleupsim/scaleupsim/internal/report"
+)
+
+func analysisCommands(streams Streams) []*cobra.Command {
+	return []*cobra.Command{newExplainCommand(streams), newCompareCommand(streams), newDiffCommand(streams)}
+}
+
+type explainCommand struct {
+	streams              Streams
+	input                *input
+	output               *output
+	nodeGroup, namespace string
+}
+
+func newExplainCommand(streams Streams) *cobra.Command {
+	e := &explainCommand{streams: streams}
+	command := &cobra.Command{
+		Use:   "explain (POD | WORKLOAD | JOB | --node-group NAME) [-f PATH]... [PATH]...",
+		Short: "Say why a pod or a node group ended as it did, and what would change that",
+		Long: `For a pod, a workload or a queued Job, named [KIND/][NAMESPACE/]NAME: its outcome, every
+obstacle in every node group, the nearest miss first, and changes that were simulated and place it.
+
+For a node group: its new node, why it is skipped, its expander scores, and what it balances with.`,
+		Example: `  simulate explain whole-node --example template-daemonset-overhead
+  simulate explain shop/checkout -f cluster.yaml
+  simulate explain --node-group general-b --example balance-broken-by-label`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(command *cobra.Command, args []string) error { return e.run(command.Context(), args) },
+	}
+	command.Flags().StringVar(&e.nodeGroup, "node-group", "", "explain the node group of this `NAME`")
+	command.Flags().StringVarP(&e.namespace, "namespace", "n", "", "`NAMESPACE` of the pod or workload (default: any)")
+	e.output, e.input = addOutputFlag(command, streams), addInputFlags(command, streams)
+	return command
+}
+
+func (e *explainCommand) run(ctx context.Context, paths []string) error {
+	name := ""
+	if e.nodeGroup == "" {
+		if len(paths) == 0 {
+			return errors.New("say what to explain: a pod, a workload, a queued Job or --node-group NAME (see simulate explain --help)")
+		}
+		name, paths = paths[0], paths[1:]
+	}
+	loaded, err := e.input.load(ctx, paths...)
+	if err != nil {
+		return err
+	}
+	var document *report.Document
+	var explanation answer
+	err = e.streams.whileSimulating(func() (err error) {
+		if document, err = report.Simulate(ctx, loaded); err != nil {
+			return err
+		}
+		if e.nodeGroup != "" {
+			explanation, err = document.ExplainGroup(e.nodeGroup)
+		} else {
+			explanation, err = document.Explain(ctx, name, e.namespace)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	e.streams.warn(document.Warnings, document.PassedOver)
+	return e.output.print(ctx, explanation, nil)
+}
+
+func newCompareCommand(streams Streams) *cobra.Command {
+	command := &cobra.Command{
+		Use:     "compare [-f PATH]... [PATH]...",
+		Short:   "Set the expanders side by side: nodes, cost, waste and pods left",
+		Long:    "Run the configured expander and each built-in one until nothing grows, and set the results side by side.",
+		Example: "  simulate compare --example expander-price\n  simulate compare -f cluster.yaml --expander priority,least-waste",
+		Args:    cobra.ArbitraryArgs,
+	}
+	out, in := addOutputFlag(command, streams), addInputFlags(command, streams)
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		ctx := command.Context()
+		loaded, err := in.load(ctx, paths...)
+		if err != nil {
+			return err
+		}
+		var comparison *report.Comparison
+		err = streams.whileSimulating(func() (err error) {
+			comparison, err = report.Compare(ctx, loaded)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		streams.warn(comparison.Warnings, loaded.PassedOver)
+		return out.print(ctx, comparison, nil)
+	}
+	return command
+}

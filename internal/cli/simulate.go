@@ -1,10 +1,9 @@
 package cli
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -16,12 +15,11 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/scenario"
 )
 
-var outputFormats = []string{"table", "json", "yaml"}
-
 type simulateCommand struct {
 	streams  Streams
 	input    *input
-	output   string
+	output   *output
+	gates    *gates
 	timings  bool
 	profiles profiles
 }
@@ -36,72 +34,81 @@ which node groups grow, which pods trigger that, which stay Pending, and why.
 
 Exit status: 0 if it ran, 1 if a gate tripped, 2 for bad input or usage.`,
 		Example: `  simulate --example skipped-must-not-leak
-  simulate -f cluster.yaml -f change.yaml --until-stable
+  simulate -f cluster.yaml -f change.yaml --until-stable --fail-on unschedulable
+  simulate -f cluster.yaml -o html > report.html
   kubectl get nodes,pods,ds,deploy,cm,pv,pvc,sc -A -o yaml | simulate -f - -o json`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, paths []string) error {
 			return s.profiles.around(func() error { return s.run(command.Context(), paths) })
 		},
 	}
-	command.Flags().StringVarP(&s.output, "output", "o", "table", "`FORMAT` of the result: "+strings.Join(outputFormats, ", "))
-	s.input = addInputFlags(command, streams)
+	s.output, s.gates, s.input = addOutputFlag(command, streams, "html"), addGateFlags(command), addInputFlags(command, streams)
 	command.Flags().BoolVar(&s.timings, "timings", false, "add the time taken to the result")
 	s.profiles.addFlags(command.Flags())
-	oneOf(command, "output", outputFormats...)
 	return command
 }
 
 func (s *simulateCommand) run(ctx context.Context, paths []string) error {
-	if !slices.Contains(outputFormats, s.output) {
-		return fmt.Errorf("unknown output format %q: want %s", s.output, strings.Join(outputFormats, ", "))
+	if err := s.gates.validate(); err != nil {
+		return err
 	}
 	started := time.Now()
 	loaded, err := s.input.load(ctx, paths...)
 	if err != nil {
 		return err
 	}
-	loadTime := time.Since(started)
-	document, err := s.streams.simulate(ctx, loaded)
+	document, err := s.simulate(ctx, loaded, time.Since(started))
 	if err != nil {
 		return err
 	}
-	if s.timings {
-		document.Timings = &report.Timings{LoadSeconds: loadTime.Seconds(), SimulateSeconds: (time.Since(started) - loadTime).Seconds()}
+	failures, err := s.gates.judge(document)
+	if err != nil {
+		return err
 	}
-	s.streams.warn(document)
-
-	var text bytes.Buffer // Nothing is printed unless all of it can be.
-	switch s.output {
-	case "json":
-		err = report.JSON(&text, document)
-	case "yaml":
-		err = report.YAML(&text, document)
-	default:
-		err = report.Table(&text, document, s.streams.colour())
-	}
-	if err = cmp.Or(err, ctx.Err()); err == nil {
-		_, err = text.WriteTo(s.streams.Out)
+	s.streams.warn(document.Warnings, document.PassedOver)
+	err = s.output.print(ctx, document, func(w io.Writer) error { return document.HTML(ctx, w) })
+	if err == nil && len(failures) > 0 {
+		return tripped{failures}
 	}
 	return err
 }
 
-// simulate is the one way from a scenario to its result, for every command.
-func (s Streams) simulate(ctx context.Context, loaded *scenario.Scenario) (*report.Document, error) {
-	defer s.startProgress("simulating").stop()
-	outcome, err := loaded.Simulate(ctx)
+func (s *simulateCommand) simulate(ctx context.Context, loaded *scenario.Scenario, loadTime time.Duration) (*report.Document, error) {
+	defer s.streams.startProgress("simulating").stop()
+	started := time.Now()
+	document, err := report.Simulate(ctx, loaded)
 	if err != nil {
 		return nil, err
 	}
-	return &report.Document{Outcome: outcome, PassedOver: loaded.PassedOver, Input: &loaded.Input}, nil
+	simulateTime := time.Since(started)
+	if s.output.format == "json" || s.output.format == "yaml" {
+		if err := document.AddDetails(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := document.AddFixes(ctx); err != nil {
+		return nil, err
+	}
+	if s.timings {
+		document.Timings = &report.Timings{
+			LoadSeconds: loadTime.Seconds(), SimulateSeconds: simulateTime.Seconds(), ExplainSeconds: (time.Since(started) - simulateTime).Seconds(),
+		}
+	}
+	return document, nil
 }
 
-func (s Streams) warn(document *report.Document) {
-	for _, warning := range document.Warnings {
+func (s Streams) whileSimulating(work func() error) error {
+	defer s.startProgress("simulating").stop()
+	return work()
+}
+
+func (s Streams) warn(warnings []string, passedOver map[string]int) {
+	for _, warning := range warnings {
 		s.say("warning: " + warning)
 	}
 	var passed []string
-	for _, kind := range slices.Sorted(maps.Keys(document.PassedOver)) {
-		passed = append(passed, fmt.Sprintf("%d %s", document.PassedOver[kind], kind))
+	for _, kind := range slices.Sorted(maps.Keys(passedOver)) {
+		passed = append(passed, fmt.Sprintf("%d %s", passedOver[kind], kind))
 	}
 	if len(passed) > 0 {
 		s.say("note: passed over " + strings.Join(passed, ", "))

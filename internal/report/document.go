@@ -2,31 +2,53 @@
 package report
 
 import (
+	"context"
 	"io"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"sigs.k8s.io/yaml"
 
+	"github.com/scaleupsim/scaleupsim/internal/evidence"
 	"github.com/scaleupsim/scaleupsim/internal/scenario"
-	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
 
 // Document is the result as the command prints it.
 type Document struct {
 	*scenario.Outcome
+	Added Added `json:"added"`
 	// PassedOver counts, by kind, the input's objects that play no part.
 	PassedOver map[string]int `json:"passedOver"`
 	Timings    *Timings       `json:"timings,omitempty"`
 
-	// Input is what was simulated. Reports use it to tell pods by workload.
-	Input *orchestrator.Input `json:"-"`
+	scenario *scenario.Scenario
+	witness  evidence.Witness
 }
+
+// Simulate runs a scenario, and keeps what it takes to answer questions about the result.
+func Simulate(ctx context.Context, loaded *scenario.Scenario) (*Document, error) {
+	ctx, recorder := evidence.Record(ctx)
+	outcome, err := loaded.Simulate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d := &Document{Outcome: outcome, PassedOver: loaded.PassedOver, scenario: loaded, witness: recorder.Latest()}
+	d.Added = d.added()
+	return d, nil
+}
+
+// AddDetails is for the formats that show every rejection. The others work out only those that they show.
+func (d *Document) AddDetails(ctx context.Context) error { return d.witness.AddDetails(ctx) }
+
+// AddFixes looks for changes that would place the stuck pods.
+func (d *Document) AddFixes(ctx context.Context) error { return d.witness.AddFixes(ctx, nil) }
 
 // Timings are wall-clock times.
 type Timings struct {
 	LoadSeconds     float64 `json:"loadSeconds"`
 	SimulateSeconds float64 `json:"simulateSeconds"`
+	// ExplainSeconds went on details and fixes.
+	ExplainSeconds float64 `json:"explainSeconds"`
 }
 
 // JSON writes any value, with equal bytes for equal values and no null lists.

@@ -1,232 +1,171 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"iter"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/scaleupsim/scaleupsim/internal/words"
 	"github.com/scaleupsim/scaleupsim/orchestrator"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
-// The table shows this many workloads in a section, and this many node groups on a line.
-const (
-	mostWorkloads  = 20
-	mostNodeGroups = 4
-)
-
-var deferralWords = map[orchestrator.DeferReason]string{
-	orchestrator.DeferredCapped:           "a cluster-wide limit cut the nodes that would hold them",
-	orchestrator.DeferredNodeLimit:        "a size limit allowed no more nodes",
-	orchestrator.DeferredConstraint:       "their spread, affinity or claims keep them off more nodes of this group",
-	orchestrator.DeferredAllOrNothing:     "no node group can hold every pod",
-	orchestrator.DeferredClusterUnhealthy: "too many nodes are unready",
-	orchestrator.DeferredNoReadyNodes:     "no node is ready, and --scale-up-from-zero is off",
-}
-
-var ignoreWords = map[orchestrator.IgnoreReason]string{
-	orchestrator.IgnoredExpendable:      "priority below --expendable-pods-priority-cutoff",
-	orchestrator.IgnoredDaemonSet:       "a DaemonSet's pods never cause a scale-up",
-	orchestrator.IgnoredSchedulingGated: "held by a scheduling gate",
-	orchestrator.IgnoredBeingDeleted:    "being deleted",
-	orchestrator.IgnoredTooYoung:        "younger than the scale-up delay",
-	orchestrator.IgnoredOtherScheduler:  "scheduler not in --allowed-scheduler-names",
-}
+// The table shows this many workloads in a section.
+const mostWorkloads = 20
 
 type table struct {
 	terminal
 	*Document
-	workloads workloadIndex
 }
 
 // Table writes what an operator reads during an incident: the verdict, what grows, then pods by workload.
-func Table(w io.Writer, document *Document, colour bool) error {
-	t := &table{terminal: terminal{colour: colour}, Document: document, workloads: document.workloadIndex()}
-	t.verdict()
-	t.growth()
-	t.unschedulable()
-	for reason, pods := range byReason(t.PodsDeferred, func(d orchestrator.DeferredPods) (orchestrator.DeferReason, []string) { return d.Reason, d.Pods }) {
-		t.pods(yellow, fmt.Sprintf("Deferred (%s): %s", reason, deferralWords[reason]), pods)
+func (d *Document) Table(w io.Writer, colour bool) error {
+	t, cohorts := &table{terminal{colour: colour}, d}, d.cohorts()
+	t.linef(d.mood(), "%s: %s", d.Verdict, d.headline())
+	t.linef(plain, "%s", d.podSummary())
+	if len(d.Jobs) > 0 {
+		t.linef(plain, "%s", d.jobSummary())
 	}
-	t.pods(green, "Triggered the scale-up", t.PodsTriggeredScaleUp)
-	t.pods(yellow, "Await evaluation: they fit another group, in a later loop (see --until-stable)", t.PodsAwaitEvaluation)
-	t.pods(bold, "Fit existing or upcoming nodes", t.PodsFitExistingNodes)
-	for _, ignored := range t.PodsIgnored {
-		t.pods(bold, fmt.Sprintf("Ignored (%s): %s", ignored.Reason, ignoreWords[ignored.Reason]), ignored.Pods)
+	t.scaleUps()
+	for _, note := range d.notes(cohorts) {
+		t.linef(yellow, "%s", note)
 	}
-	if t.Timings != nil {
-		t.heading(dim, "Loaded in %.3f s, simulated in %.3f s.", t.Timings.LoadSeconds, t.Timings.SimulateSeconds)
-	}
-	_, err := io.WriteString(w, t.String())
-	return err
-}
-
-// byReason yields the reasons in order, each with all its pods.
-func byReason[E any, R ~string](entries []E, split func(E) (R, []string)) iter.Seq2[R, []string] {
-	pods := map[R][]string{}
-	for _, entry := range entries {
-		reason, names := split(entry)
-		pods[reason] = append(pods[reason], names...)
-	}
-	return func(yield func(R, []string) bool) {
-		for _, reason := range slices.Sorted(maps.Keys(pods)) {
-			if !yield(reason, pods[reason]) {
-				return
-			}
+	t.jobs()
+	for len(cohorts) > 0 {
+		head := cohorts[0]
+		end := slices.IndexFunc(cohorts, func(c *cohort) bool { return c.outcome != head.outcome || c.reason != head.reason })
+		if end < 0 {
+			end = len(cohorts)
 		}
+		t.section(cohorts[:end])
+		cohorts = cohorts[end:]
 	}
+	if d.Timings != nil {
+		t.heading(dim, "Loaded in %.3f s, simulated in %.3f s, explained in %.3f s.", d.Timings.LoadSeconds, d.Timings.SimulateSeconds, d.Timings.ExplainSeconds)
+	}
+	return t.flush(w)
 }
 
-func (t *table) verdict() {
-	stuck, deferred, ignored, nodes := 0, 0, 0, 0
-	for _, entry := range t.PodsRemainUnschedulable {
-		stuck += len(entry.Pods)
+func (d *Document) mood() style {
+	switch stuck, later := d.Stuck(); {
+	case stuck > 0:
+		return red
+	case later > 0:
+		return yellow
 	}
-	for _, entry := range t.PodsDeferred {
-		deferred += len(entry.Pods)
-	}
-	for _, entry := range t.PodsIgnored {
-		ignored += len(entry.Pods)
-	}
-	for _, up := range t.ScaleUps {
-		nodes += up.NewSize - up.CurrentSize
-	}
-	words := map[orchestrator.Verdict]string{
-		orchestrator.ScaleUpSuccessful:             "adds " + count(nodes, "node"),
+	return green
+}
+
+func (d *Document) headline() string {
+	text := map[orchestrator.Verdict]string{
+		orchestrator.ScaleUpSuccessful:             "adds " + words.Count(d.Added.Nodes, "node"),
 		orchestrator.ScaleUpNoOptionsAvailable:     "no node group can help",
 		orchestrator.ScaleUpNotNeeded:              "no pod needs a new node",
 		orchestrator.ScaleUpNotTried:               "the cluster is not healthy enough",
 		orchestrator.ScaleUpLimitedByMaxNodesTotal: "the cluster is at --max-nodes-total",
-	}[t.Verdict]
-	if len(t.Loops) > 0 {
-		words += " over " + count(len(t.Loops), "loop")
+	}[d.Verdict]
+	if len(d.Loops) > 0 {
+		text += " over " + words.Count(len(d.Loops), "loop")
 	}
-	if t.HourlyCost != nil && nodes > 0 {
-		words += fmt.Sprintf(", costing %.2f an hour", *t.HourlyCost)
+	if d.HourlyCost != nil && d.Added.Nodes > 0 {
+		text += ", costing " + money(*d.HourlyCost) + " an hour"
 	}
-	mood := green
-	if stuck > 0 {
-		mood = red
-	} else if deferred > 0 {
-		mood = yellow
-	}
-	t.linef(mood, "%s: %s", t.Verdict, words)
-
-	var parts []string
-	counts := []int{len(t.PodsTriggeredScaleUp), len(t.PodsAwaitEvaluation), len(t.PodsFitExistingNodes), stuck, deferred, ignored}
-	for i, outcome := range []string{"triggered it", "awaiting evaluation", "fit already", "unschedulable", "deferred", "ignored"} {
-		if counts[i] > 0 {
-			parts = append(parts, strconv.Itoa(counts[i])+" "+outcome)
-		}
-	}
-	t.linef(plain, "%s", strings.TrimSuffix(count(t.PendingPods, "pending pod")+": "+strings.Join(parts, ", "), ": "))
+	return text
 }
 
-func (t *table) growth() {
+func (d *Document) podSummary() string {
+	var parts []string
+	counts := d.counts()
+	for _, o := range []outcome{triggered, awaiting, fitting, unschedulable, deferred, ignored} {
+		if counts[o] > 0 {
+			parts = append(parts, strconv.Itoa(counts[o])+" "+strings.Replace(o.words(), "a scale-up", "it", 1))
+		}
+	}
+	return strings.TrimSuffix(words.Count(d.PendingPods, "pending pod")+": "+strings.Join(parts, ", "), ": ")
+}
+
+func (t *table) scaleUps() {
 	if len(t.ScaleUps) == 0 {
 		return
 	}
 	rows := [][]string{{"NODE GROUP", "ADDED", "SIZE", "MAX"}}
+	if len(t.Unpriced()) < len(t.ScaleUps) {
+		rows[0] = append(rows[0], "COST/HOUR")
+	}
 	for _, up := range t.ScaleUps {
-		rows = append(rows, []string{
-			up.NodeGroup, fmt.Sprintf("+%d", up.NewSize-up.CurrentSize), fmt.Sprintf("%d -> %d", up.CurrentSize, up.NewSize), strconv.Itoa(up.MaxSize),
-		})
+		added := up.NewSize - up.CurrentSize
+		row := []string{up.NodeGroup, fmt.Sprintf("+%d", added), fmt.Sprintf("%d -> %d", up.CurrentSize, up.NewSize), strconv.Itoa(up.MaxSize)}
+		if price := t.status(up.NodeGroup).PricePerHour; price != nil {
+			row = append(row, money(*price*float64(added)))
+		}
+		rows = append(rows, row)
 	}
 	t.WriteString("\n")
 	t.columns(0, bold, rows)
-	var tied []string
-	for _, option := range t.Options {
-		if option.Tied {
-			tied = append(tied, option.NodeGroup)
-		}
-	}
-	if len(tied) > 0 {
-		t.linef(yellow, "It was a tie between %s: the autoscaler picks at random, and --seed does here.", some(tied, mostNodeGroups))
+	if size := t.Added.String(); size != "" {
+		t.linef(plain, "That is %s.", size)
 	}
 }
 
-func (t *table) pods(s style, title string, pods []string) {
-	if len(pods) == 0 {
-		return
+func (c *cohort) title() string {
+	switch c.outcome {
+	case unschedulable:
+		return "Remain unschedulable"
+	case triggered:
+		return "Triggered the scale-up"
+	case awaiting:
+		return "Await evaluation: they fit another group, in a later loop (see --until-stable)"
+	case fitting:
+		return "Fit existing or upcoming nodes"
 	}
-	t.heading(s, "%s", title)
-	groups := t.workloads.group(pods)
+	return fmt.Sprintf("%s (%s): %s", c.outcome, c.reason, reasonWords[c.reason])
+}
+
+// section lists cohorts of one outcome and reason.
+func (t *table) section(cohorts []*cohort) {
+	t.heading(cohorts[0].outcome.style(), "%s", cohorts[0].title())
 	var rows [][]string
-	for _, group := range groups[:min(len(groups), mostWorkloads)] {
-		rows = append(rows, []string{group.label(), count(len(group.pods), "pod")})
+	for _, c := range first(cohorts, mostWorkloads) {
+		if !c.outcome.stuck() {
+			rows = append(rows, []string{c.label(), words.Count(len(c.pods), "pod")})
+			continue
+		}
+		t.linef(bold, "  %s  %s", c.label(), words.Count(len(c.pods), "pod"))
+		t.reasonLines(4, t.reasons(c))
+		for _, fix := range c.fixes {
+			t.linef(green, "    Fix: %s", fixWords(fix))
+		}
 	}
 	t.columns(2, plain, rows)
-	t.more(len(groups))
-}
-
-func (t *table) more(workloads int) {
-	if workloads > mostWorkloads {
-		t.linef(dim, "  and %s; -o json lists every pod", count(workloads-mostWorkloads, "more workload"))
+	if len(cohorts) > mostWorkloads {
+		t.linef(dim, "  and %s; -o json lists every pod", words.Count(len(cohorts)-mostWorkloads, "more workload"))
+	}
+	if slices.ContainsFunc(first(cohorts, mostWorkloads), func(c *cohort) bool { return c.fixesIncomplete && len(c.fixes) == 0 }) {
+		t.linef(dim, "  The input is too large to look for fixes for them all; simulate explain WORKLOAD looks harder.")
 	}
 }
 
-// unschedulable has a block for each workload and set of reasons, so a StatefulSet's pods share one.
-func (t *table) unschedulable() {
-	if len(t.PodsRemainUnschedulable) == 0 {
-		return
-	}
-	type block struct {
-		workloadPods
-		reasons [][]string
-	}
-	var blocks []*block
-	byKey := map[string]*block{}
-	for _, entry := range t.PodsRemainUnschedulable {
-		reasons := t.reasons(entry)
-		for _, group := range t.workloads.group(entry.Pods) {
-			key := fmt.Sprintf("%q %q", group.name, reasons)
-			if byKey[key] == nil {
-				byKey[key] = &block{workloadPods{name: group.name}, reasons}
-				blocks = append(blocks, byKey[key])
-			}
-			byKey[key].pods = append(byKey[key].pods, group.pods...)
-		}
-	}
-	slices.SortStableFunc(blocks, func(a, b *block) int { return len(b.pods) - len(a.pods) })
-	t.heading(red, "Remain unschedulable")
-	for _, b := range blocks[:min(len(blocks), mostWorkloads)] {
-		t.linef(bold, "  %s  %s", b.label(), count(len(b.pods), "pod"))
-		t.columns(4, plain, b.reasons)
-	}
-	t.more(len(blocks))
-}
-
-// reasons has a row for each distinct reason, the skipped groups first: they are the nearest to a fix.
-func (t *table) reasons(entry orchestrator.UnschedulablePods) [][]string {
+func (t *terminal) reasonLines(indent int, reasons []reason) {
 	var rows [][]string
-	add := func(prefix string, rejections map[string]*simulator.Rejection) {
-		var texts []string
-		groups := map[string][]string{}
-		for _, group := range t.NodeGroups {
-			if rejection := rejections[group.Name]; rejection != nil {
-				text := prefix + cmp.Or(strings.Join(rejection.Messages, ", "), "not among the nodes that the pod names")
-				if groups[text] == nil {
-					texts = append(texts, text)
-				}
-				groups[text] = append(groups[text], group.Name)
-			}
+	for _, r := range reasons {
+		if len(r.groups) == 0 {
+			rows = append(rows, []string{r.Said})
+			continue
 		}
-		for _, text := range texts {
-			rows = append(rows, []string{some(groups[text], mostNodeGroups), text})
+		rows = append(rows, []string{r.Groups(), r.Said})
+		for _, detail := range r.Details {
+			rows = append(rows, []string{"", "  " + detail})
 		}
 	}
-	add("skipped: ", entry.SkippedNodeGroups)
-	add("", entry.RejectedNodeGroups)
-	switch {
-	case len(rows) > 0:
-		return rows
-	case len(t.NodeGroups) == 0:
-		return [][]string{{"there are no node groups"}}
+	t.columns(indent, plain, rows)
+}
+
+// fixWords names the node group, where the change does not.
+func fixWords(fix orchestrator.Fix) string {
+	named := func(word string) bool { return strings.TrimRight(word, ",;") == fix.NodeGroup }
+	if fix.NodeGroup == "" || slices.ContainsFunc(strings.Fields(fix.Change), named) {
+		return fix.Change
 	}
-	return [][]string{{"the cluster is at --max-nodes-total"}}
+	return fix.Change + " (to run on " + fix.NodeGroup + ")"
 }

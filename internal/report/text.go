@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"io"
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -69,18 +71,17 @@ func (t *terminal) columns(indent int, first style, rows [][]string) {
 	}
 }
 
-// count is "1 pod" or "2 pods".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
+func (t *terminal) flush(w io.Writer) error {
+	_, err := io.WriteString(w, t.String())
+	return err
 }
 
-// some joins the first few names.
-func some(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+// number keeps at most two decimals.
+func number(value float64) string { return strconv.FormatFloat(math.Round(value*100)/100, 'f', -1, 64) }
+
+// money shows cents, and smaller change only where there is some.
+func money(value float64) string {
+	return strings.TrimSuffix(strings.TrimSuffix(strconv.FormatFloat(value, 'f', 4, 64), "0"), "0")
 }
+
+func percent(share float64) string { return strconv.FormatFloat(share*100, 'f', 0, 64) + "%" }

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+	"github.com/scaleupsim/scaleupsim/internal/report"
+)
+
+type diffCommand struct {
+	streams             Streams
+	input               *input
+	output              *output
+	with, before, after []string
+}
+
+func newDiffCommand(streams Streams) *cobra.Command {
+	d := &diffCommand{streams: streams}
+	command := &cobra.Command{
+		Use:   "diff (-f BASE --with CHANGE | [-f BASE] --before PATH --after PATH)",
+		Short: "Show the nodes, cost and pod outcomes that a change alters",
+		Long: `Simulate twice, and show what differs. --with lays a change over the input.
+--before and --after are two whole inputs, or two versions to lay over a common one.
+
+Exit status: 0 for no difference, 1 for some, 2 for bad input or usage.`,
+		Example: `  simulate diff -f cluster.yaml --with change.yaml --until-stable
+  simulate diff -f cluster.yaml --before main/ --after branch/ -o markdown`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(command *cobra.Command, paths []string) error { return d.run(command.Context(), paths) },
+	}
+	command.Flags().StringArrayVar(&d.with, "with", nil, "`PATH` of the change to lay over the input; repeatable")
+	command.Flags().StringArrayVar(&d.before, "before", nil, "`PATH` of the old version; repeatable")
+	command.Flags().StringArrayVar(&d.after, "after", nil, "`PATH` of the new version; repeatable")
+	d.output, d.input = addOutputFlag(command, streams, "markdown"), addInputFlags(command, streams)
+	return command
+}
+
+func (d *diffCommand) run(ctx context.Context, paths []string) error {
+	overlaid, versions := len(d.with) > 0, len(d.before)+len(d.after) > 0
+	if overlaid == versions || versions && (len(d.before) == 0 || len(d.after) == 0) {
+		return errors.New("give either --with CHANGE, or both --before PATH and --after PATH (see simulate diff --help)")
+	}
+	base := &objects.Store{}
+	if overlaid || d.input.example != "" || len(d.input.files)+len(paths) > 0 {
+		var err error
+		if base, err = d.input.read(ctx, paths...); err != nil {
+			return err
+		}
+	}
+	before, err := d.simulate(ctx, base.Clone(), d.before)
+	if err != nil {
+		return fmt.Errorf("before the change: %w", err)
+	}
+	after, err := d.simulate(ctx, base, append(d.with, d.after...))
+	if err == nil {
+		err = d.streams.whileSimulating(func() error { return after.AddFixes(ctx) })
+	}
+	if err != nil {
+		return fmt.Errorf("after the change: %w", err)
+	}
+	diff := report.NewDiff(before, after)
+	d.streams.warn(diff.Warnings, after.PassedOver)
+	if err := d.output.print(ctx, diff, diff.Markdown); err != nil || !diff.Changed {
+		return err
+	}
+	return tripped{}
+}
+
+func (d *diffCommand) simulate(ctx context.Context, store *objects.Store, paths []string) (document *report.Document, err error) {
+	if err := d.input.overlay(ctx, store, paths); err != nil {
+		return nil, err
+	}
+	loaded, err := d.input.build(ctx, store)
+	if err != nil {
+		return nil, err
+	}
+	err = d.streams.whileSimulating(func() (err error) {
+		document, err = report.Simulate(ctx, loaded)
+		return err
+	})
+	return document, err
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scaleupsim/scaleupsim/internal/report"
+)
+
+// output is a command's -o flag.
+type output struct {
+	streams Streams
+	format  string
+	formats []string
+}
+
+// answer is anything that a command prints. It is its own JSON and YAML.
+type answer interface {
+	Table(w io.Writer, colour bool) error
+}
+
+func addOutputFlag(command *cobra.Command, streams Streams, more ...string) *output {
+	o := &output{streams: streams, formats: append([]string{"table", "json", "yaml"}, more...)}
+	command.Flags().StringVarP(&o.format, "output", "o", "table", "`FORMAT` of the result: "+strings.Join(o.formats, ", "))
+	oneOf(command, "output", o.formats...)
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if !slices.Contains(o.formats, o.format) {
+			return fmt.Errorf("unknown output format %q: want %s", o.format, strings.Join(o.formats, ", "))
+		}
+		return nil
+	}
+	return o
+}
+
+// print leaves a format that only one command has to special.
+func (o *output) print(ctx context.Context, a answer, special func(io.Writer) error) error {
+	var text bytes.Buffer // Nothing is printed unless all of it can be.
+	var err error
+	switch o.format {
+	case "table":
+		err = a.Table(&text, o.streams.colour())
+	case "json":
+		err = report.JSON(&text, a)
+	case "yaml":
+		err = report.YAML(&text, a)
+	default:
+		err = special(&text)
+	}
+	if err = cmp.Or(err, ctx.Err()); err == nil {
+		_, err = text.WriteTo(o.streams.Out)
+	}
+	return err
+}

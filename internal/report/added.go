@@ -1,0 +1,104 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// Added is the size of the scale-up, and how much of it the pods ask for.
+type Added struct {
+	Nodes     int `json:"nodes"`
+	Cores     Use `json:"cores"`
+	MemoryGiB Use `json:"memoryGiB"`
+	GPUs      Use `json:"gpus"`
+}
+
+// Use is one resource of the added nodes.
+type Use struct {
+	Capacity float64 `json:"capacity"`
+	// Requested is by the pods that triggered the scale-up, and DaemonSets by those that come with each node.
+	Requested  float64 `json:"requested"`
+	DaemonSets float64 `json:"daemonSets"`
+	// Utilization is Requested over Capacity.
+	Utilization float64 `json:"utilization"`
+}
+
+// amounts are cores, GiB and GPUs.
+type amounts [3]float64
+
+func (a *amounts) add(list v1.ResourceList, times int) {
+	a[0] += list.Cpu().AsApproximateFloat64() * float64(times)
+	a[1] += list.Memory().AsApproximateFloat64() / (1 << 30) * float64(times)
+	a[2] += float64(kube.GPUs(list)) * float64(times)
+}
+
+// load sums up some new nodes.
+type load struct{ capacity, requested, daemonSets amounts }
+
+func (d *Document) loadOf(group string, nodes int, l *load) {
+	node := d.witness.NewNode(group)
+	l.capacity.add(node.Node.Status.Capacity, nodes)
+	for _, pod := range node.Pods {
+		l.daemonSets.add(kube.Requests(pod), nodes)
+	}
+}
+
+func (l *load) use(resource int) Use {
+	round := func(value float64) float64 { return math.Round(value*1e4) / 1e4 }
+	u := Use{Capacity: round(l.capacity[resource]), Requested: round(l.requested[resource]), DaemonSets: round(l.daemonSets[resource])}
+	if u.Capacity > 0 {
+		u.Utilization = round(u.Requested / u.Capacity)
+	}
+	return u
+}
+
+func (d *Document) added() Added {
+	var total load
+	nodes := 0
+	for _, up := range d.ScaleUps {
+		nodes += up.NewSize - up.CurrentSize
+		d.loadOf(up.NodeGroup, up.NewSize-up.CurrentSize, &total)
+	}
+	for _, name := range d.PodsTriggeredScaleUp {
+		if pod := d.witness.Pod(name); pod != nil {
+			total.requested.add(kube.Requests(pod), 1)
+		}
+	}
+	return Added{Nodes: nodes, Cores: total.use(0), MemoryGiB: total.use(1), GPUs: total.use(2)}
+}
+
+// waste is the unused share of the cores and of the memory, averaged.
+func (a Added) waste() float64 {
+	if a.Nodes == 0 {
+		return 0
+	}
+	return math.Round((1-(a.Cores.Utilization+a.MemoryGiB.Utilization)/2)*1e4) / 1e4
+}
+
+func (a Added) String() string {
+	var parts []string
+	for i, u := range []Use{a.Cores, a.MemoryGiB, a.GPUs} {
+		if u.Capacity > 0 {
+			parts = append(parts, fmt.Sprintf("%s %s (%s requested)", number(u.Capacity), units[i], percent(u.Utilization)))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+var units = [3]string{"cores", "GiB", "GPUs"}
+
+// Unpriced lists the groups that grow and have no price, which leave the cost unknown.
+func (d *Document) Unpriced() []string {
+	var names []string
+	for _, up := range d.ScaleUps {
+		if d.status(up.NodeGroup).PricePerHour == nil {
+			names = append(names, up.NodeGroup)
+		}
+	}
+	return names
+}

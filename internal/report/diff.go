@@ -1,0 +1,160 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/scaleupsim/scaleupsim/internal/queueing"
+	"github.com/scaleupsim/scaleupsim/orchestrator"
+)
+
+// Diff is what a change does to the result. Its lists hold only what differs.
+type Diff struct {
+	APIVersion string         `json:"apiVersion"`
+	Kind       string         `json:"kind"`
+	Changed    bool           `json:"changed"`
+	Before     Side           `json:"before"`
+	After      Side           `json:"after"`
+	NodeGroups []GroupDiff    `json:"nodeGroups"`
+	Workloads  []WorkloadDiff `json:"workloads"`
+	Jobs       []JobDiff      `json:"jobs"`
+	Warnings   []string       `json:"warnings"`
+
+	after *Document
+	// newlyStuck are the cohorts of the workloads that have more stuck pods than before.
+	newlyStuck []*cohort
+}
+
+// Side sums up one of the two results.
+type Side struct {
+	Verdict    orchestrator.Verdict `json:"result"`
+	Added      Added                `json:"added"`
+	HourlyCost *float64             `json:"hourlyCost,omitempty"`
+	Pods       map[outcome]int      `json:"pods"`
+}
+
+// GroupDiff is a node group that grows differently, or ends at another size.
+type GroupDiff struct {
+	NodeGroup string    `json:"nodeGroup"`
+	Before    GroupSize `json:"before"`
+	After     GroupSize `json:"after"`
+}
+
+// GroupSize is zero for a group that is not there.
+type GroupSize struct {
+	Added int `json:"added"`
+	Size  int `json:"size"`
+}
+
+// WorkloadDiff counts a workload's pending pods by outcome. Replicas that only trade places are no difference.
+type WorkloadDiff struct {
+	Workload string          `json:"workload"`
+	Before   map[outcome]int `json:"before"`
+	After    map[outcome]int `json:"after"`
+	// Fixes are for the pods that are stuck after the change.
+	Fixes []orchestrator.Fix `json:"fixes"`
+}
+
+// JobDiff is a queued Job whose state, queue, flavors or size differ. It is absent from a side that lacks it.
+type JobDiff struct {
+	Job    string        `json:"job"`
+	Before *queueing.Job `json:"before,omitempty"`
+	After  *queueing.Job `json:"after,omitempty"`
+}
+
+// NewDiff compares two results.
+func NewDiff(before, after *Document) *Diff {
+	d := &Diff{APIVersion: after.APIVersion, Kind: "Diff", Before: before.side(), After: after.side(), Warnings: union(after.Warnings, before.Warnings), after: after}
+	was, is := before.groupSizes(), after.groupSizes()
+	for _, name := range keysOfBoth(was, is) {
+		if was[name] != is[name] {
+			d.NodeGroups = append(d.NodeGroups, GroupDiff{name, was[name], is[name]})
+		}
+	}
+	d.compareWorkloads(before.cohorts(), after.cohorts())
+	d.compareJobs(before.Jobs, after.Jobs)
+	d.Changed = len(d.NodeGroups)+len(d.Workloads)+len(d.Jobs) > 0 || d.Before.Verdict != d.After.Verdict ||
+		d.Before.Added != d.After.Added || d.Before.cost() != d.After.cost()
+	return d
+}
+
+func (d *Document) side() Side {
+	side := Side{Verdict: d.Verdict, Added: d.Added, HourlyCost: d.HourlyCost, Pods: map[outcome]int{}}
+	counts := d.counts()
+	for _, o := range outcomes {
+		side.Pods[o] = counts[o]
+	}
+	return side
+}
+
+// cost is negative if it is unknown. Adding nothing costs nothing, with or without prices.
+func (s Side) cost() float64 {
+	switch {
+	case s.HourlyCost != nil:
+		return *s.HourlyCost
+	case s.Added.Nodes == 0:
+		return 0
+	}
+	return -1
+}
+
+func (d *Document) groupSizes() map[string]GroupSize {
+	sizes, added := map[string]GroupSize{}, d.growth()
+	for _, group := range d.NodeGroups {
+		sizes[group.Name] = GroupSize{Added: added[group.Name], Size: group.TargetSize + added[group.Name]}
+	}
+	return sizes
+}
+
+// compareWorkloads puts first those that the change harms most.
+func (d *Diff) compareWorkloads(before, after []*cohort) {
+	was, is := tally(before), tally(after)
+	harm := func(name string) int {
+		return is[name][unschedulable] + is[name][deferred] - was[name][unschedulable] - was[name][deferred]
+	}
+	fixes := map[string][]orchestrator.Fix{}
+	for _, c := range after {
+		fixes[c.workload] = append(fixes[c.workload], c.fixes...)
+		if c.outcome.stuck() && is[c.workload][c.outcome] > was[c.workload][c.outcome] {
+			d.newlyStuck = append(d.newlyStuck, c)
+		}
+	}
+	for _, name := range keysOfBoth(was, is) {
+		if !maps.Equal(was[name], is[name]) {
+			d.Workloads = append(d.Workloads, WorkloadDiff{name, was[name], is[name], fixes[name]})
+		}
+	}
+	slices.SortStableFunc(d.Workloads, func(a, b WorkloadDiff) int { return max(0, harm(b.Workload)) - max(0, harm(a.Workload)) })
+}
+
+func tally(cohorts []*cohort) map[string]map[outcome]int {
+	counts := map[string]map[outcome]int{}
+	for _, c := range cohorts {
+		if counts[c.workload] == nil {
+			counts[c.workload] = map[outcome]int{}
+		}
+		counts[c.workload][c.outcome] += len(c.pods)
+	}
+	return counts
+}
+
+func (d *Diff) compareJobs(before, after []queueing.Job) {
+	byName := func(jobs []queueing.Job) map[string]*queueing.Job {
+		index := map[string]*queueing.Job{}
+		for i := range jobs {
+			index[jobs[i].Name] = &jobs[i]
+		}
+		return index
+	}
+	was, is := byName(before), byName(after)
+	for _, name := range keysOfBoth(was, is) {
+		if jobWords(was[name]) != jobWords(is[name]) {
+			d.Jobs = append(d.Jobs, JobDiff{name, was[name], is[name]})
+		}
+	}
+}
+
+func keysOfBoth[K cmp.Ordered, V any](a, b map[K]V) []K {
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))))
+}

@@ -1,0 +1,172 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/scaleupsim/scaleupsim/internal/queueing"
+	"github.com/scaleupsim/scaleupsim/internal/words"
+)
+
+// A diff lists this many rows of each kind, which keeps it within the size of a pull request's comment.
+const mostRows = 40
+
+// grid is a table that can be written for a terminal or as Markdown.
+type grid struct {
+	rows [][]string
+	// named is how many leading columns hold text from the input.
+	named int
+}
+
+func (d *Diff) headline() string {
+	if !d.Changed {
+		return "No difference"
+	}
+	var parts []string
+	delta := func(n int, noun string) {
+		if n > 0 {
+			parts = append(parts, words.Count(n, "more "+noun))
+		} else if n < 0 {
+			parts = append(parts, words.Count(-n, "fewer "+noun))
+		}
+	}
+	delta(d.After.Added.Nodes-d.Before.Added.Nodes, "new node")
+	if was, is := d.Before.cost(), d.After.cost(); was >= 0 && is >= 0 && was != is {
+		parts = append(parts, signed(is-was, money)+" an hour")
+	}
+	delta(d.After.Pods[unschedulable]-d.Before.Pods[unschedulable], "unschedulable pod")
+	delta(d.After.Pods[deferred]-d.Before.Pods[deferred], "deferred pod")
+	return "The change makes a difference" + strings.TrimSuffix(": "+strings.Join(parts, ", "), ": ")
+}
+
+func signed(value float64, format func(float64) string) string {
+	if value > 0 {
+		return "+" + format(value)
+	}
+	return format(value)
+}
+
+func (d *Diff) grids() []grid {
+	groups := grid{[][]string{{"Node group", "Before", "After"}}, 1}
+	for _, g := range d.NodeGroups {
+		groups.rows = append(groups.rows, []string{g.NodeGroup, g.Before.String(), g.After.String()})
+	}
+	workloads := grid{[][]string{{"Workload", "Before", "After"}}, 1}
+	for _, w := range d.Workloads {
+		workloads.rows = append(workloads.rows, []string{w.Workload, tallyWords(w.Before), tallyWords(w.After)})
+	}
+	jobs := grid{[][]string{{"Queued Job", "Before", "After"}}, 3}
+	for _, job := range d.Jobs {
+		jobs.rows = append(jobs.rows, []string{job.Job, jobWords(job.Before), jobWords(job.After)})
+	}
+	var grids []grid
+	for _, g := range []grid{d.totals(), groups, workloads, jobs} {
+		if more := len(g.rows) - 1 - mostRows; more > 0 {
+			g.rows = append(g.rows[:1+mostRows], []string{fmt.Sprintf("and %d more", more), "...", "..."})
+		}
+		if len(g.rows) > 1 {
+			grids = append(grids, g)
+		}
+	}
+	return grids
+}
+
+func (d *Diff) totals() grid {
+	was, is := d.Before, d.After
+	rows := [][]string{{"Total", "Before", "After", "Change"}}
+	row := func(name string, before, after float64, format func(float64) string) {
+		switch {
+		case before == after:
+		case before < 0:
+			rows = append(rows, []string{name, "unknown", format(after), ""})
+		case after < 0:
+			if before > 0 {
+				rows = append(rows, []string{name, format(before), "unknown", ""})
+			}
+		default:
+			rows = append(rows, []string{name, format(before), format(after), signed(after-before, format)})
+		}
+	}
+	if was.Verdict != is.Verdict {
+		rows = append(rows, []string{"Result", string(was.Verdict), string(is.Verdict), ""})
+	}
+	row("New nodes", float64(was.Added.Nodes), float64(is.Added.Nodes), number)
+	row("Cost an hour", was.cost(), is.cost(), money)
+	for i, uses := range [][2]Use{{was.Added.Cores, is.Added.Cores}, {was.Added.MemoryGiB, is.Added.MemoryGiB}, {was.Added.GPUs, is.Added.GPUs}} {
+		row("New "+units[i], uses[0].Capacity, uses[1].Capacity, number)
+	}
+	for _, o := range outcomes {
+		row("Pods: "+o.words(), float64(was.Pods[o]), float64(is.Pods[o]), number)
+	}
+	return grid{rows: rows}
+}
+
+func (s GroupSize) String() string { return fmt.Sprintf("+%d (size %d)", s.Added, s.Size) }
+
+func tallyWords(counts map[outcome]int) string {
+	var parts []string
+	for _, o := range outcomes {
+		if counts[o] > 0 {
+			parts = append(parts, strconv.Itoa(counts[o])+" "+o.words())
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "none pending")
+}
+
+func jobWords(job *queueing.Job) string {
+	if job == nil {
+		return "not queued"
+	}
+	text := jobStanding(*job) + ", " + words.Count(job.Pods, "pod")
+	if job.NeverFits {
+		text += " that no node group can hold"
+	}
+	return text
+}
+
+// harm says why the newly stuck pods and Jobs are so, and what would place them.
+func (d *Diff) harm(t *terminal) {
+	for _, c := range first(d.newlyStuck, mostWorkloads) {
+		t.linef(c.outcome.style(), "%s  %s  %s", c.label(), words.Count(len(c.pods), "pod"), c.outcome.words())
+		t.reasonLines(2, first(d.after.reasons(c), mostDetailed))
+		for _, fix := range c.fixes {
+			t.linef(green, "  Fix: %s", fixWords(fix))
+		}
+	}
+	for _, job := range first(d.Jobs, mostWorkloads) {
+		if job.After != nil && (job.After.NeverFits || len(jobFacts(*job.After)) > 0) {
+			t.linef(bold, "Job %s  %s", job.Job, jobStanding(*job.After))
+			t.jobFacts(2, *job.After)
+		}
+	}
+}
+
+func (d *Diff) caveat() string {
+	if d.Before.Pods[awaiting]+d.After.Pods[awaiting] > 0 {
+		return "This is the first loop only, and some pods await a later one: --until-stable compares the end."
+	}
+	return ""
+}
+
+// Table writes the diff for a terminal.
+func (d *Diff) Table(w io.Writer, colour bool) error {
+	t, why := &terminal{colour: colour}, &terminal{colour: colour}
+	t.linef(bold, "%s", d.headline())
+	for _, g := range d.grids() {
+		for i, title := range g.rows[0] {
+			g.rows[0][i] = strings.ToUpper(title)
+		}
+		t.WriteString("\n")
+		t.columns(0, bold, g.rows)
+	}
+	if d.harm(why); why.Len() > 0 {
+		t.WriteString("\n" + why.String())
+	}
+	if caveat := d.caveat(); caveat != "" {
+		t.heading(dim, "%s", caveat)
+	}
+	return t.flush(w)
+}

@@ -1,0 +1,171 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/scaleupsim/scaleupsim/internal/words"
+	"github.com/scaleupsim/scaleupsim/orchestrator"
+)
+
+const mostCompared = 10
+
+// Table writes the explanation for a terminal.
+func (e *GroupExplanation) Table(w io.Writer, colour bool) error {
+	t := &terminal{colour: colour}
+	switch {
+	case e.AddedNodes > 0:
+		t.linef(green, "Node group %s: grows by %s", e.Name, words.Count(e.AddedNodes, "node"))
+	case e.SkipReason != "":
+		t.linef(red, "Node group %s: skipped", e.Name)
+	default:
+		t.linef(bold, "Node group %s: does not grow", e.Name)
+	}
+	size := fmt.Sprintf("Size %d (min %d, max %d), %s, %d upcoming, %s", e.TargetSize, e.MinSize, e.MaxSize, words.Count(e.Members, "member"), e.UpcomingNodes, e.State)
+	if e.PricePerHour != nil {
+		size += ", " + money(*e.PricePerHour) + " an hour for each node"
+	}
+	t.linef(plain, "  %s", size)
+	if e.AddedNodes > 0 && len(e.Restraints) > 0 {
+		t.linef(plain, "  It then stops:")
+	}
+	for _, o := range e.Restraints {
+		t.linef(plain, "  - %s: %s", o.Reason, o.Detail)
+	}
+	if e.TemplateSource != orchestrator.TemplateNone {
+		e.newNode(t)
+		e.expander(t)
+		e.balancing(t)
+	}
+	return t.flush(w)
+}
+
+func (e *GroupExplanation) newNode(t *terminal) {
+	t.heading(bold, "A new node, %s", map[orchestrator.TemplateSource]string{
+		orchestrator.TemplateFromNode:        "copied from its member " + e.TemplateNode,
+		orchestrator.TemplateDeclared:        "from the declared template",
+		orchestrator.TemplateFromUnreadyNode: "copied from its member " + e.TemplateNode + ", for want of a healthy one or a declared template",
+	}[e.TemplateSource])
+	rows := [][]string{{"RESOURCE", "CAPACITY", "ALLOCATABLE", "FREE"}}
+	for _, r := range e.Resources {
+		rows = append(rows, []string{r.Name, r.Capacity, r.Allocatable, r.Free, r.TakenBy})
+	}
+	t.columns(2, dim, rows)
+	var labels []string
+	for _, key := range slices.Sorted(maps.Keys(e.Labels)) {
+		labels = append(labels, key+"="+e.Labels[key])
+	}
+	rows = nil
+	for i, list := range [][]string{labels, e.Taints, e.Devices} {
+		title := []string{"Labels", "Taints", "Devices"}[i]
+		for _, item := range list {
+			rows, title = append(rows, []string{title, item}), ""
+		}
+	}
+	t.columns(2, plain, rows)
+	for _, note := range e.Notes {
+		t.linef(yellow, "  %s", note)
+	}
+}
+
+func (e *GroupExplanation) expander(t *terminal) {
+	d := e.document
+	t.heading(bold, "Expander %s", strings.Join(d.chain(), ","))
+	if len(e.Offers) == 0 {
+		t.linef(plain, "  It made no offer: %s.", e.whyNoOffer())
+	}
+	for _, offer := range first(e.Offers, mostCompared) {
+		own, when := offer.Option, "It"
+		if len(d.Loops) > 1 {
+			when = fmt.Sprintf("In loop %d it", offer.Loop)
+		}
+		result := cmp.Or(optionWords(own), "not chosen")
+		if len(offer.TiedWith) > 0 {
+			result += ", with " + words.Some(offer.TiedWith, mostNodeGroups) + " (see --seed)"
+		} else if own.Chosen && offer.rivals == 0 {
+			result += ", as the only offer"
+		}
+		t.linef(plain, "  %s offered %s for %s: %s.", when, words.Count(own.NodeCount, "node"), words.Count(own.PodCount, "pod"), result)
+		var rows [][]string
+		for _, step := range d.chain() {
+			rows = append(rows, offer.step(step))
+			if step == own.EliminatedBy {
+				break
+			}
+		}
+		t.columns(4, plain, rows)
+	}
+	if len(e.Offers) > mostCompared {
+		t.linef(dim, "  and %s; -o json lists them all", words.Count(len(e.Offers)-mostCompared, "more loop"))
+	}
+}
+
+func (offer GroupOffer) step(expander string) []string {
+	_, scored := offer.Option.Scores[expander]
+	switch {
+	case scored:
+	case expander == "priority" && (offer.Option.EliminatedBy == expander || offer.Winner == nil || len(offer.Winner.Scores) == 0):
+		return []string{expander, "no score: no expression of the priority ConfigMap matches its id"}
+	case expander == "price" && offer.Option.EliminatedBy == expander:
+		return []string{expander, "no score: it has no pricePerHour"}
+	default:
+		return []string{expander, "no score"}
+	}
+	text := "scores " + scoreWords(offer.Option, expander)
+	if offer.Winner != nil && !offer.Option.Chosen {
+		text += fmt.Sprintf(", against %s for %s", scoreWords(*offer.Winner, expander), offer.Winner.NodeGroup)
+	}
+	if higherWins(expander) {
+		return []string{expander, text + " (highest wins)"}
+	}
+	return []string{expander, text + " (lowest wins)"}
+}
+
+func (e *GroupExplanation) whyNoOffer() string {
+	switch d := e.document; {
+	case e.SkipReason != "":
+		return "it is skipped"
+	case d.Verdict != orchestrator.ScaleUpSuccessful && d.Verdict != orchestrator.ScaleUpNoOptionsAvailable:
+		return d.headline()
+	case d.scenario.Options.AllOrNothing:
+		return "it cannot hold every pod"
+	case len(e.Restraints) > 0:
+		return "it may add no node"
+	}
+	return "no pod that needs a node fits it (simulate explain POD says why)"
+}
+
+func (e *GroupExplanation) balancing(t *terminal) {
+	if len(e.Balancing) == 0 {
+		return
+	}
+	if e.document.scenario.Options.BalanceSimilarNodeGroups {
+		t.heading(bold, "Balancing")
+	} else {
+		t.heading(bold, "Balancing is off; with --balance-similar-node-groups")
+	}
+	var rows [][]string
+	for _, other := range first(e.Balancing, mostCompared) {
+		name := other.NodeGroup
+		if len(other.Differences) == 0 {
+			rows = append(rows, []string{name, "similar: they share a scale-up"})
+		}
+		for _, difference := range first(other.Differences, mostDetailed) {
+			rows, name = append(rows, []string{name, difference}), ""
+		}
+		if more := len(other.Differences) - mostDetailed; more > 0 {
+			rows = append(rows, []string{"", "and " + words.Count(more, "more difference")})
+		}
+	}
+	t.columns(2, plain, rows)
+	if len(e.Balancing) > mostCompared {
+		t.linef(dim, "  and %s; -o json lists them all", words.Count(len(e.Balancing)-mostCompared, "more group"))
+	}
+	if e.Balancing[0].LabelsOnly && len(e.document.scenario.Options.BalancingLabels) == 0 {
+		t.linef(dim, "  --balancing-ignore-label lets a label differ.")
+	}
+}

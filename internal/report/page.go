@@ -1,0 +1,154 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"fmt"
+	"html/template"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/scaleupsim/scaleupsim/internal/words"
+	"github.com/scaleupsim/scaleupsim/orchestrator"
+)
+
+// The page stays small by showing at most this many of each.
+const (
+	mostCards   = 12
+	mostLoops   = 40
+	mostOptions = 10
+	mostBatches = 50
+)
+
+//go:embed page
+var pageFiles embed.FS
+
+// page is what the template shows.
+type page struct {
+	*Document
+	Mood, Headline, Summary string
+	Tiles                   []tile
+	Notes                   []string
+	Cards                   []card
+	MoreCards               int
+	Batches                 []*jobBatch
+	MoreBatches             int
+	JobSummary              string
+	Matrix                  *matrix
+	Fills                   []fill
+	Chain                   []string
+	Rounds                  []round
+	MoreRounds              int
+}
+
+type tile struct{ Value, Label string }
+
+// card is a stuck cohort.
+type card struct {
+	Label, Pods, Outcome, Class string
+	Reasons                     []reason
+	Fixes                       []string
+	Unsearched                  bool
+}
+
+// round is one loop, with the expander's ranking.
+type round struct {
+	Number  int
+	Growth  string
+	Options []rankedOption
+	More    int
+}
+
+type rankedOption struct {
+	orchestrator.Option
+	Steps  []string
+	Result string
+}
+
+// HTML writes one page that loads nothing from outside.
+func (d *Document) HTML(ctx context.Context, w io.Writer) error {
+	layout, err := template.New("page.html").Funcs(template.FuncMap{"text": Plain, "percent": percent, "count": words.Count}).ParseFS(pageFiles, "page/*")
+	if err != nil {
+		return err
+	}
+	homes, err := d.witness.Homes(ctx)
+	if err != nil {
+		return err
+	}
+	cohorts, batches := d.cohorts(), d.jobBatches()
+	p := &page{
+		Document: d, Mood: map[style]string{red: "bad", yellow: "warn", green: "good"}[d.mood()],
+		Headline: strings.ToUpper(d.headline()[:1]) + d.headline()[1:], Summary: d.podSummary(), Tiles: d.tiles(), Notes: d.notes(cohorts),
+		Batches: first(batches, mostBatches), MoreBatches: max(0, len(batches)-mostBatches), JobSummary: d.jobSummary(),
+		Fills: d.fills(homes), Chain: d.chain(),
+	}
+	if p.Matrix, err = d.matrix(ctx, cohorts, homes); err != nil {
+		return err
+	}
+	p.addCards(cohorts)
+	p.addRounds()
+	return layout.Execute(w, p)
+}
+
+func (d *Document) tiles() []tile {
+	if d.Added.Nodes == 0 {
+		return nil
+	}
+	tiles := []tile{{"+" + strconv.Itoa(d.Added.Nodes), "nodes in " + words.Count(len(d.ScaleUps), "group")}}
+	for i, u := range []Use{d.Added.Cores, d.Added.MemoryGiB, d.Added.GPUs} {
+		if u.Capacity > 0 {
+			tiles = append(tiles, tile{number(u.Capacity), units[i] + ", " + percent(u.Utilization) + " requested"})
+		}
+	}
+	if d.HourlyCost != nil {
+		tiles = append(tiles, tile{money(*d.HourlyCost), "an hour"})
+	}
+	return tiles
+}
+
+func (p *page) addCards(cohorts []*cohort) {
+	for _, c := range cohorts {
+		switch {
+		case !c.outcome.stuck():
+		case len(p.Cards) == mostCards:
+			p.MoreCards++
+		default:
+			made := card{
+				Label: c.label(), Pods: words.Count(len(c.pods), "pod"), Outcome: c.outcome.words(), Class: c.outcome.class(),
+				Reasons: first(p.reasons(c), mostDetailed), Unsearched: c.fixesIncomplete && len(c.fixes) == 0,
+			}
+			for _, fix := range c.fixes {
+				made.Fixes = append(made.Fixes, fixWords(fix))
+			}
+			p.Cards = append(p.Cards, made)
+		}
+	}
+}
+
+func (o outcome) class() string {
+	return cmp.Or(map[outcome]string{unschedulable: "bad", deferred: "warn", awaiting: "warn", triggered: "good"}[o], "quiet")
+}
+
+func (p *page) addRounds() {
+	loops := p.loops()
+	p.MoreRounds = max(0, len(loops)-mostLoops)
+	for i, l := range first(loops, mostLoops) {
+		var growth []string
+		for _, up := range l.ScaleUps {
+			growth = append(growth, fmt.Sprintf("%s +%d", up.NodeGroup, up.NewSize-up.CurrentSize))
+		}
+		r := round{Number: i + 1, Growth: cmp.Or(words.Some(growth, mostNodeGroups), "nothing grows"), More: max(0, len(l.Options)-mostOptions)}
+		for _, option := range first(p.ranked(l.Options), mostOptions) {
+			ranked := rankedOption{Option: option, Result: optionWords(option)}
+			for _, step := range p.Chain {
+				ranked.Steps = append(ranked.Steps, scoreWords(option, step))
+			}
+			r.Options = append(r.Options, ranked)
+		}
+		if len(r.Options)+len(growth) > 0 {
+			p.Rounds = append(p.Rounds, r)
+		}
+	}
+}

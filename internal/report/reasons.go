@@ -1,0 +1,93 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/scaleupsim/scaleupsim/internal/obstacle"
+	"github.com/scaleupsim/scaleupsim/internal/words"
+	"github.com/scaleupsim/scaleupsim/orchestrator"
+)
+
+// A summary gives the details of this many reasons, and names this many node groups on a line.
+const (
+	mostDetailed   = 4
+	mostNodeGroups = 4
+)
+
+var reasonWords = map[string]string{
+	string(orchestrator.DeferredCapped):           "a cluster-wide limit cut the nodes that would hold them",
+	string(orchestrator.DeferredNodeLimit):        "a size limit allowed no more nodes",
+	string(orchestrator.DeferredConstraint):       "their spread, affinity or claims keep them off more nodes of this group",
+	string(orchestrator.DeferredAllOrNothing):     "no node group can hold every pod",
+	string(orchestrator.DeferredClusterUnhealthy): "too many nodes are unready",
+	string(orchestrator.DeferredNoReadyNodes):     "no node is ready, and --scale-up-from-zero is off",
+
+	string(orchestrator.IgnoredExpendable):      "priority below --expendable-pods-priority-cutoff",
+	string(orchestrator.IgnoredDaemonSet):       "a DaemonSet's pods never cause a scale-up",
+	string(orchestrator.IgnoredSchedulingGated): "held by a scheduling gate",
+	string(orchestrator.IgnoredBeingDeleted):    "being deleted",
+	string(orchestrator.IgnoredTooYoung):        "younger than the scale-up delay",
+	string(orchestrator.IgnoredOtherScheduler):  "scheduler not in --allowed-scheduler-names",
+}
+
+// reason is what some node groups said to a cohort.
+type reason struct {
+	groups []string
+	// Said is upstream's words, and Details are ours.
+	Said     string
+	Details  []string
+	distance float64
+}
+
+// Groups names the first few.
+func (r reason) Groups() string { return words.Some(r.groups, mostNodeGroups) }
+
+// reasons puts the nearest misses first. Beyond a few, groups that said the same share a line without details.
+func (d *Document) reasons(c *cohort) []reason {
+	if c.outcome == deferred {
+		return []reason{{Said: d.witness.WhyDeferred(c.pods[0], c.reason)}}
+	}
+	rejections := maps.Clone(c.rejected)
+	maps.Copy(rejections, c.skipped)
+	behind := d.witness.Behind(c.pods[0], rejections)
+	var all []reason
+	for _, group := range d.NodeGroups {
+		if rejections[group.Name] == nil {
+			continue
+		}
+		r := reason{groups: []string{group.Name}, Said: obstacle.Said(rejections[group.Name]), distance: obstacle.Distance(behind[group.Name])}
+		if c.skipped[group.Name] != nil {
+			r.Said = "skipped: " + r.Said
+		}
+		for _, o := range behind[group.Name] {
+			r.Details = append(r.Details, o.Detail)
+		}
+		all = append(all, r)
+	}
+	slices.SortStableFunc(all, func(a, b reason) int { return cmp.Compare(a.distance, b.distance) })
+	all = merged(all)
+	for i := mostDetailed; i < len(all); i++ {
+		all[i].Details = nil
+	}
+	switch {
+	case len(all) > 0:
+		return merged(all)
+	case len(d.NodeGroups) == 0:
+		return []reason{{Said: "there are no node groups"}}
+	}
+	return []reason{{Said: "the cluster is at --max-nodes-total"}}
+}
+
+func merged(reasons []reason) []reason {
+	var distinct []reason
+	for _, r := range reasons {
+		if at := slices.IndexFunc(distinct, func(other reason) bool { return other.Said == r.Said && slices.Equal(other.Details, r.Details) }); at >= 0 {
+			distinct[at].groups = append(distinct[at].groups, r.groups...)
+		} else {
+			distinct = append(distinct, r)
+		}
+	}
+	return distinct
+}

@@ -1,0 +1,104 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/queueing"
+	"github.com/scaleupsim/scaleupsim/internal/words"
+)
+
+// subject is the pod, workload or queued Job that someone asked about.
+type subject struct {
+	name    string
+	pending map[string]bool
+	// settled have a node already, or have finished.
+	settled []*v1.Pod
+	job     *queueing.Job
+}
+
+// The kinds that kubectl would accept before a name.
+var (
+	podKinds      = []string{"pod", "pods", "po"}
+	workloadKinds = []string{
+		"deployment", "deployments", "deploy", "replicaset", "replicasets", "rs", "statefulset", "statefulsets", "sts",
+		"daemonset", "daemonsets", "ds", "job", "jobs",
+	}
+)
+
+// find accepts [KIND/][NAMESPACE/]NAME. A namespace that is called like a kind wins.
+func (d *Document) find(query, namespace string) (*subject, error) {
+	found := d.subjects(query, namespace, true, true)
+	if kind, rest, qualified := strings.Cut(query, "/"); len(found) == 0 && qualified {
+		kind, _, _ = strings.Cut(strings.ToLower(kind), ".")
+		found = d.subjects(rest, namespace, slices.Contains(podKinds, kind), slices.Contains(workloadKinds, kind))
+	}
+	names := slices.Sorted(maps.Keys(found))
+	switch len(names) {
+	case 1:
+		return found[names[0]], nil
+	case 0:
+		for _, c := range d.cohorts() {
+			if !slices.Contains(first(names, 6), c.label()) {
+				names = append(names, c.label())
+			}
+		}
+		if len(names) == 0 {
+			return nil, fmt.Errorf("the input has no pod, workload with pods or queued Job named %q", query)
+		}
+		return nil, fmt.Errorf("the input has no pod, workload with pods or queued Job named %q; pending are %s", query, words.Some(names, 6))
+	}
+	return nil, fmt.Errorf("%q is in several namespaces: say which of %s", query, words.Some(names, 6))
+}
+
+// subjects is keyed by namespace/name. A pod of that very name wins over a workload.
+func (d *Document) subjects(query, namespace string, pods, workloads bool) map[string]*subject {
+	if namespace != "" && !strings.Contains(query, "/") {
+		query = namespace + "/" + query
+	}
+	matches := func(key string) bool {
+		return key == query || !strings.Contains(query, "/") && strings.HasSuffix(key, "/"+query)
+	}
+	asPod, asWorkload := map[string]*subject{}, map[string]*subject{}
+	at := func(in map[string]*subject, name string) *subject {
+		if in[name] == nil {
+			in[name] = &subject{name: name, pending: map[string]bool{}}
+		}
+		return in[name]
+	}
+	each := func(name, workload string, add func(*subject)) {
+		if pods && matches(name) {
+			add(at(asPod, name))
+		}
+		if workloads && matches(workload) {
+			add(at(asWorkload, workload))
+		}
+	}
+	for _, c := range d.cohorts() {
+		for _, name := range c.pods {
+			each(name, c.workload, func(s *subject) { s.pending[name] = true })
+		}
+	}
+	for _, pod := range d.scenario.Input.Cluster.Pods {
+		if kube.NodeOf(pod) != "" || kube.Finished(pod) {
+			each(kube.Key(pod), kube.Workload(pod), func(s *subject) { s.settled = append(s.settled, pod) })
+		}
+	}
+	for i, job := range d.Jobs {
+		if workloads && matches(job.Name) {
+			at(asWorkload, job.Name).job = &d.Jobs[i]
+		}
+		for name, s := range asPod {
+			if d.workloadOf(name) == job.Name {
+				s.job = &d.Jobs[i]
+			}
+		}
+	}
+	maps.Copy(asWorkload, asPod)
+	return asWorkload
+}

@@ -1,0 +1,74 @@
+package simulator
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
+)
+
+// Objections is Check for one pod, but hears every plugin and not only the first
+// that objects. It always asks the framework itself, so it is much slower.
+func (s *Snapshot) Objections(ctx context.Context, template *Template, pod *v1.Pod) ([]*Rejection, error) {
+	scratch := s.fork(0)
+	node := scratch.addNode(s.base.originOf(template))
+	var objections []*Rejection
+	err := scratch.run(ctx, func(session *session) {
+		if len(pod.Spec.ResourceClaims) > 0 {
+			session.settleAll()
+		}
+		c := session.preFilter(pod)
+		// PreFilter stops at an objection, so the pod is tried again without what caused it.
+		for objection := session.excludes(c, node); objection != nil; objection = session.excludes(c, node) {
+			if hasObjected(objections, objection.Plugin) {
+				return
+			}
+			objections, pod = append(objections, objection), withoutConcernOf(objection.Plugin, pod)
+			c = session.preFilter(pod)
+		}
+		for _, objection := range objections {
+			c.state.GetSkipFilterPlugins().Insert(objection.Plugin)
+		}
+		for objection := session.filter(c, node); objection != nil && !hasObjected(objections, objection.Plugin); objection = session.filter(c, node) {
+			objections = append(objections, objection)
+			c.state.GetSkipFilterPlugins().Insert(objection.Plugin)
+		}
+	})
+	return objections, err
+}
+
+func hasObjected(objections []*Rejection, plugin string) bool {
+	return slices.ContainsFunc(objections, func(objection *Rejection) bool { return objection.Plugin == plugin })
+}
+
+func withoutConcernOf(plugin string, original *v1.Pod) *v1.Pod {
+	pod := original.DeepCopy()
+	switch plugin {
+	case names.VolumeRestrictions, names.NodeVolumeLimits, names.VolumeBinding, names.VolumeZone:
+		pod.Spec.Volumes = nil
+	case names.DynamicResources:
+		pod.Spec.ResourceClaims = nil
+	case names.NodeAffinity:
+		if pod.Spec.Affinity != nil {
+			pod.Spec.Affinity.NodeAffinity = nil
+		}
+	}
+	return pod
+}
+
+// Nodes yields each node with the pods on it, in the order in which Schedule numbers them. Both are read-only.
+func (s *Snapshot) Nodes() iter.Seq2[*v1.Node, []*v1.Pod] {
+	return func(yield func(*v1.Node, []*v1.Pod) bool) {
+		for index, n := range s.nodes {
+			object := n.object
+			if n.template != nil {
+				object = n.template.node(n.template.copyName(index))
+			}
+			if !yield(object, append(slices.Clip(n.pods), s.placedSince(index, 0)...)) {
+				return
+			}
+		}
+	}
+}
