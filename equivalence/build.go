@@ -1,13 +1,15 @@
 package equivalence
 
 import (
-	"bytes"
+	"context"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/parallel"
 )
 
 // BuildPodGroups groups pods by what the in-tree scheduler plugins read from
@@ -40,23 +42,43 @@ func appendOwner(key []byte, pod *v1.Pod) []byte {
 	return fingerprint.String(fingerprint.String(fingerprint.String(key, owner.Kind), owner.Name), string(owner.UID))
 }
 
+// Fingerprinting mostly waits for memory, so long lists are cut into stretches of this many pods, taken in parallel.
+const stretchLength = 2048
+
+// run is some pods in a row with one key. Replicas tend to come that way.
+type run struct {
+	key    string
+	length int
+}
+
 func groupBy(pods []*v1.Pod, appendKey func([]byte, *v1.Pod) []byte) []*PodGroup {
-	var (
-		groups        []*PodGroup
-		group         *PodGroup
-		key, previous []byte
-	)
+	stretches := slices.Collect(slices.Chunk(pods, stretchLength))
+	runs := make([][]run, len(stretches))
+	_ = parallel.Each(context.Background(), 0, len(stretches), func(i int) error { // Nothing here fails.
+		runs[i] = findRuns(stretches[i], appendKey)
+		return nil
+	})
+	var groups []*PodGroup
 	byKey := map[string]*PodGroup{}
-	for _, pod := range pods {
-		key, previous = appendKey(previous[:0], pod), key
-		if !bytes.Equal(key, previous) { // Replicas tend to come in a row.
-			if group = byKey[string(key)]; group == nil {
-				group = &PodGroup{SchedulingErrors: map[string]Reasons{}}
-				byKey[string(key)] = group
-				groups = append(groups, group)
-			}
+	for _, r := range slices.Concat(runs...) {
+		group := byKey[r.key]
+		if group == nil {
+			group = &PodGroup{SchedulingErrors: map[string]Reasons{}}
+			byKey[r.key], groups = group, append(groups, group)
 		}
-		group.Pods = append(group.Pods, pod)
+		group.Pods, pods = append(group.Pods, pods[:r.length]...), pods[r.length:]
 	}
 	return groups
+}
+
+func findRuns(pods []*v1.Pod, appendKey func([]byte, *v1.Pod) []byte) []run {
+	var runs []run
+	var key []byte
+	for _, pod := range pods {
+		if key = appendKey(key[:0], pod); len(runs) == 0 || runs[len(runs)-1].key != string(key) {
+			runs = append(runs, run{key: string(key)})
+		}
+		runs[len(runs)-1].length++
+	}
+	return runs
 }

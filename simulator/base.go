@@ -28,6 +28,7 @@ type base struct {
 	mu        sync.Mutex
 	templates map[*Template]*origin
 	shapes    map[string]*shape
+	batches   map[*v1.Pod]*batch
 	classes   classRegistry
 	censuses  censusRegistry
 	columns   columns
@@ -73,7 +74,7 @@ func newBase(scheduler *Scheduler, cluster Cluster, existing []*origin, fast boo
 	cluster.Nodes, cluster.Pods = nil, nil
 	b := &base{
 		scheduler: scheduler, cluster: &cluster, existing: existing, fast: fast, devices: newDeviceCatalog(&cluster),
-		templates: map[*Template]*origin{}, shapes: map[string]*shape{}, classes: newClassRegistry(),
+		templates: map[*Template]*origin{}, shapes: map[string]*shape{}, batches: map[*v1.Pod]*batch{}, classes: newClassRegistry(),
 	}
 	b.volumesInUse = sync.OnceValue(b.findVolumesInUse)
 	for _, o := range existing {

@@ -9,7 +9,6 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 	schedutil "k8s.io/kubernetes/pkg/scheduler/util"
 
-	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
@@ -29,58 +28,39 @@ type class struct {
 	local bool
 	// volumes means that those plugins' PreFilter depends on the pod and on what was placed before it.
 	volumes bool
+	// ownVolumes and claims mean that each pod brings volumes or device claims that may differ from the others'.
+	ownVolumes, claims bool
 	// opaque means that we cannot prove the fast path right, so the framework decides.
 	opaque bool
 }
 
 type classRegistry struct {
-	byPod       map[*v1.Pod]*class
 	byKey       map[string]*class
 	constraints map[string]*nodeConstraints
 	key         []byte
 }
 
 func newClassRegistry() classRegistry {
-	return classRegistry{byPod: map[*v1.Pod]*class{}, byKey: map[string]*class{}, constraints: map[string]*nodeConstraints{}}
+	return classRegistry{byKey: map[string]*class{}, constraints: map[string]*nodeConstraints{}}
 }
 
 // anyClass stands in for every class under the reference engine, which looks only at pods.
 var anyClass = &class{opaque: true}
 
-// classify returns each group's class, and makes the snapshot ready to count them.
-func (s *Snapshot) classify(groups []*equivalence.PodGroup) []*class {
-	b := s.base
-	classes := slices.Repeat([]*class{anyClass}, len(groups))
-	if !b.fast {
-		return classes
-	}
-	b.mu.Lock()
-	for i, group := range groups {
-		if len(group.Pods) > 0 {
-			classes[i] = b.classOf(group.Pods[0])
-		}
-	}
-	all := b.columns
-	b.mu.Unlock()
-	s.room.widen(all, s.nodes)
-	return classes
-}
-
 // classOf needs b.mu.
 func (b *base) classOf(pod *v1.Pod) *class {
-	known := &b.classes
-	c := known.byPod[pod]
-	if c != nil {
-		return c
+	if !b.fast {
+		return anyClass
 	}
+	known := &b.classes
 	known.key = fingerprint.Pod(known.key[:0], pod)
-	if c = known.byKey[string(known.key)]; c == nil {
+	c := known.byKey[string(known.key)]
+	if c == nil {
 		key := string(known.key)
 		c = b.newClass(pod)
 		c.id = len(known.byKey)
 		known.byKey[key] = c
 	}
-	known.byPod[pod] = c
 	return c
 }
 
@@ -92,13 +72,14 @@ func (b *base) newClass(pod *v1.Pod) *class {
 	c.needs, c.holds = b.columns.amounts(&needed), b.columns.amounts(&held)
 
 	c.volumes = kube.HasSchedulingVolume(&pod.Spec)
+	c.ownVolumes, c.claims = kube.HasEphemeralVolume(&pod.Spec), len(pod.Spec.ResourceClaims) > 0
 	c.local = c.volumes || len(schedutil.GetHostPorts(pod)) > 0 || needsDeclaredFeatures(pod)
 
 	var err error
 	c.rules, err = b.censuses.rulesFor(pod, c.constraints)
 	c.opaque = err != nil || b.devices.backsAny(needed.ScalarResources) ||
 		slices.ContainsFunc(c.needs, func(need amount) bool { return need.value < 0 }) ||
-		len(pod.Spec.ResourceClaims) > 0 && !b.devices.nodeLocal
+		c.claims && !b.devices.nodeLocal
 	return c
 }
 

@@ -9,7 +9,6 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/podtopologyspread"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
-	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // Estimate is how some pods pack onto new nodes of one template.
@@ -48,13 +47,13 @@ func (s *Snapshot) Estimate(ctx context.Context, template *Template, groups []*e
 		pods += len(group.Pods)
 	}
 	scratch := s.fork(pods)
-	origin, classes := s.base.originOf(template), scratch.classify(groups)
-	estimate := &Estimate{Groups: make([]Packing, len(groups)), order: largestFirst(groups, template.Node)}
+	origin, batches := s.base.originOf(template), scratch.batchesOf(groups)
+	estimate := &Estimate{Groups: make([]Packing, len(groups)), order: largestFirst(batches, template.Node)}
 	err := scratch.run(ctx, func(session *session) {
 		p := &packer{session: session, origin: origin, mayAddNode: mayAddNode, firstNew: len(s.nodes), numbers: make([]int, len(s.nodes))}
 		p.taken = make([]int, 0, pods)
 		for _, i := range estimate.order {
-			estimate.Groups[i] = p.pack(classes[i], groups[i].Pods)
+			estimate.Groups[i] = p.pack(batches[i])
 		}
 		estimate.NodeCount = p.used
 	})
@@ -65,7 +64,7 @@ func (s *Snapshot) Estimate(ctx context.Context, template *Template, groups []*e
 }
 
 // largestFirst orders groups by the share of a node's cpu plus the share of its memory that one pod takes.
-func largestFirst(groups []*equivalence.PodGroup, node *v1.Node) []int {
+func largestFirst(batches []*batch, node *v1.Node) []int {
 	share := func(part, whole int64) float64 {
 		if whole <= 0 {
 			return 0
@@ -73,12 +72,10 @@ func largestFirst(groups []*equivalence.PodGroup, node *v1.Node) []int {
 		return float64(part) / float64(whole)
 	}
 	cpu, memory := node.Status.Allocatable.Cpu().MilliValue(), node.Status.Allocatable.Memory().Value()
-	order, sizes := make([]int, 0, len(groups)), make([]float64, len(groups))
-	for i, group := range groups {
-		if len(group.Pods) > 0 {
-			requests := kube.Requests(group.Pods[0])
-			podCPU, podMemory := requests[v1.ResourceCPU], requests[v1.ResourceMemory]
-			order, sizes[i] = append(order, i), share(podCPU.MilliValue(), cpu)+share(podMemory.Value(), memory)
+	order, sizes := make([]int, 0, len(batches)), make([]float64, len(batches))
+	for i, batch := range batches {
+		if batch != nil {
+			order, sizes[i] = append(order, i), share(batch.milliCPU, cpu)+share(batch.memory, memory)
 		}
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(sizes[b], sizes[a]), a-b) })
@@ -100,19 +97,19 @@ type packer struct {
 }
 
 // pack goes round the nodes opened so far until a pod fits none, and from then on fills the newest.
-func (p *packer) pack(class *class, pods []*v1.Pod) Packing {
-	start, goingRound, merged := len(p.taken), true, kube.MergesAcrossOwners(&pods[0].Spec)
-	for i, pod := range pods {
+func (p *packer) pack(batch *batch) Packing {
+	start, goingRound, newOwner := len(p.taken), true, batch.newOwner()
+	for i, pod := range batch.pods {
 		// Upstream starts over for each owner's pods. That finds the same node here, but moves the cursor.
-		goingRound = goingRound || merged && !kube.SameOwner(pods[i-1], pod)
-		p.consider(class, pod)
+		goingRound = goingRound || newOwner[i]
+		p.consider(batch.class, pod)
 		node := -1
 		if goingRound {
 			node = p.placeRoundRobin(p.firstNew)
 			goingRound = node >= 0
 		}
 		if node < 0 && !p.limited {
-			node = p.placeOrOpen(pod)
+			node = p.placeOrOpen(batch)
 		}
 		if node < 0 || p.stopped() {
 			return Packing{Nodes: slices.Clip(p.taken[start:]), Limited: p.limited}
@@ -123,14 +120,14 @@ func (p *packer) pack(class *class, pods []*v1.Pod) Packing {
 }
 
 // placeOrOpen returns the node that took the pod, or -1.
-func (p *packer) placeOrOpen(pod *v1.Pod) int {
+func (p *packer) placeOrOpen(batch *batch) int {
 	if newest := len(p.nodes) - 1; newest >= p.firstNew {
 		if p.fits(newest) {
 			p.place(newest)
 			return newest
 		}
 		// The pod is crowded out by its own peers, so an older node may have fewer.
-		if spreadsOverHosts(pod) && slices.Contains(p.rejection(newest).Messages, podtopologyspread.ErrReasonConstraintsNotMatch) {
+		if batch.spreadsOverHosts && slices.Contains(p.rejection(newest).Messages, podtopologyspread.ErrReasonConstraintsNotMatch) {
 			if other := p.placeRoundRobin(0); other >= 0 {
 				return other
 			}
@@ -158,10 +155,4 @@ func (p *packer) record(node int) {
 		p.numbers[node] = p.used
 	}
 	p.taken = append(p.taken, p.numbers[node]-1)
-}
-
-func spreadsOverHosts(pod *v1.Pod) bool {
-	return slices.ContainsFunc(pod.Spec.TopologySpreadConstraints, func(c v1.TopologySpreadConstraint) bool {
-		return c.TopologyKey == v1.LabelHostname
-	})
 }

@@ -5,8 +5,6 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
-
-	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // fastEngine splits the scheduler's verdict into four parts, and gets each the cheapest exact way:
@@ -47,7 +45,7 @@ func (e *fastEngine) consider(class *class, pod *v1.Pod) {
 		e.cycle = nil
 	}
 	e.class, e.pod, e.handedOver = class, pod, class.opaque
-	if len(pod.Spec.ResourceClaims) == 0 {
+	if !class.claims {
 		e.claims = ""
 	} else if !e.handedOver {
 		var private bool
@@ -78,7 +76,7 @@ func (e *fastEngine) firstFit(from, to int) int {
 		return -1
 	}
 	search, room := e.search(), &e.session.room
-	search.prepare(len(e.session.nodes), e.claims, e.class.volumes && kube.HasEphemeralVolume(&e.pod.Spec))
+	search.prepare(len(e.session.nodes), e.claims, e.class.ownVolumes)
 	for node := search.next(from); node < to; node = search.next(node + 1) {
 		found := lasting
 		if room.has(node, e.class.needs) && !e.session.nodes[node].object.Spec.Unschedulable {

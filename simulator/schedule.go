@@ -17,12 +17,11 @@ import (
 // It returns, for each group, the nodes that took its leading pods. Nodes are
 // numbered from 0: the cluster's own in order, then those added.
 func (s *Snapshot) Schedule(ctx context.Context, pods []*v1.Pod, groups []*equivalence.PodGroup) ([][]int, error) {
-	classes := s.classify(groups)
 	placed := make([][]int, len(groups))
 	if len(s.nodes) == 0 {
 		return placed, ctx.Err()
 	}
-	turns := newTurns(groups)
+	batches, turns := s.batchesOf(groups), newTurns(groups)
 	return placed, s.run(ctx, func(session *session) {
 		for _, pod := range pods {
 			group, position, found := turns.take(pod)
@@ -33,7 +32,7 @@ func (s *Snapshot) Schedule(ctx context.Context, pods []*v1.Pod, groups []*equiv
 				return
 			}
 			if position == len(placed[group]) {
-				session.consider(classes[group], pod)
+				session.consider(batches[group].class, pod)
 				if node := session.placeRoundRobin(0); node >= 0 {
 					placed[group] = append(placed[group], node)
 				}
@@ -82,13 +81,13 @@ func (t *turns) take(pod *v1.Pod) (group, position int, found bool) {
 // scheduler's objection for each group, or nil where the pod fits.
 func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equivalence.PodGroup) ([]*Rejection, error) {
 	scratch := s.fork(0)
-	origin, classes := s.base.originOf(template), scratch.classify(groups)
+	origin, batches := s.base.originOf(template), scratch.batchesOf(groups)
 	node := scratch.addNode(origin)
 	rejections := make([]*Rejection, len(groups))
 	return rejections, scratch.run(ctx, func(session *session) {
-		for i, group := range groups {
-			if len(group.Pods) > 0 && !session.stopped() {
-				session.consider(classes[i], group.Pods[0])
+		for i, batch := range batches {
+			if batch != nil && !session.stopped() {
+				session.consider(batch.class, batch.pods[0])
 				rejections[i] = session.rejection(node)
 			}
 		}

@@ -1,6 +1,9 @@
 package simulator
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // obstacle is how long a node stays closed to a class.
 type obstacle uint8
@@ -18,6 +21,8 @@ type search struct {
 	rules *boundRules
 	// closed has a bit for each node with any obstacle; forGood, for each with a lasting one.
 	closed, forGood []uint64
+	// firstOpen is a word before which all are closed, so that going round again starts near the end.
+	firstOpen int
 	// anyPassing, loosened and claims say whether, and under what conditions, passing obstacles were met.
 	anyPassing bool
 	loosened   int
@@ -35,13 +40,17 @@ func (s *search) prepare(nodes int, claims string, ownVolumes bool) {
 	loosened := s.rules.loosened()
 	if s.anyPassing && (loosened != s.loosened || claims != s.claims || ownVolumes) {
 		copy(s.closed, s.forGood)
-		s.anyPassing = false
+		s.anyPassing, s.firstOpen = false, 0
 	}
 	s.loosened, s.claims = loosened, claims
 }
 
 // next is the first node from this one on that is still worth asking. It may lie past the last node.
 func (s *search) next(node int) int {
+	for s.firstOpen < len(s.closed) && s.closed[s.firstOpen] == math.MaxUint64 {
+		s.firstOpen++
+	}
+	node = max(node, s.firstOpen*64)
 	for word := node / 64; word < len(s.closed); word++ {
 		if open := ^s.closed[word] >> (node % 64); open != 0 {
 			return node + bits.TrailingZeros64(open)

@@ -36,6 +36,7 @@ type session struct {
 	// focus, unless it is wholeCluster, hides the devices of all other nodes.
 	focus int
 
+	lastWording *Rejection
 	infos       []fwk.NodeInfo
 	infosSeen   progress
 	volumes     sets.Set[string]

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	v1 "k8s.io/api/core/v1"
+	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 
@@ -93,8 +94,19 @@ func (s *session) constraintRejection(c *nodeConstraints, index int) *Rejection 
 	if !v.known {
 		*v = verdict{known: true, rejection: c.cycle.rejection}
 		if v.rejection == nil {
-			v.rejection = rejectionFrom(s.runner.RunFilterPlugins(s.ctx, c.cycle.state, c.pod, shape.info))
+			v.rejection = s.reword(s.runner.RunFilterPlugins(s.ctx, c.cycle.state, c.pod, shape.info))
 		}
 	}
 	return v.rejection
+}
+
+// reword shares the last rejection when the words are the same, as they mostly are.
+func (s *session) reword(status *fwk.Status) *Rejection {
+	if status.IsSuccess() {
+		return nil
+	}
+	if last := s.lastWording; last == nil || last.Plugin != status.Plugin() || !slices.Equal(last.Messages, status.Reasons()) {
+		s.lastWording = rejectionFrom(status)
+	}
+	return s.lastWording
 }

@@ -1,0 +1,64 @@
+package simulator
+
+import (
+	"slices"
+	"sync"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// batch is what a PodGroup's pods have in common, read from them once for all
+// node groups. A Pod is over a kilobyte, so the hot loops never look inside one.
+type batch struct {
+	pods             []*v1.Pod
+	class            *class
+	milliCPU, memory int64
+	spreadsOverHosts bool
+	// newOwner marks the pods at which upstream would start another group.
+	newOwner func() []bool
+}
+
+// batchesOf is nil for an empty group. It also makes the snapshot ready to count these pods.
+func (s *Snapshot) batchesOf(groups []*equivalence.PodGroup) []*batch {
+	b, batches := s.base, make([]*batch, len(groups))
+	b.mu.Lock()
+	for i, group := range groups {
+		if len(group.Pods) == 0 {
+			continue
+		}
+		if batches[i] = b.batches[group.Pods[0]]; batches[i] == nil || !slices.Equal(batches[i].pods, group.Pods) {
+			batches[i] = b.newBatch(slices.Clone(group.Pods))
+			b.batches[group.Pods[0]] = batches[i]
+		}
+	}
+	all := b.columns
+	b.mu.Unlock()
+	s.room.widen(all, s.nodes)
+	return batches
+}
+
+func (b *base) newBatch(pods []*v1.Pod) *batch {
+	sample, requests := pods[0], kube.Requests(pods[0])
+	cpu, memory := requests[v1.ResourceCPU], requests[v1.ResourceMemory]
+	return &batch{
+		pods: pods, class: b.classOf(sample), milliCPU: cpu.MilliValue(), memory: memory.Value(), spreadsOverHosts: spreadsOverHosts(sample),
+		newOwner: sync.OnceValue(func() []bool {
+			marks := make([]bool, len(pods))
+			if kube.MergesAcrossOwners(&sample.Spec) {
+				for i := 1; i < len(pods); i++ {
+					marks[i] = !kube.SameOwner(pods[i-1], pods[i])
+				}
+			}
+			return marks
+		}),
+	}
+}
+
+func spreadsOverHosts(pod *v1.Pod) bool {
+	return slices.ContainsFunc(pod.Spec.TopologySpreadConstraints, func(c v1.TopologySpreadConstraint) bool {
+		return c.TopologyKey == v1.LabelHostname
+	})
+}
