@@ -1,0 +1,44 @@
+package promises
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/scaleupsim/scaleupsim"
+
+func TestGoModAllowsGoInstall(t *testing.T) {
+	text, err := os.ReadFile(root + "/go.mod")
+	require.NoError(t, err)
+	assert.NotRegexp(t, `(?m)^\s*(replace|exclude)\b`, string(text))
+	assert.NotRegexp(t, `cluster-autoscaler|sigs\.k8s\.io/kueue`, string(text))
+}
+
+func TestAnotherModuleImportsOurs(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/embedder")))
+	ours, err := filepath.Abs(root)
+	require.NoError(t, err)
+	sums, err := os.ReadFile(root + "/go.sum")
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "go.sum"), sums, 0o644))
+	goMod := fmt.Sprintf("module example.com/embedder\n\ngo 1.26.0\n\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", module, ours)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "go.mod"), []byte(goMod), 0o644))
+
+	// Built as this test was, it finds Kubernetes already compiled.
+	info, _ := debug.ReadBuildInfo()
+	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	command := exec.CommandContext(t.Context(), "go", "run", "-mod=mod", fmt.Sprint("-race=", race), ".")
+	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off"), t.Output()
+	output, err := command.Output()
+	require.NoError(t, err)
+	assert.Equal(t, "general 0 -> 2\ndefault/huge: [Insufficient cpu]\nthe estimator alone: 2 nodes\n", string(output))
+}
