@@ -58,9 +58,6 @@ func TestDumpsReplayWithNothingPrivate(t *testing.T) {
 		sources, err := manifest.FromPath(folder)
 		require.NoError(t, err)
 		for _, source := range sources {
-			if filepath.Ext(source.Name) == ".json" {
-				continue
-			} // TMP
 			t.Run(filepath.Base(source.Name), func(t *testing.T) { checkReplay(t, source) })
 		}
 	}

@@ -132,6 +132,14 @@ func TestClusterAPI(t *testing.T) {
 	assert.Equal(t, "30", template.Status.Allocatable.Pods().String())
 }
 
+func TestSnapshot(t *testing.T) {
+	got := simulate(t, "snapshotz.json", "{apiVersion: apps/v1, kind: Deployment, metadata: {name: big}, spec: {replicas: 2, template: "+
+		"{spec: {containers: [{name: c, resources: {requests: {cpu: 8}}}]}}}}")
+	assert.Equal(t, []string{"asg-1 0..1000, 1 of 2, Ready, Node", "asg-2 0..1000, 0 of 0, Ready, Declared"}, got.groups)
+	assert.Equal(t, []string{"asg-2 0->2"}, got.scaleUps, "the template's DaemonSet pod leaves room for one pod a node")
+	got.warnsOnlyOf(t, "maximum size of asg-1, asg-2 is unknown")
+}
+
 func TestClusterAPIAnnotationsAreChecked(t *testing.T) {
 	_, err := build(t, `{apiVersion: cluster.x-k8s.io/v1beta2, kind: MachineSet, metadata: {name: a, annotations: {
   cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size: few, cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size: "3",

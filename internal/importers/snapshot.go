@@ -15,7 +15,10 @@ const upcomingAnnotation = "cluster-autoscaler.k8s.io/upcoming-node"
 
 // readSnapshots takes the templates of /snapshotz. Its nodes and pods are in the store like any others.
 func (in *inference) readSnapshots() {
-	for snapshot := range objects.Each[*objects.Snapshot](in.store) {
+	for snapshot, entry := range objects.Each[*objects.Snapshot](in.store) {
+		if !slices.ContainsFunc(in.cluster.Pods, func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" }) {
+			in.warnings.Addf("%s: a snapshot lacks the pods that need a scale-up; add those of kubectl get pods -A -o yaml", entry.At.File)
+		}
 		for _, id := range slices.Sorted(maps.Keys(snapshot.TemplateNodes)) {
 			template := snapshot.TemplateNodes[id]
 			in.group(id).Info.Template, in.complete = &simulator.Template{Node: template.Node, Pods: template.Pods}, true

@@ -40,7 +40,7 @@ func Read(ctx context.Context, target Target, store *objects.Store, take func(ma
 	if err != nil {
 		return err
 	}
-	r := &reading{client: c, take: take}
+	r, given := &reading{client: c, take: take}, len(store.Entries)
 	served, err := r.servedVersions(ctx)
 	if err != nil {
 		return fmt.Errorf("context %s: %w", c.name, err)
@@ -57,6 +57,9 @@ func Read(ctx context.Context, target Target, store *objects.Store, take func(ma
 	}
 	if r.listed == 0 {
 		return fmt.Errorf("context %s may not list anything that a simulation reads; docs/cluster.md has the ClusterRole", c.name)
+	}
+	for _, entry := range store.Entries[given:] {
+		entry.At.Line = 0 // It would only count pages.
 	}
 	r.warn(&store.Warnings)
 	store.Newest = time.Now().Truncate(time.Second) // In a quiet cluster the newest object may be hours old.

@@ -62,22 +62,24 @@ func (s *splitter) splitJSON(text io.Reader) error {
 	}
 }
 
-func (s *splitter) splitArray(j *jsonStream, within *list) error {
-	if _, err := j.ReadToken(); err != nil {
+func (s *splitter) splitArray(j *jsonStream, of *list) error {
+	return inBrackets(j.Decoder, ']', func() error { return s.emitNext(j, of) })
+}
+
+func (s *splitter) emitNext(j *jsonStream, of *list) error {
+	piece, err := s.nextPiece(j, of)
+	if err != nil {
 		return err
 	}
-	for j.PeekKind() != ']' {
-		item, err := j.ReadValue()
-		if err != nil {
-			return err
-		}
-		line := j.mark(j.InputOffset() - int64(len(item)))
-		if err := s.emit(Piece{Position: s.at(line), text: item.Clone(), list: within}); err != nil {
-			return err
-		}
+	return s.emit(piece)
+}
+
+func (s *splitter) nextPiece(j *jsonStream, of *list) (Piece, error) {
+	value, err := j.ReadValue()
+	if err != nil {
+		return Piece{}, err
 	}
-	_, err := j.ReadToken()
-	return err
+	return Piece{Position: s.at(j.mark(j.InputOffset() - int64(len(value)))), text: value.Clone(), list: of}, nil
 }
 
 // splitObject streams a list's items as they come: kubectl prints the kind only after them.
@@ -98,6 +100,8 @@ func (s *splitter) splitObject(j *jsonStream) error {
 			isList = true
 			within.learn(header)
 			err = s.splitArray(j, within)
+		} else if header == (TypeMeta{}) && isSnapshotMember(name, j.PeekKind()) {
+			isList, err = true, s.splitSnapshotMember(j, name)
 		} else {
 			err = header.readMember(name, j.Decoder)
 		}
@@ -113,4 +117,16 @@ func (s *splitter) splitObject(j *jsonStream) error {
 		return nil
 	}
 	return s.emit(Piece{Position: s.at(line), text: bytes.Clone(j.kept.Bytes()[:j.InputOffset()-j.offset])})
+}
+
+// inBrackets reads an opening bracket, calls step until the closing one comes, and reads that.
+func inBrackets(decoder *jsontext.Decoder, closing jsontext.Kind, step func() error) error {
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() != closing {
+		err = step()
+	}
+	if err == nil {
+		_, err = decoder.ReadToken()
+	}
+	return err
 }

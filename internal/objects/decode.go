@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"reflect"
@@ -72,6 +73,8 @@ func (d *decoder) decode(source *manifest.Object, listsKnown bool) decoded {
 	case (t.Kind == "" || t.APIVersion == "") && !listsKnown:
 		source.ForgetLines()
 		return decoded{postponed: source}
+	case t.Kind == "" && bytes.Contains(source.JSON, []byte(`"TemplateNodes"`)):
+		in.snapshot()
 	case t.Kind == "":
 		in.refuse("kind", "missing: every object needs apiVersion and kind")
 	case complaint != "":

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/resource"
 )
@@ -30,4 +31,11 @@ func unmarshalQuantity(decoder *jsontext.Decoder, quantity *resource.Quantity) e
 		return fmt.Errorf("%s is out of range for a quantity", text)
 	}
 	return nil
+}
+
+// ParseQuantity is for a quantity that is written inside a text, with the same bounds as any other.
+func ParseQuantity(text string) (quantity resource.Quantity, err error) {
+	quoted, _ := jsontext.AppendQuote(nil, text) // Invalid UTF-8 is replaced, and is no quantity either way.
+	err = json.Unmarshal(quoted, &quantity, lenient)
+	return quantity, err
 }

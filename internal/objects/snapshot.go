@@ -1,10 +1,11 @@
 package objects
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -21,9 +22,33 @@ type SnapshotNode struct {
 	Pods []*v1.Pod `json:"Pods"`
 }
 
-// ParseQuantity is for a quantity that is written inside a text, with the same bounds as any other.
-func ParseQuantity(text string) (quantity resource.Quantity, err error) {
-	quoted, _ := jsontext.AppendQuote(nil, text) // Invalid UTF-8 is replaced, and is no quantity either way.
-	err = json.Unmarshal(quoted, &quantity, lenient)
-	return quantity, err
+func (in *inspection) snapshot() {
+	in.kind = "snapshot"
+	var whole struct {
+		TemplateNodes map[string]SnapshotNode `json:"TemplateNodes"`
+		NodeList      []struct{}              `json:"NodeList"`
+		Error         string                  `json:"Error"`
+	}
+	if err := json.Unmarshal(in.source.JSON, &whole, lenient); err != nil {
+		in.refuse(DescribeError(err))
+	} else if whole.Error != "" {
+		in.refuse("Error", "the autoscaler could not take it: "+whole.Error)
+	} else if len(whole.NodeList) > 0 {
+		in.refuse("NodeList", "give the snapshot by itself, and as the JSON that the autoscaler wrote")
+	}
+	snapshot := &Snapshot{ObjectMeta: metav1.ObjectMeta{Name: "templates"}, TemplateNodes: whole.TemplateNodes}
+	in.entry = &Entry{Object: snapshot, Kind: in.kind, At: in.source.Position, Created: true}
+	for _, id := range slices.Sorted(maps.Keys(snapshot.TemplateNodes)) {
+		template := snapshot.TemplateNodes[id]
+		if template.Node == nil || slices.Contains(template.Pods, nil) {
+			in.refuse("TemplateNodes["+id+"]", "needs a Node, and no null among its Pods")
+			continue
+		}
+		template.Node.Status.Conditions, template.Node.ManagedFields = nil, nil // Their times are made up.
+		in.node(template.Node)
+		for _, pod := range template.Pods {
+			pod.ManagedFields = nil
+			in.pod(pod)
+		}
+	}
 }
