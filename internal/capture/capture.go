@@ -43,7 +43,11 @@ const chunk = 1024
 
 // Write captures a store, and the settings of the scenario that was built from it.
 func Write(ctx context.Context, w io.Writer, format Format, store *objects.Store, built *scenario.Scenario) error {
-	settings, err := settingsOf(built)
+	autoscaler, err := settingsOf(built)
+	if err != nil {
+		return err
+	}
+	settings, err := runtime.DefaultUnstructuredConverter.ToUnstructured(autoscaler)
 	if err != nil {
 		return err
 	}

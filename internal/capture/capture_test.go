@@ -16,7 +16,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/scenario"
 )
 
-// run returns a source's capture, and its result without the warnings, which name files.
+// run returns a source's capture, and its result without what quotes the input: warnings name files, and Workloads repeat pod templates.
 func run(t *testing.T, source manifest.Source, format capture.Format) (captured, result string) {
 	t.Helper()
 	var store objects.Store
@@ -27,7 +27,7 @@ func run(t *testing.T, source manifest.Source, format capture.Format) (captured,
 	require.NoError(t, capture.Write(t.Context(), &text, format, &store, built))
 	outcome, err := built.Simulate(t.Context())
 	require.NoError(t, err)
-	outcome.Warnings = nil
+	outcome.Warnings, outcome.Workloads = nil, nil
 	require.NoError(t, report.JSON(&answer, outcome))
 	return text.String(), answer.String()
 }

@@ -46,7 +46,7 @@ func metadataOf(object metav1.Object, created bool) (map[string]any, error) {
 // The other kinds of the queues' groups say how to reach clusters, or belong to other controllers.
 var queueKinds = []string{
 	"ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue", "WorkloadPriorityClass", "AdmissionCheck", "ProvisioningRequestConfig",
-	"Workload", "ProvisioningRequest",
+	"Topology", "Workload", "ProvisioningRequest",
 }
 
 func reduceRaw(raw *objects.Raw, entry *objects.Entry) (map[string]any, error) {

@@ -118,6 +118,7 @@ func TestRealControlPlane(t *testing.T) {
 		c.kubectl(t, "", "cluster-info", "dump", "-A", "--output-directory", dir)
 		got := simulate(t, "", dir, "--nodes=1:10:"+webGroup) // It has no ConfigMaps.
 		assert.Equal(t, want, got)
+		assert.Equal(t, want, simulate(t, c.kubectl(t, "", "cluster-info", "dump", "-A"), "-f", "-", "--nodes=1:10:"+webGroup))
 	})
 	t.Run("the scheduler agrees", func(t *testing.T) {
 		unbound := func() []string {

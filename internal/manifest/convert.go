@@ -98,7 +98,7 @@ func (c *converter) members(node *yaml.Node) ([]member, error) {
 		}
 		switch {
 		case key.Kind != yaml.ScalarNode:
-			return nil, c.problem(key, unrenderedMessage) // {{ x }} parses as a map whose key is a map.
+			return nil, c.problem(key, Unrendered) // {{ x }} parses as a map whose key is a map.
 		case key.Tag == "!!merge":
 			merges = append(merges, value)
 		default:

@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -132,34 +130,4 @@ func jsonHeader(text []byte) (header TypeMeta) {
 		}
 	}
 	return header
-}
-
-var yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
-func (p Piece) yamlProblem(err error) Problem {
-	at, message := p.Position, err.Error()
-	if found := yamlErrorLine.FindStringSubmatch(message); found != nil {
-		line, _ := strconv.Atoi(found[1])
-		at.Line, message = at.Line+max(0, line-1), message[len(found[0]):]
-	}
-	if strings.Contains(message, "cannot start any token") && bytes.Contains(p.text, []byte("\t")) {
-		message += " (YAML is indented with spaces, not tabs)"
-	}
-	if before, _, found := bytes.Cut(p.text, []byte("{{")); found && unrendered.Match(p.text[len(before):]) {
-		at.Line = p.Line + bytes.Count(before, []byte{'\n'})
-		return syntaxProblem(at, p.text[len(before):], message)
-	}
-	return Problem{Position: at, Message: "invalid YAML: " + message}
-}
-
-var unrendered = regexp.MustCompile(`^\{?\{[-\s]*[.$a-z/][^\n]*\}\}`)
-
-const unrenderedMessage = "this is a template with an unrendered {{ }}; render it first, for example with helm template"
-
-// syntaxProblem blames a template if that is what the text at the error is.
-func syntaxProblem(at Position, rest []byte, message string) Problem {
-	if unrendered.Match(rest) {
-		message = unrenderedMessage
-	}
-	return Problem{Position: at, Message: message}
 }

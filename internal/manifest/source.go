@@ -69,6 +69,9 @@ func fileProblem(name string, err error) Problem {
 	if problem, ok := errors.AsType[Problem](err); ok {
 		return problem
 	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the file is cut short")
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}

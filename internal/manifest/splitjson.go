@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -35,9 +37,48 @@ func (j *jsonStream) mark(offset int64) int {
 	return j.line
 }
 
-// splitJSON reads values in a row. What follows them that is not JSON, such as "---", is YAML.
-func (s *splitter) splitJSON(text io.Reader) error {
-	j := &jsonStream{source: text, line: 1}
+// splitJSON reads values in a row, and passes over the logs that kubectl cluster-info dump prints
+// between them. Anything else that follows, such as "---", is YAML.
+func (s *splitter) splitJSON(text *bufio.Reader) error {
+	// What a decoder has read ahead is put back here, so that readers do not pile up.
+	ahead := &bytes.Buffer{}
+	for line := 1; ; {
+		j := &jsonStream{source: io.MultiReader(ahead, text), line: line}
+		if err := s.splitValues(j); err != nil {
+			return err
+		}
+		rest := bufio.NewReader(io.MultiReader(&j.kept, ahead, text))
+		skipped, err := skipLogs(rest)
+		if line = j.line + skipped; err != nil {
+			return err
+		}
+		if head, _ := rest.Peek(512); skipped == 0 || !startsAsJSON.Match(head) {
+			return s.splitYAML(rest, line)
+		}
+		buffered, _ := rest.Peek(rest.Buffered())
+		ahead = bytes.NewBuffer(slices.Concat(buffered, j.kept.Bytes(), ahead.Bytes()))
+	}
+}
+
+var logsStart = regexp.MustCompile(`^\s*==== START logs for `)
+
+func skipLogs(text *bufio.Reader) (lines int, err error) {
+	for inLogs := false; ; {
+		if head, _ := text.Peek(64); !inLogs && !logsStart.Match(head) {
+			return lines, nil
+		}
+		line, err := text.ReadSlice('\n')
+		if errors.Is(err, io.EOF) {
+			return lines, nil
+		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return lines, err
+		}
+		lines, inLogs = lines+bytes.Count(line, []byte{'\n'}), !bytes.Contains(line, []byte("==== END logs for "))
+	}
+}
+
+// splitValues stops before the first thing that is neither an object nor an array.
+func (s *splitter) splitValues(j *jsonStream) error {
 	// Duplicates are found later, when the object that has them can be named.
 	j.Decoder = jsontext.NewDecoder(j, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
@@ -48,10 +89,10 @@ func (s *splitter) splitJSON(text io.Reader) error {
 		case '{':
 			err = s.splitObject(j)
 		default:
-			return s.splitYAML(bufio.NewReader(io.MultiReader(&j.kept, text)), j.line)
+			return nil
 		}
 		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return syntaxProblem(s.at(j.mark(syntax.ByteOffset)), j.kept.Bytes(), "invalid JSON: "+syntax.Err.Error())
+			return jsonProblem(s.at(j.mark(syntax.ByteOffset)), j.kept.Bytes(), syntax.Err)
 		}
 		if errors.Is(err, errTooLarge) {
 			return Problem{Position: s.at(j.line), Message: errTooLarge.Error()}

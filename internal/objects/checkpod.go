@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -102,6 +103,8 @@ func (in *inspection) doubtUnits(list v1.ResourceList, path *field.Path) {
 	for _, name := range []v1.ResourceName{v1.ResourceMemory, v1.ResourceEphemeralStorage} {
 		if amount := list[name]; amount.Sign() > 0 && strings.HasSuffix(amount.String(), "m") && amount.Value() < 1<<20 {
 			in.warn(path.Child(string(name)).String(), amount.String()+" is in thousandths of a byte; mebibytes are written Mi")
+		} else if amount.Sign() > 0 && amount.Value() <= 1<<16 && amount.Format != resource.BinarySI { // 2000m reads back as 2.
+			in.warn(path.Child(string(name)).String(), "is only "+amount.String()+" bytes; mebibytes are written Mi")
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"bytes"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -77,6 +78,11 @@ func (in *inspection) notNegative(count *int32, name string) {
 	}
 }
 
+// mayBeAutoscalers spares other ConfigMaps the decoding: they can be large, and their faults do not matter here.
+func mayBeAutoscalers(text []byte) bool {
+	return bytes.Contains(text, []byte("autoscaler")) || bytes.Contains(text, []byte("priority-expander"))
+}
+
 // configMap keeps the autoscaler's own, and lets no other's data stay in memory.
 func (in *inspection) configMap(configMap *v1.ConfigMap) {
 	isStatus := strings.Contains(strings.ToLower(configMap.Data["status"]), "autoscaler")
@@ -114,6 +120,10 @@ func (in *inspection) deviceRequests(spec *resourceapi.ResourceClaimSpec, path *
 			in.refuse(at.String(), "needs either exactly or firstAvailable")
 		} else if request.Exactly != nil {
 			in.refuseAll(validation.ValidateNonnegativeField(request.Exactly.Count, at.Child("exactly", "count")))
+			in.deviceSelectors(request.Exactly.Selectors, at.Child("exactly"))
+		}
+		for j, alternative := range request.FirstAvailable {
+			in.deviceSelectors(alternative.Selectors, at.Child("firstAvailable").Index(j))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"reflect"
 	"regexp"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -79,7 +80,7 @@ func (d *decoder) decode(source *manifest.Object, listsKnown bool) decoded {
 		in.refuse("kind", "missing: every object needs apiVersion and kind")
 	case complaint != "":
 		in.refuse(field, complaint)
-	case k == nil:
+	case k == nil, t.Kind == "ConfigMap" && !mayBeAutoscalers(source.JSON):
 		in.passedOver = t.Kind
 	default:
 		in.read(k)
@@ -104,6 +105,10 @@ func (in *inspection) read(k *kind) {
 	}
 	if object.GetName() == "" && object.GetGenerateName() == "" && k.name != "Autoscaler" {
 		in.refuse("metadata.name", "missing")
+	} else if strings.Contains(object.GetName(), "{{") {
+		in.refuse("metadata.name", manifest.Unrendered)
+	} else if strings.Contains(object.GetNamespace(), "{{") {
+		in.refuse("metadata.namespace", manifest.Unrendered)
 	}
 	object.SetManagedFields(nil)
 	in.see(object.GetCreationTimestamp())
@@ -124,11 +129,17 @@ func (in *inspection) unmarshal(object metav1.Object, k *kind) bool {
 	} else if k.name == "Pod" && isServed(in.source.JSON) {
 		options = servedPod
 	}
-	err := json.Unmarshal(in.source.JSON, object, options)
+	text := jsontext.Value(in.source.JSON)
+	err := json.Unmarshal(text, object, options)
+	if isFraction(err) { // kubectl takes 3.0 for 3.
+		text = text.Clone()
+		reflect.ValueOf(object).Elem().SetZero()
+		err = cmp.Or(text.Format(jsontext.CanonicalizeRawFloats(true)), json.Unmarshal(text, object, options))
+	}
 	if errors.Is(err, json.ErrUnknownName) {
 		first, _ := DescribeError(err)
 		reflect.ValueOf(object).Elem().SetZero()
-		if err = json.Unmarshal(in.source.JSON, object, options, json.RejectUnknownMembers(false)); err == nil {
+		if err = json.Unmarshal(text, object, options, json.RejectUnknownMembers(false)); err == nil {
 			in.reportUnknownFields(k, object, first)
 		}
 	}

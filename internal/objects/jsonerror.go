@@ -1,12 +1,15 @@
 package objects
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,7 +24,9 @@ func DescribeError(err error) (field, message string) {
 	switch {
 	case !ok:
 		return "", err.Error()
-	case semantic.GoType == nil || semantic.Err != nil && semantic.GoType.Kind() == reflect.Struct:
+	case isTimeError(err):
+		return fieldAt(semantic.JSONPointer), "must be a time such as 2026-01-05T10:00:00Z"
+	case semantic.GoType == nil || semantic.Err != nil && slices.Contains([]reflect.Kind{reflect.Struct, reflect.Pointer}, semantic.GoType.Kind()):
 		return fieldAt(semantic.JSONPointer), cmp.Or(semantic.Err, err).Error()
 	}
 	found := map[jsontext.Kind]string{'"': "text", '0': "a number", 't': "a boolean", 'f': "a boolean", '{': "a map", '[': "a list"}[semantic.JSONKind]
@@ -42,6 +47,17 @@ func DescribeError(err error) (field, message string) {
 		message = "must be a number, not " + found
 	}
 	return fieldAt(semantic.JSONPointer), message
+}
+
+func isTimeError(err error) bool {
+	_, is := errors.AsType[*time.ParseError](err)
+	return is
+}
+
+// isFraction reports whether a number such as 3.0 stood where a whole one belongs.
+func isFraction(err error) bool {
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	return ok && semantic.JSONKind == '0' && bytes.ContainsAny(semantic.JSONValue, ".eE")
 }
 
 func fieldAt(pointer jsontext.Pointer) string {

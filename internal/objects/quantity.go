@@ -2,6 +2,7 @@ package objects
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -10,6 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/scaleupsim/scaleupsim/internal/manifest"
 )
 
 var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
@@ -23,6 +26,9 @@ func unmarshalQuantity(decoder *jsontext.Decoder, quantity *resource.Quantity) e
 	const largest = 9e15 // In thousandths, this just fits 64 bits.
 	if len(text) > 64 || bytes.ContainsAny(text, "eE") && hugeExponent.Match(text) {
 		return fmt.Errorf("%.64s is out of range for a quantity", text)
+	}
+	if bytes.Contains(text, []byte("{{")) {
+		return errors.New(manifest.Unrendered)
 	}
 	if quantity.UnmarshalJSON(text) != nil {
 		return fmt.Errorf("%s is not a quantity; write it like 500m, 2 or 16Gi", text)

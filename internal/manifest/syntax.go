@@ -1,0 +1,66 @@
+package manifest
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"unicode/utf8"
+)
+
+var yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+// slips are the usual causes of a syntax error, which the parser's own message hides. Each is looked for only after one.
+var slips = []struct {
+	pattern *regexp.Regexp
+	cause   string
+}{
+	{regexp.MustCompile(`\x00`), "this is not UTF-8 text; save it as UTF-8, or as UTF-16 with a byte order mark"},
+	{regexp.MustCompile("(?m)^```"), "this is a Markdown code fence; remove it"},
+	{regexp.MustCompile(`(?m)^[ -]*([\w./-]+:)?\x{a0}`), "this line has a no-break space, as text from a web page can; use plain spaces"},
+	{regexp.MustCompile(`(?m)^ *\t\s*[\w"'-]`), "YAML is indented with spaces, not tabs"},
+	{regexp.MustCompile(`(?m)^[ \t]*(//|/\*)`), "neither JSON nor YAML has comments of this kind"},
+}
+
+func (p Piece) yamlProblem(err error) Problem {
+	lineAt := func(offset int) Position {
+		return Position{p.File, p.Line + bytes.Count(p.text[:offset], []byte{'\n'})}
+	}
+	at, message := p.Position, err.Error()
+	if found := yamlErrorLine.FindStringSubmatch(message); found != nil {
+		line, _ := strconv.Atoi(found[1])
+		at.Line, message = at.Line+max(0, line-1), message[len(found[0]):]
+	}
+	if !utf8.Valid(p.text) {
+		return Problem{Position: lineAt(bytes.IndexRune(p.text, utf8.RuneError)), Message: slips[0].cause}
+	}
+	if offset := bytes.Index(p.text, []byte("{{")); offset >= 0 && unrendered.Match(p.text[offset:]) {
+		return Problem{Position: lineAt(offset), Message: Unrendered}
+	}
+	for _, slip := range slips {
+		// One well after the error is not its cause, and one well before it has been parsed as part of some text.
+		for _, found := range slip.pattern.FindAllIndex(p.text, 100) {
+			if where := lineAt(found[0]); where.Line >= at.Line-2 && where.Line <= at.Line+2 {
+				return Problem{Position: where, Message: "invalid YAML: " + slip.cause}
+			}
+		}
+	}
+	return Problem{Position: at, Message: "invalid YAML: " + message}
+}
+
+var unrendered = regexp.MustCompile(`^\{?\{[-\s]*[.$a-z/][^\n]*\}\}`)
+
+// Unrendered is the message for a Helm chart's template, or the like, that was given in place of its output.
+const Unrendered = "this is a template with an unrendered {{ }}; render it first, for example with helm template"
+
+var trailingComma = regexp.MustCompile(`^,\s*[]}]`)
+
+// jsonProblem looks for the cause in the text from the error on.
+func jsonProblem(at Position, rest []byte, err error) Problem {
+	switch {
+	case unrendered.Match(rest):
+		return Problem{Position: at, Message: Unrendered}
+	case trailingComma.Match(rest):
+		return Problem{Position: at, Message: "invalid JSON: there must be no comma after the last item"}
+	}
+	return Problem{Position: at, Message: "invalid JSON: " + err.Error()}
+}

@@ -1,0 +1,59 @@
+package objects
+
+import (
+	"strings"
+	"sync"
+
+	v1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
+	resourceapi "k8s.io/api/resource/v1"
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/dynamic-resource-allocation/cel"
+	coredefaults "k8s.io/kubernetes/pkg/apis/core/v1"
+)
+
+func (in *inspection) limitRange(limitRange *v1.LimitRange) {
+	for i, limit := range limitRange.Spec.Limits {
+		at := specPath.Child("limits").Index(i)
+		in.checkAmounts(limit.Max, at.Child("max"))
+		in.checkAmounts(limit.Min, at.Child("min"))
+		in.checkAmounts(limit.Default, at.Child("default"))
+		in.checkAmounts(limit.DefaultRequest, at.Child("defaultRequest"))
+	}
+	coredefaults.SetObjectDefaults_LimitRange(limitRange)
+}
+
+func (in *inspection) runtimeClass(class *nodev1.RuntimeClass) {
+	if class.Overhead != nil {
+		in.checkAmounts(class.Overhead.PodFixed, field.NewPath("overhead", "podFixed"))
+	}
+}
+
+func (in *inspection) volumeClaim(claim *v1.PersistentVolumeClaim) {
+	coredefaults.SetObjectDefaults_PersistentVolumeClaim(claim)
+	in.checkAmounts(claim.Spec.Resources.Requests, specPath.Child("resources", "requests"))
+	options := metav1validation.LabelSelectorValidationOptions{AllowInvalidLabelValueInSelector: in.entry.Created}
+	in.refuseAll(metav1validation.ValidateLabelSelector(claim.Spec.Selector, options, specPath.Child("selector")))
+}
+
+func (in *inspection) deviceClass(class *resourceapi.DeviceClass) {
+	in.deviceSelectors(class.Spec.Selectors, specPath)
+}
+
+func (in *inspection) deviceSelectors(selectors []resourceapi.DeviceSelector, parent *field.Path) {
+	for i, selector := range selectors {
+		at := parent.Child("selectors").Index(i).Child("cel")
+		if selector.CEL == nil {
+			in.refuse(at.String(), "missing")
+		} else if in.entry.Created { // An API server has compiled it, and that is slow.
+			continue
+		} else if result := selectorCache().GetOrCompile(selector.CEL.Expression); result.Error != nil {
+			in.refuse(at.Child("expression").String(), strings.SplitN(result.Error.Detail, "\n", 2)[0])
+		}
+	}
+}
+
+var selectorCache = sync.OnceValue(func() *cel.Cache {
+	return cel.NewCache(100, cel.Features{EnableConsumableCapacity: true, EnableListTypeAttributes: true})
+})

@@ -1,0 +1,204 @@
+package objects_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+	appsv1 "k8s.io/api/apps/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+)
+
+func read(t *testing.T, text string) (*objects.Store, error) {
+	store := &objects.Store{}
+	return store, store.Read(t.Context(), manifest.FromBytes("in", []byte(text)))
+}
+
+const (
+	webYAML = `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  replicas: 3
+  template:
+    spec:
+      containers:
+      - name: main
+        resources:
+          requests: {cpu: "500m", memory: 1Gi}
+`
+	webJSON = `{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, "spec": {"replicas": 3,
+  "template": {"spec": {"containers": [{"name": "main", "resources": {"requests": {"cpu": "500m", "memory": "1Gi"}}}]}}}}`
+	other = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}}`
+	logs  = "\n==== START logs for container c of pod a/b ====\n{\"level\": [\n==== END logs for container c of pod a/b ====\n"
+)
+
+func web(old, changed string) string { return strings.Replace(webYAML, old, changed, 1) }
+
+func zipped(text string) string {
+	var packed bytes.Buffer
+	zipper := gzip.NewWriter(&packed)
+	_, _ = zipper.Write([]byte(text))
+	_ = zipper.Close()
+	return packed.String()
+}
+
+func savedForms() map[string]string {
+	crlf := strings.ReplaceAll(webYAML, "\n", "\r\n")
+	utf16 := func(order unicode.Endianness, text string) string {
+		encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+		return encoded
+	}
+	return map[string]string{
+		"CRLF":                  "---\r\n" + crlf + "---\r\n",
+		"BOM":                   "\ufeff" + webYAML,
+		"PowerShell YAML":       utf16(unicode.LittleEndian, crlf),
+		"big-endian JSON":       utf16(unicode.BigEndian, webJSON),
+		"gzip":                  zipped(webYAML),
+		"gzip of UTF-16":        zipped(utf16(unicode.LittleEndian, webJSON)),
+		"empty documents":       "# Source: a\n---\n---\n# nothing\n---\n" + webYAML + "...\n---\nnull\n",
+		"merge keys":            web(`{cpu: "500m", memory: 1Gi}`, `{<<: [&a {cpu: 9}, *a, {memory: 1Gi}], cpu: 500m}`),
+		"unquoted number":       web(`"500m"`, "0.5"),
+		"whole number as 3.0":   web("3", "3.0"),
+		"JSON":                  webJSON,
+		"JSON in a row":         other + webJSON + "\n" + other,
+		"JSON array":            "[" + other + "," + webJSON + "]",
+		"JSON, then YAML":       other + "\n---\n" + webYAML,
+		"typed list":            `{"items": [` + strings.Replace(webJSON, `"apiVersion": "apps/v1", "kind": "Deployment", `, "", 1) + `], "kind": "DeploymentList", "apiVersion": "apps/v1"}`,
+		"cluster-info dump":     strings.Repeat(other+logs+logs, 200) + webJSON + logs,
+		"someone's bad config":  webYAML + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {port: 80}}",
+		"a null list before it": `{"apiVersion": "v1", "kind": "List", "items": null}` + webJSON,
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	for name, text := range savedForms() {
+		t.Run(name, func(t *testing.T) {
+			store, err := read(t, text)
+			require.NoError(t, err)
+			require.Len(t, store.Entries, 1)
+			spec := store.Entries[0].Object.(*appsv1.Deployment).Spec
+			requests := spec.Template.Spec.Containers[0].Resources.Requests
+			assert.Equal(t, []int64{3, 500, 1 << 30}, []int64{int64(*spec.Replicas), requests.Cpu().MilliValue(), requests.Memory().Value()})
+			assert.Empty(t, store.Warnings.List())
+		})
+	}
+}
+
+func aliasBomb() string {
+	text := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	for i := 1; i < 12; i++ {
+		text += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+	}
+	return text
+}
+
+func mistakes() map[string]string {
+	const cpu = "in:12: Deployment web: spec.template.spec.containers[0].resources.requests"
+	object := func(version, kind, rest string) string {
+		return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: x}, %s}", version, kind, rest)
+	}
+	return map[string]string{
+		web("name: web", "name: web\n  labels: {on: true}"):          "in:5: Deployment web: metadata.labels.on: must be text, but reads as a boolean",
+		web("name: web", "name: web\n  labels: {v: 123}"):            "metadata.labels.v: must be text, but reads as a number; put the value in quotes",
+		web("3", "{{ .Values.replicas }}"):                           "in:6: this is a template with an unrendered {{ }}",
+		"{{- if .Values.on }}\n" + webYAML:                           "in:1: this is a template with an unrendered {{ }}",
+		web("web", `"{{ .Release.Name }}"`):                          "metadata.name: this is a template",
+		web("500m", "{{ .Values.cpu }}"):                             cpu + ".cpu: this is a template",
+		web("500m", "half"):                                          cpu + `.cpu: "half" is not a quantity`,
+		web("1Gi", "1GB"):                                            cpu + `.memory: "1GB" is not a quantity`,
+		web("500m", "1e999999999"):                                   "out of range for a quantity",
+		web("500m", "-1"):                                            cpu + "[cpu]: Invalid value",
+		web("3", "2.5"):                                              "spec.replicas: 2.5 is not a whole number",
+		web("web", "web\n  creationTimestamp: yesterday"):            "metadata.creationTimestamp: must be a time such as",
+		web("replicas: 3", "selector: {matchLabels: {a: b}}"):        "spec.selector: does not match",
+		web("  name: web", "\tname: web"):                            "in:4: invalid YAML: YAML is indented with spaces",
+		web("kind: ", "kind:\u00a0"):                                 "in:2: invalid YAML: this line has a no-break space",
+		"```yaml\n" + webYAML:                                        "in:1: invalid YAML: this is a Markdown code fence",
+		webYAML + "# caf\xe9\n":                                      "in:13: this is not UTF-8 text",
+		"k\x00i\x00n\x00d\x00":                                       "this is not UTF-8 text",
+		webYAML + web("web", "api"):                                  "is a --- missing",
+		"NAME READY\nweb 1/1\n":                                      "in:1: this is not a Kubernetes object",
+		`{"kind": "Pod",` + "\n" + `}`:                               "in:1: invalid JSON: there must be no comma",
+		webJSON[:150]:                                                "in:2: invalid JSON: unexpected EOF",
+		zipped(webYAML)[:40]:                                         "in: the file is cut short",
+		other + logs + `{"kind": 5`:                                  "in:5: invalid JSON",
+		aliasBomb():                                                  "aliases expand this document past the limit",
+		"a: &a [*a]":                                                 "contains itself",
+		`{"a":` + strings.Repeat("[", 20_000):                        "exceeded max depth",
+		"a: " + strings.Repeat("[", 20_000):                          "exceeded max depth",
+		`{"NodeList": null, "Error": "busy", "TemplateNodes": null}`: "the autoscaler could not take it: busy",
+		`{"TemplateNodes": {"a": {}}}`:                               "TemplateNodes[a]: needs a Node",
+
+		object("v1", "PersistentVolumeClaim", "spec: {selector: {matchExpressions: [{key: a, operator: Is}]}}"): "spec.selector.matchExpressions[0].operator",
+		object("v1", "LimitRange", "spec: {limits: [{defaultRequest: {cpu: -1}}]}"):                             "spec.limits[0].defaultRequest.cpu: -1 must not be",
+		object("node.k8s.io/v1", "RuntimeClass", "overhead: {podFixed: {cpu: -1}}"):                             "overhead.podFixed.cpu: -1 must not be",
+		object("resource.k8s.io/v1", "DeviceClass", "spec: {selectors: [{cel: {expression: '(('}}]}"):           "spec.selectors[0].cel.expression: compilation failed",
+		object("scaleupsim/v1", "NodeGroup", "spec: {maxSize: 1, max: 2}"):                                      "NodeGroup x: spec.max: unknown field",
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	for text, want := range mistakes() {
+		_, err := read(t, text)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestSeveralMistakesAtOnce(t *testing.T) {
+	_, err := read(t, web("500m", "-1")+"---\n"+web("3", "-3")+"---\n: [\n")
+	require.Error(t, err)
+	assert.Regexp(t, `^in:12: .*\nin:19: .*\nin:\d+: invalid YAML.*$`, err.Error())
+}
+
+func TestDoubtfulInputIsReadWithAWarning(t *testing.T) {
+	for text, want := range map[string]string{
+		web("1Gi", "512m"):           "memory: 512m is in thousandths of a byte",
+		web("1Gi", "2000m"):          "memory: is only 2 bytes",
+		web("500m", "500M"):          "cpu: 500M is millions of cores",
+		web("resources", "resource"): "in:11: Deployment web: spec.template.spec.containers[0].resource: unknown field",
+		webYAML + "---\n" + webYAML:  "given twice",
+	} {
+		store, err := read(t, text)
+		require.NoError(t, err)
+		require.Len(t, store.Warnings.List(), 1)
+		assert.Contains(t, store.Warnings.List()[0], want)
+	}
+}
+
+func TestObjectPastTheSizeLimit(t *testing.T) {
+	filler := strings.Repeat("x", manifest.MaxObjectBytes+1<<20)
+	for _, start := range []string{"a: ", `{"a": "`} {
+		_, err := read(t, start+filler)
+		assert.ErrorContains(t, err, "larger than the limit of 64 MiB")
+	}
+}
+
+// FuzzRead wants, of any bytes, either objects with names or an error that names the file.
+func FuzzRead(f *testing.F) {
+	for _, text := range savedForms() {
+		f.Add(text[:min(len(text), 1000)])
+	}
+	for text := range mistakes() {
+		f.Add(text[:min(len(text), 400)])
+	}
+	f.Add(`{"NodeList": [{"Node": {"metadata": {"name": "a"}}, "Pods": [null]}], "TemplateNodes": {"a": {"Node": {}, "Pods": [{}]}}}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		store, err := read(t, text)
+		if err != nil {
+			assert.True(t, strings.HasPrefix(err.Error(), "in:"), err.Error())
+			return
+		}
+		for _, entry := range store.Entries {
+			assert.NotEmpty(t, entry.Object.GetName())
+		}
+	})
+}
