@@ -50,7 +50,7 @@ func (q *Queue) assignCount(w *Workload, count int32) Assignment {
 	}
 	if a.Outcome != NoFit && len(contested) > 0 {
 		// Each resource found its victims alone, but one set must make room for all.
-		victims := q.findVictims(w, a.charges(), contested)
+		victims := q.findVictims(w, slices.DeleteFunc(a.charges(), func(c charge) bool { return c.amount == 0 }), contested)
 		a.Outcome, a.Victims = q.outcomeWith(victims), len(victims)
 	}
 	return a

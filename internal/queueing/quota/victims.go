@@ -182,7 +182,7 @@ func (e *eviction) mayEvict(c candidate, borrowing bool) bool {
 
 func (e *eviction) fits(borrowing bool) bool {
 	return !slices.ContainsFunc(e.wanted, func(c charge) bool {
-		return c.amount > c.account.free() || !borrowing && c.amount > 0 && !c.account.covers(c.amount)
+		return c.amount > c.account.free() || !borrowing && !c.account.covers(c.amount)
 	})
 }
 
