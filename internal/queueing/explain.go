@@ -33,7 +33,6 @@ func (s *stage) explainWait(j *queuedJob) {
 	case t.Round > 0:
 	case t.Behind != nil:
 		j.conclude(WaitingForQuota, "BlockedByHead", "its queue is StrictFIFO, and "+t.Behind.Name+" is ahead of it")
-		t.After = t.Behind.After
 	case len(a.Uncovered) > 0:
 		j.conclude(Inadmissible, "ResourceUnavailable", fmt.Sprintf("resource %s unavailable in ClusterQueue", a.Uncovered[0]))
 		for _, name := range a.Uncovered {

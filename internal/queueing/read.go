@@ -2,19 +2,10 @@ package queueing
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"maps"
-	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	strictjson "sigs.k8s.io/json"
 
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
@@ -119,7 +110,7 @@ func (in *inspection) read() {
 	case known:
 		in.refuse("apiVersion", "%q cannot be read: a %s needs %s/%s or %s", in.raw.APIVersion, in.raw.Kind, k.group, k.versions[0], k.versions[1])
 	default:
-		for name := range maps.Keys(kinds) {
+		for name := range kinds {
 			if strings.EqualFold(name, in.raw.Kind) {
 				in.refuse("kind", "%q has the wrong letter case: write %s", in.raw.Kind, name)
 			}
@@ -151,46 +142,6 @@ func shelve[T any, P interface {
 }
 
 func nameOf(object metav1.Object) string { return object.GetNamespace() + "/" + object.GetName() }
-
-var (
-	lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(json.UnmarshalFunc(unmarshalQuota)))
-	strict  = json.JoinOptions(lenient, json.RejectUnknownMembers(true))
-	indexes = regexp.MustCompile(`\[\d+\]`)
-	// The parser takes minutes over a long exponent.
-	longExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
-)
-
-// unmarshalQuota, unlike the loader, takes the huge amounts by which people say "no limit".
-func unmarshalQuota(text []byte, quantity *resource.Quantity) error {
-	if len(text) > 64 || longExponent.Match(text) || quantity.UnmarshalJSON(text) != nil {
-		return fmt.Errorf("%.64s is not a quantity; write it like 500m, 2 or 16Gi", text)
-	}
-	return nil
-}
-
-func (in *inspection) decode(object any) bool {
-	err := json.Unmarshal(in.raw.JSON, object, strict)
-	if errors.Is(err, json.ErrUnknownName) {
-		reflect.ValueOf(object).Elem().SetZero()
-		if err = json.Unmarshal(in.raw.JSON, object, lenient); err == nil {
-			in.warnOfUnknownFields(reflect.New(reflect.TypeOf(object).Elem()).Interface())
-		}
-	}
-	if err != nil {
-		field, message := objects.DescribeError(err)
-		in.refuse(field, "%s", message)
-	}
-	return err == nil
-}
-
-func (in *inspection) warnOfUnknownFields(empty any) {
-	unknown, _ := strictjson.UnmarshalStrict(in.raw.JSON, empty, strictjson.DisallowUnknownFields)
-	for _, err := range unknown {
-		if named, ok := errors.AsType[strictjson.FieldError](err); ok {
-			in.warn(named.FieldPath(), "unknown field, ignored")
-		}
-	}
-}
 
 func (in *inspection) refuse(field, format string, args ...any) {
 	in.problems = append(in.problems, in.entry.Problemf(field, format, args...))

@@ -67,7 +67,9 @@ type queuedJob struct {
 	ticket             *quota.Ticket
 	// running is the Job once it has been let go.
 	running *batchv1.Job
-	request *request
+	// requeued means that Kueue stops it, whether or not it is admitted again.
+	requeued bool
+	request  *request
 }
 
 // Admit says which of the store's Jobs Kueue would let run. It leaves the store as it is.
@@ -123,7 +125,7 @@ func (s *stage) findJobs() {
 			Flavors: map[string]string{}, PassedOver: map[string]string{}, MissingQuota: map[string]string{},
 		}}
 		if j.supplied = s.suppliedFor(j); resized(j) {
-			s.dropped[j.supplied], j.supplied, j.job = true, nil, suspend(job)
+			s.requeue(j)
 		}
 		s.jobs = append(s.jobs, j)
 	}
@@ -152,10 +154,10 @@ func (s *stage) putJobs() {
 	for _, j := range s.jobs {
 		if j.running != nil {
 			s.put(j.entry, j.running)
-			continue
+		} else {
+			s.put(j.entry, suspend(j.job))
 		}
-		s.put(j.entry, suspend(j.job))
-		if !isSuspended(j.entry.Object.(*batchv1.Job)) {
+		if j.requeued || j.running == nil && !isSuspended(j.job) {
 			stopped[ownerKey{"Job", j.job.Namespace, j.job.Name}] = true
 		}
 	}

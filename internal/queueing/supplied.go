@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
+	"github.com/scaleupsim/scaleupsim/internal/queueing/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/queueing/quota"
 )
 
@@ -42,6 +43,23 @@ func (s *stage) suppliedFor(j *queuedJob) *kueue.Workload {
 func resized(j *queuedJob) bool {
 	old := inCluster(j.entry)
 	return old != nil && podCount(old) != podCount(j.job)
+}
+
+// requeue stops a Job and takes off what its last admission put on it, so that the next can choose anew.
+func (s *stage) requeue(j *queuedJob) {
+	job := j.job.DeepCopy()
+	job.Spec.Suspend, job.Status.StartTime, job.Status.Active = new(true), nil, 0
+	template := &job.Spec.Template
+	for _, key := range []string{kueue.LocalQueueLabel, kueue.ClusterQueueLabel, kueue.WorkloadAnnotation, provisioning.ConsumeAnnotation, provisioning.ClassAnnotation} {
+		delete(template.Labels, key)
+		delete(template.Annotations, key)
+	}
+	if w := j.supplied; w != nil && !isSuspended(inCluster(j.entry)) && len(w.Spec.PodSets) > 0 && w.Spec.PodSets[0].Template != nil {
+		submitted := &w.Spec.PodSets[0].Template.Spec
+		template.Spec.NodeSelector, template.Spec.Tolerations = submitted.NodeSelector, submitted.Tolerations
+	}
+	s.dropped[j.supplied] = true
+	j.job, j.supplied, j.requeued = job, nil, true
 }
 
 // keepsQuota is false for a reservation that a stopped queue takes back.

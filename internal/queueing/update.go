@@ -62,9 +62,11 @@ func keepClusterAdditions(given, old *batchv1.Job) *batchv1.Job {
 	job := given.DeepCopy()
 	spec, template, was := &job.Spec, &job.Spec.Template, &old.Spec.Template
 	spec.Selector, spec.ManagedBy = cmp.Or(spec.Selector, old.Spec.Selector), cmp.Or(spec.ManagedBy, old.Spec.ManagedBy)
+	spec.Completions = cmp.Or(spec.Completions, old.Spec.Completions)
 	template.Labels = labels.Merge(addedByCluster(was.Labels), template.Labels)
 	template.Annotations = labels.Merge(addedByCluster(was.Annotations), template.Annotations)
 	if name := old.Labels[kueue.QueueNameLabel]; name != "" && !isSuspended(old) {
+		spec.Suspend = old.Spec.Suspend
 		job.Labels = labels.Merge(labels.Set{kueue.QueueNameLabel: name}, job.Labels)
 		template.Spec.NodeSelector = labels.Merge(was.Spec.NodeSelector, template.Spec.NodeSelector)
 		template.Spec.Tolerations = appendTolerations(slices.Clone(was.Spec.Tolerations), template.Spec.Tolerations)

@@ -29,7 +29,11 @@ func (s *stage) newWorkload(j *queuedJob, pod *v1.Pod) (*kueue.Workload, *refusa
 		QueueName: j.queueName,
 		PodSets:   []kueue.PodSet{{Name: kueue.MainPodSet, Count: podCount(job), MinCount: s.minCount(j), Template: &job.Spec.Template}},
 	}}
-	if refused := s.setPriority(&w.Spec, job, pod); refused != nil {
+	// A waiting Workload keeps the priority that it was given, even if the input lacks the class.
+	switch refused := s.setPriority(&w.Spec, job, pod); {
+	case j.supplied != nil && j.entry.Replaced == nil:
+		w.Spec.Priority = j.supplied.Spec.Priority
+	case refused != nil:
 		return nil, refused
 	}
 	w.APIVersion, w.Kind = kueue.V1beta2, "Workload"

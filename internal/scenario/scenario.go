@@ -88,7 +88,7 @@ type Outcome struct {
 	// Workloads are the Kueue Workloads made for those Jobs.
 	Workloads []*kueue.Workload `json:"workloads"`
 	// ProvisioningRequests are the autoscaler's answers, in the order in which it gave them.
-	ProvisioningRequests []provisioning.Answer `json:"provisioningRequests"`
+	ProvisioningRequests []provisioning.Answer `json:"provisioningRequests,omitzero"`
 }
 
 // Simulate runs the scenario. The result's warnings start with the input's.

@@ -98,6 +98,7 @@ func (l *Ledger) try(ctx context.Context, r *Request) (Answer, error) {
 	if err != nil {
 		return Answer{}, fmt.Errorf("ProvisioningRequest %s: %w", r.Name, err)
 	}
+	trial.PodsIgnored = nil // These are the bookings, and keeping them for every request would take quadratic space.
 	answer := Answer{Request: r.Name, Class: r.Class, Reason: CapacityIsNotFound, Pods: len(pods), ScaleUps: []orchestrator.ScaleUp{}, Trial: trial}
 	switch fitted := len(trial.PodsFitExistingNodes); {
 	case trial.Verdict == orchestrator.ScaleUpNotNeeded:

@@ -46,7 +46,7 @@ func Admit(ctx context.Context, tickets []*Ticket, now time.Time) error {
 	}
 	for _, l := range lines {
 		for _, t := range l.waiting[1:] {
-			t.Behind = l.head()
+			t.Behind, t.After = l.head(), r.preemptors[t.Queue.root()]
 		}
 	}
 	return nil

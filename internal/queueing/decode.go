@@ -1,0 +1,60 @@
+package queueing
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/api/resource"
+	strictjson "sigs.k8s.io/json"
+
+	"github.com/scaleupsim/scaleupsim/internal/objects"
+)
+
+var (
+	lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(json.UnmarshalFunc(unmarshalQuota)))
+	strict  = json.JoinOptions(lenient, json.RejectUnknownMembers(true))
+	indexes = regexp.MustCompile(`\[\d+\]`)
+	// The parser takes minutes over a long exponent.
+	longExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
+
+	errNoQuantity = errors.New("is not a quantity; write it like 500m, 2 or 16Gi")
+)
+
+// unmarshalQuota, unlike the loader, takes the huge amounts by which people say "no limit".
+func unmarshalQuota(text []byte, quantity *resource.Quantity) error {
+	if len(text) > 64 || longExponent.Match(text) || quantity.UnmarshalJSON(text) != nil {
+		return fmt.Errorf("%.64s %w", text, errNoQuantity)
+	}
+	return nil
+}
+
+func (in *inspection) decode(object any) bool {
+	err := json.Unmarshal(in.raw.JSON, object, strict)
+	if errors.Is(err, json.ErrUnknownName) {
+		reflect.ValueOf(object).Elem().SetZero()
+		if err = json.Unmarshal(in.raw.JSON, object, lenient); err == nil {
+			in.warnOfUnknownFields(reflect.New(reflect.TypeOf(object).Elem()).Interface())
+		}
+	}
+	if err != nil {
+		field, message := objects.DescribeError(err)
+		if errors.Is(err, errNoQuantity) {
+			message = errors.Unwrap(err).Error()
+		}
+		in.refuse(field, "%s", message)
+	}
+	return err == nil
+}
+
+func (in *inspection) warnOfUnknownFields(empty any) {
+	unknown, _ := strictjson.UnmarshalStrict(in.raw.JSON, empty, strictjson.DisallowUnknownFields)
+	for _, err := range unknown {
+		if named, ok := errors.AsType[strictjson.FieldError](err); ok {
+			in.warn(named.FieldPath(), "unknown field, ignored")
+		}
+	}
+}
