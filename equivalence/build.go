@@ -17,7 +17,7 @@ import (
 func BuildPodGroups(pods []*v1.Pod) []*PodGroup {
 	return groupBy(pods, func(key []byte, pod *v1.Pod) []byte {
 		key = fingerprint.Pod(key, pod)
-		if !kube.MergesAcrossOwners(&pod.Spec) {
+		if needsOwnGroup(&pod.Spec) {
 			return appendOwner(key, pod)
 		}
 		return key
@@ -31,6 +31,14 @@ func BuildPodGroupsByOwner(pods []*v1.Pod) []*PodGroup {
 	return groupBy(pods, func(key []byte, pod *v1.Pod) []byte {
 		return appendOwner(fingerprint.Spec(fingerprint.Pod(key, pod), pod), pod)
 	})
+}
+
+// needsOwnGroup reports whether merging such pods across owners could change the answer.
+// Packing gives up on a group at its first misfit. That loses nothing when nodes only fill up,
+// but spread and affinity can reopen a node, and claims made from templates differ by pod.
+func needsOwnGroup(spec *v1.PodSpec) bool {
+	return kube.HasHardSpread(spec) || len(kube.RequiredAffinity(spec)) > 0 ||
+		len(spec.ResourceClaims) > 0 || kube.HasEphemeralVolume(spec)
 }
 
 // appendOwner treats a pod with no controller as its own.

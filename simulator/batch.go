@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"slices"
-	"sync"
 
 	v1 "k8s.io/api/core/v1"
 
@@ -13,12 +12,10 @@ import (
 // batch is what a PodGroup's pods have in common, read from them once for all
 // node groups. A Pod is over a kilobyte, so the hot loops never look inside one.
 type batch struct {
-	pods             []*v1.Pod
+	sample           *v1.Pod
 	class            *class
 	milliCPU, memory int64
 	spreadsOverHosts bool
-	// newOwner marks the pods at which upstream would start another group.
-	newOwner func() []bool
 }
 
 // batchesOf is nil for an empty group. It also makes the snapshot ready to count these pods.
@@ -29,8 +26,8 @@ func (s *Snapshot) batchesOf(groups []*equivalence.PodGroup) []*batch {
 		if len(group.Pods) == 0 {
 			continue
 		}
-		if batches[i] = b.batches[group.Pods[0]]; batches[i] == nil || !slices.Equal(batches[i].pods, group.Pods) {
-			batches[i] = b.newBatch(slices.Clone(group.Pods))
+		if batches[i] = b.batches[group.Pods[0]]; batches[i] == nil {
+			batches[i] = b.newBatch(group.Pods[0])
 			b.batches[group.Pods[0]] = batches[i]
 		}
 	}
@@ -40,21 +37,10 @@ func (s *Snapshot) batchesOf(groups []*equivalence.PodGroup) []*batch {
 	return batches
 }
 
-func (b *base) newBatch(pods []*v1.Pod) *batch {
-	sample, requests := pods[0], kube.Requests(pods[0])
+func (b *base) newBatch(sample *v1.Pod) *batch {
+	requests := kube.Requests(sample)
 	cpu, memory := requests[v1.ResourceCPU], requests[v1.ResourceMemory]
-	return &batch{
-		pods: pods, class: b.classOf(sample), milliCPU: cpu.MilliValue(), memory: memory.Value(), spreadsOverHosts: spreadsOverHosts(sample),
-		newOwner: sync.OnceValue(func() []bool {
-			marks := make([]bool, len(pods))
-			if kube.MergesAcrossOwners(&sample.Spec) {
-				for i := 1; i < len(pods); i++ {
-					marks[i] = !kube.SameOwner(pods[i-1], pods[i])
-				}
-			}
-			return marks
-		}),
-	}
+	return &batch{sample, b.classOf(sample), cpu.MilliValue(), memory.Value(), spreadsOverHosts(sample)}
 }
 
 func spreadsOverHosts(pod *v1.Pod) bool {

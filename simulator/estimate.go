@@ -53,7 +53,7 @@ func (s *Snapshot) Estimate(ctx context.Context, template *Template, groups []*e
 		p := &packer{session: session, origin: origin, mayAddNode: mayAddNode, firstNew: len(s.nodes), numbers: make([]int, len(s.nodes))}
 		p.taken = make([]int, 0, pods)
 		for _, i := range estimate.order {
-			estimate.Groups[i] = p.pack(batches[i])
+			estimate.Groups[i] = p.pack(batches[i], groups[i].Pods)
 		}
 		estimate.NodeCount = p.used
 	})
@@ -97,11 +97,9 @@ type packer struct {
 }
 
 // pack goes round the nodes opened so far until a pod fits none, and from then on fills the newest.
-func (p *packer) pack(batch *batch) Packing {
-	start, goingRound, newOwner := len(p.taken), true, batch.newOwner()
-	for i, pod := range batch.pods {
-		// Upstream starts over for each owner's pods. That finds the same node here, but moves the cursor.
-		goingRound = goingRound || newOwner[i]
+func (p *packer) pack(batch *batch, pods []*v1.Pod) Packing {
+	start, goingRound := len(p.taken), true
+	for _, pod := range pods {
 		p.consider(batch.class, pod)
 		node := -1
 		if goingRound {

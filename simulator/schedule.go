@@ -87,7 +87,7 @@ func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equi
 	return rejections, scratch.run(ctx, func(session *session) {
 		for i, batch := range batches {
 			if batch != nil && !session.stopped() {
-				session.consider(batch.class, batch.pods[0])
+				session.consider(batch.class, batch.sample)
 				rejections[i] = session.rejection(node)
 			}
 		}

@@ -81,7 +81,6 @@ func (s *session) placeRoundRobin(first int) int {
 		found = s.firstFit(first, start)
 	}
 	if found >= 0 {
-		s.cursor = found
 		s.place(found)
 	}
 	return found

@@ -19,7 +19,7 @@ type Snapshot struct {
 	base       *base
 	nodes      []node
 	placements []placement
-	// cursor is the node that took the last pod of a round-robin search.
+	// cursor is the node that took the last pod; a round-robin search starts after it.
 	cursor  int
 	room    room
 	devices deviceLedger
@@ -80,7 +80,7 @@ func (s *Snapshot) addNode(origin *origin) int {
 func (s *Snapshot) addPod(class *class, pod *v1.Pod, index int) {
 	n := &s.nodes[index]
 	s.placements = append(s.placements, placement{pod: pod, class: class, node: int32(index), previous: n.newest})
-	n.newest = int32(len(s.placements))
+	n.newest, s.cursor = int32(len(s.placements)), index
 	s.room.take(index, class.holds)
 }
 

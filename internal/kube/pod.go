@@ -95,19 +95,6 @@ func HasHardSpread(spec *v1.PodSpec) bool {
 	})
 }
 
-// MergesAcrossOwners reports whether like pods of several owners may form one group.
-// Packing gives up on a group at its first misfit. That loses nothing when nodes only fill up,
-// but spread and affinity can reopen a node, and claims made from templates differ by pod.
-func MergesAcrossOwners(spec *v1.PodSpec) bool {
-	return !HasHardSpread(spec) && len(RequiredAffinity(spec)) == 0 && len(spec.ResourceClaims) == 0 && !HasEphemeralVolume(spec)
-}
-
-// SameOwner reports whether two pods have a controller, and the same one.
-func SameOwner(a, b *v1.Pod) bool {
-	ownerA, ownerB := metav1.GetControllerOfNoCopy(a), metav1.GetControllerOfNoCopy(b)
-	return ownerA != nil && ownerB != nil && ownerA.UID == ownerB.UID && ownerA.Name == ownerB.Name
-}
-
 // RequiredNodeAffinity is nil when the pod has none.
 func RequiredNodeAffinity(spec *v1.PodSpec) *v1.NodeSelector {
 	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
