@@ -4,6 +4,8 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/interpodaffinity"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/podtopologyspread"
+
+	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
 )
 
 var (
@@ -50,6 +52,23 @@ func (t *tallies) bind(c *class) *boundRules {
 	b.peers = b.all
 	b.friendly, b.rivalling, b.repelling = add(rules.friends...), add(rules.rivals...), add(repelling...)
 	return b
+}
+
+// appendKey is equal for rules that give equal verdicts.
+func (b *boundRules) appendKey(key []byte) []byte {
+	if b == nil {
+		return fingerprint.Int(key, absent)
+	}
+	for _, part := range [][]*tally{b.peers, b.friendly, b.rivalling, b.repelling} {
+		key = fingerprint.Int(key, len(part))
+		for _, t := range part {
+			key = fingerprint.Int(key, t.id)
+		}
+	}
+	for _, rule := range b.spread { // Its skew and domains are part of its census.
+		key = fingerprint.Int(key, int(rule.self))
+	}
+	return fingerprint.Bool(key, b.ownFriend)
 }
 
 func (b *boundRules) catchUp() {

@@ -5,6 +5,8 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
+
+	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
 )
 
 // fastEngine splits the scheduler's verdict into four parts, and gets each the cheapest exact way:
@@ -20,7 +22,8 @@ type fastEngine struct {
 	reference referenceEngine
 	tallies   tallies
 	// searches is indexed by class id.
-	searches []*search
+	searches      []*search
+	searchesByKey map[string]*search
 
 	class *class
 	pod   *v1.Pod
@@ -37,7 +40,7 @@ type fastEngine struct {
 }
 
 func newFastEngine(s *session) *fastEngine {
-	return &fastEngine{session: s, reference: referenceEngine{session: s}, tallies: tallies{snapshot: s.Snapshot}}
+	return &fastEngine{session: s, reference: referenceEngine{session: s}, tallies: tallies{snapshot: s.Snapshot}, searchesByKey: map[string]*search{}}
 }
 
 func (e *fastEngine) consider(class *class, pod *v1.Pod) {
@@ -76,7 +79,7 @@ func (e *fastEngine) firstFit(from, to int) int {
 		return -1
 	}
 	search, room := e.search(), &e.session.room
-	search.prepare(len(e.session.nodes), e.claims, e.class.ownVolumes)
+	search.prepare(len(e.session.nodes), e.class, e.claims)
 	for node := search.next(from); node < to; node = search.next(node + 1) {
 		found := lasting
 		if room.has(node, e.class.needs) && !e.session.nodes[node].object.Spec.Unschedulable {
@@ -99,7 +102,7 @@ func (e *fastEngine) obstacle(search *search, node int) obstacle {
 		return permanence(rejection)
 	}
 	if (e.class.local || e.claims != "") && !e.passesLocally(node) {
-		return passing
+		return personal
 	}
 	return none
 }
@@ -177,8 +180,23 @@ func (e *fastEngine) search() *search {
 		e.searches = append(e.searches, make([]*search, missing)...)
 	}
 	if e.searches[id] == nil {
-		e.searches[id] = &search{rules: e.tallies.bind(e.class)}
+		e.searches[id] = e.sharedSearch()
 	}
 	e.searches[id].rules.catchUp()
 	return e.searches[id]
+}
+
+// sharedSearch serves all classes that meet the same obstacles, such as a StatefulSet's pods, which differ in a label and a volume.
+func (e *fastEngine) sharedSearch() *search {
+	rules := e.tallies.bind(e.class)
+	e.key = rules.appendKey(fingerprint.Int(e.key[:0], e.class.constraints.id))
+	for _, need := range e.class.needs {
+		e.key = fingerprint.Int(fingerprint.Int(e.key, need.column), int(need.value))
+	}
+	shared := e.searchesByKey[string(e.key)]
+	if shared == nil {
+		shared = &search{rules: rules}
+		e.searchesByKey[string(e.key)] = shared
+	}
+	return shared
 }

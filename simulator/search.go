@@ -10,39 +10,42 @@ type obstacle uint8
 
 const (
 	none obstacle = iota
-	// passing obstacles can go away: a skew evens out, a friend arrives, the next pod has other claims.
+	// personal obstacles come from the pod's own ports, volumes or claims, and may not stop the next pod.
+	personal
+	// passing obstacles can go away: a skew evens out, or a friend arrives.
 	passing
 	// lasting obstacles cannot, since pods are only ever added.
 	lasting
 )
 
-// search remembers the nodes that turned a class away, so that its next pod does not ask them again.
+// search remembers the nodes that turned a pod away, so that the next one like it does not ask them again.
 type search struct {
 	rules *boundRules
 	// closed has a bit for each node with any obstacle; forGood, for each with a lasting one.
 	closed, forGood []uint64
-	// firstOpen is a word before which all are closed, so that going round again starts near the end.
+	// firstOpen is a word before which all are closed.
 	firstOpen int
-	// anyPassing, loosened and claims say whether, and under what conditions, passing obstacles were met.
-	anyPassing bool
-	loosened   int
-	claims     string
-	// accepted is the last shape that met the class's node constraints.
+	// met says which kinds of obstacle are in closed; the next three, under what conditions they were met.
+	met      [lasting + 1]bool
+	loosened int
+	class    *class
+	claims   string
+	// accepted is the last shape that met the node constraints.
 	accepted *shape
 }
 
-// prepare makes space for new nodes, and reopens those whose obstacle may have passed.
-func (s *search) prepare(nodes int, claims string, ownVolumes bool) {
+// prepare makes space for new nodes, and reopens those whose obstacle may not hold for this pod.
+func (s *search) prepare(nodes int, class *class, claims string) {
 	if missing := (nodes+63)/64 - len(s.closed); missing > 0 {
 		s.closed = append(s.closed, make([]uint64, missing)...)
 		s.forGood = append(s.forGood, make([]uint64, missing)...)
 	}
 	loosened := s.rules.loosened()
-	if s.anyPassing && (loosened != s.loosened || claims != s.claims || ownVolumes) {
+	if s.met[passing] && loosened != s.loosened || s.met[personal] && (class != s.class || claims != s.claims || class.ownVolumes) {
 		copy(s.closed, s.forGood)
-		s.anyPassing, s.firstOpen = false, 0
+		s.met[passing], s.met[personal], s.firstOpen = false, false, 0
 	}
-	s.loosened, s.claims = loosened, claims
+	s.loosened, s.class, s.claims = loosened, class, claims
 }
 
 // next is the first node from this one on that is still worth asking. It may lie past the last node.
@@ -62,10 +65,8 @@ func (s *search) next(node int) int {
 
 func (s *search) ruleOut(node int, by obstacle) {
 	s.closed[node/64] |= 1 << (node % 64)
-	if by == lasting {
+	if s.met[by] = true; by == lasting {
 		s.forGood[node/64] |= 1 << (node % 64)
-	} else {
-		s.anyPassing = true
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 // tally answers a census on one snapshot. It starts from the answer for the
 // cluster as given, which all snapshots share, and catches up with what was added.
 type tally struct {
+	id       int
 	census   *census
 	topology *topology
 	seen     progress
@@ -50,7 +51,7 @@ func (t *tallies) of(c *census) *tally {
 		t.topologies[c.topologyKey] = c.start.topology.overlay()
 	}
 	made := *c.start
-	made.topology = t.topologies[c.topologyKey]
+	made.id, made.topology = len(t.byCensus), t.topologies[c.topologyKey]
 	made.covered, made.counts, made.withCount = cloneWithSpare(made.covered), cloneWithSpare(made.counts), slices.Clone(made.withCount)
 	t.byCensus[c] = &made
 	return &made

@@ -21,6 +21,9 @@ func (g *generator) addWorkload() {
 		shape.Spec.SchedulingGates = []v1.PodSchedulingGate{{Name: "wait"}}
 	}
 	dressings := []func(*v1.Pod){}
+	if g.chance(0.3) { // As in a StatefulSet.
+		dressings = append(dressings, func(pod *v1.Pod) { pod.Labels["revision"], pod.Labels["name"] = pick(g, "1", "2"), pod.Name })
+	}
 	if g.spicy() {
 		dressings = append(dressings, g.volumes(shape.Namespace))
 	}
@@ -121,7 +124,8 @@ func (g *generator) selector(pod *v1.Pod) *metav1.LabelSelector {
 	listed := &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
 		{Key: "app", Operator: pick(g, metav1.LabelSelectorOpIn, metav1.LabelSelectorOpNotIn), Values: apps[:2]},
 	}}
-	return pick(g, own, own, own, own, own, other, other, listed, listed, &metav1.LabelSelector{}, nil)
+	revision := &metav1.LabelSelector{MatchLabels: map[string]string{"revision": "1"}}
+	return pick(g, own, own, own, own, own, revision, other, other, listed, listed, &metav1.LabelSelector{}, nil)
 }
 
 func (g *generator) podTerms(pod *v1.Pod) []v1.PodAffinityTerm {
