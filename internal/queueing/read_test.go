@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/scaleupsim/scaleupsim/internal/queueing/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/scenario"
@@ -49,8 +50,8 @@ func TestBadQueueObjectsNameTheField(t *testing.T) {
 	} {
 		_, err := scenario.Build(t.Context(), read(t, document), nil)
 
-		assert.ErrorContains(t, err, want)
-		assert.ErrorContains(t, err, "in.yaml:")
+		require.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, "in.yaml:")
 	}
 }
 
