@@ -23,35 +23,47 @@ type NodeGroup struct {
 
 // NodeGroupSpec is a group's sizes, its members and its idea of a new node.
 type NodeGroupSpec struct {
-	MinSize int32  `json:"minSize"`
+	// MinSize defaults to 0.
+	MinSize int32 `json:"minSize,omitzero"`
+	// MaxSize is the most nodes that the group may have.
 	MaxSize *int32 `json:"maxSize"`
-	// TargetSize defaults to the number of members.
-	TargetSize   *int32            `json:"targetSize,omitempty"`
-	State        string            `json:"state,omitempty"`
-	ZeroOrMax    bool              `json:"zeroOrMax,omitzero"`
-	PricePerHour *float64          `json:"pricePerHour,omitempty"`
+	// TargetSize defaults to the number of members. The excess is nodes on their way.
+	TargetSize *int32 `json:"targetSize,omitempty"`
+	// State defaults to Ready. A group in another state does not grow.
+	State string `json:"state,omitempty" enum:"Ready,Backoff,Unhealthy"`
+	// ZeroOrMax groups grow only to their maximum, in one step.
+	ZeroOrMax bool `json:"zeroOrMax,omitzero"`
+	// PricePerHour is the price of one node.
+	PricePerHour *float64 `json:"pricePerHour,omitempty"`
+	// NodeSelector says which Nodes are members. Without it, they are those whose pool label has the group's name.
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
-	Template     *NodeTemplate     `json:"template,omitempty"`
+	// Template is a new node. It is used when no member is fit to copy.
+	Template *NodeTemplate `json:"template,omitempty"`
 }
 
 // NodeTemplate is a new node.
 type NodeTemplate struct {
-	Labels         map[string]string               `json:"labels,omitempty"`
-	Taints         []v1.Taint                      `json:"taints,omitempty"`
-	Capacity       v1.ResourceList                 `json:"capacity,omitempty"`
-	Allocatable    v1.ResourceList                 `json:"allocatable,omitempty"`
+	// Labels get the hostname, linux and amd64 where those are missing.
+	Labels map[string]string `json:"labels,omitempty"`
+	Taints []v1.Taint        `json:"taints,omitempty"`
+	// Capacity gets 110 pods unless it says otherwise.
+	Capacity v1.ResourceList `json:"capacity,omitempty"`
+	// Allocatable defaults to the capacity, resource by resource.
+	Allocatable v1.ResourceList `json:"allocatable,omitempty"`
+	// ResourceSlices are the node's devices. The node name and pool are filled in for each node.
 	ResourceSlices []resourceapi.ResourceSliceSpec `json:"resourceSlices,omitempty"`
 }
 
 // Autoscaler holds the autoscaler's flags.
 type Autoscaler struct {
 	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata"`
-	Spec              AutoscalerSpec `json:"spec"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+	Spec              AutoscalerSpec `json:"spec,omitzero"`
 }
 
 // AutoscalerSpec is its command line.
 type AutoscalerSpec struct {
+	// Args are flags such as --expander=priority. The command line wins over them.
 	Args []string `json:"args,omitempty"`
 	// SchedulerConfig is a KubeSchedulerConfiguration, for a scenario that must not depend on another file.
 	SchedulerConfig *runtime.RawExtension `json:"schedulerConfig,omitempty"`
