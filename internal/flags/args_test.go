@@ -1,9 +1,11 @@
 package flags_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
+	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -35,5 +37,13 @@ func FuzzScan(f *testing.F) {
 		again, _, err := flags.Scan(words)
 		require.NoError(t, err)
 		assert.Equal(t, args, again)
+	})
+}
+
+func TestEveryFlagIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/flags.md")
+	require.NoError(t, err)
+	flags.New().VisitAll(func(flag *pflag.Flag) {
+		assert.Regexp(t, "\\| `--"+flag.Name+"[ `]", string(page))
 	})
 }

@@ -64,7 +64,13 @@ func (in *inference) readClusterAPI() error {
 		in.complete = true
 		reader := &scalableReader{entry: entry, annotations: raw.Annotations}
 		in.readScalable(id, raw, reader)
-		problems = append(problems, reader.problems...)
+		for _, problem := range reader.problems {
+			if entry.Created { // The autoscaler lives with it, and it may not be the user's to mend.
+				in.warnings.Addf("%v; it is ignored", problem)
+			} else {
+				problems = append(problems, problem)
+			}
+		}
 	}
 	return problems.Err()
 }
@@ -81,6 +87,7 @@ func (in *inference) readScalable(id string, raw *objects.Raw, r *scalableReader
 	}
 	if least > most {
 		r.refuse(minSizeAnnotation, "is above the maximum size")
+		return
 	}
 	group := in.group(id)
 	group.MinSize, group.MaxSize, group.sized = least, most, true

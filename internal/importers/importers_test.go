@@ -148,6 +148,10 @@ func TestClusterAPIAnnotationsAreChecked(t *testing.T) {
 	require.ErrorContains(t, err, `"16GB" is not a quantity`)
 }
 
+func TestRealNodesWithoutTheirPods(t *testing.T) {
+	simulate(t, node("a, uid: a", "agentpool: web"), "--nodes=0:3:web").warnsOnlyOf(t, "dump the pods of all namespaces")
+}
+
 func TestPoolsAlone(t *testing.T) {
 	got := simulate(t,
 		node("a", "eks.amazonaws.com/nodegroup: web"), node("b", "eks.amazonaws.com/nodegroup: web-spot"), node("c", "role: none"),

@@ -3,7 +3,9 @@ package objects
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"runtime"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -51,7 +53,27 @@ func (s *Store) Read(ctx context.Context, sources ...manifest.Source) error {
 			break
 		}
 	}
+	s.doubtPartialDump(sources)
 	return problems.Err()
+}
+
+// doubtPartialDump knows kubectl cluster-info dump by its files. Without -A it has kube-system and one more namespace.
+func (s *Store) doubtPartialDump(sources []manifest.Source) {
+	for _, nodes := range sources {
+		if filepath.Base(nodes.Name) != "nodes.json" {
+			continue
+		}
+		var namespaces []string
+		for _, pods := range sources {
+			if folder := filepath.Dir(pods.Name); filepath.Base(pods.Name) == "pods.json" && filepath.Dir(folder) == filepath.Dir(nodes.Name) {
+				namespaces = append(namespaces, filepath.Base(folder))
+			}
+		}
+		if len(namespaces) > 0 && len(namespaces) <= 2 {
+			s.Warnings.Addf("%s has the pods of only %s, so nodes may look emptier than they are; dump all namespaces, with -A",
+				filepath.Dir(nodes.Name), strings.Join(namespaces, " and "))
+		}
+	}
 }
 
 func (d *decoder) decodeAll(ctx context.Context, source manifest.Source) ([]*batch, error) {

@@ -174,6 +174,21 @@ func TestDoubtfulInputIsReadWithAWarning(t *testing.T) {
 	}
 }
 
+func TestDumpOfSomeNamespaces(t *testing.T) {
+	warningsFor := func(names ...string) []string {
+		var store objects.Store
+		var sources []manifest.Source
+		for _, name := range names {
+			sources = append(sources, manifest.FromBytes("dump/"+name, []byte(other)))
+		}
+		require.NoError(t, store.Read(t.Context(), sources...))
+		return store.Warnings.List()
+	}
+	assert.Equal(t, []string{"dump has the pods of only default and kube-system, so nodes may look emptier than they are; dump all namespaces, with -A"},
+		warningsFor("default/pods.json", "kube-system/pods.json", "nodes.json"))
+	assert.Empty(t, warningsFor("default/pods.json", "kube-public/pods.json", "kube-system/pods.json", "nodes.json"))
+}
+
 func TestObjectPastTheSizeLimit(t *testing.T) {
 	filler := strings.Repeat("x", manifest.MaxObjectBytes+1<<20)
 	for _, start := range []string{"a: ", `{"a": "`} {
