@@ -43,7 +43,9 @@ func (w *witness) Behind(name string, rejections map[string]*simulator.Rejection
 	if pod := w.Pod(name); pod != nil {
 		subject := w.end.scene.Pod(pod)
 		for id, rejection := range rejections {
-			found[id] = w.behind(subject, w.byID[id], rejection)
+			if found[id] = w.behind(subject, w.byID[id], rejection); rejection.Plugin != "" {
+				found[id][0].Distance += subject.Overhang(rejection, w.NewNode(id))
+			}
 		}
 	}
 	return found

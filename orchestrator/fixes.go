@@ -19,7 +19,7 @@ const (
 	farOff = 1.25
 	// allowance is in steps of work, each about one pod tried on one node group. A count,
 	// unlike a clock, gives the same fixes on every machine. One workload alone gets more.
-	allowance        = 3_000_000
+	allowance        = 1_800_000
 	focusedAllowance = 20_000_000
 )
 
@@ -58,7 +58,6 @@ type fixer struct {
 	podGroupOf map[*v1.Pod]*equivalence.PodGroup
 }
 
-// AddFixes serves the patients in rounds, so that each gets one fix before any gets a second.
 func (w *witness) AddFixes(ctx context.Context, focus func(pod string) bool) error {
 	patients := w.patients(focus)
 	if len(patients) == 0 {
@@ -73,15 +72,8 @@ func (w *witness) AddFixes(ctx context.Context, focus func(pod string) bool) err
 			f.podGroupOf[pod] = podGroup
 		}
 	}
-	for round := range mostAttempts {
-		for _, p := range patients {
-			if p.done || f.spent() {
-				continue
-			}
-			if err := f.treat(ctx, p, round); err != nil {
-				return err
-			}
-		}
+	if err := f.treatAll(ctx, patients); err != nil {
+		return err
 	}
 	for _, p := range patients {
 		for _, report := range p.report {
@@ -91,10 +83,53 @@ func (w *witness) AddFixes(ctx context.Context, focus func(pod string) bool) err
 	return nil
 }
 
+// treatAll works in rounds, so that each patient gets one fix before any gets a second.
+func (f *fixer) treatAll(ctx context.Context, patients []*patient) error {
+	var urgent, waiting []*patient
+	for _, p := range patients {
+		if err := f.tryWaiting(ctx, p); err != nil {
+			return err
+		} else if p.waits {
+			waiting = append(waiting, p)
+		} else {
+			urgent = append(urgent, p)
+		}
+	}
+	for _, queue := range [][]*patient{urgent, waiting} {
+		for round := range mostAttempts {
+			for _, p := range queue {
+				if err := f.treat(ctx, p, round); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	f.share(urgent)
+	return nil
+}
+
+// share gives those whom the allowance did not reach a fix that was found for others, if its trial placed them too.
+func (f *fixer) share(patients []*patient) {
+	var found []cure
+	for _, p := range patients {
+		found = append(found, p.cures...)
+	}
+	for _, p := range patients {
+		for _, c := range found {
+			if t := f.trials[trialKey{changes: describe(c.changes)}]; !p.done && len(p.cures) == 0 && t != nil && t.places(p) {
+				p.cures = append(p.cures, c)
+			}
+		}
+	}
+}
+
 func (f *fixer) spent() bool { return f.steps <= 0 }
 
 // treat tries a patient's next plan.
 func (f *fixer) treat(ctx context.Context, p *patient, round int) error {
+	if p.done || f.spent() {
+		return nil
+	}
 	if round == 0 {
 		if err := f.examine(ctx, p); err != nil {
 			return err

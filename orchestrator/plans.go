@@ -51,11 +51,8 @@ func (p *plan) isTwin() bool {
 	return slices.ContainsFunc(p.remedies, func(r obstacle.Remedy) bool { return r.Twin })
 }
 
-// examine finds out whether waiting is enough, and lists the plans.
+// examine lists a patient's plans.
 func (f *fixer) examine(ctx context.Context, p *patient) error {
-	if err := f.tryWaiting(ctx, p); err != nil {
-		return err
-	}
 	chances, err := f.Chances(ctx, p.names[0])
 	if err != nil {
 		return err

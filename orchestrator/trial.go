@@ -49,21 +49,21 @@ func (f *fixer) try(ctx context.Context, p *patient, changes []change) (*trial, 
 		}
 		f.trials[key] = t
 	}
-	if !slices.ContainsFunc(p.names, func(name string) bool { return !t.atOnce[name] }) {
-		return t, true, nil
-	}
-	if p.waits {
-		return t, false, nil
-	}
-	for t.running != nil && !f.spent() {
+	for t.running != nil && !f.spent() && !p.waits && !t.places(p) {
 		if _, err := f.advance(ctx, t); err != nil {
 			return nil, false, err
 		}
 	}
-	return t, !slices.ContainsFunc(p.names, func(name string) bool {
+	return t, t.places(p), nil
+}
+
+func (t *trial) places(p *patient) bool {
+	atOnce, inTheEnd := true, !p.waits
+	for _, name := range p.names {
 		_, placed := t.groupOf[name]
-		return !placed
-	}), nil
+		atOnce, inTheEnd = atOnce && t.atOnce[name], inTheEnd && placed
+	}
+	return atOnce || inTheEnd
 }
 
 func (f *fixer) begin(ctx context.Context, changes []change) (*trial, error) {

@@ -2,15 +2,18 @@ package obstacle
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	v1helper "k8s.io/kubernetes/pkg/apis/core/v1/helper"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/words"
+	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // shortages follows the plugin's messages, so it leaves out what a scheduler configuration ignores.
@@ -44,6 +47,20 @@ func (p *Pod) shortage(name v1.ResourceName, node *NewNode) Obstacle {
 		Distance: 2*Limit + unlikely*(1-free.AsApproximateFloat64()/max(needed.AsApproximateFloat64(), 1e-9)),
 		remedies: func() []Remedy { return lowering(name, free) },
 	}
+}
+
+// Overhang is the distance of the shortages that an earlier plugin's objection hides.
+func (p *Pod) Overhang(objection *simulator.Rejection, node *NewNode) float64 {
+	if !slices.Contains([]string{names.NodeUnschedulable, names.TaintToleration, names.NodeAffinity, names.NodePorts}, objection.Plugin) {
+		return 0
+	}
+	var hidden []Obstacle
+	for _, name := range slices.Sorted(maps.Keys(p.requests)) {
+		if needed, offered := p.requests[name], node.resource(name); !needed.IsZero() && (offered == nil || needed.Cmp(offered.Free) > 0) {
+			hidden = append(hidden, p.shortage(name, node))
+		}
+	}
+	return Distance(hidden)
 }
 
 // declaring is for declared templates only: a real node has what it has.

@@ -41,8 +41,15 @@ type reason struct {
 	distance float64
 }
 
-// Groups names the first few.
-func (r reason) Groups() string { return words.Some(r.groups, mostNodeGroups) }
+// Groups names as many as fit in a narrow column.
+func (r reason) Groups() string {
+	const width = 36
+	most := mostNodeGroups
+	for most > 1 && len(words.Some(r.groups, most)) > width {
+		most--
+	}
+	return words.Some(r.groups, most)
+}
 
 // reasons puts the nearest misses first. Beyond a few, groups that said the same share a line without details.
 func (d *Document) reasons(c *cohort) []reason {
@@ -68,8 +75,13 @@ func (d *Document) reasons(c *cohort) []reason {
 	}
 	slices.SortStableFunc(all, func(a, b reason) int { return cmp.Compare(a.distance, b.distance) })
 	all = merged(all)
-	for i := mostDetailed; i < len(all); i++ {
-		all[i].Details = nil
+	said, detailed := map[string]int{}, 0
+	for i, r := range all {
+		if said[r.Said]++; len(all) > mostDetailed && (said[r.Said] > 2 || detailed == mostDetailed) {
+			all[i].Details = nil
+		} else {
+			detailed++
+		}
 	}
 	switch {
 	case len(all) > 0:
