@@ -22,7 +22,7 @@ func (w *witness) AddDetails(ctx context.Context) error {
 	}
 	entries := w.result.PodsRemainUnschedulable
 	return parallel.Each(ctx, w.options.workers(), len(entries), func(i int) error {
-		pod := w.Pod(entries[i].Pods[0])
+		pod := w.pod(entries[i].Pods[0])
 		if pod == nil {
 			return nil
 		}
@@ -40,7 +40,7 @@ func (w *witness) AddDetails(ctx context.Context) error {
 
 func (w *witness) Behind(name string, rejections map[string]*simulator.Rejection) map[string][]obstacle.Obstacle {
 	found := map[string][]obstacle.Obstacle{}
-	if pod := w.Pod(name); pod != nil {
+	if pod := w.pod(name); pod != nil {
 		subject := w.end.scene.Pod(pod)
 		for id, rejection := range rejections {
 			if found[id] = w.behind(subject, w.byID[id], rejection); rejection.Plugin != "" {
@@ -52,7 +52,7 @@ func (w *witness) Behind(name string, rejections map[string]*simulator.Rejection
 }
 
 func (w *witness) WhyDeferred(name, reason string) string {
-	if pod := w.Pod(name); pod != nil {
+	if pod := w.pod(name); pod != nil {
 		return w.last.whyDeferred(pod, DeferReason(reason))
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/evidence"
 	"github.com/scaleupsim/scaleupsim/internal/obstacle"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
@@ -19,8 +20,10 @@ const (
 	farOff = 1.25
 	// allowance is in steps of work, each about one pod tried on one node group. A count,
 	// unlike a clock, gives the same fixes on every machine. One workload alone gets more.
-	allowance        = 1_800_000
+	allowance        = 1_000_000
 	focusedAllowance = 20_000_000
+	// overdraft lets the last trial finish, since half of one proves nothing.
+	overdraft = 2_000_000
 )
 
 // patient is some stuck pods that one change should place: an entry of the
@@ -52,19 +55,20 @@ type cure struct {
 // fixer spends an allowance of work on simulating changes.
 type fixer struct {
 	*witness
+	search evidence.Search
 	steps  int
 	trials map[trialKey]*trial
 	// podGroupOf finds the replicas that a change to one pod would change too.
 	podGroupOf map[*v1.Pod]*equivalence.PodGroup
 }
 
-func (w *witness) AddFixes(ctx context.Context, focus func(pod string) bool) error {
-	patients := w.patients(focus)
+func (w *witness) AddFixes(ctx context.Context, search evidence.Search) error {
+	patients := w.patients(search.Focus)
 	if len(patients) == 0 {
 		return nil
 	}
-	f := &fixer{witness: w, steps: allowance, trials: map[trialKey]*trial{}, podGroupOf: map[*v1.Pod]*equivalence.PodGroup{}}
-	if focus != nil {
+	f := &fixer{witness: w, search: search, steps: allowance, trials: map[trialKey]*trial{}, podGroupOf: map[*v1.Pod]*equivalence.PodGroup{}}
+	if search.Focus != nil {
 		f.steps = focusedAllowance
 	}
 	for _, podGroup := range w.pods.groups {
@@ -193,10 +197,10 @@ func (w *witness) patients(focus func(pod string) bool) []*patient {
 	var all []*patient
 	byKin := map[string][]*patient{}
 	admit := func(names []string, reason DeferReason, rejections map[string]*simulator.Rejection, report func([]Fix, bool)) {
-		if focus != nil && !slices.ContainsFunc(names, focus) || w.Pod(names[0]) == nil {
+		if focus != nil && !slices.ContainsFunc(names, focus) || w.pod(names[0]) == nil {
 			return
 		}
-		kin := obstacle.Kin(w.Pod(names[0]))
+		kin := obstacle.Kin(w.pod(names[0]))
 		at := slices.IndexFunc(byKin[kin], func(p *patient) bool {
 			return p.reason == reason && obstacle.SameReasons(p.rejections, rejections)
 		})
@@ -206,7 +210,7 @@ func (w *witness) patients(focus func(pod string) bool) []*patient {
 		}
 		p := byKin[kin][at]
 		for _, name := range names {
-			if pod := w.Pod(name); pod != nil {
+			if pod := w.pod(name); pod != nil {
 				p.names, p.pods = append(p.names, name), append(p.pods, pod)
 			}
 		}

@@ -75,7 +75,11 @@ func (f *fixer) tryWaiting(ctx context.Context, p *patient) error {
 	}
 	t, works, err := f.try(ctx, p, nil)
 	if p.waits = works; works {
-		p.waitsFor = cmp.Or(t.groupOf[p.names[len(p.names)-1]], f.last.scaleUps[0].NodeGroup)
+		// Later loops deal all the pods out anew, so the telling group is one that has yet to grow.
+		p.waitsFor = f.last.scaleUps[0].NodeGroup
+		if at := slices.IndexFunc(p.names, func(name string) bool { return t.groupOf[name] != p.waitsFor && t.groupOf[name] != "" }); at >= 0 {
+			p.waitsFor = t.groupOf[p.names[at]]
+		}
 	}
 	return err
 }
@@ -88,7 +92,7 @@ func (f *fixer) plansFor(p *patient, group *nodeGroup, obstacles []obstacle.Obst
 		if o.Plugin == "" { // The group's own restraints are left to reviving and raising.
 			continue
 		}
-		remedies := o.Remedies()
+		remedies := slices.DeleteFunc(o.Remedies(), func(r obstacle.Remedy) bool { return r.Unselects && f.search.Pinned[kube.Workload(p.pods[0])] })
 		if len(remedies) == 0 {
 			return nil
 		}

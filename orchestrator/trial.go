@@ -49,7 +49,7 @@ func (f *fixer) try(ctx context.Context, p *patient, changes []change) (*trial, 
 		}
 		f.trials[key] = t
 	}
-	for t.running != nil && !f.spent() && !p.waits && !t.places(p) {
+	for t.running != nil && f.steps > -overdraft && !p.waits && !t.places(p) {
 		if _, err := f.advance(ctx, t); err != nil {
 			return nil, false, err
 		}

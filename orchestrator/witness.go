@@ -46,7 +46,7 @@ func (w *witness) explain(ctx context.Context) error {
 		}
 	}
 	if w.options.Fixes {
-		return w.AddFixes(ctx, nil)
+		return w.AddFixes(ctx, evidence.Search{})
 	}
 	return nil
 }
@@ -90,7 +90,7 @@ func (w *witness) viewFor(pod *v1.Pod) *view {
 	return w.start
 }
 
-func (w *witness) Pod(name string) *v1.Pod {
+func (w *witness) pod(name string) *v1.Pod {
 	w.recall()
 	return w.byName[name]
 }
@@ -101,7 +101,7 @@ func (w *witness) NewNode(group string) *obstacle.NewNode {
 }
 
 func (w *witness) Chances(ctx context.Context, name string) ([]evidence.Chance, error) {
-	pod := w.Pod(name)
+	pod := w.pod(name)
 	if pod == nil {
 		return nil, nil
 	}
@@ -124,7 +124,7 @@ func (w *witness) Chances(ctx context.Context, name string) ([]evidence.Chance, 
 func (w *witness) Glance(ctx context.Context, names []string) ([][]evidence.Chance, error) {
 	chances := make([][]evidence.Chance, len(names))
 	return chances, parallel.Each(ctx, w.options.workers(), len(names), func(i int) error {
-		pod := w.Pod(names[i])
+		pod := w.pod(names[i])
 		if pod == nil {
 			return nil
 		}

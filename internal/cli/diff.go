@@ -45,7 +45,7 @@ func (d *diffCommand) run(ctx context.Context, paths []string) error {
 		return errors.New("give either --with CHANGE, or both --before PATH and --after PATH (see simulate diff --help)")
 	}
 	base := &objects.Store{}
-	if overlaid || d.input.example != "" || len(d.input.files)+len(paths) > 0 {
+	if overlaid || d.input.example != "" || d.input.cluster.Given() || len(d.input.files)+len(paths) > 0 {
 		var err error
 		if base, err = d.input.read(ctx, paths...); err != nil {
 			return err

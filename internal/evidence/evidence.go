@@ -18,11 +18,9 @@ import (
 type Witness interface {
 	// AddDetails writes every detail into the simulation's result.
 	AddDetails(ctx context.Context) error
-	// AddFixes writes fixes into it. With a focus it looks harder, and only at the entries that hold such a pod.
-	AddFixes(ctx context.Context, focus func(pod string) bool) error
+	// AddFixes writes fixes into it.
+	AddFixes(ctx context.Context, search Search) error
 
-	// Pod is nil unless the pod was pending.
-	Pod(name string) *v1.Pod
 	// Behind has, by group, the facts behind some rejections or skips of the result.
 	Behind(pod string, rejections map[string]*simulator.Rejection) map[string][]obstacle.Obstacle
 	// WhyDeferred has the facts behind a deferral.
@@ -40,6 +38,14 @@ type Witness interface {
 	Restraints(group string) []obstacle.Obstacle
 	// Likeness compares a group with each of the others, as balancing would in the first loop.
 	Likeness(group string) []Likeness
+}
+
+// Search narrows the search for fixes.
+type Search struct {
+	// Focus, if set, makes it look harder, and only at the entries that hold such a pod.
+	Focus func(pod string) bool
+	// Pinned holds the workloads whose nodeSelector is not their owner's to change, because a queue writes it.
+	Pinned map[string]bool
 }
 
 // Chance is what stands between a pod and a new node of one group.

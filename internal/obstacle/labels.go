@@ -168,7 +168,10 @@ func (n *NewNode) labelling(key, value string, twin bool) Remedy {
 }
 
 func unselecting(key string) Remedy {
-	return Remedy{Text: "remove " + key + " from the pod's nodeSelector", Pod: func(pod *v1.Pod) { delete(pod.Spec.NodeSelector, key) }}
+	return Remedy{
+		Text: "remove " + key + " from the pod's nodeSelector", Unselects: true,
+		Pod: func(pod *v1.Pod) { delete(pod.Spec.NodeSelector, key) },
+	}
 }
 
 func unrequiring(key string) Remedy {

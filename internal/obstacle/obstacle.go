@@ -45,6 +45,8 @@ type Remedy struct {
 	Node func(*v1.Node)
 	// Twin means that Node makes a new node group, and the old one stays as it is.
 	Twin bool
+	// Unselects means that Pod takes a key from the nodeSelector.
+	Unselects bool
 	// Shrinks names the request that Pod lowers, if it does.
 	Shrinks v1.ResourceName
 }

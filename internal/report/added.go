@@ -65,7 +65,7 @@ func (d *Document) added() Added {
 		d.loadOf(up.NodeGroup, up.NewSize-up.CurrentSize, &total)
 	}
 	for _, name := range d.PodsTriggeredScaleUp {
-		if pod := d.witness.Pod(name); pod != nil {
+		if pod := d.pod(name); pod != nil {
 			total.requested.add(kube.Requests(pod), 1)
 		}
 	}

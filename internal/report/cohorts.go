@@ -75,7 +75,7 @@ func (d *Document) cohorts() []*cohort {
 			workload := d.workloadOf(name)
 			if byWorkload[workload] == nil {
 				k := key{model.outcome, model.reason, workload}
-				if pod := d.witness.Pod(name); pod != nil && model.outcome.stuck() {
+				if pod := d.pod(name); pod != nil && model.outcome.stuck() {
 					k.kin = obstacle.Kin(pod)
 				}
 				at := slices.IndexFunc(known[k], model.endedLike)
@@ -112,7 +112,7 @@ func (c *cohort) endedLike(other *cohort) bool {
 }
 
 func (d *Document) workloadOf(name string) string {
-	if pod := d.witness.Pod(name); pod != nil {
+	if pod := d.pod(name); pod != nil {
 		return kube.Workload(pod)
 	}
 	return name

@@ -137,7 +137,7 @@ func (d *Diff) harm(t *terminal) {
 		}
 	}
 	for _, job := range first(d.Jobs, mostWorkloads) {
-		if job.After != nil && (job.After.NeverFits || len(jobFacts(*job.After)) > 0) {
+		if job.After != nil && (job.After.NeverFits || job.After.State != queueing.Admitted || len(job.After.PassedOver) > 0) {
 			t.linef(bold, "Job %s  %s", job.Job, jobStanding(*job.After))
 			t.jobFacts(2, *job.After)
 		}

@@ -7,9 +7,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	v1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/scaleupsim/scaleupsim/internal/evidence"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/scenario"
 )
 
@@ -23,6 +25,7 @@ type Document struct {
 
 	scenario *scenario.Scenario
 	witness  evidence.Witness
+	pending  map[string]*v1.Pod
 }
 
 // Simulate runs a scenario, and keeps what it takes to answer questions about the result.
@@ -33,6 +36,12 @@ func Simulate(ctx context.Context, loaded *scenario.Scenario) (*Document, error)
 		return nil, err
 	}
 	d := &Document{Outcome: outcome, PassedOver: loaded.PassedOver, scenario: loaded, witness: recorder.Latest()}
+	d.pending = make(map[string]*v1.Pod, outcome.PendingPods)
+	for _, pod := range loaded.Input.Cluster.Pods {
+		if kube.NodeOf(pod) == "" && !kube.Finished(pod) {
+			d.pending[kube.Key(pod)] = pod
+		}
+	}
 	d.Added = d.added()
 	return d, nil
 }
@@ -41,7 +50,18 @@ func Simulate(ctx context.Context, loaded *scenario.Scenario) (*Document, error)
 func (d *Document) AddDetails(ctx context.Context) error { return d.witness.AddDetails(ctx) }
 
 // AddFixes looks for changes that would place the stuck pods.
-func (d *Document) AddFixes(ctx context.Context) error { return d.witness.AddFixes(ctx, nil) }
+func (d *Document) AddFixes(ctx context.Context) error { return d.addFixes(ctx, nil) }
+
+func (d *Document) addFixes(ctx context.Context, focus func(pod string) bool) error {
+	search := evidence.Search{Focus: focus, Pinned: map[string]bool{}}
+	for _, job := range d.Jobs {
+		search.Pinned[job.Name] = true
+	}
+	return d.witness.AddFixes(ctx, search)
+}
+
+// pod is nil unless it is pending.
+func (d *Document) pod(name string) *v1.Pod { return d.pending[name] }
 
 // Timings are wall-clock times.
 type Timings struct {

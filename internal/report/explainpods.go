@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -55,10 +56,10 @@ func (d *Document) Explain(ctx context.Context, query, namespace string) (*Expla
 	if err != nil {
 		return nil, err
 	}
-	if err := d.witness.AddFixes(ctx, func(pod string) bool { return s.pending[pod] }); err != nil {
+	if err := d.addFixes(ctx, func(pod string) bool { return s.pending[pod] }); err != nil {
 		return nil, err
 	}
-	homes, err := d.witness.Homes(ctx)
+	homes, err := d.homes(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -79,30 +80,30 @@ func (d *Document) Explain(ctx context.Context, query, namespace string) (*Expla
 	return e, nil
 }
 
-func (d *Document) fateOf(c *cohort, homes []evidence.Home) Fate {
+func (d *Document) fateOf(c *cohort, homes *homeIndex) Fate {
 	fate := Fate{Outcome: c.outcome, Reason: c.reason, Pods: c.pods, Requests: map[string]string{}, Fixes: c.fixes, FixesIncomplete: c.fixesIncomplete}
-	pod := d.witness.Pod(c.pods[0])
+	pod := d.pod(c.pods[0])
 	if pod == nil {
 		return fate
 	}
 	for name, amount := range kube.Requests(pod) {
 		fate.Requests[string(name)] = words.Amount(name, amount)
 	}
-	places := placesOf(c.pods, homes)
+	places := homes.of(c.pods)
 	switch c.outcome {
 	case unschedulable:
-		fate.Detail = "no existing node has a place for it, and no node group that can grow would"
+		fate.Detail = "no existing node will do, and no node group that may grow has one that would"
 		if len(d.NodeGroups) == 0 {
-			fate.Detail = "no existing node has a place for it, and there are no node groups"
+			fate.Detail = "no existing node will do, and there are no node groups"
 		}
 	case deferred:
 		fate.Detail = d.witness.WhyDeferred(c.pods[0], c.reason)
 	case triggered:
-		fate.Detail, fate.landed = "it goes to "+words.Some(places.names, mostNodeGroups), places.byGroup
+		fate.Detail, fate.landed = "placed on "+cmp.Or(places.words, "nodes that a ProvisioningRequest adds"), places.byGroup
 	case awaiting:
-		fate.Detail = "it does not fit the group that grows in this loop, but fits another, so a later loop looks at it again (see --until-stable)"
+		fate.Detail = "the group that grows in this loop will not do, but another would, so a later loop looks again (see --until-stable)"
 	case fitting:
-		fate.Detail = "the autoscaler finds a place for it on " + words.Some(places.names, mostNodeGroups) + ", so it adds no node"
+		fate.Detail = "the autoscaler finds room on " + cmp.Or(places.words, "nodes that a ProvisioningRequest booked") + ", so it adds no node"
 		if pod.Spec.SchedulerName != "" && pod.Spec.SchedulerName != v1.DefaultSchedulerName {
 			fate.Notes = append(fate.Notes, fmt.Sprintf("The autoscaler judges by kube-scheduler's rules, and this pod's scheduler, %s, may disagree.", pod.Spec.SchedulerName))
 		}
@@ -113,36 +114,6 @@ func (d *Document) fateOf(c *cohort, homes []evidence.Home) Fate {
 		fate.Notes = append(fate.Notes, d.preferenceNote(pod)...)
 	}
 	return fate
-}
-
-type places struct {
-	names   []string
-	byGroup map[string]int
-}
-
-func placesOf(pods []string, homes []evidence.Home) places {
-	wanted, seen := map[string]bool{}, map[string]bool{}
-	for _, name := range pods {
-		wanted[name] = true
-	}
-	p := places{byGroup: map[string]int{}}
-	for _, home := range homes {
-		name := "node " + home.Node
-		if home.Added {
-			name = "a new node of " + home.NodeGroup
-		} else if home.Node == "" {
-			name = "a node of " + home.NodeGroup + " that is already on its way"
-		}
-		for _, pod := range home.Pods {
-			if wanted[kube.Key(pod)] {
-				p.byGroup[home.NodeGroup]++
-				if !seen[name] {
-					seen[name], p.names = true, append(p.names, name)
-				}
-			}
-		}
-	}
-	return p
 }
 
 func (d *Document) whyIgnored(pod *v1.Pod, reason orchestrator.IgnoreReason) string {
@@ -174,7 +145,7 @@ func (d *Document) preferenceNote(pod *v1.Pod) []string {
 }
 
 func settledFates(pods []*v1.Pod) []Fate {
-	active, ended := Fate{Outcome: running}, Fate{Outcome: finished, Detail: "it holds nothing, and plays no part"}
+	active, ended := Fate{Outcome: running}, Fate{Outcome: finished, Detail: "a finished pod holds nothing, and plays no part"}
 	nodes := map[string]bool{}
 	for _, pod := range pods {
 		if kube.Finished(pod) {
@@ -183,6 +154,6 @@ func settledFates(pods []*v1.Pod) []Fate {
 			active.Pods, nodes[kube.NodeOf(pod)] = append(active.Pods, kube.Key(pod)), true
 		}
 	}
-	active.Detail = "it is not pending, being bound or nominated to " + words.Some(slices.Sorted(maps.Keys(nodes)), mostNodeGroups)
+	active.Detail = "not pending: bound or nominated to " + words.Some(slices.Sorted(maps.Keys(nodes)), mostNodeGroups)
 	return slices.DeleteFunc([]Fate{active, ended}, func(fate Fate) bool { return len(fate.Pods) == 0 })
 }

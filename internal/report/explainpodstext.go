@@ -66,7 +66,7 @@ func (e *Explanation) fate(t *terminal, fate Fate) {
 
 // sentence gives a capital to our own opening words, and never to a name.
 func sentence(text string) string {
-	if word, _, _ := strings.Cut(text, " "); slices.Contains([]string{"a", "being", "it", "its", "no", "the", "their", "in"}, word) {
+	if word, _, _ := strings.Cut(text, " "); slices.Contains([]string{"a", "being", "it", "its", "no", "not", "placed", "the", "their", "in"}, word) {
 		return strings.ToUpper(text[:1]) + text[1:]
 	}
 	return text
@@ -77,7 +77,11 @@ func (e *Explanation) chances(t *terminal, fate Fate) {
 	if len(fate.NodeGroups) == 0 {
 		return
 	}
-	t.heading(bold, "Node groups, the nearest miss first")
+	if fate.Outcome.stuck() {
+		t.heading(bold, "Node groups, the nearest miss first")
+	} else {
+		t.heading(bold, "Node groups")
+	}
 	chances := slices.Clone(fate.NodeGroups)
 	slices.SortStableFunc(chances, func(a, b evidence.Chance) int { return fate.landed[b.NodeGroup] - fate.landed[a.NodeGroup] })
 	var keys []string
@@ -90,7 +94,7 @@ func (e *Explanation) chances(t *terminal, fate Fate) {
 		groups[key] = append(groups[key], chance.NodeGroup)
 	}
 	for _, key := range keys {
-		t.linef(bold, "  %s: %s", strings.Join(groups[key], ", "), e.standing(fate, examples[key]))
+		t.linef(bold, "  %s: %s", words.Some(groups[key], mostCompared), e.standing(fate, examples[key]))
 		said := ""
 		for _, o := range examples[key].Obstacles {
 			if o.Reason != said {

@@ -11,8 +11,6 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
-const neverFitsWords = "It holds quota, but no node group can ever hold its pods."
-
 // jobStates are in the order in which a reader cares about them.
 var jobStates = []queueing.State{
 	queueing.Inadmissible, queueing.WaitingForQuota, queueing.NeedsPreemption, queueing.WaitingForCapacity,
@@ -130,10 +128,26 @@ func (t *table) jobs() {
 }
 
 func (t *terminal) jobFacts(indent int, job queueing.Job) {
-	if job.NeverFits {
-		t.linef(red, "%*s%s", indent, "", neverFitsWords)
+	for i, fact := range jobFacts(job) {
+		if i == 0 && job.NeverFits {
+			t.linef(red, "%*sWasted quota: %s", indent, "", fact)
+		} else {
+			t.linef(plain, "%*s%s", indent, "", fact)
+		}
 	}
-	for _, fact := range jobFacts(job) {
-		t.linef(plain, "%*s%s", indent, "", fact)
+}
+
+func (t *table) provisioningRequests() {
+	if len(t.ProvisioningRequests) == 0 {
+		return
+	}
+	t.heading(bold, "ProvisioningRequests")
+	var rows [][]string
+	for _, answer := range first(t.ProvisioningRequests, mostWorkloads) {
+		rows = append(rows, []string{answer.Request, words.Count(answer.Pods, "pod"), fmt.Sprintf("%s: %s", answer.Reason, answer.Detail)})
+	}
+	t.columns(2, plain, rows)
+	if more := len(t.ProvisioningRequests) - mostWorkloads; more > 0 {
+		t.linef(dim, "  and %s; -o json lists them all", words.Count(more, "more request"))
 	}
 }

@@ -45,7 +45,7 @@ type cell struct {
 	Detail       int
 }
 
-func (d *Document) matrix(ctx context.Context, cohorts []*cohort, homes []evidence.Home) (*matrix, error) {
+func (d *Document) matrix(ctx context.Context, cohorts []*cohort, homes *homeIndex) (*matrix, error) {
 	shown := fairShare(cohorts, mostMatrixRows)
 	examples := make([]string, len(shown))
 	for i, c := range shown {
@@ -109,7 +109,9 @@ func (m *matrix) cell(chance evidence.Chance, fate Fate) cell {
 	} else if len(chance.Obstacles) > 0 {
 		var briefs []string
 		for _, o := range chance.Obstacles {
-			briefs = append(briefs, brief(o))
+			if chance.Fits || o.Plugin != "" || len(briefs) == 0 { // A limit is beside the point where the pod would not fit anyway.
+				briefs = append(briefs, brief(o))
+			}
 		}
 		c, detail = cell{Class: "no", Brief: strings.Join(slices.Compact(briefs), ", ")}, obstacle.Detail(chance.Obstacles)
 		if chance.Fits {

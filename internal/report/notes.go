@@ -31,7 +31,7 @@ func (d *Document) notes(cohorts []*cohort) []string {
 	var unheeded []string
 	for _, c := range cohorts {
 		if c.outcome == triggered && len(unheeded) < mostNotes {
-			if liked := d.unheededPreference(d.witness.Pod(c.pods[0])); liked != "" {
+			if liked := d.unheededPreference(d.pod(c.pods[0])); liked != "" {
 				unheeded = append(unheeded, fmt.Sprintf("%s prefers %s, but preferred affinity never picks the node group.", c.label(), liked))
 			}
 		}

@@ -10,13 +10,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scaleupsim/scaleupsim/internal/queueing/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
 
 // The page stays small by showing at most this many of each.
 const (
-	mostCards   = 12
+	mostCards   = 6
+	mostReasons = 3
 	mostLoops   = 40
 	mostOptions = 10
 	mostBatches = 50
@@ -33,9 +35,12 @@ type page struct {
 	Notes                   []string
 	Cards                   []card
 	MoreCards               int
+	Unsearched              bool
+	Left                    int
 	Batches                 []*jobBatch
 	MoreBatches             int
 	JobSummary              string
+	Requests                []provisioning.Answer
 	Matrix                  *matrix
 	Fills                   []fill
 	Chain                   []string
@@ -50,7 +55,6 @@ type card struct {
 	Label, Pods, Outcome, Class string
 	Reasons                     []reason
 	Fixes                       []string
-	Unsearched                  bool
 }
 
 // round is one loop, with the expander's ranking.
@@ -73,19 +77,22 @@ func (d *Document) HTML(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	homes, err := d.witness.Homes(ctx)
+	homes, err := d.homes(ctx)
 	if err != nil {
 		return err
 	}
 	cohorts, batches := d.cohorts(), d.jobBatches()
 	p := &page{
-		Document: d, Mood: map[style]string{red: "bad", yellow: "warn", green: "good"}[d.mood()],
+		Document: d, Mood: "bad",
 		Headline: strings.ToUpper(d.headline()[:1]) + d.headline()[1:], Summary: d.podSummary(), Tiles: d.tiles(), Notes: d.notes(cohorts),
 		Batches: first(batches, mostBatches), MoreBatches: max(0, len(batches)-mostBatches), JobSummary: d.jobSummary(),
-		Fills: d.fills(homes), Chain: d.chain(),
+		Requests: first(d.ProvisioningRequests, mostBatches), Fills: d.fills(homes.all), Chain: d.chain(),
 	}
 	if p.Matrix, err = d.matrix(ctx, cohorts, homes); err != nil {
 		return err
+	}
+	if d.Verdict == orchestrator.ScaleUpSuccessful || d.Verdict == orchestrator.ScaleUpNotNeeded {
+		p.Mood = "good"
 	}
 	p.addCards(cohorts)
 	p.addRounds()
@@ -110,15 +117,17 @@ func (d *Document) tiles() []tile {
 
 func (p *page) addCards(cohorts []*cohort) {
 	for _, c := range cohorts {
-		switch {
-		case !c.outcome.stuck():
-		case len(p.Cards) == mostCards:
+		if !c.outcome.stuck() {
+			continue
+		}
+		if p.Left += len(c.pods); len(p.Cards) == mostCards {
 			p.MoreCards++
-		default:
+		} else {
 			made := card{
 				Label: c.label(), Pods: words.Count(len(c.pods), "pod"), Outcome: c.outcome.words(), Class: c.outcome.class(),
-				Reasons: first(p.reasons(c), mostDetailed), Unsearched: c.fixesIncomplete && len(c.fixes) == 0,
+				Reasons: first(p.reasons(c), mostReasons),
 			}
+			p.Unsearched = p.Unsearched || c.fixesIncomplete && len(c.fixes) == 0
 			for _, fix := range c.fixes {
 				made.Fixes = append(made.Fixes, fixWords(fix))
 			}

@@ -30,6 +30,8 @@ var reasonWords = map[string]string{
 	string(orchestrator.IgnoredBeingDeleted):    "being deleted",
 	string(orchestrator.IgnoredTooYoung):        "younger than the scale-up delay",
 	string(orchestrator.IgnoredOtherScheduler):  "scheduler not in --allowed-scheduler-names",
+
+	"ProvisioningRequest": "a pod that relies on a ProvisioningRequest causes no scale-up of its own",
 }
 
 // reason is what some node groups said to a cohort.

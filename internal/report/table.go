@@ -32,6 +32,7 @@ func (d *Document) Table(w io.Writer, colour bool) error {
 		t.linef(yellow, "%s", note)
 	}
 	t.jobs()
+	t.provisioningRequests()
 	for len(cohorts) > 0 {
 		head := cohorts[0]
 		end := slices.IndexFunc(cohorts, func(c *cohort) bool { return c.outcome != head.outcome || c.reason != head.reason })
