@@ -21,9 +21,9 @@ const (
 	// allowance is in steps of work, each about one pod tried on one node group. A count,
 	// unlike a clock, gives the same fixes on every machine. One workload alone gets more.
 	allowance        = 1_000_000
-	focusedAllowance = 20_000_000
+	focusedAllowance = 8_000_000
 	// overdraft lets the last trial finish, since half of one proves nothing.
-	overdraft = 2_000_000
+	overdraft = 1_000_000
 )
 
 // patient is some stuck pods that one change should place: an entry of the
@@ -56,8 +56,9 @@ type cure struct {
 type fixer struct {
 	*witness
 	search evidence.Search
-	steps  int
-	trials map[trialKey]*trial
+	// steps is what is left of the allowance, and dearest the most that one trial took.
+	steps, dearest int
+	trials         map[trialKey]*trial
 	// podGroupOf finds the replicas that a change to one pod would change too.
 	podGroupOf map[*v1.Pod]*equivalence.PodGroup
 }
@@ -127,7 +128,8 @@ func (f *fixer) share(patients []*patient) {
 	}
 }
 
-func (f *fixer) spent() bool { return f.steps <= 0 }
+// spent means that too little is left for another trial like the dearest so far.
+func (f *fixer) spent() bool { return f.steps <= f.dearest }
 
 // treat tries a patient's next plan.
 func (f *fixer) treat(ctx context.Context, p *patient, round int) error {
@@ -163,7 +165,8 @@ func (p *patient) accept(worked *plan, changes []change) {
 	p.cures = slices.DeleteFunc(p.cures, func(known cure) bool { return covers(known.changes, changes) })
 	p.cures = append(p.cures, cure{worked, changes})
 	p.plans = slices.DeleteFunc(p.plans, func(other *plan) bool {
-		return other.distance > p.cures[0].distance+farOff || other.includes(changes)
+		return other.distance > p.cures[0].distance+farOff || other.includes(changes) ||
+			other.group == worked.group && other.includes(slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.raises }))
 	})
 }
 

@@ -27,9 +27,10 @@ type plan struct {
 type change struct {
 	text string
 	// kind is the same for steps that differ only in their amount.
-	kind   string
-	ofPods bool
-	apply  func(*Input, *Options)
+	kind string
+	// ofPods marks an edit of the patient, and raises the lifting of a size limit.
+	ofPods, raises bool
+	apply          func(*Input, *Options)
 }
 
 func setting(apply func(*Input, *Options), format string, args ...any) change {

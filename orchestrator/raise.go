@@ -43,7 +43,8 @@ func (f *fixer) smallest(ctx context.Context, p *patient, guess *plan) ([]change
 			tooFew, enough = enough, min(ample, 2*enough)
 		}
 	}
-	for probe := enough - 1; enough-tooFew > 1 && len(with(enough)) > len(fixed); probe = (tooFew + enough) / 2 {
+	// A large number is narrowed down only to within 2%.
+	for probe := enough - 1; enough-tooFew > max(1, enough/50) && len(with(enough)) > len(fixed); probe = (tooFew + enough) / 2 {
 		if works(probe) {
 			enough = probe
 		} else {
@@ -98,6 +99,9 @@ func (f *fixer) raising(p *patient, guess *plan, extra int) []change {
 		if needed := total.roundUp(used[c.resource] + c.amount*int64(extra)); needed > total.limit(options) {
 			changes = append(changes, setting(func(_ *Input, o *Options) { total.set(o, needed) }, "raise the maximum of %s to %d", total.flag, needed))
 		}
+	}
+	for i := range changes {
+		changes[i].raises = true
 	}
 	return changes
 }

@@ -24,6 +24,7 @@ type trial struct {
 	groupOf map[string]string
 	// added counts the nodes so far. placedCount counts pods as the caller's own options would.
 	added, placedCount int
+	steps              int
 }
 
 // trialKey lets patients share a trial that changes no pod.
@@ -75,12 +76,12 @@ func (f *fixer) begin(ctx context.Context, changes []change) (*trial, error) {
 			c.apply(&input, &options)
 		}
 	}
-	f.steps -= trialSteps + 4*len(input.Cluster.Pods)
 	s, err := newSimulation(ctx, &input, &options)
 	if err != nil {
 		return nil, err
 	}
 	t := &trial{running: s, atOnce: map[string]bool{}}
+	f.charge(t, trialSteps+4*len(input.Cluster.Pods))
 	first, err := f.advance(ctx, t)
 	if err != nil || options.UntilStable {
 		return t, err
@@ -101,7 +102,7 @@ func (f *fixer) advance(ctx context.Context, t *trial) (*loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.steps -= l.steps()
+	f.charge(t, l.steps())
 	if t.added = s.addedNodes(); len(l.scaleUps) > 0 {
 		return l, nil
 	}
@@ -119,9 +120,14 @@ func (f *fixer) advance(ctx context.Context, t *trial) (*loop, error) {
 	return l, nil
 }
 
+func (f *fixer) charge(t *trial, steps int) {
+	t.steps += steps
+	f.steps, f.dearest = f.steps-steps, max(f.dearest, t.steps)
+}
+
 // steps counts what a loop did, in terms that depend on neither the engine nor the workers.
 func (l *loop) steps() int {
-	steps := trialSteps/4 + len(l.pods.queue) + len(l.nodeGroups)*(len(l.podGroups)+l.nodeCount/8)
+	steps := trialSteps/4 + len(l.pods.queue) + len(l.nodeGroups)*(len(l.podGroups)/2+l.nodeCount/8)
 	for _, c := range l.candidates {
 		steps += c.podCount + c.nodeCount*len(c.podGroups)/16
 	}

@@ -92,7 +92,7 @@ func (d *Document) fateOf(c *cohort, homes *homeIndex) Fate {
 	places := homes.of(c.pods)
 	switch c.outcome {
 	case unschedulable:
-		fate.Detail = "no existing node will do, and no node group that may grow has one that would"
+		fate.Detail = "neither an existing node nor a node group that may grow will do"
 		if len(d.NodeGroups) == 0 {
 			fate.Detail = "no existing node will do, and there are no node groups"
 		}

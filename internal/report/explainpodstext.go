@@ -66,7 +66,7 @@ func (e *Explanation) fate(t *terminal, fate Fate) {
 
 // sentence gives a capital to our own opening words, and never to a name.
 func sentence(text string) string {
-	if word, _, _ := strings.Cut(text, " "); slices.Contains([]string{"a", "being", "it", "its", "no", "not", "placed", "the", "their", "in"}, word) {
+	if word, _, _ := strings.Cut(text, " "); slices.Contains([]string{"a", "being", "it", "its", "neither", "no", "not", "placed", "the", "their", "in"}, word) {
 		return strings.ToUpper(text[:1]) + text[1:]
 	}
 	return text
