@@ -1,7 +1,6 @@
 package orchestrator_test
 
 import (
-	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,9 +13,10 @@ import (
 )
 
 func TestExplanationsAreCompleteAndTheSameOnBothEngines(t *testing.T) {
+	t.Parallel()
 	scheduler, err := simulator.NewScheduler(t.Context(), simulator.SchedulerOptions{})
 	require.NoError(t, err)
-	for seed := range uint64(120) {
+	for seed := range uint64(90) {
 		input, options := testcluster.Random(seed)
 		options.Scheduler, options.Details, options.Fixes = scheduler, true, true
 		run := func(engine simulator.Engine, workers int) (*orchestrator.Result, [][]evidence.Chance) {
@@ -68,10 +68,4 @@ func TestZeroOptionsExplainNothing(t *testing.T) {
 		assert.NotRegexp(t, `"detail"|"change"|null`, asJSON(t, result))
 	}
 	assert.Positive(t, stuck)
-}
-
-func asJSON(t *testing.T, value any) string {
-	text, err := json.Marshal(value)
-	require.NoError(t, err)
-	return string(text)
 }

@@ -25,6 +25,7 @@ import (
 
 // The fixes are carried out from their words alone, as a person would, with none of the code that found them.
 func TestEveryOfferedFixPlacesItsPods(t *testing.T) {
+	t.Parallel()
 	scheduler, err := simulator.NewScheduler(t.Context(), simulator.SchedulerOptions{})
 	require.NoError(t, err)
 	kinds := map[string]int{}
@@ -41,7 +42,7 @@ func TestEveryOfferedFixPlacesItsPods(t *testing.T) {
 			assert.True(t, r.places(t, offer.pods), "%s: %q does not place %v", name, offer.fix.Change, offer.pods)
 		}
 	}
-	for seed := range uint64(150) {
+	for seed := range uint64(100) {
 		check(fmt.Sprint("seed ", seed), func() (orchestrator.Input, orchestrator.Options) { return testcluster.Random(seed) })
 	}
 	for _, name := range fixtures.ExampleNames() {

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	v1 "k8s.io/api/core/v1"
 	resourceapi "k8s.io/api/resource/v1"
 	"k8s.io/dynamic-resource-allocation/resourceclaim"
+	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -33,10 +35,24 @@ func (p *Pod) devices(node *NewNode) []Obstacle {
 			}
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(p.requests)) {
+		if p.scene.isDeviceBacked(name) && node.resource(name) == nil {
+			asked = append(asked, words.Amount(name, p.requests[name])+" "+string(name)+" (by way of a DeviceClass)")
+		}
+	}
 	if len(found) > 0 || len(asked) == 0 {
 		return found
 	}
 	return fact("needs %s; %s", strings.Join(asked, " and "), node.describeDevices())
+}
+
+func (s *Scene) isDeviceBacked(name v1.ResourceName) bool {
+	for _, class := range s.deviceClasses {
+		if string(name) == ptr.Deref(class.Spec.ExtendedResourceName, "") || string(name) == resourceapi.ResourceDeviceClassPrefix+class.Name {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Scene) describeRequest(request resourceapi.DeviceRequest) string {

@@ -106,6 +106,9 @@ func (p *Pod) neighbours(node *NewNode) []Obstacle {
 			found = append(found, fact("%s, on every new node, has an anti-affinity that repels it", residentName(resident))...)
 		}
 	}
+	if terms := len(kube.RequiredAffinity(&p.Spec)); len(found) == 0 && terms > 1 {
+		return fact("its affinity has %d terms, and no one pod near a new node matches them all", terms)
+	}
 	return found
 }
 

@@ -82,6 +82,8 @@ func (p *Pod) Behind(objection *simulator.Rejection, node *NewNode) []Obstacle {
 		found = p.neighbours(node)
 	case names.DynamicResources:
 		found = p.devices(node)
+	case names.NodeDeclaredFeatures:
+		found = p.features(node)
 	}
 	if len(found) == 0 {
 		found = []Obstacle{{Detail: "the scheduler's " + objection.Plugin + " plugin refuses a new node: " + said, Distance: incurable}}

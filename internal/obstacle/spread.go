@@ -23,7 +23,8 @@ type spread struct {
 	v1.TopologySpreadConstraint
 	selector labels.Selector
 	counts   map[string]int
-	emptiest string
+	// emptiest are the two domains with the fewest, since one may be the new node's own.
+	emptiest []string
 }
 
 func (p *Pod) countPeers() []spread {
@@ -44,11 +45,8 @@ func (p *Pod) countPeers() []spread {
 				s.counts[peer.node.Labels[s.TopologyKey]]++
 			}
 		}
-		if len(s.counts) > 0 {
-			s.emptiest = slices.MinFunc(slices.Collect(maps.Keys(s.counts)), func(a, b string) int {
-				return cmp.Or(s.counts[a]-s.counts[b], cmp.Compare(a, b))
-			})
-		}
+		domains := slices.SortedFunc(maps.Keys(s.counts), func(a, b string) int { return cmp.Or(s.counts[a]-s.counts[b], cmp.Compare(a, b)) })
+		s.emptiest = domains[:min(2, len(domains))]
 		spreads = append(spreads, s)
 	}
 	return spreads
@@ -95,10 +93,18 @@ func (s *spread) against(pod *v1.Pod, node *NewNode) string {
 		return fmt.Sprintf("it spreads over %s; %s has no such label", s.TopologyKey, node.subject())
 	}
 	here, known := s.counts[domain]
-	domains, fewest := len(s.counts), s.counts[s.emptiest]
-	elsewhere := fmt.Sprintf("%s has %d", s.emptiest, fewest)
+	for _, resident := range node.Pods {
+		if resident.Namespace == pod.Namespace && !s.selector.Empty() && s.selector.Matches(labels.Set(resident.Labels)) {
+			here++
+		}
+	}
+	domains, fewest, emptiest := len(s.counts), here, s.emptiestBut(domain)
+	if emptiest != "" {
+		fewest = min(here, s.counts[emptiest])
+	}
+	elsewhere := fmt.Sprintf("%s has %d", emptiest, fewest)
 	if !known {
-		domains, fewest = domains+1, 0
+		domains++
 	}
 	if wanted := int(ptr.Deref(s.MinDomains, 1)); domains < wanted {
 		fewest, elsewhere = 0, fmt.Sprintf("minDomains is %d with only %d present", wanted, domains)
@@ -110,18 +116,30 @@ func (s *spread) against(pod *v1.Pod, node *NewNode) string {
 	if skew <= int(s.MaxSkew) {
 		return ""
 	}
+	if s.TopologyKey == v1.LabelHostname {
+		domain = "a new node"
+	}
 	detail := fmt.Sprintf("the skew over %s would be %d, above maxSkew %d: %s has %s (%s) and %s",
 		s.TopologyKey, skew, s.MaxSkew, domain, words.Count(here, "pod"), s.selector, elsewhere)
-	if slices.ContainsFunc(node.members, oneOf(s.TopologyKey, s.emptiest).matches) && s.emptiest != domain {
-		detail += fmt.Sprintf(" (the group has members in %s too, but the autoscaler takes all of a group's nodes to be alike)", s.emptiest)
+	if isZone(s.TopologyKey) && slices.ContainsFunc(node.members, oneOf(s.TopologyKey, emptiest).matches) {
+		detail += fmt.Sprintf(" (the group has members in %s too, but the autoscaler takes all of a group's nodes to be alike)", emptiest)
 	}
 	return detail
 }
 
+// emptiestBut is empty if there is no other domain.
+func (s *spread) emptiestBut(domain string) string {
+	if at := slices.IndexFunc(s.emptiest, func(other string) bool { return other != domain }); at >= 0 {
+		return s.emptiest[at]
+	}
+	return ""
+}
+
 func (s *spread) remedies(node *NewNode) []Remedy {
 	softer := softening(s.TopologyKey)
-	if domain, labelled := node.Node.Labels[s.TopologyKey]; labelled && isZone(s.TopologyKey) && s.counts[s.emptiest] < s.counts[domain] {
-		return []Remedy{node.labelling(s.TopologyKey, s.emptiest, true), softer}
+	domain := node.Node.Labels[s.TopologyKey]
+	if emptiest := s.emptiestBut(domain); emptiest != "" && isZone(s.TopologyKey) && s.counts[emptiest] < s.counts[domain] {
+		return []Remedy{node.labelling(s.TopologyKey, emptiest, true), softer}
 	}
 	return []Remedy{softer}
 }

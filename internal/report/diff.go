@@ -24,6 +24,8 @@ type Diff struct {
 	after *Document
 	// newlyStuck are the cohorts of the workloads that have more stuck pods than before.
 	newlyStuck []*cohort
+	// stranded counts those pods, which the totals hide when others are placed instead.
+	stranded int
 }
 
 // Side sums up one of the two results.
@@ -123,6 +125,7 @@ func (d *Diff) compareWorkloads(before, after []*cohort) {
 	for _, name := range keysOfBoth(was, is) {
 		if !maps.Equal(was[name], is[name]) {
 			d.Workloads = append(d.Workloads, WorkloadDiff{name, was[name], is[name], fixes[name]})
+			d.stranded += max(0, harm(name))
 		}
 	}
 	slices.SortStableFunc(d.Workloads, func(a, b WorkloadDiff) int { return max(0, harm(b.Workload)) - max(0, harm(a.Workload)) })

@@ -39,6 +39,9 @@ func (d *Diff) headline() string {
 	}
 	delta(d.After.Pods[unschedulable]-d.Before.Pods[unschedulable], "unschedulable pod")
 	delta(d.After.Pods[deferred]-d.Before.Pods[deferred], "deferred pod")
+	if net := d.After.Pods[unschedulable] + d.After.Pods[deferred] - d.Before.Pods[unschedulable] - d.Before.Pods[deferred]; d.stranded > max(0, net) {
+		parts = append(parts, words.Count(d.stranded, "pod")+" newly without a node")
+	}
 	return "The change makes a difference" + strings.TrimSuffix(": "+strings.Join(parts, ", "), ": ")
 }
 

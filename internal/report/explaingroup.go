@@ -54,6 +54,8 @@ type GroupOffer struct {
 	TiedWith []string             `json:"tiedWith"`
 
 	rivals int
+	// steps are those of the chain that the option met.
+	steps []string
 }
 
 // ExplainGroup answers for a node group.
@@ -77,7 +79,7 @@ func (d *Document) ExplainGroup(name string) (*GroupExplanation, error) {
 		if at < 0 {
 			continue
 		}
-		offer := GroupOffer{Loop: i + 1, Option: l.Options[at], rivals: len(l.Options) - 1}
+		offer := GroupOffer{Loop: i + 1, Option: l.Options[at], rivals: len(l.Options) - 1, steps: d.stepsMet(l.Options, l.Options[at])}
 		if best := d.ranked(l.Options)[0]; best.Chosen {
 			offer.Winner = &best
 		}

@@ -91,11 +91,8 @@ func (e *GroupExplanation) expander(t *terminal) {
 		}
 		t.linef(plain, "  %s offered %s for %s: %s.", when, words.Count(own.NodeCount, "node"), words.Count(own.PodCount, "pod"), result)
 		var rows [][]string
-		for _, step := range d.chain() {
+		for _, step := range offer.steps {
 			rows = append(rows, offer.step(step))
-			if step == own.EliminatedBy {
-				break
-			}
 		}
 		t.columns(4, plain, rows)
 	}
@@ -108,9 +105,9 @@ func (offer GroupOffer) step(expander string) []string {
 	_, scored := offer.Option.Scores[expander]
 	switch {
 	case scored:
-	case expander == "priority" && (offer.Option.EliminatedBy == expander || offer.Winner == nil || len(offer.Winner.Scores) == 0):
+	case expander == "priority":
 		return []string{expander, "no score: no expression of the priority ConfigMap matches its id"}
-	case expander == "price" && offer.Option.EliminatedBy == expander:
+	case expander == "price":
 		return []string{expander, "no score: it has no pricePerHour"}
 	default:
 		return []string{expander, "no score"}

@@ -40,6 +40,18 @@ func (d *Document) ranked(options []orchestrator.Option) []orchestrator.Option {
 	})
 }
 
+// stepsMet ends where the option fell, or where no rival was left.
+func (d *Document) stepsMet(options []orchestrator.Option, own orchestrator.Option) []string {
+	chain, left := d.chain(), slices.Clone(options)
+	for i, step := range chain {
+		left = slices.DeleteFunc(left, func(option orchestrator.Option) bool { return option.EliminatedBy == step })
+		if step == own.EliminatedBy || len(left) <= 1 {
+			return chain[:i+1]
+		}
+	}
+	return chain
+}
+
 // scoreWords is a dash where the step gave the option no score.
 func scoreWords(option orchestrator.Option, expander string) string {
 	if score, scored := option.Scores[expander]; scored {
