@@ -63,15 +63,19 @@ func TestPageInABrowser(t *testing.T) {
 		assert.Less(t, b.open(t, crowd(), "-f", "-", "--until-stable"), 400_000)
 		const shown = `return [...document.querySelectorAll(".matrix tbody tr")].filter((row) => row.offsetHeight > 0).length`
 		assert.EqualValues(t, 150, b.run(t, shown))
-		b.call(t, b.element(t, "#filter")+"/value", map[string]any{"text": "default/app029"})
+		b.call(t, b.element(t, "#filter")+"/value", map[string]any{"text": "default/app351"})
 		assert.EqualValues(t, 1, b.run(t, shown))
 
 		const detail = `return document.getElementById("detail").innerText`
 		b.call(t, b.element(t, ".matrix tbody tr:not([hidden]) td")+"/click", map[string]any{})
-		assert.Equal(t, "default/app029 on group-0: its nodeSelector needs team=t1; a new node has team=t0; its size is 3, and its maxSize is 3", b.run(t, detail))
-		const arrowRight = "\ue014"
-		b.call(t, b.element(t, "td:focus")+"/value", map[string]any{"text": arrowRight})
-		assert.Contains(t, b.run(t, detail), "default/app029 on "+oddName+": needs 5 cpu")
+		var told []any
+		for range 7 {
+			const arrowRight = "\ue014"
+			told = append(told, b.run(t, detail))
+			b.call(t, b.element(t, "td:focus")+"/value", map[string]any{"text": arrowRight})
+		}
+		assert.Contains(t, told, "default/app351 on group-0: its nodeSelector needs team=t1; a new node has team=t0; its size is 3, and its maxSize is 3")
+		assert.Contains(t, told, "default/app351 on "+oddName+": it would fit, but its size is 3, and its maxSize is 3")
 		assert.EqualValues(t, 0, b.run(t, `return document.images.length`), "a name became markup")
 	})
 
