@@ -1,0 +1,42 @@
+ARGS ?= --example skipped-must-not-leak
+BENCH ?= Run$$
+COUNT ?= 4
+BENCHSTAT := go run golang.org/x/perf/cmd/benchstat@v0.0.0-20260908200009-22c9c6c9d4da
+TAGS := live,browser
+
+.PHONY: run build test test-live test-browser test-kueue bench lint
+
+run: build
+	bin/simulate $(ARGS)
+
+build:
+	go build -o bin/simulate ./cmd/simulate
+
+test:
+	go test -race ./...
+
+# Starts and stops etcd, kube-apiserver and kube-scheduler on loopback. They and kubectl must be on the PATH.
+test-live:
+	go test -race -count=1 -tags live ./internal/live
+
+# Needs chromium on the PATH.
+test-browser:
+	go test -race -count=1 -tags browser -run Browser ./internal/report
+
+# A module of its own, since it compiles the real Kueue.
+test-kueue:
+	cd test/kueue && go test ./...
+
+# Fast against reference. The reference engine takes over a minute for each count.
+bench:
+	mkdir -p bin
+	go test ./benchmarks -run '^$$' -bench '$(BENCH)' -count $(COUNT) -timeout 0 -reference > bin/bench.txt || { cat bin/bench.txt; exit 1; }
+	$(BENCHSTAT) -col /engine -confidence 0.85 bin/bench.txt
+
+# Needs golangci-lint v2 on the PATH.
+lint:
+	go build ./...
+	go vet -tags $(TAGS) ./...
+	golangci-lint run --build-tags $(TAGS) ./...
+	cd test/kueue && go vet ./... && golangci-lint run ./...
+	test -z "$$(gofmt -l docs/_fork)"
