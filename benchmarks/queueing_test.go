@@ -25,7 +25,7 @@ func BenchmarkQueueAdmission(b *testing.B) {
 		{"roomy", 100, `{}`, map[queueing.State]int{queueing.Admitted: 10_000}},
 		{"tight", 60, `{}`, map[queueing.State]int{queueing.Admitted: 6000, queueing.WaitingForQuota: 4000}},
 		// Queues are served by priority, so a Job that finds no room finds nobody below it either.
-		{"preempting", 60, `{"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}`,
+		{"tight-seeking-victims", 60, `{"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}`,
 			map[queueing.State]int{queueing.Admitted: 6000, queueing.WaitingForQuota: 4000}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
