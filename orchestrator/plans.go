@@ -58,7 +58,7 @@ func (f *fixer) examine(ctx context.Context, p *patient) error {
 	if err != nil {
 		return err
 	}
-	f.steps -= len(f.nodeGroups) * (objectionSteps + f.last.nodeCount)
+	f.steps -= len(f.nodeGroups)*(objectionSteps+f.last.nodeCount) + 8*(f.last.nodeCount+f.pods.count-f.last.podCount)
 	for _, chance := range chances {
 		if group := f.byID[chance.NodeGroup]; group.template != nil {
 			p.plans = append(p.plans, f.plansFor(p, group, chance.Obstacles)...)

@@ -106,19 +106,28 @@ func (w *witness) Chances(ctx context.Context, name string) ([]evidence.Chance, 
 		return nil, nil
 	}
 	v := w.viewFor(pod)
-	chances, subject := make([]evidence.Chance, len(w.nodeGroups)), v.scene.Pod(pod)
-	err := parallel.Each(ctx, w.options.workers(), len(w.nodeGroups), func(i int) (err error) {
-		var objections []*simulator.Rejection
-		if template := w.nodeGroups[i].template; template != nil {
-			objections, err = v.snapshot.Objections(ctx, template, pod)
+	var templates []*simulator.Template
+	for _, group := range w.nodeGroups {
+		if group.template != nil {
+			templates = append(templates, group.template)
 		}
-		chances[i] = w.chance(v, subject, w.nodeGroups[i], objections)
-		return err
-	})
+	}
+	objections, err := v.snapshot.Objections(ctx, pod, templates)
+	if err != nil {
+		return nil, err
+	}
+	chances, subject := make([]evidence.Chance, len(w.nodeGroups)), v.scene.Pod(pod)
+	for i, group := range w.nodeGroups {
+		var own []*simulator.Rejection
+		if group.template != nil {
+			own, objections = objections[0], objections[1:]
+		}
+		chances[i] = w.chance(v, subject, group, own)
+	}
 	slices.SortStableFunc(chances, func(a, b evidence.Chance) int {
 		return cmp.Compare(obstacle.Distance(a.Obstacles), obstacle.Distance(b.Obstacles))
 	})
-	return chances, err
+	return chances, nil
 }
 
 func (w *witness) Glance(ctx context.Context, names []string) ([][]evidence.Chance, error) {

@@ -9,9 +9,25 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 )
 
-// Objections is Check for one pod, but hears every plugin and not only the first
-// that objects. It always asks the framework itself, so it is much slower.
-func (s *Snapshot) Objections(ctx context.Context, template *Template, pod *v1.Pod) ([]*Rejection, error) {
+// Objections tries a pod on a new node of each template, and hears every plugin, where
+// Check stops at the first that objects. It always asks the framework, so it is much slower.
+func (s *Snapshot) Objections(ctx context.Context, pod *v1.Pod, templates []*Template) ([][]*Rejection, error) {
+	// The plugins see every node. Forks of a fork that has built those views need not build them again.
+	viewed := s.fork(0)
+	for index := range viewed.nodes {
+		viewed.nodeInfo(index)
+	}
+	objections := make([][]*Rejection, len(templates))
+	for i, template := range templates {
+		var err error
+		if objections[i], err = viewed.objections(ctx, pod, template); err != nil {
+			return nil, err
+		}
+	}
+	return objections, nil
+}
+
+func (s *Snapshot) objections(ctx context.Context, pod *v1.Pod, template *Template) ([]*Rejection, error) {
 	scratch := s.fork(0)
 	node := scratch.addNode(s.base.originOf(template))
 	var objections []*Rejection
