@@ -75,7 +75,7 @@ func (in *inference) compareTemplate(group *Group) {
 	template := group.Info.Template.Node
 	differences := slices.Concat(resourceDifferences(template, live[0]), taintDifferences(template, live), labelDifferences(template, live))
 	if len(differences) > 0 {
-		in.warnings.Addf("%v", group.Declared.Problemf("spec.template", "differs from its live nodes, such as %s: %s", live[0].Name, some(differences)))
+		in.warnings.Addf("the template of NodeGroup %s differs from its live nodes, such as %s: %s", group.ID, live[0].Name, some(differences))
 	}
 }
 
