@@ -69,6 +69,7 @@ func (w *witness) AddFixes(ctx context.Context, search evidence.Search) error {
 		return nil
 	}
 	f := &fixer{witness: w, search: search, steps: allowance, trials: map[trialKey]*trial{}, podGroupOf: map[*v1.Pod]*equivalence.PodGroup{}}
+	f.dearest = 2 * setupSteps(w.input) // A guess until there is a trial, so that a vast input starts none in vain.
 	if search.Focus != nil {
 		f.steps = focusedAllowance
 	}

@@ -87,7 +87,7 @@ func (f *fixer) tryWaiting(ctx context.Context, p *patient) error {
 
 // plansFor takes the likeliest remedy for each obstacle, and then the alternatives.
 func (f *fixer) plansFor(p *patient, group *nodeGroup, obstacles []obstacle.Obstacle) []*plan {
-	likeliest := plan{group: group, settings: f.reviving(group), distance: obstacle.Distance(obstacles)}
+	likeliest := plan{group: group, distance: obstacle.Distance(obstacles)}
 	alternative, differs := likeliest, false
 	for _, o := range obstacles {
 		if o.Plugin == "" { // The group's own restraints are left to reviving and raising.
@@ -110,19 +110,26 @@ func (f *fixer) plansFor(p *patient, group *nodeGroup, obstacles []obstacle.Obst
 	}
 	if p.reason == DeferredConstraint || len(p.pods) > 1 { // A node that suits one pod may not suit its replicas.
 		for _, loosening := range obstacle.Loosenings(p.pods[0]) {
-			vary(plan{group, append(slices.Clip(likeliest.remedies), loosening), likeliest.settings, likeliest.distance})
+			vary(plan{group, append(slices.Clip(likeliest.remedies), loosening), nil, likeliest.distance})
 		}
 	}
 	if f.options.AllOrNothing {
 		partly := setting(func(_ *Input, o *Options) { o.AllOrNothing = false }, "do without --all-or-nothing")
-		vary(plan{group, likeliest.remedies, append(slices.Clip(likeliest.settings), partly), likeliest.distance})
+		vary(plan{group, likeliest.remedies, []change{partly}, likeliest.distance})
+	}
+	for _, made := range plans {
+		made.settings = append(f.reviving(made), made.settings...)
 	}
 	return plans
 }
 
 // reviving lifts what stops the cluster or the group from growing at all.
-func (f *fixer) reviving(group *nodeGroup) []change {
+func (f *fixer) reviving(guess *plan) []change {
 	var changes []change
+	group := guess.group
+	if guess.isTwin() { // A new group starts healthy, whatever ails its model.
+		group = &nodeGroup{}
+	}
 	switch unready := f.nodes.unready; {
 	case f.last.halted == DeferredNoReadyNodes:
 		changes = append(changes, setting(func(_ *Input, o *Options) { o.DisableScaleUpFromZero = false }, "set --scale-up-from-zero=true"))

@@ -81,7 +81,7 @@ func (f *fixer) begin(ctx context.Context, changes []change) (*trial, error) {
 		return nil, err
 	}
 	t := &trial{running: s, atOnce: map[string]bool{}}
-	f.charge(t, trialSteps+4*len(input.Cluster.Pods))
+	f.charge(t, setupSteps(&input))
 	first, err := f.advance(ctx, t)
 	if err != nil || options.UntilStable {
 		return t, err
@@ -124,6 +124,8 @@ func (f *fixer) charge(t *trial, steps int) {
 	t.steps += steps
 	f.steps, f.dearest = f.steps-steps, max(f.dearest, t.steps)
 }
+
+func setupSteps(input *Input) int { return trialSteps + 4*len(input.Cluster.Pods) }
 
 // steps counts what a loop did, in terms that depend on neither the engine nor the workers.
 func (l *loop) steps() int {

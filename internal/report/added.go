@@ -83,7 +83,11 @@ func (a Added) waste() float64 {
 func (a Added) String() string {
 	var parts []string
 	for i, u := range []Use{a.Cores, a.MemoryGiB, a.GPUs} {
-		if u.Capacity > 0 {
+		switch {
+		case u.Capacity == 0:
+		case u.Requested+a.Cores.Requested == 0: // Such as nodes for a minimum size, or booked for pods to come.
+			parts = append(parts, number(u.Capacity)+" "+units[i])
+		default:
 			parts = append(parts, fmt.Sprintf("%s %s (%s requested)", number(u.Capacity), units[i], percent(u.Utilization)))
 		}
 	}
