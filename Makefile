@@ -19,7 +19,7 @@ test:
 test-live:
 	go test -race -count=1 -tags live ./internal/live
 
-# Needs chromium on the PATH.
+# Needs chromium and chromedriver on the PATH.
 test-browser:
 	go test -race -count=1 -tags browser -run Browser ./internal/report
 

@@ -114,7 +114,7 @@ func TestEnginesAgreeOnTheWorkloads(t *testing.T) {
 
 func TestTheWorkloadsAnswersAndAllocations(t *testing.T) {
 	// A little above today's counts. One more allocation for each pod, or each pod and group, passes them.
-	most := map[string]float64{"bare": 1e9, "mixed": 1e9, "spread": 1e9, "skipped": 1e9, "dra": 1e9}
+	most := map[string]float64{"bare": 1000, "mixed": 50_000, "spread": 13_000, "skipped": 200_000, "dra": 9000}
 	for _, w := range workloads {
 		t.Run(w.name, func(t *testing.T) {
 			input, options := w.at(1), liftedLimits(t)

@@ -42,9 +42,9 @@ func TestConcurrentCallsShareASchedulerAndAnInput(t *testing.T) {
 		want := simulate(t, input, options)
 		for range 3 {
 			calls.Go(func() {
-				got, err := orchestrator.Simulate(t.Context(), input, options)
-				assert.NoError(t, err)
-				assert.Equal(t, want, got)
+				if got, err := orchestrator.Simulate(t.Context(), input, options); assert.NoError(t, err) {
+					assert.Equal(t, want, got)
+				}
 			})
 		}
 	}

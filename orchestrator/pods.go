@@ -100,7 +100,7 @@ func (s *simulation) scaleUpDelay(pod *v1.Pod) time.Duration {
 
 // isYounger takes something with no time to be old.
 func (s *simulation) isYounger(since time.Time, age time.Duration) bool {
-	return age > 0 && !since.IsZero() && s.now.Sub(since) < age
+	return age > 0 && !since.IsZero() && s.now().Sub(since) < age
 }
 
 // withoutBystanders returns the list itself when it has none.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -44,7 +45,8 @@ func Simulate(ctx context.Context, input Input, options Options) (*Result, error
 type simulation struct {
 	input   *Input
 	options *Options
-	now     time.Time
+	// now may have to read every pod, so it waits until an age matters.
+	now func() time.Time
 	// scheduler is the caller's, or one of our own.
 	scheduler *simulator.Scheduler
 
@@ -58,10 +60,13 @@ type simulation struct {
 }
 
 func newSimulation(ctx context.Context, input *Input, options *Options) (*simulation, error) {
-	s := &simulation{input: input, options: options, now: input.Now, warnings: []string{}}
-	if s.now.IsZero() {
-		s.now = kube.Newest(input.Cluster.Nodes, input.Cluster.Pods)
-	}
+	s := &simulation{input: input, options: options, warnings: []string{}}
+	s.now = sync.OnceValue(func() time.Time {
+		if input.Now.IsZero() {
+			return kube.Newest(input.Cluster.Nodes, input.Cluster.Pods)
+		}
+		return input.Now
+	})
 	var err error
 	if s.expander, err = s.newExpanderChain(); err != nil {
 		return nil, err

@@ -70,7 +70,7 @@ func (t *trial) places(p *patient) bool {
 func (f *fixer) begin(ctx context.Context, changes []change) (*trial, error) {
 	input, options := *f.input, *f.options
 	// The engines agree, and the allowance is sized for the fast one.
-	input.Now, options.Scheduler, options.Engine = f.now, f.scheduler, simulator.Fast
+	input.Now, options.Scheduler, options.Engine = f.now(), f.scheduler, simulator.Fast
 	for _, c := range changes {
 		if c.apply != nil {
 			c.apply(&input, &options)
