@@ -113,8 +113,8 @@ func TestEnginesAgreeOnTheWorkloads(t *testing.T) {
 }
 
 func TestTheWorkloadsAnswersAndAllocations(t *testing.T) {
-	// A little above today's counts. One more allocation for each pod, or each pod and group, passes them.
-	most := map[string]float64{"bare": 1000, "mixed": 50_000, "spread": 13_000, "skipped": 200_000, "dra": 9000}
+	// A little above today's counts under the race detector. One more allocation for each placement passes them.
+	most := map[string]float64{"bare": 1500, "mixed": 60_000, "spread": 14_000, "skipped": 220_000, "dra": 10_000}
 	for _, w := range workloads {
 		t.Run(w.name, func(t *testing.T) {
 			input, options := w.at(1), liftedLimits(t)

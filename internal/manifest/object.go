@@ -76,7 +76,7 @@ func (p Piece) Objects() ([]Object, error) {
 		return p.appendJSON(nil, p.text, p.list)
 	}
 	var objects []Object
-	converter := converter{piece: &p, budget: 1<<20 + min(maxAliasGrowth*len(p.text), 2*MaxObjectBytes)}
+	converter := converter{piece: &p, budget: 1<<20 + min(maxAliasGrowth*len(p.text), 2*maxObjectBytes)}
 	for decoder := yaml.NewDecoder(bytes.NewReader(p.text)); ; {
 		var document yaml.Node
 		err := decoder.Decode(&document)

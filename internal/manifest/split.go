@@ -7,6 +7,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -17,13 +18,13 @@ import (
 
 // Limits on what one object may be.
 const (
-	MaxObjectBytes = 64 << 20
+	maxObjectBytes = 64 << 20
 	maxDepth       = 10_000 // The same as both parsers' own.
 	// Aliases may expand a YAML document to this many times its size, and a megabyte more.
 	maxAliasGrowth = 100
 )
 
-var errTooLarge = fmt.Errorf("one object is larger than the limit of %d MiB", MaxObjectBytes>>20)
+var errTooLarge = errors.New("one object is larger than the limit")
 
 // Piece is a stretch of a source that holds whole objects.
 type Piece struct {
@@ -38,6 +39,10 @@ func (p Piece) Size() int { return len(p.text) }
 
 // Split calls emit for each piece of a source, in order, until emit fails.
 func Split(source Source, emit func(Piece) error) error {
+	return splitUpTo(maxObjectBytes, source, emit)
+}
+
+func splitUpTo(limit int, source Source, emit func(Piece) error) error {
 	file, err := source.Open()
 	if err != nil {
 		return fileProblem(source.Name, err)
@@ -48,7 +53,7 @@ func Split(source Source, emit func(Piece) error) error {
 		return fileProblem(source.Name, err)
 	}
 	var emitErr error
-	s := &splitter{name: source.Name, emit: func(piece Piece) error {
+	s := &splitter{name: source.Name, limit: limit, emit: func(piece Piece) error {
 		emitErr = emit(piece)
 		return emitErr
 	}}
@@ -68,10 +73,16 @@ var startsAsJSON = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
 
 type splitter struct {
 	name string
-	emit func(Piece) error
+	// limit is the most bytes in one object.
+	limit int
+	emit  func(Piece) error
 }
 
 func (s *splitter) at(line int) Position { return Position{File: s.name, Line: line} }
+
+func (s *splitter) tooLarge(line int) Problem {
+	return Problem{Position: s.at(line), Message: fmt.Sprintf("%v of %d MiB", errTooLarge, s.limit>>20)}
+}
 
 // textOf undoes gzip, a byte order mark and UTF-16.
 func textOf(file io.Reader) (*bufio.Reader, error) {

@@ -53,3 +53,11 @@ func TestAnAnchorReachesAcrossALargeList(t *testing.T) {
 	require.Len(t, objects, 12002)
 	assert.JSONEq(t, `{"kind": "Pod", "spec": {"priority": 7}}`, string(objects[12001].JSON))
 }
+
+func TestAnObjectPastTheSizeLimitIsRefused(t *testing.T) {
+	filler := strings.Repeat("x", 2<<20)
+	for _, start := range []string{"a: ", `{"a": "`} {
+		err := splitUpTo(1<<20, FromBytes("in", []byte(start+filler)), func(Piece) error { return nil })
+		assert.EqualError(t, err, "in:1: one object is larger than the limit of 1 MiB")
+	}
+}

@@ -15,6 +15,7 @@ import (
 type jsonStream struct {
 	*jsontext.Decoder
 	source io.Reader
+	limit  int
 	kept   bytes.Buffer
 	// offset and line are where kept starts.
 	offset int64
@@ -22,7 +23,7 @@ type jsonStream struct {
 }
 
 func (j *jsonStream) Read(p []byte) (int, error) {
-	if j.kept.Len() > MaxObjectBytes {
+	if j.kept.Len() > j.limit {
 		return 0, errTooLarge
 	}
 	n, err := j.source.Read(p)
@@ -43,7 +44,7 @@ func (s *splitter) splitJSON(text *bufio.Reader) error {
 	// What a decoder has read ahead is put back here, so that readers do not pile up.
 	ahead := &bytes.Buffer{}
 	for line := 1; ; {
-		j := &jsonStream{source: io.MultiReader(ahead, text), line: line}
+		j := &jsonStream{limit: s.limit, source: io.MultiReader(ahead, text), line: line}
 		if err := s.splitValues(j); err != nil {
 			return err
 		}
@@ -95,7 +96,7 @@ func (s *splitter) splitValues(j *jsonStream) error {
 			return jsonProblem(s.at(j.mark(syntax.ByteOffset)), j.kept.Bytes(), syntax.Err)
 		}
 		if errors.Is(err, errTooLarge) {
-			return Problem{Position: s.at(j.line), Message: errTooLarge.Error()}
+			return s.tooLarge(j.line)
 		}
 		if err != nil {
 			return err

@@ -46,8 +46,8 @@ func (s *splitter) splitYAML(text *bufio.Reader, number int) error {
 				return err
 			}
 		}
-		if document.text = append(document.text, line...); len(document.text) > MaxObjectBytes {
-			return Problem{Position: s.at(document.line), Message: errTooLarge.Error()}
+		if document.text = append(document.text, line...); len(document.text) > s.limit {
+			return s.tooLarge(document.line)
 		}
 		switch atStart = err == nil; {
 		case atStart:

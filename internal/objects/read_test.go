@@ -189,14 +189,6 @@ func TestDumpOfSomeNamespaces(t *testing.T) {
 	assert.Empty(t, warningsFor("default/pods.json", "kube-public/pods.json", "kube-system/pods.json", "nodes.json"))
 }
 
-func TestObjectPastTheSizeLimit(t *testing.T) {
-	filler := strings.Repeat("x", manifest.MaxObjectBytes+1<<20)
-	for _, start := range []string{"a: ", `{"a": "`} {
-		_, err := read(t, start+filler)
-		assert.ErrorContains(t, err, "larger than the limit of 64 MiB")
-	}
-}
-
 // FuzzRead wants, of any bytes, either objects with names or an error that names the file.
 func FuzzRead(f *testing.F) {
 	for _, text := range savedForms() {

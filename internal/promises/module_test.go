@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,13 +31,16 @@ func TestAnotherModuleImportsOurs(t *testing.T) {
 	sums, err := os.ReadFile(root + "/go.sum")
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "go.sum"), sums, 0o644))
-	goMod := fmt.Sprintf("module example.com/embedder\n\ngo 1.26.0\n\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", module, ours)
+	// It lists our requirements, as go mod tidy would, so that nothing has to be looked up.
+	ourGoMod, err := os.ReadFile(root + "/go.mod")
+	require.NoError(t, err)
+	goMod := strings.Replace(string(ourGoMod), module, "example.com/embedder", 1) + fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => %q\n", module, ours)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "go.mod"), []byte(goMod), 0o644))
 
 	// Built as this test was, it finds Kubernetes already compiled.
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	command := exec.CommandContext(t.Context(), "go", "run", "-mod=mod", fmt.Sprint("-race=", race), ".")
+	command := exec.CommandContext(t.Context(), "go", "run", fmt.Sprint("-race=", race), ".")
 	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off"), t.Output()
 	output, err := command.Output()
 	require.NoError(t, err)
