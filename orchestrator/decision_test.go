@@ -177,3 +177,16 @@ func TestASchedulerConfigurationChangesTheFit(t *testing.T) {
 	assert.Len(t, result.PodsFitExistingNodes, 1)
 	assert.Equal(t, map[string]int{"general": 2}, addedNodes(result))
 }
+
+func TestUntilStableWarnsWhenItKeepsGrowingForPlacedPods(t *testing.T) {
+	general, small, large := groupYAML("general", "4", "maxSize: 99"), deploymentYAML("small", "40", "500m", ""), deploymentYAML("large", "3", "4", "")
+
+	result := decide(t, "--until-stable", general, large, small)
+	assert.Equal(t, map[string]int{"general": 8}, addedNodes(result))
+	assert.Empty(t, result.Warnings)
+
+	result = decide(t, "--until-stable", general, small, large)
+	assert.Equal(t, map[string]int{"general": 43}, addedNodes(result))
+	require.Len(t, result.Warnings, 1)
+	assert.Contains(t, result.Warnings[0], "the totals may be too high")
+}

@@ -166,6 +166,10 @@ func TestBadInputIsAnError(t *testing.T) {
 		"upcoming nodes": func(in *orchestrator.Input, _ *orchestrator.Options) {
 			in.NodeGroups[0] = orchestrator.NewNodeGroup("small", 0, 2e9, 2e9)
 		},
+		"a size of 5000000": func(in *orchestrator.Input, o *orchestrator.Options) {
+			in.NodeGroups[0], o.EnforceMinSize = orchestrator.NewNodeGroup("small", 5e6, 5e6, 0), true
+			o.MaxCores, o.MaxMemoryGiB = new(int64(1e9)), new(int64(1e9))
+		},
 		"not among the nodes": func(in *orchestrator.Input, _ *orchestrator.Options) {
 			in.NodeGroupInfos["small"] = orchestrator.NodeGroupInfo{Members: []string{"gone"}}
 		},

@@ -48,9 +48,7 @@ func (s *simulation) runLoop(ctx context.Context) (*loop, error) {
 		l.keepUnfitted(make([][]int, len(s.pods.groups)))
 		return l, nil
 	}
-	if err := l.addUpcomingNodes(); err != nil {
-		return nil, err
-	}
+	l.addUpcomingNodes()
 	fitted, err := l.snapshot.Schedule(ctx, s.pods.queue, s.pods.groups)
 	if err != nil {
 		return nil, err
@@ -71,7 +69,7 @@ func (s *simulation) runLoop(ctx context.Context) (*loop, error) {
 	if s.options.EnforceMinSize {
 		l.growToMinimum()
 	}
-	return l, nil
+	return l, s.checkTargets()
 }
 
 // scaleUp is the decision itself.
@@ -118,30 +116,33 @@ func (s *simulation) whyHalted() DeferReason {
 	return ""
 }
 
+// checkTargets runs before the first loop and after each, since a minimum size or a zero-or-max group can raise a target to anything.
+func (s *simulation) checkTargets() error {
+	left := maxUpcomingNodes
+	for _, group := range s.nodeGroups {
+		if left -= group.upcoming(); left < 0 {
+			return fmt.Errorf("node group %q: a size of %d passes the limit of %d upcoming nodes", group.id, group.target, maxUpcomingNodes)
+		}
+	}
+	return nil
+}
+
 // addUpcomingNodes puts those that were already on their way before those that earlier loops asked for.
-func (l *loop) addUpcomingNodes() error {
+func (l *loop) addUpcomingNodes() {
 	l.snapshot, l.quota = l.given.Restart(), newQuota(l.options, l.nodes.kept)
 	l.nodeCount = len(l.nodes.kept)
-	add := func(count func(*nodeGroup) int) error {
+	add := func(count func(*nodeGroup) int) {
 		for _, group := range l.nodeGroups {
-			nodes := count(group)
-			if nodes == 0 {
-				continue
+			if nodes := count(group); nodes > 0 {
+				l.snapshot.AddNodes(group.template, nodes)
+				l.quota.spend(group.template.Node, nodes)
+				l.nodeCount += nodes
 			}
-			if nodes > maxUpcomingNodes-(l.nodeCount-len(l.nodes.kept)) {
-				return fmt.Errorf("node group %q: a target size of %d makes more than %d upcoming nodes", group.id, group.target, maxUpcomingNodes)
-			}
-			l.snapshot.AddNodes(group.template, nodes)
-			l.quota.spend(group.template.Node, nodes)
-			l.nodeCount += nodes
 		}
-		return nil
 	}
-	if err := add(func(g *nodeGroup) int { return g.upcomingAt(g.initialTarget) }); err != nil {
-		return err
-	}
+	add(func(g *nodeGroup) int { return g.upcomingAt(g.initialTarget) })
 	l.firstAdded = l.nodeCount
-	return add(func(g *nodeGroup) int { return g.upcoming() - g.upcomingAt(g.initialTarget) })
+	add(func(g *nodeGroup) int { return g.upcoming() - g.upcomingAt(g.initialTarget) })
 }
 
 // keepUnfitted makes this loop's own PodGroups from the pods that found no node.

@@ -23,11 +23,13 @@ func Simulate(ctx context.Context, input Input, options Options) (*Result, error
 	}
 	w := &witness{simulation: s}
 	var grown []Loop
+	var dealing dealing
 	for growing := true; growing; growing = options.UntilStable && len(w.last.scaleUps) > 0 {
 		if w.last, err = s.runLoop(ctx); err != nil {
 			return nil, err
 		}
 		w.first = cmp.Or(w.first, w.last)
+		dealing.watch(w.last)
 		if len(w.last.scaleUps) > 0 {
 			grown = append(grown, Loop{ScaleUps: w.last.scaleUps, Options: w.last.reportedOptions()})
 		}
@@ -80,6 +82,9 @@ func newSimulation(ctx context.Context, input *Input, options *Options) (*simula
 	cluster.Pods, s.pods = s.sortPods(s.scheduler)
 	s.nodes = s.countNodes()
 	if s.nodeGroups, err = s.readNodeGroups(cluster.Pods); err != nil {
+		return nil, err
+	}
+	if err := s.checkTargets(); err != nil {
 		return nil, err
 	}
 	cluster.Nodes = s.nodes.keepAllBut(s.nodeGroups)

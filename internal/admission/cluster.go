@@ -70,11 +70,11 @@ func Cluster(ctx context.Context, store *objects.Store, warnings *objects.Warnin
 }
 
 func (b *builder) addGivenPod(pod *v1.Pod, entry *objects.Entry) (err error) {
-	switch node := pod.Spec.NodeName; {
+	switch node := kube.NodeOf(pod); {
 	case kube.Finished(pod):
 		return nil
 	case node != "" && b.store.Find("", "Node", "", node) == nil:
-		b.warnings.Add("unknown node", entry.Problemf("spec.nodeName", "node %q is not in the input, so the pod is left out", node).Error())
+		b.warnings.Add("unknown node", entry.Problemf(nodeField(pod), "node %q is not in the input, so the pod is left out", node).Error())
 	}
 	if !entry.Created {
 		if pod, err = b.admit(pod, entry); err != nil {
@@ -86,6 +86,13 @@ func (b *builder) addGivenPod(pod *v1.Pod, entry *objects.Entry) (err error) {
 	}
 	b.addPod(pod, entry)
 	return nil
+}
+
+func nodeField(pod *v1.Pod) string {
+	if pod.Spec.NodeName == "" {
+		return "status.nominatedNodeName"
+	}
+	return "spec.nodeName"
 }
 
 func (b *builder) addPod(pod *v1.Pod, origin *objects.Entry) {

@@ -31,9 +31,7 @@ func (b *builder) addReplicas(ctx context.Context, missing *shortfall) error {
 	case *batchv1.Job:
 		template.Labels = labels.Merge(labels.Set{batchv1.JobNameLabel: typed.Name, "job-name": typed.Name}, template.Labels)
 	case *appsv1.StatefulSet:
-		if typed.Spec.Ordinals != nil {
-			ordinal = int(typed.Spec.Ordinals.Start)
-		}
+		ordinal = firstOrdinal(typed)
 	}
 	model, err := b.FromTemplate(&template, workload.GetNamespace(), entry)
 	if err != nil {

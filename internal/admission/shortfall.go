@@ -2,6 +2,7 @@ package admission
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -35,7 +36,7 @@ func findShortfalls(store *objects.Store) (map[*objects.Entry]*shortfall, error)
 			count := held[owner]
 			if pod.Status.Phase == v1.PodSucceeded {
 				count.succeeded++
-			} else if !kube.Finished(pod) && (pod.DeletionTimestamp == nil || owner.kind == "StatefulSet") {
+			} else if isReplica(store, pod, owner) {
 				count.active++
 			}
 			held[owner] = count
@@ -57,6 +58,21 @@ func findShortfalls(store *objects.Store) (map[*objects.Entry]*shortfall, error)
 		shortfalls[entry] = &s
 	}
 	return shortfalls, nil
+}
+
+// isReplica reports whether a pod fills one of its workload's places. A StatefulSet's places are numbered, and held to the end.
+func isReplica(store *objects.Store, pod *v1.Pod, owner objectKey) bool {
+	entry := store.Find(appsv1.GroupName, "StatefulSet", owner.namespace, owner.name)
+	if owner.kind != "StatefulSet" || entry == nil {
+		return !kube.Finished(pod) && pod.DeletionTimestamp == nil
+	}
+	set := entry.Object.(*appsv1.StatefulSet)
+	ordinal, err := strconv.Atoi(strings.TrimPrefix(pod.Name, set.Name+"-"))
+	return !kube.Finished(pod) && (err != nil || ordinal >= firstOrdinal(set) && ordinal < firstOrdinal(set)+int(*set.Spec.Replicas))
+}
+
+func firstOrdinal(set *appsv1.StatefulSet) int {
+	return int(ptr.Deref(set.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start)
 }
 
 func wanted(store *objects.Store, entry *objects.Entry, has replicas) shortfall {

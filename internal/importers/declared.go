@@ -39,6 +39,11 @@ func (g *Group) selector() map[string]string {
 	return g.Declared.Object.(*apis.NodeGroup).Spec.NodeSelector
 }
 
+// inheritsTarget reports whether a declared group has nodes by another source's word alone.
+func (g *Group) inheritsTarget() bool {
+	return g.TargetSize() > 0 && g.Declared.Object.(*apis.NodeGroup).Spec.TargetSize == nil
+}
+
 // assign gives each node to the declared group that selects it and to the known group that it is in. It returns those with neither.
 func (in *inference) assign(declared []*Group) (strays []*v1.Node) {
 	selectors, byName := make([]labels.Selector, len(declared)), map[*Group]*Group{}

@@ -23,7 +23,7 @@ func (in *inference) doubt(groups []*Group, ownLabels []string) {
 				"of the one that it copies, so a pod that needs a particular zone may not get it", group.ID, some(zones)))
 		}
 		switch {
-		case group.Declared != nil:
+		case group.Declared != nil && (len(group.Members) > 0 || !group.inheritsTarget()):
 			in.compareTemplate(group)
 		case len(group.Members) > 0:
 		case group.TargetSize() > 0 && (group.Info.Template == nil || group.Info.State != orchestrator.StateBackoff):

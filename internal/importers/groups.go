@@ -9,6 +9,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/apis"
 	"github.com/scaleupsim/scaleupsim/internal/flags"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/orchestrator"
@@ -107,12 +108,18 @@ func canonical(id string) string {
 // readNodesFlags takes a pool's name for the ids that stand for it, so that nobody has to type a UUID.
 func (in *inference) readNodesFlags(settings *flags.Settings) {
 	for _, bounds := range settings.Nodes {
+		if declared := in.store.Find(apis.Group, "NodeGroup", "", bounds.ID); declared != nil {
+			in.warnings.Addf("%v", declared.Problemf("", "its sizes win over those of --nodes"))
+		}
 		var named []*Group
 		if in.byID[canonical(bounds.ID)] == nil {
 			named = in.newMatcher().named(bounds.ID)
 		}
 		if len(named) == 0 {
-			named = append(named, in.group(bounds.ID))
+			others := func(node *v1.Node) bool { return node.Labels[gkePoolLabel] != bounds.ID }
+			for _, part := range splitByZone(bounds.ID, slices.DeleteFunc(slices.Clone(in.cluster.Nodes), others)) {
+				named = append(named, in.group(part.ID))
+			}
 		}
 		for _, group := range named {
 			group.MinSize, group.MaxSize, group.sized = bounds.Min, bounds.Max, true

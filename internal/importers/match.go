@@ -106,7 +106,7 @@ func (m *matcher) groupOf(node *v1.Node) *Group {
 			return group
 		}
 	}
-	if group := m.likeliest(m.byInstancePrefix[stem(node.Name)], node); group != nil {
+	if group := cmp.Or(m.likeliest(m.byInstancePrefix[stem(node.Name)], node), m.byID[zonalNameOf(node)]); group != nil {
 		return group
 	}
 	for _, label := range m.poolLabels {

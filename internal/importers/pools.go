@@ -23,6 +23,9 @@ func (in *inference) poolsNamedBy(node *v1.Node) []string {
 			pools = append(pools, pool)
 		}
 	}
+	if name := zonalNameOf(node); name != "" {
+		pools = append(pools, name)
+	}
 	if owner := node.Annotations[ownerNameAnnotation]; owner != "" && strings.HasPrefix(ownerKind(node), "Machine") {
 		pools = append(pools, owner)
 	}
@@ -67,7 +70,7 @@ func splitByZone(pool string, nodes []*v1.Node) []*Group {
 	}
 	groups := make([]*Group, len(zones))
 	for i, zone := range zones {
-		groups[i] = &Group{ID: pool + "/" + zone}
+		groups[i] = &Group{ID: zonalName(pool, zone)}
 	}
 	for _, node := range nodes {
 		group := groups[max(0, slices.Index(zones, zoneOf(node)))]
@@ -143,4 +146,14 @@ func some(names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+func zonalName(pool, zone string) string { return pool + "/" + zone }
+
+// zonalNameOf is what splitByZone would call a node's group. It is empty outside GKE.
+func zonalNameOf(node *v1.Node) string {
+	if pool := node.Labels[gkePoolLabel]; pool != "" {
+		return zonalName(pool, zoneOf(node))
+	}
+	return ""
 }

@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	batchv1 "k8s.io/api/batch/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -127,6 +125,7 @@ func (s *Store) add(entry *Entry) error {
 	if entry.Replaced = s.Put(entry); entry.Replaced != nil {
 		s.Warnings.Add("given twice: "+entry.Kind, entry.Problemf("", "given twice; this one replaces the one at %s", entry.Replaced.At).Error())
 		inherit(object, entry.Replaced.Object)
+		s.doubtRollout(entry)
 		return nil
 	}
 	if !entry.Created {
@@ -142,20 +141,6 @@ func (s *Store) add(entry *Entry) error {
 		return entry.Problemf("", "the input passes the limit of %d pods and %d nodes", MaxPods, MaxNodes)
 	}
 	return nil
-}
-
-// inherit keeps what kubectl apply would keep.
-func inherit(object, old metav1.Object) {
-	if object.GetUID() == "" {
-		object.SetUID(old.GetUID())
-	}
-	if object.GetCreationTimestamp().Time.IsZero() {
-		object.SetCreationTimestamp(old.GetCreationTimestamp())
-	}
-	job, isJob := object.(*batchv1.Job)
-	if oldJob, wasJob := old.(*batchv1.Job); isJob && wasJob && equality.Semantic.DeepEqual(job.Status, batchv1.JobStatus{}) {
-		job.Status = oldJob.Status
-	}
 }
 
 // UID makes one up, the same on every run.
