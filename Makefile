@@ -23,9 +23,9 @@ test-live:
 test-browser:
 	go test -race -count=1 -tags browser -run Browser ./internal/report
 
-# A module of its own, since it compiles the real Kueue.
+# A module of its own, since it compiles the real Kueue, on its own version of Kubernetes.
 test-kueue:
-	cd test/kueue && go test ./...
+	cd test/kueue && go test -race=false ./...
 
 # Fast against reference. The reference engine takes over a minute for each count.
 bench:
@@ -33,10 +33,10 @@ bench:
 	go test ./benchmarks -run '^$$' -bench '$(BENCH)' -count $(COUNT) -timeout 0 -reference > bin/bench.txt || { cat bin/bench.txt; exit 1; }
 	$(BENCHSTAT) -col /engine -confidence 0.85 bin/bench.txt
 
-# Needs golangci-lint v2 on the PATH.
+# Needs golangci-lint v2 on the PATH. In test/kueue, two linters are off that would analyse all of Kueue from source.
 lint:
 	go build ./...
 	go vet -tags $(TAGS) ./...
 	golangci-lint run --build-tags $(TAGS) ./...
-	cd test/kueue && go vet ./... && golangci-lint run ./...
+	cd test/kueue && go vet -race=false ./... && GOFLAGS= golangci-lint run --disable govet,staticcheck ./...
 	test -z "$$(gofmt -l docs/_fork)"

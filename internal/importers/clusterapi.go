@@ -183,7 +183,7 @@ func assumedProxy() *v1.Pod {
 	return &v1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "kube-proxy", Annotations: map[string]string{v1.MirrorPodAnnotationKey: "assumed"}},
 		Spec: v1.PodSpec{
-			Priority:   new(int32(scheduling.SystemCriticalPriority)),
+			Priority:   new(scheduling.SystemCriticalPriority),
 			Containers: []v1.Container{{Name: "kube-proxy", Resources: v1.ResourceRequirements{Requests: requests}}},
 		},
 	}

@@ -39,7 +39,7 @@ func step(node *yaml.Node, field string) (name, value *yaml.Node, rest string) {
 			}
 			key, target = child.Value, node.Content[i+1]
 		}
-		if rest, found := strings.CutPrefix(field, key); found && key != "" && (rest == "" || strings.Contains(".[]", rest[:1])) {
+		if rest, found := strings.CutPrefix(field, key); found && key != "" && (rest == "" || strings.ContainsAny(rest[:1], ".[]")) {
 			return child, target, strings.TrimPrefix(rest, "]")
 		}
 	}

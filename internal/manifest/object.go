@@ -100,11 +100,14 @@ func (p Piece) appendJSON(objects []Object, text jsontext.Value, within *list) (
 		return nil, Problem{Position: p.Position, Message: notAnObject}
 	}
 	header := jsonHeader(text)
+	if !header.isList() {
+		return append(objects, Object{Position: p.Position, JSON: text, own: header, list: within}), nil
+	}
 	var nested struct {
 		Items []jsontext.Value `json:"items"`
 	}
-	if !header.isList() || json.Unmarshal(text, &nested) != nil {
-		return append(objects, Object{Position: p.Position, JSON: text, own: header, list: within}), nil
+	if err := json.Unmarshal(text, &nested); err != nil {
+		return nil, Problem{Position: p.Position, Object: header.Kind, Field: "items", Message: "cannot be read as a list of objects: " + err.Error()}
 	}
 	within = &list{}
 	within.learn(header)

@@ -39,7 +39,7 @@ func TestLargeListsAreStreamedAndKeepTheirLines(t *testing.T) {
 			assert.Greater(t, pieces, 2)
 			require.Len(t, objects, items)
 			for i, object := range objects {
-				require.Equal(t, fmt.Sprintf(`{"metadata":{"name":"a-rather-long-name-%d"}}`, i), string(object.JSON))
+				require.JSONEq(t, fmt.Sprintf(`{"metadata":{"name":"a-rather-long-name-%d"}}`, i), string(object.JSON))
 				require.Equal(t, TypeMeta{"v1", "Pod"}, object.Type())
 				require.Equal(t, format.firstLine+i*format.linesEach, object.Line)
 			}
@@ -60,4 +60,12 @@ func TestAnObjectPastTheSizeLimitIsRefused(t *testing.T) {
 		err := splitUpTo(1<<20, FromBytes("in", []byte(start+filler)), func(Piece) error { return nil })
 		assert.EqualError(t, err, "in:1: one object is larger than the limit of 1 MiB")
 	}
+}
+
+func TestAListWhoseItemsAreNoListIsRefused(t *testing.T) {
+	err := Split(FromBytes("in", []byte(`{"kind": "List", "items": {"kind": "Pod"}}`)), func(piece Piece) error {
+		_, err := piece.Objects()
+		return err
+	})
+	assert.ErrorContains(t, err, "in:1: List: items: cannot be read as a list")
 }

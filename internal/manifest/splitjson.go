@@ -138,13 +138,14 @@ func (s *splitter) splitObject(j *jsonStream) error {
 			return err
 		}
 		name := token.String()
-		if name == "items" && j.PeekKind() == '[' && header.mayBeList() {
+		switch {
+		case name == "items" && j.PeekKind() == '[' && header.mayBeList():
 			isList = true
 			within.learn(header)
 			err = s.splitArray(j, within)
-		} else if header == (TypeMeta{}) && isSnapshotMember(name, j.PeekKind()) {
+		case header == (TypeMeta{}) && isSnapshotMember(name, j.PeekKind()):
 			isList, err = true, s.splitSnapshotMember(j, name)
-		} else {
+		default:
 			err = header.readMember(name, j.Decoder)
 		}
 		if err != nil {

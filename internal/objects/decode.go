@@ -103,11 +103,12 @@ func (in *inspection) read(k *kind) {
 	} else {
 		object.SetNamespace("")
 	}
-	if object.GetName() == "" && object.GetGenerateName() == "" && k.name != "Autoscaler" {
+	switch {
+	case object.GetName() == "" && object.GetGenerateName() == "" && k.name != "Autoscaler":
 		in.refuse("metadata.name", "missing")
-	} else if strings.Contains(object.GetName(), "{{") {
+	case strings.Contains(object.GetName(), "{{"):
 		in.refuse("metadata.name", manifest.Unrendered)
-	} else if strings.Contains(object.GetNamespace(), "{{") {
+	case strings.Contains(object.GetNamespace(), "{{"):
 		in.refuse("metadata.namespace", manifest.Unrendered)
 	}
 	object.SetManagedFields(nil)
