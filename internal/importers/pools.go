@@ -1,7 +1,6 @@
 package importers
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/words"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
@@ -140,13 +140,7 @@ func (in *inference) movedTo(zone string, example *v1.Node) *simulator.Template 
 }
 
 // some lists the first few.
-func some(names []string) string {
-	const shown = 5
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
+func some(names []string) string { return words.Some(names, 5) }
 
 func zonalName(pool, zone string) string { return pool + "/" + zone }
 
