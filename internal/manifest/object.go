@@ -96,19 +96,19 @@ func (c *Contents) noteList(header TypeMeta) {
 
 // Objects parses the piece, opening any lists in it.
 func (p Piece) Objects() ([]Object, error) {
-	contents, err := p.Parse()
+	contents, err := p.Parse(nil)
 	return contents.Objects, err
 }
 
-// Parse also tells of the lists.
-func (p Piece) Parse() (contents Contents, err error) {
+// Parse also tells of the lists. It may write the objects over those in spare.
+func (p Piece) Parse(spare []Object) (contents Contents, err error) {
 	switch {
 	case p.known != nil:
 		contents = *p.known
 	case p.isYAML:
 		contents.Objects, err = p.parseYAML(&contents)
 	default:
-		contents.Objects, err = p.appendJSON(nil, p.text, p.list, &contents)
+		contents.Objects, err = p.appendJSON(spare[:0], p.text, p.list, &contents)
 	}
 	return contents, err
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -31,31 +30,6 @@ type decoder struct {
 	replicas  replicas
 }
 
-// decoded is the outcome for one object. One of entry, passedOver, postponed and problems is set; a Custom entry may be passed over too.
-type decoded struct {
-	entry      *Entry
-	passedOver string
-	// postponed has no kind of its own, and its list has not given one yet.
-	postponed *manifest.Object
-	problems  []manifest.Problem
-	warnings  []topicalProblem
-	newest    time.Time
-	// foreign marks a problem with something that does not claim to be a Kubernetes object.
-	foreign bool
-	// blank marks a piece with only comments.
-	blank bool
-	// lost says why the source may lack objects.
-	lost             string
-	namespaceOmitted bool
-	// large holds a pod's largeRequests.
-	large map[v1.ResourceName]float64
-}
-
-type topicalProblem struct {
-	manifest.Problem
-	topic string
-}
-
 // inspection is the decoding of one object.
 type inspection struct {
 	decoded
@@ -66,8 +40,8 @@ type inspection struct {
 	name string
 }
 
-func (d *decoder) appendDecoded(results []decoded, piece manifest.Piece) []decoded {
-	contents, err := piece.Parse()
+func (d *decoder) appendDecoded(results []decoded, piece manifest.Piece, spare []manifest.Object) []decoded {
+	contents, err := piece.Parse(spare)
 	if problem, failed := errors.AsType[manifest.Problem](err); failed {
 		foreign := !piece.MayBeManifest()
 		if !foreign {
@@ -79,7 +53,7 @@ func (d *decoder) appendDecoded(results []decoded, piece manifest.Piece) []decod
 		results = append(results, decoded{blank: !contents.HasList, lost: contents.CutShort})
 	}
 	for i := range contents.Objects {
-		results = append(results, d.decode(&contents.Objects[i], false))
+		results = appendResult(results, d.decode(&contents.Objects[i], false))
 	}
 	return results
 }
@@ -98,7 +72,7 @@ func (d *decoder) inspect(source *manifest.Object, listsKnown bool) decoded {
 	switch {
 	case (t.Kind == "" || t.APIVersion == "") && !listsKnown:
 		source.ForgetLines()
-		return decoded{postponed: source}
+		return decoded{postponed: new(*source)}
 	case k == nil && in.readCloudFile(t):
 	case t.Kind == "" && bytes.Contains(source.JSON, []byte(`"TemplateNodes"`)):
 		in.snapshot()
@@ -264,10 +238,4 @@ func (in *inspection) warn(field, message string) { in.warnAt(in.problem(field, 
 func (in *inspection) warnAt(problem manifest.Problem) {
 	topic := in.kind + indexes.ReplaceAllString(problem.Field, "") + problem.Message
 	in.warnings = append(in.warnings, topicalProblem{problem, topic})
-}
-
-func (d *decoded) noteTime(t metav1.Time) {
-	if t.After(d.newest) {
-		d.newest = t.Time
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,12 +19,16 @@ var errEnough = errors.New("enough problems")
 
 // batch is a few pieces, so that handing work to a goroutine costs little beside the work.
 type batch struct {
-	pieces  []manifest.Piece
+	pieces  *[]manifest.Piece
 	bytes   int
 	results []decoded
 }
 
 const batchBytes = 64 << 10
+
+var pieceLists = sync.Pool{New: func() any { return new([]manifest.Piece) }}
+
+func newBatch() *batch { return &batch{pieces: pieceLists.Get().(*[]manifest.Piece)} }
 
 // Read lays the sources' objects over the store. It decodes in parallel, and the
 // outcome is as if it had not. Bad input is a manifest.Problems, after which the store is of no use.
@@ -70,21 +75,23 @@ func (d *decoder) decodeSource(ctx context.Context, source manifest.Source) (res
 func (d *decoder) decodeAll(ctx context.Context, source manifest.Source) ([]*batch, error) {
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0) + 1)
-	batches := []*batch{{}}
+	batches := []*batch{newBatch()}
 	dispatch := func(b *batch) {
 		workers.Go(func() error {
-			b.results = make([]decoded, 0, len(b.pieces))
-			for _, piece := range b.pieces {
-				b.results = d.appendDecoded(b.results, piece)
+			spare := make([]manifest.Object, 1)
+			for _, piece := range *b.pieces {
+				b.results = d.appendDecoded(b.results, piece, spare)
 			}
+			*b.pieces = slices.Delete(*b.pieces, 0, len(*b.pieces))
+			pieceLists.Put(b.pieces)
 			b.pieces = nil
 			return nil
 		})
 	}
 	err := manifest.Split(source, func(piece manifest.Piece) error {
 		b := batches[len(batches)-1]
-		if b.pieces, b.bytes = append(b.pieces, piece), b.bytes+piece.Size(); b.bytes >= batchBytes {
-			batches = append(batches, &batch{pieces: make([]manifest.Piece, 0, len(b.pieces)+1)})
+		if *b.pieces, b.bytes = append(*b.pieces, piece), b.bytes+piece.Size(); b.bytes >= batchBytes {
+			batches = append(batches, newBatch())
 			dispatch(b)
 		}
 		// Twice the limits, since an object given twice counts once.

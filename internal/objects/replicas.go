@@ -32,17 +32,33 @@ type model struct {
 	keptVolumes map[int]string
 }
 
-var outlines = sync.Pool{New: func() any { return &outline{} }}
+// copier is the memory that one goroutine needs to copy pods.
+type copier struct {
+	outline
+	// spare pods are allocated together: one by one, each would take a tenth more.
+	spare []v1.Pod
+}
+
+var copiers = sync.Pool{New: func() any { return &copier{} }}
+
+func (c *copier) newPod() (pod *v1.Pod) {
+	if len(c.spare) == 0 {
+		c.spare = make([]v1.Pod, 128)
+	}
+	pod, c.spare = &c.spare[0], c.spare[1:]
+	return pod
+}
 
 func (d *decoder) decodePod(source *manifest.Object) decoded {
-	o := outlines.Get().(*outline)
-	defer outlines.Put(o)
+	c := copiers.Get().(*copier)
+	defer copiers.Put(c)
+	o := &c.outline
 	if !o.read(source.JSON) {
 		return d.inspect(source, true)
 	}
 	if m, found := d.replicas.find(o); found {
 		d.kept.Add(1)
-		return m.copyFor(o, source.Position)
+		return m.copyTo(c.newPod(), o, source.Position)
 	}
 	result := d.inspect(source, true)
 	if len(result.problems)+len(result.warnings) == 0 && result.large == nil {
@@ -61,8 +77,9 @@ func (r *replicas) find(o *outline) (m model, found bool) {
 	return m, found
 }
 
-func (m model) copyFor(o *outline, at manifest.Position) decoded {
-	pod, entry := new(*m.Object.(*v1.Pod)), *m.Entry
+func (m model) copyTo(pod *v1.Pod, o *outline, at manifest.Position) decoded {
+	*pod = *m.Object.(*v1.Pod)
+	entry := *m.Entry
 	pod.Name, pod.UID, pod.ResourceVersion = string(o.own[podName]), types.UID(o.own[podUID]), string(o.own[podVersion])
 	pod.CreationTimestamp, pod.Spec.NodeName = o.created, string(o.own[podNode])
 	entry.Object, entry.At = pod, at

@@ -27,8 +27,8 @@ type reading struct {
 	// filled has the origins that held an object or a list.
 	filled    map[string]bool
 	sideFiles []string
-	// unplaced are the workloads that named no namespace and replaced nothing.
-	unplaced []*Entry
+	// unplaced have the objects that named no namespace.
+	unplaced []*decoded
 }
 
 const (
@@ -57,6 +57,7 @@ func (r *reading) take(source manifest.Source, results []*decoded, splitErr mani
 	case len(results)+len(splitErr) == 0:
 		r.AddIncomplete(emptySource, source.Name)
 	}
+	r.reserve(results)
 	for _, result := range results {
 		r.filled[origin] = r.filled[origin] || !result.blank
 		if result.lost != "" {
@@ -94,18 +95,23 @@ func (r *reading) accept(result *decoded, afterNodes bool) error {
 		}
 		r.PassedOver[result.passedOver]++
 	}
-	entry := result.entry
-	if entry == nil {
-		return nil
+	if result.namespaceOmitted && r.Namespace == "" && result.passedOver == "" {
+		r.unplaced = append(r.unplaced, result)
 	}
+	for entry := range result.entries() {
+		if err := r.acceptEntry(entry, result, afterNodes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reading) acceptEntry(entry *Entry, result *decoded, afterNodes bool) error {
 	markIfNew(entry, afterNodes)
 	if err := r.add(entry); err != nil || result.passedOver != "" {
 		return err
 	}
-	switch old := entry.Replaced; {
-	case old == nil && result.namespaceOmitted && r.Namespace == "" && makesPods(entry):
-		r.unplaced = append(r.unplaced, entry)
-	case old != nil && r.origins[old.At.File] == r.origins[entry.At.File] && (entry.Created || !old.Created):
+	if old := entry.Replaced; old != nil && r.origins[old.At.File] == r.origins[entry.At.File] && (entry.Created || !old.Created) {
 		// A later path, or a manifest after what a server returned, is an overlay that the user intends.
 		r.Warnings.Add("given twice: "+entry.Kind, entry.Problemf("", "given twice; this one replaces the one at %s", old.At).Error())
 	}
@@ -147,8 +153,15 @@ func (r *reading) warnOfNamesakes() {
 		return
 	}
 	unplaced := map[[2]string]*Entry{}
-	for _, entry := range r.unplaced {
-		unplaced[[2]string{entry.Kind, entry.Object.GetName()}] = entry
+	for _, result := range r.unplaced {
+		for entry := range result.entries() {
+			if entry.Replaced == nil && makesPods(entry) {
+				unplaced[[2]string{entry.Kind, entry.Object.GetName()}] = entry
+			}
+		}
+	}
+	if len(unplaced) == 0 {
+		return
 	}
 	for _, other := range r.Entries {
 		kind, namespace, name := other.Kind, other.Object.GetNamespace(), other.Object.GetName()

@@ -4,6 +4,7 @@ package objects
 
 import (
 	"cmp"
+	"crypto/sha1"
 	"fmt"
 	"iter"
 	"maps"
@@ -82,6 +83,8 @@ type Store struct {
 
 type scope struct{ group, kind, namespace string }
 
+func (e *Entry) scope() scope { return scope{e.Group, e.Kind, e.Object.GetNamespace()} }
+
 // Clone returns a store that can take more objects without this one noticing.
 func (s *Store) Clone() *Store {
 	clone := *s
@@ -110,7 +113,7 @@ func (s *Store) Put(entry *Entry) (replaced *Entry) {
 	if s.index == nil {
 		s.index = map[scope]map[string]int{}
 	}
-	within, name := scope{entry.Group, entry.Kind, entry.Object.GetNamespace()}, entry.Object.GetName()
+	within, name := entry.scope(), entry.Object.GetName()
 	names := s.index[within]
 	if names == nil {
 		names = map[string]int{}
@@ -124,6 +127,25 @@ func (s *Store) Put(entry *Entry) (replaced *Entry) {
 	return nil
 }
 
+// reserve makes room for the results' entries, since lists and maps that grow in steps leave more garbage than they hold.
+func (s *Store) reserve(results []*decoded) {
+	counts, total := map[scope]int{}, 0
+	for _, result := range results {
+		for entry := range result.entries() {
+			counts[entry.scope()]++
+			total++
+		}
+	}
+	if s.Entries = slices.Grow(s.Entries, total); s.index == nil {
+		s.index = map[scope]map[string]int{}
+	}
+	for within, count := range counts {
+		if s.index[within] == nil {
+			s.index[within] = make(map[string]int, count)
+		}
+	}
+}
+
 // Find is nil if there is no such object.
 func (s *Store) Find(group, kind, namespace, name string) *Entry {
 	if at, found := s.index[scope{group, kind, namespace}][name]; found {
@@ -131,6 +153,9 @@ func (s *Store) Find(group, kind, namespace, name string) *Entry {
 	}
 	return nil
 }
+
+// PodCount is how many pods have been read.
+func (s *Store) PodCount() int { return s.pods }
 
 // Each yields the objects of one type, in input order.
 func Each[T metav1.Object](s *Store) iter.Seq2[T, *Entry] {
@@ -188,5 +213,11 @@ func (s *Store) add(entry *Entry) error {
 
 // UID makes one up, the same on every run.
 func UID(kind, namespace, name string) types.UID {
-	return types.UID(uuid.NewSHA1(uuid.Nil, []byte(kind+"/"+namespace+"/"+name)).String())
+	// This is uuid.NewSHA1 under uuid.Nil, without that function's garbage: most pods of a manifest need one.
+	text := append(make([]byte, len(uuid.Nil), 256), kind...)
+	text = append(append(text, '/'), namespace...)
+	text = append(append(text, '/'), name...)
+	sum := sha1.Sum(text)
+	sum[6], sum[8] = sum[6]&0x0f|0x50, sum[8]&0x3f|0x80 // The version and the variant.
+	return types.UID(uuid.UUID(sum[:]).String())
 }
