@@ -8,7 +8,7 @@ import (
 
 // PodBound takes a copy of a pod with its node's name. The pod is not ready until MarkReady.
 func (m *Manager) PodBound(pod *v1.Pod) {
-	if p := m.pods[nameOf(pod)]; p != nil {
+	if p := m.find(nameOf(pod)); p != nil {
 		p.pod, m.starting = pod, append(m.starting, p)
 	}
 }
@@ -39,7 +39,7 @@ func (m *Manager) MarkReady() (changed bool) {
 
 // PodRemoved takes a pod that was preempted, evicted or lost with its node. The next Step replaces it.
 func (m *Manager) PodRemoved(pod *v1.Pod) {
-	p := m.pods[nameOf(pod)]
+	p := m.find(nameOf(pod))
 	if p == nil {
 		return
 	}

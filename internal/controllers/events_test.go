@@ -111,3 +111,21 @@ func TestNodesComeAndGo(t *testing.T) {
 	assert.Equal(t, "-agent-0", c.step())
 	assert.Equal(t, before, set)
 }
+
+func TestPendingPodsWithNoOwner(t *testing.T) {
+	bare := nodes(1) + object("v1", "Pod", "name: web-0", "spec: {containers: ["+first+"]}")
+
+	c := start(t, bare)
+	assert.False(t, c.MarkReady())
+	c.bind(0)
+	assert.True(t, c.MarkReady(), "one that is bound becomes ready")
+
+	c = start(t, bare+applied("StatefulSet", first, "replicas: 1"))
+	assert.Equal(t, "+web-1", c.step(), "its name is taken")
+
+	c = start(t, bare)
+	sets := []*appsv1.DaemonSet{{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "web"}}}
+	sets[0].Spec.Template.Spec = c.Pods[0].Spec
+	made := controllers.ForDaemonSets(sets).Start(c.Cluster).NodeAdded(&v1.Node{ObjectMeta: metav1.ObjectMeta{Name: "new"}})
+	assert.Equal(t, "web-1", names("", made.Pods), "also for a caller that has no store")
+}

@@ -1,6 +1,8 @@
 package controllers
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
@@ -40,6 +42,7 @@ func (l *loader) readCluster(cronJobs bool) {
 	}
 	maker := newMaker(store, l.admitter, &l.cluster)
 	maker.made = l.cluster
+	maker.made.Pods = slices.Grow(maker.made.Pods, store.PodCount())
 	for _, entry := range store.Entries {
 		position := len(maker.made.Pods)
 		switch object := entry.Object.(type) {

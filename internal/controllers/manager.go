@@ -31,6 +31,8 @@ type Manager struct {
 	queue []*controller
 
 	pods map[types.NamespacedName]*podState
+	// idle pods join pods only when find is first called, which most runs never do.
+	idle []*v1.Pod
 	// removed keeps the UID of each pod that is gone.
 	removed map[types.NamespacedName]types.UID
 	// revision grows when a pod comes, goes or becomes ready.
@@ -77,8 +79,8 @@ func (ws *Workloads) Start(cluster simulator.Cluster) *Manager {
 	m := &Manager{
 		// Load has given the warnings.
 		maker: newMaker(ws.store, ws.admitter.WithWarnings(&objects.Warnings{}), &cluster), workloads: ws, byKey: map[objectKey]*controller{},
-		pods: make(map[types.NamespacedName]*podState, len(cluster.Pods)), removed: map[types.NamespacedName]types.UID{},
-		nodes: make(map[string]*v1.Node, len(cluster.Nodes)), namespaces: ws.newNamespaces(),
+		removed: map[types.NamespacedName]types.UID{},
+		nodes:   make(map[string]*v1.Node, len(cluster.Nodes)), namespaces: ws.newNamespaces(),
 	}
 	for _, node := range cluster.Nodes {
 		m.nodes[node.Name] = node
@@ -86,11 +88,20 @@ func (ws *Workloads) Start(cluster simulator.Cluster) *Manager {
 	for _, w := range ws.list {
 		m.enqueue(m.addController(w, w.kind == "DaemonSet" && !w.isPodSet))
 	}
-	states := make([]podState, len(cluster.Pods))
-	for i, pod := range cluster.Pods {
-		if kube.Finished(pod) {
-			continue
+	var tracked []*v1.Pod
+	m.idle = make([]*v1.Pod, 0, len(cluster.Pods))
+	for _, pod := range cluster.Pods {
+		switch {
+		case kube.Finished(pod):
+		case m.isIdle(pod):
+			m.idle = append(m.idle, pod)
+		default:
+			tracked = append(tracked, pod)
 		}
+	}
+	states := make([]podState, len(tracked))
+	m.pods = make(map[types.NamespacedName]*podState, len(tracked))
+	for i, pod := range tracked {
 		p := &states[i]
 		p.pod, p.ready = pod, pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil && !slices.ContainsFunc(pod.Status.Conditions, objects.SaysUnready)
 		m.track(p, m.controllerOf(pod))

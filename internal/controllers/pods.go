@@ -61,6 +61,22 @@ func (m *Manager) track(p *podState, c *controller) {
 	}
 }
 
+// isIdle reports whether a pod is a pending one of the input that no controller, quota or budget counts.
+func (m *Manager) isIdle(pod *v1.Pod) bool {
+	return len(pod.OwnerReferences) == 0 && pod.Spec.NodeName == "" && pod.DeletionTimestamp == nil &&
+		m.namespaces[pod.Namespace] == nil && m.store.Find("", "Pod", pod.Namespace, pod.Name) != nil
+}
+
+// find is nil if there is no such pod.
+func (m *Manager) find(name types.NamespacedName) *podState {
+	states := make([]podState, len(m.idle))
+	for i, pod := range m.idle {
+		states[i].pod, m.pods[nameOf(pod)] = pod, &states[i]
+	}
+	m.idle = nil
+	return m.pods[name]
+}
+
 func (m *Manager) untrack(p *podState) {
 	m.revision++
 	delete(m.pods, nameOf(p.pod))
@@ -140,7 +156,7 @@ func (m *Manager) freeName(c *controller) string {
 		name := types.NamespacedName{Namespace: c.namespace, Name: c.name + "-" + strconv.Itoa(c.nextSuffix)}
 		c.nextSuffix++
 		_, removed := m.removed[name]
-		given := m.store.Find("", "Pod", name.Namespace, name.Name)
+		given := m.store.Find("", "Pod", name.Namespace, name.Name) // This covers the idle pods too.
 		if !removed && m.pods[name] == nil && (given == nil || kube.Finished(given.Object.(*v1.Pod))) {
 			return name.Name
 		}
@@ -157,7 +173,7 @@ func (m *Manager) replaceLost(c *controller) {
 				return true
 			}
 			model = forNode(model, node)
-		} else if c.kind == "StatefulSet" && m.pods[nameOf(pod)] == nil {
+		} else if c.kind == "StatefulSet" && m.find(nameOf(pod)) == nil {
 			name = pod.Name
 		}
 		return m.create(c, model, name)
