@@ -2,6 +2,8 @@
 package report
 
 import (
+	"sync"
+
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/decision"
@@ -23,8 +25,9 @@ type Document struct {
 	input     *decision.Input
 	flags     *decision.Options
 	explainer *explain.Explainer
-	pending   map[string]*v1.Pod
-	names     shortNames
+	// pending is by name. It is made on first use, which a table seldom has.
+	pending func() map[string]*v1.Pod
+	names   shortNames
 }
 
 // NewDocument works out the facts behind a reason only when a format shows them.
@@ -32,17 +35,21 @@ func NewDocument(outcome *run.Outcome) *Document {
 	prepared, history := outcome.Simulation.Prepared, outcome.Simulation.History
 	d := &Document{
 		Outcome: outcome, PassedOver: prepared.PassedOver, Incomplete: append([]string{}, prepared.Incomplete...), input: &prepared.Input, flags: history.Last.Flags,
-		explainer: explain.New(history.First, history.Last), pending: make(map[string]*v1.Pod, outcome.PendingPods), names: prepared.Found.ShortNames(),
+		explainer: explain.New(history.First, history.Last), names: prepared.Found.ShortNames(),
 	}
-	for pod := range history.Pods.All() {
-		d.pending[kube.Key(pod)] = pod
-	}
+	d.pending = sync.OnceValue(func() map[string]*v1.Pod {
+		byName := make(map[string]*v1.Pod, outcome.PendingPods)
+		for pod := range history.Pods.All() {
+			byName[kube.Key(pod)] = pod
+		}
+		return byName
+	})
 	d.Added = d.added()
 	return d
 }
 
 // pod is nil unless it is pending.
-func (d *Document) pod(name string) *v1.Pod { return d.pending[name] }
+func (d *Document) pod(name string) *v1.Pod { return d.pending()[name] }
 
 // Timings are wall-clock times.
 type Timings struct {

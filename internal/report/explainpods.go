@@ -60,16 +60,18 @@ func (d *Document) Explain(ctx context.Context, s *Subject) (_ *Explanation, err
 	placed := d.placements()
 	e := &Explanation{APIVersion: d.APIVersion, Kind: "Explanation", Name: s.name, Job: s.job, Findings: d.findingsOn(s), Incomplete: d.Incomplete, document: d}
 	own := slices.DeleteFunc(d.summaries(), func(c *summary) bool {
-		c.pods = slices.DeleteFunc(c.pods, func(pod string) bool { return !s.pending[pod] })
+		if c.pods = slices.DeleteFunc(c.pods, func(pod string) bool { return !s.pending[pod] }); len(c.pods) > 0 {
+			c.first = d.pod(c.pods[0])
+		}
 		return len(c.pods) == 0
 	})
 	for _, c := range d.variants(own) {
 		pods := d.outcomeOf(c, placed)
 		if len(e.Outcomes) < mostOutcomes && c.outcome != fitting && c.outcome != ignored {
-			if pods.NodeGroups, err = d.explainer.AllFailures(ctx, d.pod(c.pods[0])); err != nil {
+			if pods.NodeGroups, err = d.explainer.AllFailures(ctx, c.first); err != nil {
 				return nil, err
 			}
-			if pods.ExistingNodes, err = d.explainer.ExistingNodes(ctx, d.pod(c.pods[0])); err != nil {
+			if pods.ExistingNodes, err = d.explainer.ExistingNodes(ctx, c.first); err != nil {
 				return nil, err
 			}
 		}
@@ -81,7 +83,7 @@ func (d *Document) Explain(ctx context.Context, s *Subject) (_ *Explanation, err
 
 func (d *Document) outcomeOf(c *summary, placed *placements) PodOutcome {
 	pods := PodOutcome{Outcome: c.outcome, Reason: c.reason, Pods: c.pods, Requests: d.requests(c), Fixes: c.fixes, FixesIncomplete: c.fixesIncomplete}
-	pod := d.pod(c.pods[0])
+	pod := c.first
 	places := placed.of(c.pods)
 	switch c.outcome {
 	case unschedulable:
@@ -92,7 +94,7 @@ func (d *Document) outcomeOf(c *summary, placed *placements) PodOutcome {
 			pods.Detail = "no existing node will do, and no node group is known to; the input cannot tell for " + words.Some(unknown, mostNodeGroups)
 		}
 	case deferred:
-		pods.Detail = d.explainer.WhyDeferred(d.pod(c.pods[0]), decision.DeferReason(c.reason))
+		pods.Detail = d.explainer.WhyDeferred(c.first, decision.DeferReason(c.reason))
 	case triggered:
 		pods.Detail, pods.placed = "placed on "+cmp.Or(places.words, "nodes that a ProvisioningRequest adds"), places.byGroup
 	case awaiting:

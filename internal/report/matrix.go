@@ -51,7 +51,7 @@ func (d *Document) matrix(ctx context.Context, summaries []*summary, placed *pla
 	examples := make([]*v1.Pod, len(shown))
 	for i, entry := range shown {
 		if c := summaries[entry]; c.outcome != fitting && c.outcome != ignored {
-			examples[i] = d.pod(c.pods[0])
+			examples[i] = c.first
 		}
 	}
 	fits, err := d.explainer.FirstFailures(ctx, examples)

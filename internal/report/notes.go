@@ -32,7 +32,7 @@ func (d *Document) notes(summaries []*summary) []string {
 	var preferences []string
 	for _, c := range summaries {
 		if c.outcome == triggered && len(preferences) < mostNotes {
-			if liked := d.ignoredPreference(d.pod(c.pods[0])); liked != "" {
+			if liked := d.ignoredPreference(c.first); liked != "" {
 				preferences = append(preferences, fmt.Sprintf("%s prefers %s, but preferred affinity never picks the node group.", c.label(), liked))
 			}
 		}

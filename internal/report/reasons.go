@@ -56,11 +56,11 @@ func (r reason) Groups() string {
 // reasons puts the nearest misses first. Beyond a few, groups that said the same share a line without details.
 func (d *Document) reasons(c *summary) []reason {
 	if c.outcome == deferred {
-		return []reason{{Said: d.explainer.WhyDeferred(d.pod(c.pods[0]), decision.DeferReason(c.reason))}}
+		return []reason{{Said: d.explainer.WhyDeferred(c.first, decision.DeferReason(c.reason))}}
 	}
 	rejections := maps.Clone(c.rejected)
 	maps.Copy(rejections, c.skipped)
-	obstacles := d.explainer.Obstacles(d.pod(c.pods[0]), rejections)
+	obstacles := d.explainer.Obstacles(c.first, rejections)
 	var all []reason
 	for _, group := range d.NodeGroups {
 		if rejections[group.Name] == nil {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	v1 "k8s.io/api/core/v1"
+
 	"github.com/scaleupsim/scaleupsim/internal/explain"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/result"
@@ -48,7 +50,9 @@ func (o outcome) style() style {
 type summary struct {
 	workload string
 	pods     []string
-	outcome  outcome
+	// first is the pod that pods begins with.
+	first   *v1.Pod
+	outcome outcome
 	// reason is set for deferred and ignored pods.
 	reason            string
 	rejected, skipped map[string]*simulator.Rejection
@@ -73,40 +77,45 @@ func (d *Document) summaries() []*summary {
 	}
 	var all []*summary
 	known := map[key][]*summary{}
-	add := func(names []string, model summary) {
+	add := func(names []string, pods []*v1.Pod, model summary) {
 		byWorkload := map[string]*summary{}
-		for _, name := range names {
-			workload := kube.Workload(d.pod(name))
+		for start, end := 0, 0; start < len(pods); start = end {
+			workload := kube.Workload(pods[start])
+			end++
+			for end < len(pods) && kube.Workload(pods[end]) == workload {
+				end++
+			}
 			if byWorkload[workload] == nil {
 				k := key{model.outcome, model.reason, workload}
 				if model.outcome.stuck() {
-					k.replicas = explain.ReplicaKey(d.pod(name))
+					k.replicas = explain.ReplicaKey(pods[start])
 				}
 				at := slices.IndexFunc(known[k], model.endedLike)
 				if at < 0 {
-					model.workload = workload
+					model.workload, model.first = workload, pods[start]
 					at, all = len(known[k]), append(all, new(model))
 					known[k] = append(known[k], all[len(all)-1])
 				}
 				byWorkload[workload] = known[k][at]
 			}
-			byWorkload[workload].pods = append(byWorkload[workload].pods, name)
+			byWorkload[workload].pods = append(byWorkload[workload].pods, names[start:end]...)
 		}
 	}
-	for _, e := range d.PodsRemainUnschedulable {
-		add(e.Pods, summary{
+	pods := d.Simulation.History.Pods // The result names these, list for list.
+	for i, e := range d.PodsRemainUnschedulable {
+		add(e.Pods, pods.Unschedulable[i].Pods, summary{
 			outcome: unschedulable, rejected: e.RejectedNodeGroups, skipped: e.SkippedNodeGroups, existingNodes: e.ExistingNodes,
 			fixes: e.Fixes, fixesIncomplete: e.FixesIncomplete,
 		})
 	}
-	for _, e := range d.PodsDeferred {
-		add(e.Pods, summary{outcome: deferred, reason: string(e.Reason), fixes: e.Fixes, fixesIncomplete: e.FixesIncomplete})
+	for i, e := range d.PodsDeferred {
+		add(e.Pods, pods.Deferred[i].Pods, summary{outcome: deferred, reason: string(e.Reason), fixes: e.Fixes, fixesIncomplete: e.FixesIncomplete})
 	}
-	add(d.PodsTriggeredScaleUp, summary{outcome: triggered})
-	add(d.PodsAwaitEvaluation, summary{outcome: awaiting})
-	add(d.PodsFitExistingNodes, summary{outcome: fitting})
-	for _, e := range d.PodsIgnored {
-		add(e.Pods, summary{outcome: ignored, reason: string(e.Reason)})
+	add(d.PodsTriggeredScaleUp, pods.Triggered, summary{outcome: triggered})
+	add(d.PodsAwaitEvaluation, pods.Awaiting, summary{outcome: awaiting})
+	add(d.PodsFitExistingNodes, pods.Fit, summary{outcome: fitting})
+	for i, e := range d.PodsIgnored {
+		add(e.Pods, pods.Ignored[i].Pods, summary{outcome: ignored, reason: string(e.Reason)})
 	}
 	slices.SortStableFunc(all, func(a, b *summary) int {
 		return cmp.Or(slices.Index(outcomes, a.outcome)-slices.Index(outcomes, b.outcome), cmp.Compare(a.reason, b.reason), len(b.pods)-len(a.pods))

@@ -25,7 +25,7 @@ func (d *Document) variants(summaries []*summary) (all []*summary) {
 			}
 			variant := byKey[string(key)]
 			if variant == nil {
-				variant = &summary{workload: c.workload, outcome: c.outcome, reason: c.reason}
+				variant = &summary{workload: c.workload, first: pod, outcome: c.outcome, reason: c.reason}
 				byKey[string(key)], all = variant, append(all, variant)
 			}
 			variant.pods = append(variant.pods, name)
@@ -38,7 +38,7 @@ func (d *Document) variants(summaries []*summary) (all []*summary) {
 // requests are those of each pod of a variant.
 func (d *Document) requests(c *summary) map[string]string {
 	requests := map[string]string{}
-	for name, amount := range kube.Requests(d.pod(c.pods[0])) {
+	for name, amount := range kube.Requests(c.first) {
 		requests[string(name)] = words.Amount(name, amount)
 	}
 	return requests
