@@ -111,10 +111,13 @@ func templateOf(info fwk.NodeInfo) *Template {
 // nodesThatMatter keeps a small estimate from paying for a large cluster:
 // pods with no affinity or spread are affected only by others' anti-affinity.
 func nodesThatMatter(nodes fwk.NodeInfoLister, samples []*v1.Pod) ([]*baseNode, error) {
-	list, podsOn := nodes.HavePodsWithRequiredAntiAffinityList, fwk.NodeInfo.GetPodsWithRequiredAntiAffinity
 	if slices.ContainsFunc(samples, func(pod *v1.Pod) bool { return kube.HasHardSpread(&pod.Spec) || len(requiredTerms(pod)) > 0 }) {
-		list, podsOn = nodes.List, fwk.NodeInfo.GetPods
+		return hostNodes(nodes.List, fwk.NodeInfo.GetPods)
 	}
+	return hostNodes(nodes.HavePodsWithRequiredAntiAffinityList, fwk.NodeInfo.GetPodsWithRequiredAntiAffinity)
+}
+
+func hostNodes(list func() ([]fwk.NodeInfo, error), podsOn func(fwk.NodeInfo) []fwk.PodInfo) ([]*baseNode, error) {
 	infos, err := list()
 	existing := make([]*baseNode, len(infos))
 	for i, info := range infos {

@@ -1,6 +1,6 @@
-// Package fastestimator runs the Cluster Autoscaler's estimates on scaleupsim's engine.
+// Package fastestimator runs the Cluster Autoscaler's estimates and checks on scaleupsim's engine.
 //
-// Copy this file into a fork as fastestimator/fastestimator.go; docs/embedding.md
+// Copy these files into a fork's folder fastestimator; docs/embedding.md
 // in github.com/scaleupsim/scaleupsim has the steps.
 package fastestimator
 

@@ -2,6 +2,8 @@ package fastestimator
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/scaleupsim/scaleupsim/simulator"
 	v1 "k8s.io/api/core/v1"
@@ -22,33 +24,49 @@ type SkippedCheck func(snapshot clustersnapshot.ClusterSnapshot, originals []*eq
 
 // NewSkippedCheck takes the same schedulerConfig as NewBuilder.
 func NewSkippedCheck(ctx context.Context, schedulerConfig *config.KubeSchedulerConfiguration) SkippedCheck {
-	scheduler, startErr := simulator.NewScheduler(ctx, simulator.SchedulerOptions{Config: schedulerConfig})
+	check := newCheck(ctx, schedulerConfig)
 	return func(snapshot clustersnapshot.ClusterSnapshot, originals []*equivalence.PodGroup,
 		skipped map[string]status.Reasons, nodeInfos map[string]*framework.NodeInfo,
 	) (checked, left []*equivalence.PodGroup) {
-		var ids []string
+		clones := make([]*equivalence.PodGroup, len(originals))
+		for i, original := range originals {
+			clones[i] = original.Clone()
+		}
+		ids := slices.DeleteFunc(slices.Collect(maps.Keys(skipped)), func(id string) bool { return nodeInfos[id] == nil })
+		return check(snapshot, clones, ids, nodeInfos)
+	}
+}
+
+// check writes its verdicts into the pod groups that it can judge, as SchedulablePodGroups would, and leaves the others untouched.
+type check func(snapshot clustersnapshot.ClusterSnapshot, groups []*equivalence.PodGroup,
+	ids []string, nodeInfos map[string]*framework.NodeInfo) (checked, left []*equivalence.PodGroup)
+
+func newCheck(ctx context.Context, schedulerConfig *config.KubeSchedulerConfiguration) check {
+	scheduler, startErr := simulator.NewScheduler(ctx, simulator.SchedulerOptions{Config: schedulerConfig})
+	return func(snapshot clustersnapshot.ClusterSnapshot, groups []*equivalence.PodGroup,
+		ids []string, nodeInfos map[string]*framework.NodeInfo,
+	) (checked, left []*equivalence.PodGroup) {
 		var templates []fwk.NodeInfo
-		for id := range skipped {
-			if template := nodeInfos[id]; template != nil {
-				ids, templates = append(ids, id), append(templates, template)
-			}
+		for _, id := range ids {
+			templates = append(templates, nodeInfos[id])
 		}
 		var pods []*v1.Pod
-		for _, original := range originals {
-			pods = append(pods, original.Pods[0])
+		for _, group := range groups {
+			pods = append(pods, group.Pods[0])
 		}
 		verdicts, err := [][]*simulator.Rejection(nil), startErr
 		if err == nil {
 			verdicts, err = scheduler.CheckInHost(ctx, snapshot.NodeInfos(), templates, pods)
 		}
 		if err != nil {
-			klog.ErrorS(err, "Checking the skipped node groups with scaleupsim failed")
+			klog.ErrorS(err, "Checking node groups with scaleupsim failed")
+			return nil, groups
 		}
-		for i, original := range originals {
-			if clone := original.Clone(); err != nil || verdicts[i] == nil {
-				left = append(left, clone)
+		for i, group := range groups {
+			if verdicts[i] == nil {
+				left = append(left, group)
 			} else {
-				checked = append(checked, withVerdicts(clone, ids, verdicts[i]))
+				checked = append(checked, withVerdicts(group, ids, verdicts[i]))
 			}
 		}
 		return checked, left
