@@ -9,12 +9,15 @@ import (
 )
 
 // outline is a pod's JSON without the contents of the strings in which replicas differ.
-// All names and types are still there, so pods with one outline pass or fail the same checks.
+// All names and types are still there, so pods with one outline pass or fail the same checks,
+// but for that of their labels' values.
 type outline struct {
 	text            []byte
 	own             [podNode + 1][]byte
 	created, newest metav1.Time
 	volumes         [][]byte
+	// labels has keys and values in turn, as in app"web"tier"front".
+	labels []byte
 }
 
 // role says what becomes of a string. One without a role stays in the outline.
@@ -28,6 +31,8 @@ const (
 	creationTime
 	transitionTime
 	volumeName
+	podLabels
+	labelValue
 	// SlimPod drops these.
 	droppedText
 	droppedTime
@@ -55,17 +60,20 @@ var (
 	}
 	wholePod = parent("",
 		parent("metadata", leaf("name", podName), leaf("uid", podUID), leaf("resourceVersion", podVersion), leaf("creationTimestamp", creationTime),
-			leaf("annotations", annotations)),
+			leaf("labels", podLabels), leaf("annotations", annotations)),
 		parent("spec", leaf("nodeName", podNode), leaf("hostname", droppedText), parent("volumes", leaf("name", volumeName)),
 			parent("containers", inContainer...), parent("initContainers", inContainer...)),
 		parent("status", leaf("startTime", droppedTime), parent("conditions", leaf("lastTransitionTime", transitionTime), leaf("lastProbeTime", droppedTime)),
 			leaf("podIP", droppedText), leaf("hostIP", droppedText), parent("podIPs", leaf("ip", droppedText)), parent("hostIPs", leaf("ip", droppedText)),
 			parent("containerStatuses", inContainerStatus...), parent("initContainerStatuses", inContainerStatus...)),
 	)
-	elsewhere, droppedAnnotation = &place{}, leaf("", droppedText)
+	elsewhere, anyLabel, droppedAnnotation = &place{}, leaf("", labelValue), leaf("", droppedText)
 )
 
 func (p *place) member(name []byte) *place {
+	if p.role == podLabels && isLiteral(name) {
+		return anyLabel
+	}
 	if p.role == annotations && isLiteral(name) &&
 		!slices.ContainsFunc(keptAnnotations, func(prefix string) bool { return strings.HasPrefix(string(name), prefix) }) {
 		return droppedAnnotation
@@ -81,11 +89,12 @@ func (p *place) member(name []byte) *place {
 // read takes valid JSON. It is false if a string needs decoding after all.
 func (o *outline) read(text []byte) bool {
 	served := isServed(text)
-	*o = outline{text: o.text[:0], volumes: o.volumes[:0]}
+	*o = outline{text: o.text[:0], volumes: o.volumes[:0], labels: o.labels[:0]}
 	if served {
 		o.text = append(o.text, 's')
 	}
 	open, here, copied := make([]*place, 0, 16), wholePod, 0
+	var name []byte
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '{':
@@ -95,9 +104,10 @@ func (o *outline) read(text []byte) bool {
 		case '"':
 			start := i
 			if i = closingQuote(text, start); isName(text[i+1:]) {
-				here = open[len(open)-1].member(text[start+1 : i])
+				name = text[start+1 : i]
+				here = open[len(open)-1].member(name)
 			} else if here.role != 0 {
-				if !o.take(here.role, text[start:i+1], served) {
+				if !o.take(here.role, name, text[start:i+1], served) {
 					return false
 				}
 				o.text, copied = append(o.text, text[copied:start+1]...), i
@@ -111,13 +121,16 @@ func (o *outline) read(text []byte) bool {
 	return true
 }
 
-func (o *outline) take(r role, quoted []byte, served bool) bool {
+func (o *outline) take(r role, name, quoted []byte, served bool) bool {
 	switch contents := quoted[1 : len(quoted)-1]; r {
 	case podName, podUID, podVersion, podNode:
 		o.own[r] = contents
 		return isLiteral(contents)
 	case volumeName:
 		o.volumes = append(o.volumes, contents)
+		return isLiteral(contents)
+	case labelValue:
+		o.labels = append(append(o.labels, name...), quoted...)
 		return isLiteral(contents)
 	case creationTime, transitionTime, droppedTime:
 		t, ok := parseTime(quoted, served)

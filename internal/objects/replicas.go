@@ -1,24 +1,34 @@
 package objects
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 )
 
 // replicas spares a source's pods their decoding and checks: a pod with the outline of one that
-// drew no message is a copy of that one. Most of a dump is such pods.
+// drew no message is a copy of that one, with its own name and labels. Most of a dump is such pods.
 type replicas struct {
 	sync.RWMutex
 	models map[string]model
+	// labels has the sets that each model's copies have had so far, for later ones to share.
+	labels map[labelsOf]map[string]string
 	bytes  int
+}
+
+type labelsOf struct {
+	model *Entry
+	text  string
 }
 
 // Replicas mostly come in a row, so little is lost by forgetting the outlines when they pass this size.
@@ -56,9 +66,9 @@ func (d *decoder) decodePod(source *manifest.Object) decoded {
 	if !o.read(source.JSON) {
 		return d.inspect(source, true)
 	}
-	if m, found := d.replicas.find(o); found {
+	if m, labels, found := d.replicas.find(o); found {
 		d.kept.Add(1)
-		return m.copyTo(c.newPod(), o, source.Position)
+		return m.copyTo(c.newPod(), o, labels, source.Position)
 	}
 	result := d.inspect(source, true)
 	if len(result.problems)+len(result.warnings) == 0 && result.large == nil {
@@ -67,21 +77,44 @@ func (d *decoder) decodePod(source *manifest.Object) decoded {
 	return result
 }
 
-func (r *replicas) find(o *outline) (m model, found bool) {
+func (r *replicas) find(o *outline) (m model, labels map[string]string, found bool) {
 	r.RLock()
-	defer r.RUnlock()
 	m, found = r.models[string(o.text)]
+	labels, shared := r.labels[labelsOf{m.Entry, string(o.labels)}]
+	r.RUnlock()
 	for i, name := range m.keptVolumes {
 		found = found && string(o.volumes[i]) == name
 	}
-	return m, found
+	if found && !shared {
+		labels, found = r.relabel(m.Entry, string(o.labels))
+	}
+	return m, labels, found
 }
 
-func (m model) copyTo(pod *v1.Pod, o *outline, at manifest.Position) decoded {
+// relabel returns a model's labels with an outline's values. It is false if one of those is not valid.
+func (r *replicas) relabel(model *Entry, text string) (map[string]string, bool) {
+	labels := maps.Clone(model.Object.GetLabels())
+	for rest := text; rest != ""; {
+		var key, value string
+		key, rest, _ = strings.Cut(rest, `"`)
+		value, rest, _ = strings.Cut(rest, `"`)
+		if labels[key] != value && len(validation.IsValidLabelValue(value)) > 0 {
+			return nil, false
+		}
+		labels[key] = value
+	}
+	r.Lock()
+	defer r.Unlock()
+	r.makeRoom(len(text))
+	r.labels[labelsOf{model, text}] = labels
+	return labels, true
+}
+
+func (m model) copyTo(pod *v1.Pod, o *outline, labels map[string]string, at manifest.Position) decoded {
 	*pod = *m.Object.(*v1.Pod)
 	entry := *m.Entry
 	pod.Name, pod.UID, pod.ResourceVersion = string(o.own[podName]), types.UID(o.own[podUID]), string(o.own[podVersion])
-	pod.CreationTimestamp, pod.Spec.NodeName = o.created, string(o.own[podNode])
+	pod.Labels, pod.CreationTimestamp, pod.Spec.NodeName = labels, o.created, string(o.own[podNode])
 	entry.Object, entry.At = pod, at
 	result := decoded{entry: &entry, namespaceOmitted: m.namespaceOmitted}
 	result.noteTime(o.created)
@@ -102,10 +135,14 @@ func (r *replicas) add(o *outline, result decoded) {
 	}
 	r.Lock()
 	defer r.Unlock()
-	if r.bytes += len(o.text); r.models == nil || r.bytes > mostOutlineBytes {
-		r.models, r.bytes = map[string]model{}, len(o.text)
+	r.makeRoom(len(o.text) + len(o.labels))
+	r.models[string(o.text)], r.labels[labelsOf{m.Entry, string(o.labels)}] = m, pod.Labels
+}
+
+func (r *replicas) makeRoom(bytes int) {
+	if r.bytes += bytes; r.models == nil || r.bytes > mostOutlineBytes {
+		r.models, r.labels, r.bytes = map[string]model{}, map[labelsOf]map[string]string{}, bytes
 	}
-	r.models[string(o.text)] = m
 }
 
 func namesVolume(spec *v1.PodSpec, name string) bool {
