@@ -158,6 +158,9 @@ func (a *Admitter) applyRuntimeClass(spec *v1.PodSpec, origin *objects.Entry) er
 
 // applyResourceDefaults runs Kubernetes' own code, which works on its internal pod type.
 func (a *Admitter) applyResourceDefaults(pod *v1.Pod, origin *objects.Entry) error {
+	if pod.Spec.Resources == nil && len(a.limitRanges[pod.Namespace]) == 0 {
+		return nil
+	}
 	var internal core.Pod
 	if err := coredefaults.Convert_v1_PodSpec_To_core_PodSpec(&pod.Spec, &internal.Spec, nil); err != nil {
 		return err

@@ -4,17 +4,18 @@ import (
 	v1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/component-helpers/storage/volume"
 	storageutil "k8s.io/kubernetes/pkg/apis/storage/util"
 
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
-// VolumeClaim returns a copy of a new claim, with the default class or bound to the volume that it names.
+// VolumeClaim returns a shallow copy of a new claim, with the default class or bound to the volume that it names.
 func (a *Admitter) VolumeClaim(claim *v1.PersistentVolumeClaim) *v1.PersistentVolumeClaim {
-	claim = claim.DeepCopy()
+	claim = new(*claim)
 	if name := claim.Spec.VolumeName; name != "" && a.store.Find("", "PersistentVolume", "", name) != nil {
-		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnBindCompleted, "yes")
+		claim.Annotations = labels.Merge(claim.Annotations, labels.Set{volume.AnnBindCompleted: "yes"})
 	} else if name == "" && claim.Spec.StorageClassName == nil {
 		claim.Spec.StorageClassName = a.defaultStorageClass
 	}

@@ -1,16 +1,17 @@
 package controllers
 
 import (
+	"bytes"
 	"cmp"
 	"strconv"
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
-	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/admission"
+	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
 )
 
 // indexLabel has the name of the annotation.
@@ -54,6 +55,6 @@ func uncompleted(job *batchv1.Job, index int) int {
 
 // namesIndex reports whether its affinity or spread has the indexLabel, in a selector or as a key to match.
 func (w *workload) namesIndex() bool {
-	rules := &v1.PodSpec{Affinity: w.template.Spec.Affinity, TopologySpreadConstraints: w.template.Spec.TopologySpreadConstraints}
-	return (rules.Affinity != nil || len(rules.TopologySpreadConstraints) > 0) && strings.Contains(rules.String(), indexLabel)
+	spec := &w.template.Spec
+	return bytes.Contains(fingerprint.List(fingerprint.Message(nil, spec.Affinity), spec.TopologySpreadConstraints), []byte(indexLabel))
 }

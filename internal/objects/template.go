@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -12,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	deploymentutil "k8s.io/kubernetes/pkg/controller/deployment/util"
+	labelsutil "k8s.io/kubernetes/pkg/util/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -101,17 +104,23 @@ func TemplateDigest(template *v1.PodTemplateSpec) string {
 	if stored := template.Annotations[DigestAnnotation]; stored != "" {
 		return stored
 	}
-	template = template.DeepCopy()
-	delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
-	for c := range kube.Containers(&template.Spec) { // 1Gi equals 1073741824.
-		for _, list := range []v1.ResourceList{c.Resources.Requests, c.Resources.Limits} {
-			for name, amount := range list {
-				list[name] = *resource.NewMilliQuantity(amount.MilliValue(), resource.DecimalSI)
-			}
-		}
+	plain := *template
+	plain.Labels = labelsutil.CloneAndRemoveLabel(plain.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
+	plain.Spec.Containers, plain.Spec.InitContainers = slices.Clone(plain.Spec.Containers), slices.Clone(plain.Spec.InitContainers)
+	for c := range kube.Containers(&plain.Spec) {
+		c.Resources.Requests, c.Resources.Limits = inDecimal(c.Resources.Requests), inDecimal(c.Resources.Limits)
 	}
-	text, _ := json.Marshal(template) // An API type always encodes.
+	text, _ := json.Marshal(&plain) // An API type always encodes.
 	return digest(text)
+}
+
+// inDecimal returns a copy in which 1Gi is written as 1073741824 is.
+func inDecimal(list v1.ResourceList) v1.ResourceList {
+	list = maps.Clone(list)
+	for name, amount := range list {
+		list[name] = *resource.NewMilliQuantity(amount.MilliValue(), resource.DecimalSI)
+	}
+	return list
 }
 
 // ImageDigest is what a capture writes in the place of an image's name.
