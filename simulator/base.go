@@ -122,6 +122,16 @@ func (b *base) snapshot() *Snapshot {
 	return s
 }
 
+// emptyNode is one of the cluster's own that came after the base was made. It needs b.mu, if the base is shared.
+func (b *base) emptyNode(object *v1.Node) *baseNode {
+	n := &baseNode{object: object, info: b.lazyNodeInfo(object, nil)}
+	if b.fast {
+		n.measure()
+		n.shape = b.shapeOf(object)
+	}
+	return n
+}
+
 func (b *base) baseNodeOf(template *Template) *baseNode {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -110,7 +110,9 @@ func (b *Binder) Bind(ctx context.Context) ([]Binding, error) {
 // they were added. Later calls leave it as it is. Its objects are read-only.
 func (b *Binder) Cluster() Cluster {
 	cluster := b.objects.withOwnLists()
-	b.pods = slices.DeleteFunc(b.pods, func(p *binderPod) bool { return p.pod == nil })
+	if len(b.pods) > len(b.podsByName) {
+		b.pods = slices.DeleteFunc(b.pods, func(p *binderPod) bool { return p.pod == nil })
+	}
 	cluster.Nodes, cluster.Pods = make([]*v1.Node, len(b.nodes)), podsIn(b.pods)
 	for i, n := range b.nodes {
 		cluster.Nodes[i] = n.object

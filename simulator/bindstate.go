@@ -62,12 +62,7 @@ func (s *bindState) classOfBound(pod *v1.Pod) *class {
 }
 
 func (s *bindState) nodeArrived(object *v1.Node) {
-	n := &baseNode{object: object, info: s.base.lazyNodeInfo(object, nil)}
-	if s.base.fast {
-		n.measure()
-		n.shape = s.base.shapeOf(object)
-	}
-	s.addNode(n)
+	s.addNode(s.base.emptyNode(object))
 	s.versions = append(s.versions, 0)
 	s.queues.unpark(object.Name)
 }

@@ -34,7 +34,7 @@ func (s *session) visibleDevices() nodeDevices {
 		return s.viewOf(s.focus).devices
 	}
 	all := nodeDevices{slices: slices.Clone(s.base.cluster.ResourceSlices)}
-	for index := len(s.base.existing); index < len(s.nodes); index++ {
+	for index := s.ownNodes(); index < len(s.nodes); index++ {
 		own := s.viewOf(index).devices
 		all.slices, all.held = append(all.slices, own.slices...), append(all.held, own.held...)
 	}

@@ -210,10 +210,7 @@ func (e *fastEngine) place(node int) {
 // search holds the nodes that the current class has failed on, with its counts up to date.
 func (e *fastEngine) search() *search {
 	id := e.class.id
-	if missing := id + 1 - len(e.searches); missing > 0 {
-		e.searches = append(e.searches, make([]*search, missing)...)
-	}
-	if e.searches[id] == nil {
+	if e.searches = withIndex(e.searches, id); e.searches[id] == nil {
 		e.searches[id] = e.sharedSearch(e.counts.filterFor(e.class))
 	}
 	e.searches[id].rules.catchUp()

@@ -62,7 +62,7 @@ func (s *Snapshot) objections(ctx context.Context, pod *v1.Pod, template *Templa
 func (s *Snapshot) Rejections(ctx context.Context, pod *v1.Pod) ([]*Rejection, error) {
 	scratch := s.fork(0)
 	batch := scratch.batchesOf([]*equivalence.PodGroup{{Pods: []*v1.Pod{pod}}})[0]
-	rejections := make([]*Rejection, len(s.base.existing))
+	rejections := make([]*Rejection, s.ownNodes())
 	return rejections, scratch.run(ctx, func(session *session) {
 		session.consider(batch.class, batch.sample)
 		for node := 0; node < len(rejections) && !session.stopped(); node++ {

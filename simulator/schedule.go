@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
 
@@ -28,8 +29,13 @@ func (s *Snapshot) ScheduleAtRandom(ctx context.Context, pods []*v1.Pod, groups 
 	if len(s.nodes) == 0 {
 		return placed, ctx.Err()
 	}
-	batches, turns := s.batchesOf(groups), newTurns(groups)
+	batches := s.batchesOf(groups)
 	return placed, s.run(ctx, func(session *session) {
+		first := session.firstPossible(batches)
+		if len(first) > 0 && slices.Min(first) == len(s.nodes) {
+			return
+		}
+		turns := newTurns(groups)
 		for _, pod := range pods {
 			group, position, found := turns.take(pod)
 			if !found {
@@ -39,11 +45,11 @@ func (s *Snapshot) ScheduleAtRandom(ctx context.Context, pods []*v1.Pod, groups 
 				return
 			}
 			if position == len(placed[group]) {
-				if added := len(s.nodes) - len(s.base.existing); random != nil && added > 0 {
-					s.cursor = len(s.base.existing) + random.IntN(added) - 1
+				if added := len(s.nodes) - s.ownNodes(); random != nil && added > 0 {
+					s.cursor = s.ownNodes() + random.IntN(added) - 1
 				}
 				session.consider(batches[group].class, pod)
-				if node := session.placeRoundRobin(0); node >= 0 {
+				if node := session.placeRoundRobin(first[group]); node >= 0 {
 					placed[group] = append(placed[group], node)
 				}
 			}

@@ -123,7 +123,7 @@ func (s *search) accepts(session *session, constraints *nodeConstraints, node in
 	if shape == s.accepted {
 		return true
 	}
-	if constraints.excludes(&session.nodes[node]) || session.constraintRejection(constraints, node) != nil {
+	if !session.meets(constraints, node) {
 		return false
 	}
 	if !constraints.namesHosts {

@@ -70,12 +70,12 @@ func (s *Snapshot) newSession() *session {
 
 // withRunner lends the session a framework for the length of the work.
 func (s *session) withRunner(ctx context.Context, work func(*session)) error {
-	r, err := s.base.scheduler.borrow(s.base.cluster)
+	r, err := s.base.scheduler.borrow(s.objects())
 	if err != nil {
 		return err
 	}
 	defer s.base.scheduler.giveBack(r)
-	if err := r.load(s.base.cluster); err != nil {
+	if err := r.load(s.objects()); err != nil {
 		return err
 	}
 	s.ctx, s.runner, r.listers.session = silenced(ctx), r, s

@@ -102,6 +102,10 @@ func (s *session) cycleOf(c *nodeConstraints) *cycle {
 	return c.cycle
 }
 
+func (s *session) meets(c *nodeConstraints, index int) bool {
+	return !c.excludes(&s.nodes[index]) && s.constraintRejection(c, index) == nil
+}
+
 // constraintRejection has the scheduler's own plugins judge a node's name, labels and taints, once for each shape.
 func (s *session) constraintRejection(c *nodeConstraints, index int) *Rejection {
 	if n := &s.nodes[index]; !s.cycleOf(c).allowed.AllNodes() && n.template == nil && s.excludes(c.cycle, index) == nil {
@@ -114,9 +118,7 @@ func (s *session) constraintRejection(c *nodeConstraints, index int) *Rejection 
 	shape := s.nodes[index].shape
 	shape.mu.Lock()
 	defer shape.mu.Unlock()
-	if missing := c.id + 1 - len(shape.verdicts); missing > 0 {
-		shape.verdicts = append(shape.verdicts, make([]verdict, missing)...)
-	}
+	shape.verdicts = withIndex(shape.verdicts, c.id)
 	v := &shape.verdicts[c.id]
 	if !v.known {
 		*v = verdict{known: true, rejection: c.cycle.rejection}

@@ -9,11 +9,12 @@ import (
 // Shortlist returns, for each template, the groups that are worth a Check: at least all that fit it, in their order.
 // With many teams, each on nodes of its own, that is a few groups and not all of them.
 func (s *Snapshot) Shortlist(templates []*Template, groups []*equivalence.PodGroup) [][]*equivalence.PodGroup {
-	bySelector := tagIndex{}
-	for i, group := range groups {
+	batches, _ := s.base.batchesOf(groups)
+	bySelector := newSelectorIndex()
+	for i, batch := range batches {
 		var required []tag
-		if s.base.fast && len(group.Pods) > 0 {
-			required = selectorTags(&group.Pods[0].Spec)
+		if s.base.fast && batch != nil {
+			required = batch.class.constraints.required
 		}
 		bySelector.add(i, required)
 	}
@@ -26,10 +27,17 @@ func (s *Snapshot) Shortlist(templates []*Template, groups []*equivalence.PodGro
 	return lists
 }
 
+// DependsOnCluster is false if Check and Estimate give these groups the same answer on this
+// snapshot as on any that it came from, whatever nodes and pods were added since.
+func (s *Snapshot) DependsOnCluster(groups []*equivalence.PodGroup) bool {
+	batches, _ := s.base.batchesOf(groups)
+	return slices.ContainsFunc(batches, s.base.dependsOnCluster)
+}
+
 // scratchFor returns a copy to add nodes to. It is empty if nothing in the cluster bears on these pods on a new node.
 func (s *Snapshot) scratchFor(groups []*equivalence.PodGroup, morePods int) (*Snapshot, []*batch) {
 	batches, columns := s.base.batchesOf(groups)
-	scratch := &Snapshot{base: s.base, cursor: -1, newNodesOnly: true}
+	scratch := &Snapshot{base: s.base, arrivals: s.arrivals, cursor: -1, newNodesOnly: true}
 	if slices.ContainsFunc(batches, s.base.dependsOnCluster) {
 		scratch = s.fork(morePods)
 	} else {

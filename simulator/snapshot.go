@@ -18,6 +18,7 @@ import (
 // those when something asks for them.
 type Snapshot struct {
 	base       *base
+	arrivals   *arrivals
 	nodes      []node
 	placements []placement
 	// cursor is the node that the last round-robin search found; the next starts after it.
@@ -65,7 +66,12 @@ func (s *Scheduler) NewSnapshot(ctx context.Context, cluster Cluster, engine Eng
 
 // Restart returns a snapshot of the cluster as it was first given, which keeps
 // what this one has learned about its pods and nodes.
-func (s *Snapshot) Restart() *Snapshot { return s.base.snapshot() }
+func (s *Snapshot) Restart() *Snapshot {
+	if s.arrivals == nil {
+		return s.base.snapshot()
+	}
+	return s.arrivals.start.fork(0)
+}
 
 // PackLike makes Estimate follow an older release of the autoscaler, such as 1.32, on
 // this snapshot and those that share its cluster. Call it before any of them is in use.
@@ -126,12 +132,18 @@ func (s *Snapshot) placedSince(index int, since int32) []*v1.Pod {
 func (s *Snapshot) fork(morePods int) *Snapshot {
 	return &Snapshot{
 		base:       s.base,
+		arrivals:   s.arrivals,
 		nodes:      cloneWithSpare(s.nodes),
 		placements: slices.Grow(slices.Clip(s.placements), morePods),
 		cursor:     s.cursor,
 		free:       s.free.clone(),
 		devices:    s.devices.clone(),
 	}
+}
+
+// withIndex pads a list with zero values until it has this index.
+func withIndex[T any](list []T, index int) []T {
+	return append(list, make([]T, max(0, index+1-len(list)))...)
 }
 
 // cloneWithSpare leaves capacity for the first few nodes that a fork adds.

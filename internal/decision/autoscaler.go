@@ -15,7 +15,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
-// Autoscaler is one input as the autoscaler reads it. It is read-only, so loops over an unchanged cluster share it.
+// Autoscaler is one input as the autoscaler reads it. Loops over an unchanged cluster share it, one after another.
 type Autoscaler struct {
 	input   *Input
 	options *Options
@@ -28,11 +28,15 @@ type Autoscaler struct {
 	groups     []Group
 	pending    *PendingPods
 	priorities []priorityRule
+	// quotas have been charged with the nodes that are there.
+	quotas []QuotaUsage
 	// forcedPods has a pod of each DaemonSet, which the templates share.
 	forcedPods []*v1.Pod
 	// snapshot is the cluster without upcoming nodes or pending pods.
 	snapshot *simulator.Snapshot
-	warnings []string
+	// arrivedPods counts those that the snapshot has gained since it was made.
+	arrivedPods int
+	warnings    []string
 }
 
 // State is what changes from one loop to the next while the cluster stays as it is.
@@ -53,25 +57,22 @@ func New(ctx context.Context, input Input, options Options) (_ *Autoscaler, err 
 	if options, err = Complete(ctx, options); err != nil {
 		return nil, err
 	}
-	a := &Autoscaler{input: &input, options: &options, release: releases.Of(options.AutoscalerVersion)}
+	a := &Autoscaler{options: &options, release: releases.Of(options.AutoscalerVersion)}
 	a.gpus = newGPURules(options.provider(), a.release)
-	a.now = sync.OnceValue(func() time.Time {
-		if input.Now.IsZero() {
-			return kube.Newest(input.Cluster.Nodes, input.Cluster.Pods)
-		}
-		return input.Now
-	})
+	a.setInput(&input)
 	if err := a.readExpanders(); err != nil {
 		return nil, err
 	}
 	cluster := input.Cluster
-	a.nodes = a.readNodes()
+	a.nodes = a.readNodes(nodeStates{})
 	cluster.Pods, a.pending = a.readPods()
 	if err := a.readNodeGroups(); err != nil {
 		return nil, err
 	}
+	a.makeDaemonPods()
 	a.buildTemplates(cluster.Pods)
 	a.nodes.keepUnlessReplaced(a.groups)
+	a.quotas = a.chargeNodes(a.unusedQuotas(), a.nodes.kept)
 	a.warnOfRelease()
 	a.warnOfQuotas()
 	if cluster.Nodes = a.nodes.kept; !*options.DynamicResourceAllocation {
@@ -81,6 +82,15 @@ func New(ctx context.Context, input Input, options Options) (_ *Autoscaler, err 
 		return nil, err
 	}
 	return a, a.snapshot.PackLike(options.AutoscalerVersion)
+}
+
+func (a *Autoscaler) setInput(input *Input) {
+	a.input, a.now = input, sync.OnceValue(func() time.Time {
+		if input.Now.IsZero() {
+			return kube.Newest(input.Cluster.Nodes, input.Cluster.Pods)
+		}
+		return input.Now
+	})
 }
 
 // warnOfRelease names what an older release does that its user may not expect.

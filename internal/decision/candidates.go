@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
@@ -26,9 +25,16 @@ type Candidate struct {
 	NodeLimit int
 
 	similar []*Group
-	// packed counts, for each of PodGroups, the leading pods that got a node. estimate says which node, if it was kept.
-	packed   []int
+	packing
+	// estimate says which node each pod got, if it was kept.
 	estimate *simulator.Estimate
+}
+
+// packing sums up an estimate.
+type packing struct {
+	nodes, pods int
+	// packed counts, for each of the PodGroups, the leading pods that got a node.
+	packed []int
 	// requested sums the requests of the packed pods.
 	requested usage
 }
@@ -58,6 +64,7 @@ func (l *loop) findCandidates(ctx context.Context) error {
 		return err
 	}
 	for i, group := range open {
+		group.last.checked, group.last.rejections = podGroups[i], rejections[i]
 		var fitting []*equivalence.PodGroup
 		for j, rejection := range rejections[i] {
 			if rejection == nil {
@@ -75,17 +82,15 @@ func (l *loop) findCandidates(ctx context.Context) error {
 // It takes the PodGroups, and returns the verdicts, by node group.
 func (r *Record) tryOnNewNodes(ctx context.Context, groups []*Group, podGroups [][]*equivalence.PodGroup) ([][]*simulator.Rejection, error) {
 	rejections := make([][]*simulator.Rejection, len(groups))
-	var workers errgroup.Group
-	workers.SetLimit(r.Flags.Workers)
-	for i, group := range groups {
-		if len(podGroups[i]) > 0 {
-			workers.Go(func() (err error) {
+	err := inParallel(r.Flags.Workers, len(groups), func(i int) (err error) {
+		if group := groups[i]; len(podGroups[i]) > 0 {
+			if rejections[i] = group.last.rejections; !isSameQuestion(r.Snapshot, group.last.checked, podGroups[i]) {
 				rejections[i], err = r.Snapshot.Check(ctx, group.Template, podGroups[i])
-				return err
-			})
+			}
 		}
-	}
-	if err := workers.Wait(); err != nil {
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	for i, group := range groups {
@@ -101,12 +106,7 @@ func (r *Record) tryOnNewNodes(ctx context.Context, groups []*Group, podGroups [
 // makeOffers packs each candidate, and returns those that the expander may choose from.
 func (l *loop) makeOffers(ctx context.Context) ([]*Candidate, error) {
 	r := l.record
-	var workers errgroup.Group
-	workers.SetLimit(l.options.Workers)
-	for _, c := range r.Candidates {
-		workers.Go(func() error { return l.pack(ctx, c) })
-	}
-	err := workers.Wait()
+	err := inParallel(l.options.Workers, len(r.Candidates), func(i int) error { return l.pack(ctx, r.Candidates[i]) })
 	return slices.DeleteFunc(slices.Clone(r.Candidates), func(c *Candidate) bool {
 		return c.PodCount == 0 || l.options.AllOrNothing && c.PodCount < r.PodCount
 	}), err
@@ -115,26 +115,34 @@ func (l *loop) makeOffers(ctx context.Context) ([]*Candidate, error) {
 func (l *loop) pack(ctx context.Context, c *Candidate) error {
 	c.similar = l.similarTo(c)
 	c.NodeLimit = l.nodeLimit(c)
-	estimate, err := l.record.Snapshot.Estimate(ctx, c.Group.Template, c.PodGroups, simulator.UpTo(c.NodeLimit))
-	if err != nil {
-		return err
+	last := c.Group.last
+	if !last.holdsFor(l.record.Snapshot, c) {
+		estimate, err := l.record.Snapshot.Estimate(ctx, c.Group.Template, c.PodGroups, simulator.UpTo(c.NodeLimit))
+		if err != nil {
+			return err
+		}
+		if len(l.record.Candidates) <= mostEstimatesKept {
+			c.estimate = estimate
+		}
+		last.estimated, last.nodeLimit, last.packing = c.PodGroups, c.NodeLimit, l.sumUp(estimate, c.PodGroups)
 	}
-	c.NodeCount, c.packed = estimate.NodeCount, make([]int, len(c.PodGroups))
-	if len(l.record.Candidates) <= mostEstimatesKept {
-		c.estimate = estimate
-	}
+	c.packing, c.NodeCount, c.PodCount = last.packing, last.packing.nodes, last.packing.pods
 	if c.Group.Info.ZeroOrMax && c.NodeCount > 0 {
 		c.NodeCount = c.Group.MaxSize
 	}
-	requestsOf := kube.Requests
+	return nil
+}
+
+func (l *loop) sumUp(estimate *simulator.Estimate, podGroups []*equivalence.PodGroup) packing {
+	p, requestsOf := packing{nodes: estimate.NodeCount, packed: make([]int, len(podGroups))}, kube.Requests
 	if !l.autoscaler.release.Has(releases.WholePodRequests) {
 		requestsOf = kube.ContainerRequests
 	}
-	for i, packing := range estimate.Groups {
-		if packed := len(packing.Nodes); packed > 0 {
-			c.packed[i], c.PodCount = packed, c.PodCount+packed
-			c.requested.add(requestsOf(c.PodGroups[i].Pods[0]), packed)
+	for i, group := range estimate.Groups {
+		if packed := len(group.Nodes); packed > 0 {
+			p.packed[i], p.pods = packed, p.pods+packed
+			p.requested.add(requestsOf(podGroups[i].Pods[0]), packed)
 		}
 	}
-	return nil
+	return p
 }

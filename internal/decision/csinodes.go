@@ -21,9 +21,11 @@ func (a *Autoscaler) csiNodesByName() map[string]*storagev1.CSINode {
 	return byName
 }
 
-// awaitingDrivers names the members that lack a CSI driver of their group's declared template.
-func (a *Autoscaler) awaitingDrivers(c *nodeStates) map[string]bool {
-	awaiting := map[string]bool{}
+// findAwaitingDrivers finds the members that lack a CSI driver of their group's declared template.
+func (a *Autoscaler) findAwaitingDrivers(c *nodeStates) {
+	if len(c.csiNodes) == 0 {
+		return
+	}
 	for _, group := range a.input.NodeGroups {
 		info := a.input.NodeGroupInfos[group.Id()]
 		declared := info.Template
@@ -33,11 +35,13 @@ func (a *Autoscaler) awaitingDrivers(c *nodeStates) map[string]bool {
 		for _, name := range info.Members {
 			own := c.csiNodes[name]
 			at := slices.IndexFunc(declared.CSINode.Spec.Drivers, func(driver storagev1.CSINodeDriver) bool { return kube.CSIDriverOf(own, driver.Name) == nil })
-			if awaiting[name] = own != nil && at >= 0; awaiting[name] && !a.isNew(c.byName[name]) {
+			if own == nil || at < 0 {
+				continue
+			}
+			if c.awaiting.Insert(name); !a.isNew(c.byName[name]) {
 				a.warnings = warnf(a.warnings, "node group %s has nodes that lack the CSI driver %s of its template, so they count as unready",
 					group.Id(), declared.CSINode.Spec.Drivers[at].Name)
 			}
 		}
 	}
-	return awaiting
 }

@@ -18,12 +18,11 @@ func (a *Autoscaler) withoutClaims(pod *v1.Pod) *v1.Pod {
 	return pod
 }
 
-// awaitingDevices names the members that have published fewer pools of devices than a new node of their group has.
-func (a *Autoscaler) awaitingDevices(c *nodeStates) map[string]bool {
+// findAwaitingDevices finds the members that have published fewer pools of devices than a new node of their group has.
+func (a *Autoscaler) findAwaitingDevices(c *nodeStates) {
 	if !*a.options.DynamicResourceAllocation || !a.release.Has(releases.AwaitsResourceSlices) {
-		return nil
+		return
 	}
-	awaiting := map[string]bool{}
 	for _, group := range a.input.NodeGroups {
 		info := a.input.NodeGroupInfos[group.Id()]
 		var declared, copied map[string]int
@@ -47,14 +46,15 @@ func (a *Autoscaler) awaitingDevices(c *nodeStates) map[string]bool {
 				wanted = copied
 			}
 			for driver, pools := range wanted {
-				awaiting[name] = awaiting[name] || published[driver] < pools
+				if published[driver] < pools {
+					c.awaiting.Insert(name)
+				}
 			}
-			if awaiting[name] && !isNew {
+			if c.awaiting.Has(name) && !isNew {
 				a.warnings = warnf(a.warnings, "node group %s has nodes that lack the ResourceSlices of its template, so they count as unready", group.Id())
 			}
 		}
 	}
-	return awaiting
 }
 
 // completePools counts, by driver, the pools that have all their slices.

@@ -73,9 +73,10 @@ func (l *loop) choose(ctx context.Context, offers []*Candidate) (best *Candidate
 			return nil, fmt.Errorf("expander %s: %w", name, err)
 		}
 		for _, offer := range left {
-			if !slices.Contains(kept, offer) {
-				offer.EliminatedBy = name
-			}
+			offer.EliminatedBy = name
+		}
+		for _, offer := range kept {
+			offer.EliminatedBy = ""
 		}
 		if left = kept; len(left) <= 1 {
 			break
@@ -85,8 +86,10 @@ func (l *loop) choose(ctx context.Context, offers []*Candidate) (best *Candidate
 		best = l.breakTie(left)
 		best.Chosen = true
 	}
-	for _, offer := range offers {
-		l.record.Options = append(l.record.Options, offer.Option)
+	l.record.Options = make([]Option, len(offers))
+	for i, offer := range offers {
+		offer.Scores = offer.Group.last.shared(offer.Scores)
+		l.record.Options[i] = offer.Option
 	}
 	return best, nil
 }

@@ -42,47 +42,47 @@ type Group struct {
 	Skips []Skip
 
 	release releases.Release
+	last    *lastAnswers
 }
 
 func (a *Autoscaler) readNodeGroups() error {
-	seen := map[string]bool{}
-	for _, source := range a.input.NodeGroups {
+	seen := make(map[string]bool, len(a.input.NodeGroups))
+	a.groups = make([]Group, len(a.input.NodeGroups))
+	for i, source := range a.input.NodeGroups {
 		if seen[source.Id()] {
 			return fmt.Errorf("node group %q is listed twice", source.Id())
 		}
 		seen[source.Id()] = true
-		group, err := a.readNodeGroup(source)
-		if err != nil {
+		if err := a.readNodeGroup(&a.groups[i], source); err != nil {
 			return fmt.Errorf("node group %q: %w", source.Id(), err)
 		}
-		a.groups = append(a.groups, *group)
 	}
 	return nil
 }
 
-func (a *Autoscaler) readNodeGroup(source NodeGroup) (*Group, error) {
+func (a *Autoscaler) readNodeGroup(group *Group, source NodeGroup) error {
 	size, err := source.TargetSize()
 	if err != nil {
-		return nil, fmt.Errorf("target size: %w", err)
+		return fmt.Errorf("target size: %w", err)
 	}
 	info := a.input.NodeGroupInfos[source.Id()]
-	group := &Group{
+	*group = Group{
 		Source: source, Info: info, ID: source.Id(), MinSize: source.MinSize(), MaxSize: source.MaxSize(),
 		InputSize: size, TargetSize: size, NewSize: size, State: cmp.Or(info.State, StateReady), release: a.release,
 	}
 	if group.State != StateReady && group.State != StateBackoff && group.State != StateUnhealthy {
-		return nil, fmt.Errorf("unknown state %q", group.State)
+		return fmt.Errorf("unknown state %q", group.State)
 	}
 	if info.LongUnregistered < 0 {
-		return nil, errors.New("its count of long unregistered machines is negative")
+		return errors.New("its count of long unregistered machines is negative")
 	}
 	if info.Template != nil && info.Template.Node == nil {
-		return nil, errors.New("its template has no node")
+		return errors.New("its template has no node")
 	}
 	for _, name := range info.Members {
 		member := a.nodes.byName[name]
 		if member == nil {
-			return nil, fmt.Errorf("member %q is not among the nodes", name)
+			return fmt.Errorf("member %q is not among the nodes", name)
 		}
 		group.Members = append(group.Members, member)
 		if a.nodes.readiness[member] == starting {
@@ -95,7 +95,8 @@ func (a *Autoscaler) readNodeGroup(source NodeGroup) (*Group, error) {
 	if a.options.tooManyUnready(group.Unready, len(group.Members)) {
 		group.State = StateUnhealthy
 	}
-	return group, nil
+	a.chooseTemplateSource(group)
+	return nil
 }
 
 // Upcoming counts the nodes that, at this size, have been asked for and have not started yet.
@@ -127,9 +128,9 @@ func (l *loop) grow(g *Group, nodes int) {
 
 // Groups are the node groups as the input gives them, before any loop.
 func (a *Autoscaler) Groups() []*Group {
-	groups := make([]*Group, len(a.groups))
-	for i, group := range a.groups {
-		groups[i] = &group
+	copies, groups := slices.Clone(a.groups), make([]*Group, len(a.groups))
+	for i := range copies {
+		groups[i] = &copies[i]
 	}
 	return groups
 }

@@ -1,12 +1,14 @@
 package decision
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	resourceapi "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
@@ -28,30 +30,37 @@ type nodeStates struct {
 	readiness map[*v1.Node]readiness
 	slices    map[string][]*resourceapi.ResourceSlice
 	csiNodes  map[string]*storagev1.CSINode
+	removing  map[string]bool
+	// awaiting names the members that lack devices or CSI drivers of their group.
+	awaiting sets.Set[string]
 	// schedulable counts the nodes that are ready and not cordoned.
 	schedulable, unready int
 	// kept are the nodes that upcoming ones do not replace.
 	kept []*v1.Node
 }
 
-func (a *Autoscaler) readNodes() nodeStates {
-	all := a.input.Cluster.Nodes
-	c := nodeStates{
-		all: all, byName: make(map[string]*v1.Node, len(all)), readiness: map[*v1.Node]readiness{},
-		slices: map[string][]*resourceapi.ResourceSlice{}, csiNodes: a.csiNodesByName(),
-	}
+// readNodes goes on from the states of the input's first nodes, if those have been read before.
+func (a *Autoscaler) readNodes(known nodeStates) nodeStates {
+	c, unread := known, a.input.Cluster.Nodes[len(known.all):]
+	c.all, c.csiNodes = a.input.Cluster.Nodes, a.csiNodesByName()
+	c.byName, c.readiness, c.removing = withRoom(c.byName, len(unread)), withRoom(c.readiness, 0), withRoom(c.removing, 0)
+	c.slices = map[string][]*resourceapi.ResourceSlice{}
 	for _, slice := range a.input.Cluster.ResourceSlices {
 		if name := slice.Spec.NodeName; name != nil {
 			c.slices[*name] = append(c.slices[*name], slice)
 		}
 	}
-	for _, node := range all {
-		c.byName[node.Name] = node
+	for _, node := range unread {
+		if c.byName[node.Name] = node; kube.BeingRemoved(node) {
+			c.removing[node.Name] = true
+		}
 	}
-	awaitsDevices, awaitsDrivers := a.awaitingDevices(&c), a.awaitingDrivers(&c)
-	for _, node := range all {
+	c.awaiting = sets.New[string]()
+	a.findAwaitingDevices(&c)
+	a.findAwaitingDrivers(&c)
+	for _, node := range unread {
 		switch {
-		case a.isUsable(node, len(c.slices[node.Name]) > 0) && !awaitsDevices[node.Name] && !awaitsDrivers[node.Name]:
+		case a.isUsable(node, len(c.slices[node.Name]) > 0) && !c.awaiting.Has(node.Name):
 			if !node.Spec.Unschedulable {
 				c.schedulable++
 			}
@@ -65,6 +74,18 @@ func (a *Autoscaler) readNodes() nodeStates {
 		}
 	}
 	return c
+}
+
+// withRoom returns a copy that may be written to.
+func withRoom[K comparable, V any](m map[K]V, more int) map[K]V {
+	if m == nil {
+		return make(map[K]V, more)
+	}
+	return maps.Clone(m)
+}
+
+func (c *nodeStates) anyStarting() bool {
+	return slices.Contains(slices.Collect(maps.Values(c.readiness)), starting)
 }
 
 // isNew reports whether the node may still be starting. It is false for nil.

@@ -44,7 +44,6 @@ func (a *Autoscaler) readPods() (running []*v1.Pod, pending *PendingPods) {
 	}
 	pending.injectedGroups = len(pending.Groups)
 	first, inOrder, lastPriority := len(pending.Queue), true, int32(0)
-	removing := a.nodesBeingRemoved()
 	for _, pod := range all {
 		if kube.Finished(pod) {
 			continue
@@ -54,7 +53,7 @@ func (a *Autoscaler) readPods() (running []*v1.Pod, pending *PendingPods) {
 				continue
 			}
 			running = append(running, pod)
-			if !removing[pod.Spec.NodeName] || pod.DeletionTimestamp != nil || kube.IsDaemon(pod) || kube.IsMirror(pod) {
+			if !a.nodes.removing[pod.Spec.NodeName] || pod.DeletionTimestamp != nil || kube.IsDaemon(pod) || kube.IsMirror(pod) {
 				continue
 			}
 			pod = new(*pod) // It is about to be evicted, so it needs other room as well.
@@ -108,16 +107,6 @@ func (in *Input) podSpecs(yield func(*v1.PodSpec) bool) {
 	}
 }
 
-func (a *Autoscaler) nodesBeingRemoved() map[string]bool {
-	names := map[string]bool{}
-	for _, node := range a.input.Cluster.Nodes {
-		if kube.BeingRemoved(node) {
-			names[node.Name] = true
-		}
-	}
-	return names
-}
-
 func (p *PendingPods) inject(injected InjectedPods, groups []*equivalence.PodGroup) {
 	p.Queue, p.Groups = append(p.Queue, injected.Pods...), append(p.Groups, groups...)
 	if !injected.NonTriggering {
@@ -131,13 +120,18 @@ func (p *PendingPods) inject(injected InjectedPods, groups []*equivalence.PodGro
 
 // shuffled is the Queue with the groups of each priority taking turns at random. A group's own pods keep their order.
 func (p *PendingPods) shuffled(random *rand.Rand) []*v1.Pod {
-	var turns []int
+	turns := make([]int, 0, len(p.Queue))
 	priorities := make([]int32, len(p.Groups))
 	for i := p.injectedGroups; i < len(p.Groups); i++ {
-		turns, priorities[i] = append(turns, slices.Repeat([]int{i}, len(p.Groups[i].Pods))...), corev1helpers.PodPriority(p.Groups[i].Pods[0])
+		priorities[i] = corev1helpers.PodPriority(p.Groups[i].Pods[0])
+		for range p.Groups[i].Pods {
+			turns = append(turns, i)
+		}
 	}
 	random.Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
-	slices.SortStableFunc(turns, func(a, b int) int { return cmp.Compare(priorities[b], priorities[a]) })
+	if len(turns) > 0 && priorities[p.injectedGroups] != priorities[len(p.Groups)-1] { // The groups are in the order of their priority.
+		slices.SortStableFunc(turns, func(a, b int) int { return cmp.Compare(priorities[b], priorities[a]) })
+	}
 	queue, taken := slices.Clone(p.Queue), make([]int, len(p.Groups))
 	for i, group := range turns {
 		queue[len(queue)-len(turns)+i] = p.Groups[group].Pods[taken[group]]

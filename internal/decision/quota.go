@@ -9,6 +9,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
@@ -57,6 +58,9 @@ func (a *Autoscaler) unusedQuotas() []QuotaUsage {
 
 // warnOfQuotas names the limits that no new node counts toward, such as nvidia.com/gpu or a misspelled one.
 func (a *Autoscaler) warnOfQuotas() {
+	if len(a.input.Quotas) == 0 {
+		return
+	}
 	counted := map[string]bool{"cpu": true, "memory": true, "nodes": true}
 	for i := range a.groups {
 		if template := a.groups[i].Template; template != nil {
@@ -74,25 +78,33 @@ func (a *Autoscaler) warnOfQuotas() {
 	}
 }
 
-// usedQuotas charges the nodes that are there and those that are upcoming.
-func (a *Autoscaler) usedQuotas(groups []*Group) []QuotaUsage {
-	quotas, byTarget := a.unusedQuotas(), !a.release.Has(releases.Quotas)
-	inTarget := map[*v1.Node]bool{}
-	for _, group := range groups {
-		switch {
-		case group.Template == nil:
-		case byTarget:
-			charge(quotas, group.Template.Node, group.TargetSize)
-			for _, member := range group.Members {
-				inTarget[member] = true
-			}
-		default:
-			charge(quotas, group.Template.Node, group.Upcoming(group.TargetSize))
+// chargeNodes returns a copy of the quotas. Releases before there were quotas count a member as part of its group's target size.
+func (a *Autoscaler) chargeNodes(quotas []QuotaUsage, nodes []*v1.Node) []QuotaUsage {
+	quotas, byTarget := cloneQuotas(quotas), !a.release.Has(releases.Quotas)
+	inTarget := sets.New[*v1.Node]()
+	for i := range a.groups {
+		if byTarget && a.groups[i].Template != nil {
+			inTarget.Insert(a.groups[i].Members...)
 		}
 	}
-	for _, node := range a.nodes.kept {
-		if !byTarget || !inTarget[node] && a.nodes.readiness[node] == ready && !node.Spec.Unschedulable {
+	for _, node := range nodes {
+		if !byTarget || !inTarget.Has(node) && a.nodes.readiness[node] == ready && !node.Spec.Unschedulable {
 			charge(quotas, node, 1)
+		}
+	}
+	return quotas
+}
+
+// usedQuotas charges the nodes that chargeNodes has not.
+func (a *Autoscaler) usedQuotas(groups []*Group) []QuotaUsage {
+	quotas := cloneQuotas(a.quotas)
+	for _, group := range groups {
+		nodes := group.Upcoming(group.TargetSize)
+		if !a.release.Has(releases.Quotas) {
+			nodes = group.TargetSize
+		}
+		if group.Template != nil && nodes != 0 {
+			charge(quotas, group.Template.Node, nodes)
 		}
 	}
 	return quotas

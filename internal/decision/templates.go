@@ -43,28 +43,32 @@ var deprecatedLabels = map[string]string{
 	v1.LabelTopologyZone:       v1.LabelFailureDomainBetaZone,
 }
 
-func (a *Autoscaler) buildTemplates(running []*v1.Pod) {
+func (a *Autoscaler) makeDaemonPods() {
 	for _, set := range a.input.DaemonSets {
 		pod := daemon.NewPod(set, "")
 		pod.Name = set.Name
 		pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("DaemonSet"))}
 		a.forcedPods = append(a.forcedPods, pod)
 	}
+}
+
+// buildTemplates leaves alone the groups that have one.
+func (a *Autoscaler) buildTemplates(running []*v1.Pod) {
+	var lacking []*Group
 	daemonPods := map[string][]*v1.Pod{}
 	for i := range a.groups {
-		group := &a.groups[i]
-		a.chooseTemplateSource(group)
-		if group.TemplateNode != "" {
-			daemonPods[group.TemplateNode] = nil
+		if group := &a.groups[i]; group.Template == nil {
+			if lacking = append(lacking, group); group.TemplateNode != "" {
+				daemonPods[group.TemplateNode] = nil
+			}
 		}
 	}
 	for _, pod := range running {
-		if pods, copied := daemonPods[kube.NodeOf(pod)]; copied && pod.DeletionTimestamp == nil && (kube.IsDaemon(pod) || kube.IsMirror(pod)) {
+		if pods, copied := daemonPods[kube.NodeOf(pod)]; copied && isCopiedWithNode(pod) {
 			daemonPods[kube.NodeOf(pod)] = append(pods, pod)
 		}
 	}
-	for i := range a.groups {
-		group := &a.groups[i]
+	for _, group := range lacking {
 		if name := group.TemplateNode; name != "" {
 			member := simulator.Template{
 				Node: a.nodes.byName[name], Pods: daemonPods[name], ResourceSlices: a.nodes.slices[name], CSINode: a.nodes.csiNodes[name],
@@ -81,8 +85,12 @@ func (a *Autoscaler) buildTemplates(running []*v1.Pod) {
 				addDeprecatedLabels(group.Template.Node.Labels)
 			}
 		}
-		group.RealNode = a.realNode(group)
+		group.RealNode, group.last = a.realNode(group), &lastAnswers{}
 	}
+}
+
+func isCopiedWithNode(pod *v1.Pod) bool {
+	return pod.DeletionTimestamp == nil && (kube.IsDaemon(pod) || kube.IsMirror(pod))
 }
 
 // filled is a copy of the list, with the resources that only the other has.

@@ -48,6 +48,9 @@ func newCluster(ctx context.Context, input decision.Input, workloads Workloads, 
 	for _, node := range input.Cluster.Nodes {
 		c.givenNodes[node.Name] = true
 	}
+	for _, pod := range input.Cluster.Pods { // A new node must not inherit the pods of one that the input lacks.
+		c.givenNodes[kube.NodeOf(pod)] = true
+	}
 	owners := workloads.source.Controllers
 	if owners == nil {
 		owners = controllers.ForDaemonSets(input.DaemonSets)

@@ -31,8 +31,9 @@ type Simulation struct {
 	// shapeWarnings are about templates that differ from the nodes that arrive.
 	shapeWarnings objects.Warnings
 
-	// autoscaler is nil once the cluster has changed. Until then, loops share it.
+	// autoscaler has read the cluster, and loops share it until it is outdated or the cluster changes.
 	autoscaler *decision.Autoscaler
+	outdated   bool
 	state      decision.State
 	// start is the input's time, and next the time since then of the next tick.
 	start time.Time
@@ -70,7 +71,7 @@ func Start(ctx context.Context, input decision.Input, workloads Workloads, optio
 	if s.cluster, err = newCluster(ctx, input, workloads, &options, &s.tick); err != nil {
 		return nil, err
 	}
-	if s.autoscaler = nil; workloads.detached {
+	if s.outdated = true; workloads.detached {
 		s.warn("pods were added to the scenario's input or removed from it, so its workloads' controllers do not act")
 	}
 	if err := s.disrupt(disruptions); err != nil {
@@ -135,7 +136,7 @@ func (s *Simulation) advanceCluster(ctx context.Context, now time.Duration) erro
 }
 
 func (s *Simulation) decide(ctx context.Context, now time.Duration) (record *decision.Record, err error) {
-	if s.autoscaler == nil || s.tick.changedCluster() {
+	if s.outdated || s.tick.changedCluster() {
 		input := s.history.Input
 		input.Cluster, input.Injected, input.Now = s.cluster.binder.Cluster(), s.cluster.stillInjected(input.Injected), s.start.Add(now)
 		buffers, err := s.cluster.bufferPods()
@@ -143,14 +144,17 @@ func (s *Simulation) decide(ctx context.Context, now time.Duration) (record *dec
 			return nil, err
 		}
 		input.Injected = s.history.Workloads.withBuffers(input.Injected, buffers)
-		input.NodeGroups, input.NodeGroupInfos, s.state.Added = nil, map[string]decision.NodeGroupInfo{}, map[string]int{}
-		for _, g := range s.groups {
-			input.NodeGroups = append(input.NodeGroups, decision.Resize(g.given.Source, g.given.MaxSize, g.size))
-			input.NodeGroupInfos[g.given.ID], s.state.Added[g.given.ID] = g.currentInfo(), g.requested
+		input.NodeGroups, input.NodeGroupInfos, s.state.Added = make([]decision.NodeGroup, len(s.groups)), make(map[string]decision.NodeGroupInfo, len(s.groups)), map[string]int{}
+		for i, g := range s.groups {
+			input.NodeGroups[i], input.NodeGroupInfos[g.given.ID] = decision.Resize(g.given.Source, g.given.MaxSize, g.size), g.currentInfo()
+			if g.requested > 0 {
+				s.state.Added[g.given.ID] = g.requested
+			}
 		}
-		if s.autoscaler, err = decision.New(ctx, input, *s.options); err != nil {
+		if s.autoscaler, err = s.autoscaler.Reread(ctx, input); err != nil {
 			return nil, err
 		}
+		s.outdated = false
 	}
 	if record, err = s.autoscaler.Decide(ctx, s.state); err == nil {
 		s.state = record.Next
@@ -178,7 +182,7 @@ func (s *Simulation) endTick(record *decision.Record, now time.Duration) {
 	tooYoung := record.Pending.Ignored[decision.IgnoredTooYoung]
 	for _, pod := range tooYoung {
 		delay, _ := decision.ScaleUpDelay(s.options, pod)
-		due, s.autoscaler = append(due, pod.CreationTimestamp.Add(delay).Sub(s.start)), nil
+		due, s.outdated = append(due, pod.CreationTimestamp.Add(delay).Sub(s.start)), true
 	}
 	if s.done = len(due) == 0; s.done {
 		return
@@ -204,8 +208,11 @@ func (s *Simulation) describeChange(tooYoung []*v1.Pod) string {
 }
 
 func (s *Simulation) addLoop(scaleUps []decision.ScaleUp, options []decision.Option) {
+	if options == nil {
+		options = []decision.Option{} // It is a list in the result.
+	}
 	if len(scaleUps) > 0 {
-		s.history.Loops = append(s.history.Loops, Loop{scaleUps, append([]decision.Option{}, options...)})
+		s.history.Loops = append(s.history.Loops, Loop{scaleUps, options})
 	}
 	for _, up := range scaleUps {
 		s.group(up.NodeGroup).added += up.NewSize - up.CurrentSize

@@ -1,0 +1,144 @@
+package decision
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// Each pod that arrives in a snapshot makes it a little slower. After this many, and an eighth of all pods, it is made anew.
+const fewArrivedPods = 1000
+
+// growth is a change in which nodes only arrive and pods are only bound.
+type growth struct {
+	nodes    []*v1.Node
+	csiNodes []*storagev1.CSINode
+	// bound pods are new, or take the place of one that was pending.
+	bound, wasPending []*v1.Pod
+}
+
+// Reread is New for the same cluster at a later time, with the same DaemonSets, priorities and quotas. No pod
+// may have named a node before it came. If the cluster has only grown, it reads no pod that it has read before.
+func (a *Autoscaler) Reread(ctx context.Context, input Input) (*Autoscaler, error) {
+	if g := a.growthTo(&input); g != nil {
+		if next, err := a.after(g, &input); next != nil || err != nil {
+			return next, err
+		}
+	}
+	return New(ctx, input, *a.options)
+}
+
+// growthTo is nil after any other change. Objects are never written, so one at the same address is the same.
+func (a *Autoscaler) growthTo(input *Input) *growth {
+	before, after := a.input.Cluster, input.Cluster
+	hasPods := func(injected InjectedPods) bool { return len(injected.Pods) > 0 }
+	if a.options.Engine == simulator.Reference || len(after.Pods) < len(before.Pods) || !hasPrefix(after.Nodes, before.Nodes) || !hasPrefix(after.CSINodes, before.CSINodes) ||
+		slices.ContainsFunc(slices.Concat(a.input.Injected, input.Injected), hasPods) || len(a.pending.Ignored[IgnoredTooYoung]) > 0 {
+		return nil
+	}
+	g := &growth{nodes: after.Nodes[len(before.Nodes):], csiNodes: after.CSINodes[len(before.CSINodes):]}
+	for i, pod := range before.Pods {
+		if pod != after.Pods[i] {
+			g.wasPending, g.bound = append(g.wasPending, pod), append(g.bound, after.Pods[i])
+		}
+	}
+	g.bound = append(g.bound, after.Pods[len(before.Pods):]...)
+	before.Nodes, before.Pods, before.CSINodes = after.Nodes, after.Pods, after.CSINodes
+	if a.arrivedPods+len(g.bound) > fewArrivedPods+len(after.Pods)/8 || !reflect.DeepEqual(before, after) ||
+		slices.ContainsFunc(g.wasPending, func(pod *v1.Pod) bool { return kube.NodeOf(pod) != "" }) ||
+		slices.ContainsFunc(g.bound, func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" || kube.Finished(pod) }) ||
+		!reflect.DeepEqual(selectedBy(g.wasPending), selectedBy(g.bound)) { // Other selectors would make other PodGroups.
+		return nil
+	}
+	return g
+}
+
+// after is nil if the growth changes what was known of the older nodes.
+func (a *Autoscaler) after(g *growth, input *Input) (*Autoscaler, error) {
+	next := *a
+	next.setInput(input)
+	next.warnings, next.arrivedPods = slices.Clip(a.warnings), a.arrivedPods+len(g.bound)
+	next.nodes, next.pending = next.readNodes(a.nodes), a.pending.without(g.wasPending)
+	if err := next.readNodeGroups(); err != nil {
+		return nil, err
+	}
+	running := slices.DeleteFunc(g.bound, a.isExpendable)
+	if next.pending == nil || next.nodes.anyStarting() || !next.nodes.awaiting.Equal(a.nodes.awaiting) ||
+		slices.ContainsFunc(running, func(pod *v1.Pod) bool { return next.nodes.removing[pod.Spec.NodeName] }) || !next.keepTemplates(a, running) {
+		return nil, nil
+	}
+	next.buildTemplates(running)
+	next.nodes.kept, next.quotas = next.nodes.all, next.chargeNodes(a.quotas, g.nodes)
+	next.warnOfRelease()
+	next.warnOfQuotas()
+	next.snapshot = a.snapshot.WithArrivals(g.nodes, g.csiNodes, running)
+	return &next, nil
+}
+
+// keepTemplates takes over those that stay as they were. It is false if another needs pods that were read before.
+func (a *Autoscaler) keepTemplates(earlier *Autoscaler, arrived []*v1.Pod) bool {
+	gotDaemon := map[string]bool{}
+	for _, pod := range arrived {
+		gotDaemon[pod.Spec.NodeName] = gotDaemon[pod.Spec.NodeName] || isCopiedWithNode(pod)
+	}
+	for i := range min(len(a.groups), len(earlier.groups)) {
+		group, was := &a.groups[i], &earlier.groups[i]
+		name := group.TemplateNode
+		if group.ID == was.ID && group.TemplateSource == was.TemplateSource && name == was.TemplateNode && !gotDaemon[name] &&
+			group.Info.Template == was.Info.Template && group.Info.RealNode == was.Info.RealNode && a.nodes.csiNodes[name] == earlier.nodes.csiNodes[name] {
+			group.Template, group.RealNode, group.last = was.Template, was.RealNode, was.last
+		} else if earlier.nodes.byName[name] != nil {
+			return false
+		}
+	}
+	return len(a.groups) == len(earlier.groups)
+}
+
+// without is nil unless all these pods were in the Queue, and could cause a scale-up.
+func (p *PendingPods) without(pods []*v1.Pod) *PendingPods {
+	gone := make(map[*v1.Pod]bool, len(pods))
+	for _, pod := range pods {
+		gone[pod] = !p.NonTriggering[pod]
+	}
+	isGone := func(pod *v1.Pod) bool { return gone[pod] }
+	left := &PendingPods{Count: p.Count - len(pods), Queue: slices.DeleteFunc(slices.Clone(p.Queue), isGone), Ignored: p.Ignored, NonTriggering: p.NonTriggering}
+	if len(left.Queue) != len(p.Queue)-len(pods) {
+		return nil
+	}
+	// Groups stand in the order of their first pods, which may now be others.
+	byFirst := make(map[*v1.Pod]*equivalence.PodGroup, len(p.Groups))
+	for _, group := range p.Groups {
+		if slices.ContainsFunc(group.Pods, isGone) {
+			group = &equivalence.PodGroup{Pods: slices.DeleteFunc(slices.Clone(group.Pods), isGone)}
+		}
+		if len(group.Pods) > 0 {
+			byFirst[group.Pods[0]] = group
+		}
+	}
+	for _, pod := range left.Queue {
+		if group := byFirst[pod]; group != nil {
+			left.Groups = append(left.Groups, group)
+		}
+	}
+	return left
+}
+
+func selectedBy(pods []*v1.Pod) fingerprint.Selected {
+	selected := fingerprint.Selected{}
+	for _, pod := range pods {
+		selected.Add(&pod.Spec)
+	}
+	return selected
+}
+
+func hasPrefix[T comparable](list, prefix []T) bool {
+	return len(list) >= len(prefix) && slices.Equal(list[:len(prefix)], prefix)
+}
