@@ -27,8 +27,9 @@ type class struct {
 	// local means that a plugin must look at the node itself, for ports, volumes or declared features.
 	local bool
 	// volumes means that those plugins' PreFilter depends on the pod and on what was placed before it.
-	// onlyVolumes means that they have nothing else to look at.
-	volumes, onlyVolumes bool
+	// onlyVolumes and onlyPorts mean that they have nothing else to look at.
+	volumes, onlyVolumes, onlyPorts bool
+	ports                           hostPorts
 	// ownVolumes and claims mean that each pod brings volumes or device claims that may differ from the others'.
 	ownVolumes, claims bool
 	// opaque means that we cannot prove the fast path right, so the framework decides.
@@ -85,8 +86,10 @@ func (b *base) newClass(pod *v1.Pod) *class {
 
 	c.volumes = kube.HasSchedulingVolume(&pod.Spec)
 	c.ownVolumes, c.claims = kube.HasEphemeralVolume(&pod.Spec), len(pod.Spec.ResourceClaims) > 0
-	portsOrFeatures := len(schedutil.GetHostPorts(pod)) > 0 || len(kube.NeededFeatures(&pod.Spec)) > 0
-	c.local, c.onlyVolumes = c.volumes || portsOrFeatures, c.volumes && !portsOrFeatures && !c.claims
+	c.ports = newHostPorts(schedutil.GetHostPorts(pod))
+	ports, features := len(c.ports.list) > 0, len(kube.NeededFeatures(&pod.Spec)) > 0
+	c.local = c.volumes || ports || features
+	c.onlyVolumes, c.onlyPorts = c.volumes && !ports && !features && !c.claims, ports && !c.volumes && !features && !c.claims
 
 	var err error
 	c.rules, err = b.groups.rulesFor(pod, c.constraints)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
-	schedutil "k8s.io/kubernetes/pkg/scheduler/util"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
@@ -76,7 +75,7 @@ func (s *bindState) queueFor(p *binderPod) *podQueue {
 		return &podQueue{filter: s.newQueueFilter(p, rules, claimsOf(p.pod))}
 	}
 	key := fingerprint.Bool(fingerprint.Int(appendSearchKey(fingerprint.String(nil, claims.specs), class, rules), int(p.priority)), policy.preempts)
-	key = fingerprint.List(key, schedutil.GetHostPorts(p.pod))
+	key = fingerprint.List(key, class.ports.list)
 	for _, feature := range kube.NeededFeatures(&p.pod.Spec) {
 		key = fingerprint.String(key, feature)
 	}

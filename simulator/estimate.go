@@ -106,8 +106,8 @@ type packer struct {
 func (p *packer) pack(batch *batch, pods []*v1.Pod) Packing {
 	start, searching := len(p.taken), true
 	p.fitting = p.fitting[:0]
-	for _, pod := range pods {
-		p.consider(batch.class, pod)
+	for len(p.taken) < start+len(pods) {
+		p.consider(batch.class, pods[len(p.taken)-start])
 		node := -1
 		if searching {
 			node = p.placeOnNew()
@@ -121,6 +121,11 @@ func (p *packer) pack(batch *batch, pods []*v1.Pod) Packing {
 		}
 		p.record(node)
 		p.relist()
+		// The next pods go to the same node for as long as they fit, and here only resources decide that.
+		for !searching && p.forgetsPods && len(p.taken) < start+len(pods) && p.free.has(node, batch.class.needs) {
+			p.free.take(node, batch.class.holds)
+			p.record(node)
+		}
 	}
 	return Packing{Nodes: slices.Clip(p.taken[start:])}
 }

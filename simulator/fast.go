@@ -129,6 +129,9 @@ func (e *fastEngine) check(search *search, node int) failure {
 }
 
 func (e *fastEngine) passesLocally(node int) bool {
+	if e.class.onlyPorts && e.session.nodes[node].template != nil {
+		return e.session.portsFree(e.class, node)
+	}
 	if e.claims.specs == "" {
 		fit := e.volumeFit(node)
 		if e.volumesFit[fit] {

@@ -70,7 +70,7 @@ func (l *loop) balance(nodes int) (shares []share, total int) {
 		if l.autoscaler.release.Has(releases.QuotasAfterBalancing) {
 			s.nodes = min(s.nodes, nodesAllowed(quotas, s.group))
 		}
-		charge(quotas, s.group.Template.Node, s.nodes)
+		charge(quotas, s.group.charges, s.nodes)
 		total += s.nodes
 	}
 	return slices.DeleteFunc(shares, func(s share) bool { return s.nodes == 0 }), total

@@ -42,6 +42,8 @@ type Group struct {
 	Skips []Skip
 
 	release releases.Release
+	// charges and last go with the Template.
+	charges *nodeCharges
 	last    *lastAnswers
 }
 

@@ -33,8 +33,6 @@ type Quota struct {
 type QuotaUsage struct {
 	Quota
 	Used map[string]int64
-
-	gpus *gpuRules
 }
 
 // Overrun is a limit that some more nodes would pass.
@@ -51,7 +49,7 @@ func (a *Autoscaler) unusedQuotas() []QuotaUsage {
 	}
 	var quotas []QuotaUsage
 	for _, quota := range append([]Quota{{Name: ClusterWide, Limits: totals}}, a.input.Quotas...) {
-		quotas = append(quotas, QuotaUsage{quota, map[string]int64{}, a.gpus})
+		quotas = append(quotas, QuotaUsage{quota, map[string]int64{}})
 	}
 	return quotas
 }
@@ -89,7 +87,7 @@ func (a *Autoscaler) chargeNodes(quotas []QuotaUsage, nodes []*v1.Node) []QuotaU
 	}
 	for _, node := range nodes {
 		if !byTarget || !inTarget.Has(node) && a.nodes.readiness[node] == ready && !node.Spec.Unschedulable {
-			charge(quotas, node, 1)
+			charge(quotas, a.chargesOf(node), 1)
 		}
 	}
 	return quotas
@@ -104,25 +102,45 @@ func (a *Autoscaler) usedQuotas(groups []*Group) []QuotaUsage {
 			nodes = group.TargetSize
 		}
 		if group.Template != nil && nodes != 0 {
-			charge(quotas, group.Template.Node, nodes)
+			charge(quotas, group.charges, nodes)
 		}
 	}
 	return quotas
 }
 
+// nodeCharges is what one node takes of the quotas that have it in their scope.
+type nodeCharges struct {
+	labels  labels.Set
+	amounts []quotaAmount
+}
+
+type quotaAmount struct {
+	resource string
+	value    int64
+}
+
+func (a *Autoscaler) chargesOf(node *v1.Node) *nodeCharges {
+	if kube.IsVirtual(node) {
+		return &nodeCharges{}
+	}
+	capacity := node.Status.Capacity
+	amounts := []quotaAmount{{"cpu", capacity.Cpu().Value()}, {"memory", capacity.Memory().Value()}, {"nodes", 1}}
+	if gpuType, accelerated := a.gpus.typeOf(node); accelerated && !a.gpus.areDevices(node) {
+		amounts = append(amounts, quotaAmount{gpuType, cmp.Or(a.gpus.count(node.Status.Allocatable), a.gpus.count(capacity))})
+	}
+	return &nodeCharges{node.Labels, amounts}
+}
+
 // charges yields what one node takes of each limited resource.
-func (q *QuotaUsage) charges(node *v1.Node) iter.Seq2[string, int64] {
+func (q *QuotaUsage) charges(node *nodeCharges) iter.Seq2[string, int64] {
 	return func(yield func(string, int64) bool) {
-		take := func(resource string, amount int64) bool {
-			_, limited := q.Limits[resource]
-			return !limited || amount <= 0 || yield(resource, amount)
-		}
-		if kube.IsVirtual(node) || q.Scope != nil && !q.Scope.Matches(labels.Set(node.Labels)) ||
-			!take("cpu", node.Status.Capacity.Cpu().Value()) || !take("memory", node.Status.Capacity.Memory().Value()) || !take("nodes", 1) {
+		if q.Scope != nil && !q.Scope.Matches(node.labels) {
 			return
 		}
-		if gpuType, accelerated := q.gpus.typeOf(node); accelerated && !q.gpus.areDevices(node) {
-			take(gpuType, cmp.Or(q.gpus.count(node.Status.Allocatable), q.gpus.count(node.Status.Capacity)))
+		for _, amount := range node.amounts {
+			if _, limited := q.Limits[amount.resource]; limited && amount.value > 0 && !yield(amount.resource, amount.value) {
+				return
+			}
 		}
 	}
 }
@@ -135,7 +153,7 @@ func plusTimes(base, amount int64, count int) int64 {
 	return base + amount*int64(count)
 }
 
-func charge(quotas []QuotaUsage, node *v1.Node, count int) {
+func charge(quotas []QuotaUsage, node *nodeCharges, count int) {
 	for _, q := range quotas {
 		for resource, amount := range q.charges(node) {
 			q.Used[resource] = plusTimes(q.Used[resource], amount, count)
@@ -154,7 +172,7 @@ func cloneQuotas(quotas []QuotaUsage) []QuotaUsage {
 func nodesAllowed(quotas []QuotaUsage, group *Group) int {
 	allowed := int64(unlimited)
 	for _, q := range quotas {
-		for resource, amount := range q.charges(group.Template.Node) {
+		for resource, amount := range q.charges(group.charges) {
 			allowed = min(allowed, (q.Limits[resource]-q.Used[resource])/amount)
 		}
 	}
@@ -165,7 +183,7 @@ func nodesAllowed(quotas []QuotaUsage, group *Group) int {
 func Overruns(quotas []QuotaUsage, group *Group, nodes int) []Overrun {
 	var overruns []Overrun
 	for _, q := range quotas {
-		for resource, amount := range q.charges(group.Template.Node) {
+		for resource, amount := range q.charges(group.charges) {
 			if used, limit := q.Used[resource], q.Limits[resource]; int64(nodes) > max(0, limit-used)/amount {
 				overruns = append(overruns, Overrun{q.Name, resource, plusTimes(0, amount, nodes), used, limit})
 			}
@@ -180,7 +198,7 @@ func (r *Record) Grown() (nodes int, quotas []QuotaUsage) {
 	for _, group := range r.Groups {
 		if added := group.Upcoming(group.NewSize) - group.Upcoming(group.TargetSize); added > 0 {
 			nodes += added
-			charge(quotas, group.Template.Node, added)
+			charge(quotas, group.charges, added)
 		}
 	}
 	return nodes, quotas

@@ -51,8 +51,7 @@ func (a *Autoscaler) growthTo(input *Input) *growth {
 		}
 	}
 	g.bound = append(g.bound, after.Pods[len(before.Pods):]...)
-	before.Nodes, before.Pods, before.CSINodes = after.Nodes, after.Pods, after.CSINodes
-	if a.arrivedPods+len(g.bound) > fewArrivedPods+len(after.Pods)/8 || !reflect.DeepEqual(before, after) ||
+	if a.arrivedPods+len(g.bound) > fewArrivedPods+len(after.Pods)/8 || !hasSameOtherObjects(before, after) ||
 		slices.ContainsFunc(g.wasPending, func(pod *v1.Pod) bool { return kube.NodeOf(pod) != "" }) ||
 		slices.ContainsFunc(g.bound, func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" || kube.Finished(pod) }) ||
 		!reflect.DeepEqual(selectedBy(g.wasPending), selectedBy(g.bound)) { // Other selectors would make other PodGroups.
@@ -94,7 +93,7 @@ func (a *Autoscaler) keepTemplates(earlier *Autoscaler, arrived []*v1.Pod) bool 
 		name := group.TemplateNode
 		if group.ID == was.ID && group.TemplateSource == was.TemplateSource && name == was.TemplateNode && !gotDaemon[name] &&
 			group.Info.Template == was.Info.Template && group.Info.RealNode == was.Info.RealNode && a.nodes.csiNodes[name] == earlier.nodes.csiNodes[name] {
-			group.Template, group.RealNode, group.last = was.Template, was.RealNode, was.last
+			group.Template, group.RealNode, group.charges, group.last = was.Template, was.RealNode, was.charges, was.last
 		} else if earlier.nodes.byName[name] != nil {
 			return false
 		}
@@ -129,6 +128,23 @@ func (p *PendingPods) without(pods []*v1.Pod) *PendingPods {
 		}
 	}
 	return left
+}
+
+// hasSameOtherObjects compares every list but those of a growth, so that it misses none that a Cluster gains.
+func hasSameOtherObjects(a, b simulator.Cluster) bool {
+	a.Nodes, a.Pods, a.CSINodes, b.Nodes, b.Pods, b.CSINodes = nil, nil, nil, nil, nil, nil
+	for field := range reflect.TypeOf(a).NumField() {
+		inA, inB := reflect.ValueOf(&a).Elem().Field(field), reflect.ValueOf(&b).Elem().Field(field)
+		if inA.Len() != inB.Len() {
+			return false
+		}
+		for i := range inA.Len() {
+			if inA.Index(i).Pointer() != inB.Index(i).Pointer() {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func selectedBy(pods []*v1.Pod) fingerprint.Selected {

@@ -86,6 +86,9 @@ func (a *Autoscaler) buildTemplates(running []*v1.Pod) {
 			}
 		}
 		group.RealNode, group.last = a.realNode(group), &lastAnswers{}
+		if group.Template != nil {
+			group.charges = a.chargesOf(group.Template.Node)
+		}
 	}
 }
 
