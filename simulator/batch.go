@@ -16,6 +16,8 @@ type batch struct {
 	class            *class
 	milliCPU, memory int64
 	spreadsOverHosts bool
+	// looksAtCluster means that its pods' own rules reach beyond the node that they are tried on.
+	looksAtCluster bool
 }
 
 // batchesOf is nil for an empty group. It also makes the snapshot ready to count these pods.
@@ -49,7 +51,9 @@ func (b *base) batchOf(sample *v1.Pod) *batch {
 	if found == nil {
 		requests := kube.Requests(sample)
 		cpu, memory := requests[v1.ResourceCPU], requests[v1.ResourceMemory]
-		found = &batch{sample, b.classOf(sample), cpu.MilliValue(), memory.Value(), spreadsOverHosts(sample)}
+		c := b.classOf(sample)
+		found = &batch{sample: sample, class: c, milliCPU: cpu.MilliValue(), memory: memory.Value(), spreadsOverHosts: spreadsOverHosts(sample)}
+		found.looksAtCluster = c.opaque || c.volumes || c.claims || found.spreadsOverHosts || len(c.rules.spread)+len(c.rules.affinity)+len(c.rules.antiAffinity) > 0
 		b.batches[sample] = found
 	}
 	return found

@@ -100,11 +100,13 @@ func (e *fastEngine) firstFit(from, to int) int {
 	search, free := e.search(), &e.session.free
 	search.prepare(len(e.session.nodes), e.class, e.claims.specs)
 	for node := range search.open(from, to) {
+		if !free.has(node, e.class.needs) {
+			search.ruleOutFull(node, free, e.class.needs)
+			continue
+		}
 		found := permanent
-		if free.has(node, e.class.needs) && !e.session.nodes[node].object.Spec.Unschedulable {
+		if !e.session.nodes[node].object.Spec.Unschedulable {
 			found = e.check(search, node)
-		} else if search.plain != nil {
-			search.plain.ruleOut(node, permanent)
 		}
 		if found == none {
 			return node
@@ -183,6 +185,9 @@ func (e *fastEngine) rejection(node int) *Rejection {
 		return rejection
 	} else if rejection := s.free.rejection(node, class.needs); rejection != nil {
 		return rejection
+	}
+	if s.newNodesOnly { // Its pods have no topology rules.
+		return local
 	}
 	return cmp.Or(e.search().rules.rejection(node), local)
 }

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"math"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -80,6 +81,23 @@ func (r *freeResources) has(node int, needs []amount) bool {
 		}
 	}
 	return true
+}
+
+// full has a bit for each of the 64 nodes from this one on that lacks something.
+func (r *freeResources) full(first int, needs []amount) (nodes uint64) {
+	for _, need := range needs {
+		free := r.byColumn[need.column]
+		var short uint64
+		for _, amount := range slices.Backward(free[first:min(first+64, len(free))]) {
+			if short <<= 1; amount < need.value {
+				short++
+			}
+		}
+		if nodes |= short; nodes == math.MaxUint64 {
+			break
+		}
+	}
+	return nodes
 }
 
 func (r *freeResources) take(node int, holds []amount) {

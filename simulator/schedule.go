@@ -92,20 +92,3 @@ func (t *turns) take(pod *v1.Pod) (group, position int, found bool) {
 	t.taken[t.current]++
 	return t.current, t.taken[t.current] - 1, true
 }
-
-// Check tries one pod of each group on a new node, and returns the
-// scheduler's objection for each group, or nil where the pod fits.
-func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equivalence.PodGroup) ([]*Rejection, error) {
-	from := s.base.baseNodeOf(template)
-	scratch, batches := s.scratchFor(groups, 0)
-	node := scratch.addNode(from)
-	rejections := make([]*Rejection, len(groups))
-	return rejections, scratch.run(ctx, func(session *session) {
-		for i, batch := range batches {
-			if batch != nil && !session.stopped() {
-				session.consider(batch.class, batch.sample)
-				rejections[i] = session.rejection(node)
-			}
-		}
-	})
-}

@@ -21,6 +21,9 @@ const (
 	permanent
 )
 
+// fewOpenNodes of a word are sooner asked one by one.
+const fewOpenNodes = 16
+
 // search remembers the nodes that turned a pod away, so that the next one like it does not ask them again.
 type search struct {
 	rules *topologyFilter
@@ -102,7 +105,7 @@ func (s *search) next(node int) int {
 func (s *search) open(from, to int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := s.next(from); at < to; at = s.next(at | 63 + 1) {
-			for open := ^s.closed[at/64] >> (at % 64); open != 0; open &= open - 1 {
+			for open := ^s.closed[at/64] >> (at % 64); open != 0; open &= (open - 1) & (^s.closed[at/64] >> (at % 64)) {
 				if node := at + bits.TrailingZeros64(open); node >= to || !yield(node) {
 					return
 				}
@@ -115,6 +118,18 @@ func (s *search) ruleOut(node int, by failure) {
 	s.closed[node/64] |= 1 << (node % 64)
 	if s.met[by] = true; by == permanent {
 		s.closedPermanently[node/64] |= 1 << (node % 64)
+	}
+}
+
+// ruleOutFull takes a node that has no room. Full nodes come in rows, so it looks at the others of its word too.
+func (s *search) ruleOutFull(node int, free *freeResources, needs []amount) {
+	word, full := node/64, uint64(1)<<(node%64)
+	if bits.OnesCount64(^s.closed[word]) > fewOpenNodes {
+		full = free.full(word*64, needs)
+	}
+	for ; s != nil; s = s.plain {
+		s.closed[word] |= full
+		s.closedPermanently[word] |= full
 	}
 }
 

@@ -51,7 +51,5 @@ func (b *base) dependsOnCluster(batch *batch) bool {
 	if batch == nil {
 		return false
 	}
-	c := batch.class
-	return c.opaque || c.volumes || c.claims || batch.spreadsOverHosts || len(c.rules.spread)+len(c.rules.affinity)+len(c.rules.antiAffinity) > 0 ||
-		len(b.groups.existingAntiAffinity(c)) > 0
+	return batch.looksAtCluster || len(b.groups.existingAntiAffinity(batch.class)) > 0
 }

@@ -143,7 +143,10 @@ func (s *Snapshot) fork(morePods int) *Snapshot {
 
 // withIndex pads a list with zero values until it has this index.
 func withIndex[T any](list []T, index int) []T {
-	return append(list, make([]T, max(0, index+1-len(list)))...)
+	if index < len(list) {
+		return list
+	}
+	return slices.Grow(list, index+1-len(list))[:index+1]
 }
 
 // cloneWithSpare leaves capacity for the first few nodes that a fork adds.

@@ -66,6 +66,9 @@ func New(ctx context.Context, input Input, options Options) (_ *Autoscaler, err 
 	cluster := input.Cluster
 	a.nodes = a.readNodes(nodeStates{})
 	cluster.Pods, a.pending = a.readPods()
+	var grouping sync.WaitGroup
+	defer grouping.Wait()
+	grouping.Go(a.groupPending)
 	if err := a.readNodeGroups(); err != nil {
 		return nil, err
 	}

@@ -88,7 +88,6 @@ func (l *loop) choose(ctx context.Context, offers []*Candidate) (best *Candidate
 	}
 	l.record.Options = make([]Option, len(offers))
 	for i, offer := range offers {
-		offer.Scores = offer.Group.last.shared(offer.Scores)
 		l.record.Options[i] = offer.Option
 	}
 	return best, nil

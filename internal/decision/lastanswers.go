@@ -1,7 +1,6 @@
 package decision
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
@@ -16,16 +15,6 @@ type lastAnswers struct {
 	estimated []*equivalence.PodGroup
 	nodeLimit int
 	packing   packing
-
-	scores map[string]float64
-}
-
-// shared returns the last scores if these equal them, since a result keeps the options of every loop.
-func (l *lastAnswers) shared(scores map[string]float64) map[string]float64 {
-	if l.scores == nil || !maps.Equal(l.scores, scores) {
-		l.scores = scores
-	}
-	return l.scores
 }
 
 // holdsFor reports whether the last packing is also this candidate's. A limit that it does not reach makes no difference.

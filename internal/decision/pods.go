@@ -79,8 +79,16 @@ func (a *Autoscaler) readPods() (running []*v1.Pod, pending *PendingPods) {
 			return cmp.Compare(corev1helpers.PodPriority(b), corev1helpers.PodPriority(a))
 		})
 	}
-	pending.Groups = append(pending.Groups, a.options.Scheduler.BuildPodGroupsAmong(pending.Queue[first:], a.input.podSpecs)...)
 	return running, pending
+}
+
+// groupPending goes on after the injected pods, which have their groups.
+func (a *Autoscaler) groupPending() {
+	own := a.pending.Queue
+	for _, group := range a.pending.Groups {
+		own = own[len(group.Pods):]
+	}
+	a.pending.Groups = append(a.pending.Groups, a.options.Scheduler.BuildPodGroupsAmong(own, a.input.podSpecs)...)
 }
 
 // podSpecs yields those of all pods that a loop can meet.

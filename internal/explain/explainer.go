@@ -21,7 +21,7 @@ import (
 // Explainer answers questions about a simulation. It is safe for concurrent use.
 type Explainer struct {
 	first, last *loop
-	// stillPending found no node at the start of the last loop.
+	// stillPending found no node at the start of the last loop. It is nil if that is the first.
 	stillPending map[*v1.Pod]bool
 	// detailed has each distinct rejection once, by its words: a large result repeats most of them.
 	detailed     map[[3]string]*simulator.Rejection
@@ -30,10 +30,11 @@ type Explainer struct {
 
 // New takes a simulation's first and last loop, which may be the same.
 func New(first, last *decision.Record) *Explainer {
-	e := &Explainer{last: newLoop(last, first), stillPending: make(map[*v1.Pod]bool, last.PodCount), detailed: map[[3]string]*simulator.Rejection{}}
-	if e.first = e.last; first != last {
-		e.first = newLoop(first, first)
+	e := &Explainer{last: newLoop(last, first), detailed: map[[3]string]*simulator.Rejection{}}
+	if e.first = e.last; first == last {
+		return e
 	}
+	e.first, e.stillPending = newLoop(first, first), make(map[*v1.Pod]bool, last.PodCount)
 	for _, podGroup := range last.PodGroups {
 		for _, pod := range podGroup.Pods {
 			e.stillPending[pod] = true
@@ -51,7 +52,7 @@ func (e *Explainer) inLoop(pod *v1.Pod) *pendingPod {
 }
 
 // NewNode is nil for a group without a template.
-func (e *Explainer) NewNode(group string) *NewNode { return e.last.newNodes[group] }
+func (e *Explainer) NewNode(group string) *NewNode { return e.last.newNode(group) }
 
 // Obstacles has, by node group, the facts behind an unschedulable pod's rejections or skips.
 func (e *Explainer) Obstacles(pod *v1.Pod, rejections map[string]*simulator.Rejection) map[string][]Obstacle {
@@ -91,7 +92,7 @@ func (e *Explainer) withDetail(rejection *simulator.Rejection, detail string) *s
 
 func (p *pendingPod) obstaclesIn(id string, rejection *simulator.Rejection) []Obstacle {
 	if rejection.Plugin != "" {
-		return p.obstacles(rejection, p.loop.newNodes[id])
+		return p.obstacles(rejection, p.loop.newNode(id))
 	}
 	if withdrawal := p.loop.withdrawal(id); withdrawal != nil {
 		return withdrawal
@@ -167,7 +168,7 @@ func (p *pendingPod) fitResult(group *decision.Group, objections []*simulator.Re
 	result := FitResult{NodeGroup: group.ID, Obstacles: []Obstacle{}}
 	for _, objection := range objections {
 		if objection != nil {
-			result.Obstacles = append(result.Obstacles, p.obstacles(objection, p.loop.newNodes[group.ID])...)
+			result.Obstacles = append(result.Obstacles, p.obstacles(objection, p.loop.newNode(group.ID))...)
 		}
 	}
 	result.Fits = group.Template != nil && len(result.Obstacles) == 0

@@ -18,7 +18,7 @@ import (
 type loop struct {
 	record   *decision.Record
 	groups   map[string]*decision.Group
-	newNodes map[string]*NewNode
+	newNodes map[string]func() *NewNode
 
 	namespaces     index[*v1.Namespace]
 	volumes        index[*v1.PersistentVolume]
@@ -38,7 +38,7 @@ type loop struct {
 func newLoop(record, first *decision.Record) *loop {
 	cluster := &record.Input.Cluster
 	l := &loop{
-		record: record, groups: map[string]*decision.Group{}, newNodes: map[string]*NewNode{},
+		record: record, groups: map[string]*decision.Group{}, newNodes: map[string]func() *NewNode{},
 		namespaces:     indexOf(cluster.Namespaces),
 		volumes:        indexOf(cluster.PersistentVolumes),
 		volumeClaims:   indexOf(cluster.PersistentVolumeClaims),
@@ -50,14 +50,25 @@ func newLoop(record, first *decision.Record) *loop {
 		nodeWithDriver: sync.OnceValue(func() map[string]string { return nodesByDriver(first.Input.Cluster.ResourceSlices) }),
 	}
 	for i, group := range record.Groups {
-		if l.groups[group.ID] = group; group.Template != nil {
-			l.newNodes[group.ID] = describeNewNode(first.Groups[i], group.Template)
-		}
-		if group.RealNode != nil {
-			l.newNodes[group.ID].arriving = describeNewNode(first.Groups[i], group.RealNode)
-		}
+		l.groups[group.ID], l.newNodes[group.ID] = group, sync.OnceValue(func() (node *NewNode) {
+			if group.Template != nil {
+				node = describeNewNode(first.Groups[i], group.Template)
+			}
+			if group.RealNode != nil {
+				node.arriving = describeNewNode(first.Groups[i], group.RealNode)
+			}
+			return node
+		})
 	}
 	return l
+}
+
+// newNode is nil for a group without a template.
+func (l *loop) newNode(group string) *NewNode {
+	if describe := l.newNodes[group]; describe != nil {
+		return describe()
+	}
+	return nil
 }
 
 type index[T metav1.Object] map[types.NamespacedName]T

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // Proto is a Kubernetes API type. Their protobuf encoding sorts map keys, so it is canonical.
@@ -75,12 +76,19 @@ func resources(buf []byte, list v1.ResourceList) []byte {
 	if len(list) == 0 {
 		return buf
 	}
+	cpu, hasCPU := list[v1.ResourceCPU]
+	if memory, hasMemory := list[v1.ResourceMemory]; hasCPU && hasMemory && len(list) == 2 { // Most lists are these two, and need no sorting.
+		return quantity(quantity(append(buf, 'c'), &cpu), &memory)
+	}
 	for _, name := range sortedKeys(make([]v1.ResourceName, 0, 8), list) {
-		amount := list[name]
-		digits, exponent := amount.AsCanonicalBytes(String(buf, string(name)))
-		buf = Int(append(digits, 'e'), int(exponent))
+		buf = quantity(String(append(buf, 'r'), string(name)), new(list[name]))
 	}
 	return buf
+}
+
+func quantity(buf []byte, amount *resource.Quantity) []byte {
+	digits, exponent := amount.AsCanonicalBytes(buf)
+	return Int(append(digits, 'e'), int(exponent))
 }
 
 // sortedKeys fills scratch, which lives on the caller's stack.
