@@ -58,6 +58,20 @@ func TestEnginesAndWorkersChangeNothing(t *testing.T) {
 	})
 }
 
+// The reference engine reads the whole cluster and asks every question again in each loop. The fast one does neither.
+func TestWhatIsKeptBetweenLoopsChangesNothing(t *testing.T) {
+	scheduler, loops := newScheduler(t, simulator.SchedulerOptions{}), 0
+	for seed := range *clusters / 2 {
+		input, options := testcluster.Teams(seed)
+		options.Scheduler, options.Details = scheduler, true
+		fast := simulate(t, input, options)
+		options.Engine = simulator.Reference
+		require.Equal(t, asJSON(t, simulate(t, input, options)), asJSON(t, fast), "seed %d", seed)
+		loops = max(loops, len(fast.Loops))
+	}
+	assert.Greater(t, loops, 5)
+}
+
 func TestEveryPendingPodIsInExactlyOneList(t *testing.T) {
 	forRandomClusters(t, func(t *testing.T, input orchestrator.Input, options orchestrator.Options) {
 		result := simulate(t, input, options)

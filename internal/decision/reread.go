@@ -88,17 +88,22 @@ func (a *Autoscaler) keepTemplates(earlier *Autoscaler, arrived []*v1.Pod) bool 
 	for _, pod := range arrived {
 		gotDaemon[pod.Spec.NodeName] = gotDaemon[pod.Spec.NodeName] || isCopiedWithNode(pod)
 	}
-	for i := range min(len(a.groups), len(earlier.groups)) {
+	isSameGroup := func(a, b Group) bool {
+		return a.ID == b.ID && a.Info.Template == b.Info.Template && a.Info.RealNode == b.Info.RealNode
+	}
+	if !slices.EqualFunc(a.groups, earlier.groups, isSameGroup) {
+		return false
+	}
+	for i := range a.groups {
 		group, was := &a.groups[i], &earlier.groups[i]
 		name := group.TemplateNode
-		if group.ID == was.ID && group.TemplateSource == was.TemplateSource && name == was.TemplateNode && !gotDaemon[name] &&
-			group.Info.Template == was.Info.Template && group.Info.RealNode == was.Info.RealNode && a.nodes.csiNodes[name] == earlier.nodes.csiNodes[name] {
+		if group.TemplateSource == was.TemplateSource && name == was.TemplateNode && !gotDaemon[name] && a.nodes.csiNodes[name] == earlier.nodes.csiNodes[name] {
 			group.Template, group.RealNode, group.charges, group.last = was.Template, was.RealNode, was.charges, was.last
 		} else if earlier.nodes.byName[name] != nil {
 			return false
 		}
 	}
-	return len(a.groups) == len(earlier.groups)
+	return true
 }
 
 // without is nil unless all these pods were in the Queue, and could cause a scale-up.

@@ -1,0 +1,40 @@
+package testcluster
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/scaleupsim/scaleupsim/orchestrator"
+)
+
+// Teams is like Random, but most workloads want a node group of their own, so that a run until stable takes many loops.
+func Teams(seed uint64) (orchestrator.Input, orchestrator.Options) {
+	g := newGenerator(seed)
+	g.density /= 2
+	teams := 3 + g.IntN(4)
+	for team := range teams {
+		id := fmt.Sprint("group", team)
+		g.addNodeGroup(id)
+		g.input.NodeGroupInfos[id].Template.Node.Labels["team"] = id
+	}
+	for _, node := range g.input.Cluster.Nodes {
+		node.Labels["team"] = fmt.Sprint("group", g.IntN(teams))
+	}
+	for range g.IntN(3) {
+		g.addDaemonSet()
+	}
+	for workload := range teams + g.IntN(4) {
+		first := len(g.input.Cluster.Pods)
+		if g.addWorkload(); g.chance(0.8) {
+			for _, pod := range g.input.Cluster.Pods[first:] {
+				pod.Spec.NodeSelector = map[string]string{"team": fmt.Sprint("group", workload%teams)}
+			}
+		}
+	}
+	if pods := g.input.Cluster.Pods; g.chance(0.5) {
+		g.Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
+	}
+	options := g.options()
+	options.UntilStable, options.NodeBootTime, options.AutoscalerVersion = true, pick(g, 0, 0, 25*time.Second), pick(g, "", "", "1.32")
+	return g.input, options
+}
