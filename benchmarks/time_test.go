@@ -56,7 +56,7 @@ var timedWorkloads = []struct {
 }{
 	{"rollout", rollout, 0, 20, map[scale]int{0.1: 9, 1: 84, 10: 834}},
 	{"mixed", func(_ testing.TB, s scale) orchestrator.Input { return mixedWorkload.at(s) }, 0, 0, map[scale]int{0.1: 121, 1: 2504, 10: 25_045}},
-	{"teams", func(_ testing.TB, s scale) orchestrator.Input { return workload{shape: teams}.at(s) }, 0, 0, map[scale]int{0.1: 20, 1: 200}},
+	{"teams", func(_ testing.TB, s scale) orchestrator.Input { return workload{shape: teams}.at(s) }, 0, 0, map[scale]int{0.1: 20, 1: 200, 10: 2000}},
 	{"mixed-slow-nodes", func(_ testing.TB, s scale) orchestrator.Input { return mixedWorkload.at(s) }, 2 * time.Minute, 0, map[scale]int{1: 2536, 10: 25_366}},
 }
 

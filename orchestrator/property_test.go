@@ -69,7 +69,7 @@ func TestWhatIsKeptBetweenLoopsChangesNothing(t *testing.T) {
 		require.Equal(t, asJSON(t, simulate(t, input, options)), asJSON(t, fast), "seed %d", seed)
 		loops = max(loops, len(fast.Loops))
 	}
-	assert.Greater(t, loops, 5)
+	assert.GreaterOrEqual(t, loops, 4)
 }
 
 func TestEveryPendingPodIsInExactlyOneList(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // arrivals is a cluster that has grown since its base was made. As in a Binder, the pods that came since are placements.
@@ -19,8 +21,8 @@ type arrivals struct {
 	ruledOut []int
 }
 
-// WithArrivals is Restart for a later time, when the cluster has these nodes, CSINodes and bound pods as well.
-// The nodes and CSINodes must have new names. It is much quicker than NewSnapshot for as long as few pods have arrived.
+// WithArrivals is Restart for a later time, when the cluster has these nodes, CSINodes and pods as well. The nodes and
+// CSINodes must have names that no earlier object has used. While few pods have arrived, it is much quicker than NewSnapshot.
 func (s *Snapshot) WithArrivals(nodes []*v1.Node, csiNodes []*storagev1.CSINode, pods []*v1.Pod) *Snapshot {
 	b, next := s.base, &arrivals{start: s.Restart(), objects: s.objects()}
 	if earlier := s.arrivals; earlier != nil {
@@ -41,7 +43,7 @@ func (s *Snapshot) WithArrivals(nodes []*v1.Node, csiNodes []*storagev1.CSINode,
 	}
 	indexes := start.indexesOfNodesOf(pods)
 	for _, pod := range pods {
-		if index, exists := indexes[pod.Spec.NodeName]; exists {
+		if index, exists := indexes[kube.NodeOf(pod)]; exists && !kube.Finished(pod) {
 			class := b.classOfBound(pod)
 			start.free.widen(b.columns, start.nodes)
 			start.addPod(class, pod, index)
@@ -54,7 +56,7 @@ func (s *Snapshot) WithArrivals(nodes []*v1.Node, csiNodes []*storagev1.CSINode,
 func (s *Snapshot) indexesOfNodesOf(pods []*v1.Pod) map[string]int {
 	wanted, indexes := map[string]bool{}, map[string]int{}
 	for _, pod := range pods {
-		wanted[pod.Spec.NodeName] = true
+		wanted[kube.NodeOf(pod)] = true
 	}
 	for index := len(s.nodes) - 1; index >= 0 && len(indexes) < len(wanted); index-- {
 		if name := s.nodeName(index); wanted[name] {

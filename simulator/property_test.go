@@ -32,9 +32,13 @@ type trace struct {
 	Estimates  []*simulator.Estimate
 }
 
-func traceOf(t *testing.T, scheduler *simulator.Scheduler, engine simulator.Engine, input orchestrator.Input) (got trace) {
-	snapshot, err := scheduler.NewSnapshot(t.Context(), input.Cluster, engine)
+func newSnapshot(t *testing.T, scheduler *simulator.Scheduler, engine simulator.Engine, cluster simulator.Cluster) *simulator.Snapshot {
+	snapshot, err := scheduler.NewSnapshot(t.Context(), cluster, engine)
 	require.NoError(t, err)
+	return snapshot
+}
+
+func traceOf(t *testing.T, snapshot *simulator.Snapshot, input orchestrator.Input) (got trace) {
 	var templates []*simulator.Template
 	for _, group := range input.NodeGroups {
 		template := *input.NodeGroupInfos[group.Id()].Template
@@ -46,6 +50,7 @@ func traceOf(t *testing.T, scheduler *simulator.Scheduler, engine simulator.Engi
 	snapshot.AddNodes(templates[0], 2)
 	pending := slices.DeleteFunc(slices.Clone(input.Cluster.Pods), func(pod *v1.Pod) bool { return pod.Spec.NodeName != "" })
 	groups := equivalence.BuildPodGroups(pending)
+	var err error
 	got.Scheduled, err = snapshot.Schedule(t.Context(), pending, groups)
 	require.NoError(t, err)
 	requireNoneOverfull(t, input, templates[0], groups, got.Scheduled, len(input.Cluster.Nodes))
@@ -104,8 +109,8 @@ func TestEnginesPlaceEveryPodAlikeAndOverfillNoNode(t *testing.T) {
 	objectors, drawn := map[string]bool{}, 0
 	for seed := range *clusters {
 		input, _ := testcluster.Random(seed)
-		want := traceOf(t, scheduler, simulator.Reference, input)
-		require.Equal(t, want, traceOf(t, scheduler, simulator.Fast, input), "seed %d", seed)
+		want := traceOf(t, newSnapshot(t, scheduler, simulator.Reference, input.Cluster), input)
+		require.Equal(t, want, traceOf(t, newSnapshot(t, scheduler, simulator.Fast, input.Cluster), input), "seed %d", seed)
 		for _, estimate := range want.Estimates {
 			if estimate.NodeCount > 9 {
 				drawn++
@@ -123,5 +128,30 @@ func TestEnginesPlaceEveryPodAlikeAndOverfillNoNode(t *testing.T) {
 		"VolumeZone", "PodTopologySpread", "InterPodAffinity", "DynamicResources", "NodeDeclaredFeatures",
 	} {
 		require.True(t, objectors[plugin], "the random clusters never make %s object", plugin)
+	}
+}
+
+func TestASnapshotWithArrivalsEqualsANewOne(t *testing.T) {
+	scheduler := newScheduler(t, simulator.SchedulerOptions{})
+	for seed := range *clusters / 4 {
+		input, _ := testcluster.Random(seed)
+		whole, earlier, kept := input.Cluster, input.Cluster, len(input.Cluster.Nodes)/2
+		earlier.Nodes, earlier.CSINodes, earlier.Pods = whole.Nodes[:kept], whole.CSINodes[:kept], nil
+		var arrived []*v1.Pod
+		for i, pod := range whole.Pods {
+			if i%2 == 0 && slices.ContainsFunc(earlier.Nodes, func(node *v1.Node) bool { return node.Name == pod.Spec.NodeName }) {
+				earlier.Pods = append(earlier.Pods, pod)
+			} else {
+				arrived = append(arrived, pod)
+			}
+		}
+		before := newSnapshot(t, scheduler, simulator.Fast, earlier).WithArrivals(nil, nil, nil)
+		pending := slices.DeleteFunc(slices.Clone(whole.Pods), func(pod *v1.Pod) bool { return pod.Spec.NodeName != "" })
+		_, err := before.Schedule(t.Context(), pending, equivalence.BuildPodGroups(pending)) // What it places must not last.
+		require.NoError(t, err)
+
+		after, want := before.WithArrivals(whole.Nodes[kept:], whole.CSINodes[kept:], arrived), traceOf(t, newSnapshot(t, scheduler, simulator.Reference, whole), input)
+		require.Equal(t, want, traceOf(t, after, input), "seed %d", seed)
+		require.Equal(t, want, traceOf(t, after.Restart(), input), "seed %d, restarted", seed)
 	}
 }
