@@ -9,6 +9,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/scaleupsim/scaleupsim/simulator"
@@ -76,34 +77,54 @@ func TestAStaticVolumeServesOneClaim(t *testing.T) {
 	})
 }
 
-func TestADeviceIsHeldUntilItsLastPodGoes(t *testing.T) {
-	const extended = "example.com/gpu"
+const extended = "example.com/gpu"
+
+// withOneDevice has the node a, and the claims first and second.
+func withOneDevice(pending ...*v1.Pod) simulator.Cluster {
 	claim := func(name string) *resourceapi.ResourceClaim {
 		return &resourceapi.ResourceClaim{ObjectMeta: meta(name), Spec: resourceapi.ResourceClaimSpec{Devices: resourceapi.DeviceClaim{Requests: []resourceapi.DeviceRequest{
 			{Name: "gpu", Exactly: &resourceapi.ExactDeviceRequest{DeviceClassName: "gpu", AllocationMode: resourceapi.DeviceAllocationModeExactCount, Count: 1}},
 		}}}}
 	}
-	claiming := func(name, claim string) *v1.Pod {
-		return with(pod(name, "1", 0), func(p *v1.Pod) {
-			p.Spec.ResourceClaims = []v1.PodResourceClaim{{Name: "gpu", ResourceClaimName: &claim}}
-		})
+	return simulator.Cluster{
+		Nodes: nodes{node("a")}, Pods: pending, ResourceClaims: []*resourceapi.ResourceClaim{claim("first"), claim("second")},
+		DeviceClasses: []*resourceapi.DeviceClass{
+			{ObjectMeta: metav1.ObjectMeta{Name: "gpu"}, Spec: resourceapi.DeviceClassSpec{ExtendedResourceName: new(extended)}},
+		},
+		ResourceSlices: []*resourceapi.ResourceSlice{{ObjectMeta: metav1.ObjectMeta{Name: "a"}, Spec: resourceapi.ResourceSliceSpec{
+			Driver: "gpu.example.com", NodeName: new("a"), Pool: resourceapi.ResourcePool{Name: "a", ResourceSliceCount: 1}, Devices: []resourceapi.Device{{Name: "gpu-0"}},
+		}}},
 	}
+}
+
+func claiming(name, claim string) *v1.Pod {
+	return with(pod(name, "1", 0), func(p *v1.Pod) {
+		p.Spec.ResourceClaims = []v1.PodResourceClaim{{Name: "gpu", ResourceClaimName: &claim}}
+	})
+}
+
+func TestAPodFollowsItsOwnClaimWhenAnotherPodHasAllocatedIt(t *testing.T) {
+	cluster := withOneDevice(claiming("borrower", "second"))
+	for _, claim := range cluster.ResourceClaims {
+		owner := pod(claim.Name, "1", 0)
+		owner.UID, owner.Spec.ResourceClaims = types.UID(owner.Name), []v1.PodResourceClaim{{Name: "gpu", ResourceClaimTemplateName: new("one")}}
+		owner.Status.ResourceClaimStatuses = []v1.PodResourceClaimStatus{{Name: "gpu", ResourceClaimName: &claim.Name}}
+		claim.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(owner, v1.SchemeGroupVersion.WithKind("Pod"))}
+		cluster.Pods = append(cluster.Pods, owner)
+	}
+	onBothEngines(t, schedulerWith(t, nil), cluster, simulator.BinderOptions{}, func(t *testing.T, b *simulator.Binder) {
+		requireBinds(t, b, "borrower a", "second a")
+	})
+}
+
+func TestADeviceIsHeldUntilItsLastPodGoes(t *testing.T) {
 	requesting := with(pod("train", "1", 0), func(p *v1.Pod) { p.Spec.Containers[0].Resources.Requests[extended] = resource.MustParse("1") })
 	for name, holders := range map[string]pods{
 		"own claim":         {claiming("train", "first")},
 		"shared claim":      {claiming("train1", "first"), claiming("train2", "first")},
 		"extended resource": {requesting},
 	} {
-		cluster := simulator.Cluster{
-			Nodes: nodes{node("a")}, Pods: append(holders, claiming("next", "second")),
-			ResourceClaims: []*resourceapi.ResourceClaim{claim("first"), claim("second")},
-			DeviceClasses: []*resourceapi.DeviceClass{
-				{ObjectMeta: metav1.ObjectMeta{Name: "gpu"}, Spec: resourceapi.DeviceClassSpec{ExtendedResourceName: new(extended)}},
-			},
-			ResourceSlices: []*resourceapi.ResourceSlice{{ObjectMeta: metav1.ObjectMeta{Name: "a"}, Spec: resourceapi.ResourceSliceSpec{
-				Driver: "gpu.example.com", NodeName: new("a"), Pool: resourceapi.ResourcePool{Name: "a", ResourceSliceCount: 1}, Devices: []resourceapi.Device{{Name: "gpu-0"}},
-			}}},
-		}
+		cluster := withOneDevice(append(holders, claiming("next", "second"))...)
 		t.Run(name, func(t *testing.T) {
 			onBothEngines(t, schedulerWith(t, nil), cluster, simulator.BinderOptions{}, func(t *testing.T, b *simulator.Binder) {
 				var want []string

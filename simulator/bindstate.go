@@ -19,6 +19,8 @@ type bindState struct {
 	// claimVersions has a counter for each claim name that a queue waits on.
 	// A volume claim and a device claim may share one, which costs only a retry.
 	claimVersions map[types.NamespacedName]*int
+	// borrowed has the device claims of one pod that another names too.
+	borrowed map[types.NamespacedName]bool
 
 	// The rest is for the fast engine.
 	counts     *sessionCounts
@@ -40,7 +42,7 @@ func newBindState(ctx context.Context, b *Binder) (*bindState, error) {
 	}
 	s := &bindState{
 		session: base.snapshot().newSession(), binder: b, versions: make([]int32, len(existing)), claimVersions: map[types.NamespacedName]*int{},
-		scorers: map[scorerKey]*scorer{}, nodeScores: map[string]*nodeScores{},
+		borrowed: map[types.NamespacedName]bool{}, scorers: map[scorerKey]*scorer{}, nodeScores: map[string]*nodeScores{},
 	}
 	if fast, is := s.engine.(*fastEngine); is {
 		s.counts = &fast.counts

@@ -62,7 +62,7 @@ func (s *session) readClaims(pod *v1.Pod) (found podClaims, known bool) {
 		}
 		seen = append(seen, claim)
 		// Another pod's own claim may have been deferred.
-		if owner := metav1.GetControllerOfNoCopy(claim); generated && !metav1.IsControlledBy(claim, pod) || !generated && owner != nil && owner.Kind == "Pod" {
+		if generated && !metav1.IsControlledBy(claim, pod) || !generated && isPodsOwn(claim) {
 			return found, false
 		}
 		if claim.Status.Allocation == nil {
@@ -76,6 +76,11 @@ func (s *session) readClaims(pod *v1.Pod) (found podClaims, known bool) {
 	}
 	found.specs = s.lastSpecs
 	return found, found.specs == "" || found.node == ""
+}
+
+func isPodsOwn(claim *resourceapi.ResourceClaim) bool {
+	owner := metav1.GetControllerOfNoCopy(claim)
+	return owner != nil && owner.Kind == "Pod"
 }
 
 // onlyNode is empty unless the selector is the one that the allocator writes for a node's own devices.

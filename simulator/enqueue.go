@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
@@ -43,10 +44,21 @@ func (s *bindState) classify(pods []*binderPod) []*binderPod {
 	for _, p := range pods {
 		if p.pending() && len(p.pod.Spec.SchedulingGates) == 0 && p.pod.DeletionTimestamp == nil {
 			p.class, waiting = s.classOf(p.pod), append(waiting, p)
+			s.noteBorrowedClaims(p.pod)
 		}
 	}
 	slices.SortFunc(waiting, func(a, b *binderPod) int { return a.compare(b.order) })
 	return waiting
+}
+
+// noteBorrowedClaims finds the claims that were made for one pod, and that this one names.
+// It may allocate them first, and their owners then no longer fit where their replicas do.
+func (s *bindState) noteBorrowedClaims(pod *v1.Pod) {
+	for _, entry := range pod.Spec.ResourceClaims {
+		if claim := s.claim(pod.Namespace, ptr.Deref(entry.ResourceClaimName, "")); claim != nil && isPodsOwn(claim) && !s.borrowed[nameOf(claim)] {
+			s.borrowed[nameOf(claim)], s.queues = true, nil
+		}
+	}
 }
 
 // dropStaleQueues forgets how pods were grouped once there is a new anti-affinity term, which may match only some of a group.
@@ -71,7 +83,8 @@ func (s *bindState) queueFor(p *binderPod) *podQueue {
 	}
 	claims, known := s.readClaims(p.pod)
 	rules := s.counts.filterFor(class)
-	if class.ownVolumes || !known || claims.shared || claims.node != "" {
+	borrowed := slices.ContainsFunc(deviceClaimsOf(p.pod), func(name types.NamespacedName) bool { return s.borrowed[name] })
+	if class.ownVolumes || !known || claims.shared || claims.node != "" || borrowed {
 		return &podQueue{filter: s.newQueueFilter(p, rules, claimsOf(p.pod))}
 	}
 	key := fingerprint.Bool(fingerprint.Int(appendSearchKey(fingerprint.String(nil, claims.specs), class, rules), int(p.priority)), policy.preempts)
