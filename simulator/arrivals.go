@@ -15,6 +15,7 @@ type arrivals struct {
 	// start is what Restart copies. It never changes.
 	start   *Snapshot
 	objects *objectStore
+	counts  *startCounts
 
 	mu sync.Mutex
 	// ruledOut counts, by class id, the leading nodes of start that are too full or of the wrong kind.
@@ -37,7 +38,7 @@ func (s *Snapshot) WithArrivals(nodes []*v1.Node, csiNodes []*storagev1.CSINode,
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	start := next.start
-	start.arrivals = next
+	start.arrivals, next.counts = next, newStartCounts(func() *Snapshot { return start })
 	for _, object := range nodes {
 		start.addNode(b.emptyNode(object))
 	}

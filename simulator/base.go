@@ -25,6 +25,7 @@ type base struct {
 	// scored means that pods' preferred affinity terms are counted too.
 	scored  bool
 	devices *deviceCatalog
+	counts  *startCounts
 	// release is the autoscaler whose packing Estimate follows.
 	release releases.Release
 	// volumesInUse counts the running pods of each claim, by namespace/name.
@@ -85,6 +86,7 @@ func newBase(scheduler *Scheduler, cluster *objectStore, existing []*baseNode, f
 		scheduler: scheduler, cluster: cluster, existing: existing, fast: fast, scored: scored, devices: newDeviceCatalog(&cluster.Cluster),
 		templates: map[*Template]*baseNode{}, shapes: map[string]*shape{}, batches: map[*v1.Pod]*batch{}, classes: newClassRegistry(),
 	}
+	b.counts = newStartCounts(b.snapshot)
 	b.volumesInUse, b.newClaims = sync.OnceValue(b.findVolumesInUse), sync.OnceValue(b.findNewClaims)
 	for _, n := range existing {
 		n.info = b.lazyNodeInfo(n.object, n.pods)

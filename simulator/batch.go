@@ -16,8 +16,7 @@ type batch struct {
 	class            *class
 	milliCPU, memory int64
 	spreadsOverHosts bool
-	// looksAtCluster means that its pods' own rules reach beyond the node that they are tried on.
-	looksAtCluster bool
+	reach            reach
 }
 
 // batchesOf is nil for an empty group. It also makes the snapshot ready to count these pods.
@@ -53,7 +52,7 @@ func (b *base) batchOf(sample *v1.Pod) *batch {
 		cpu, memory := requests[v1.ResourceCPU], requests[v1.ResourceMemory]
 		c := b.classOf(sample)
 		found = &batch{sample: sample, class: c, milliCPU: cpu.MilliValue(), memory: memory.Value(), spreadsOverHosts: spreadsOverHosts(sample)}
-		found.looksAtCluster = c.opaque || c.volumes || c.claims || found.spreadsOverHosts || len(c.rules.spread)+len(c.rules.affinity)+len(c.rules.antiAffinity) > 0
+		found.reach = found.ownReach()
 		b.batches[sample] = found
 	}
 	return found

@@ -15,16 +15,18 @@ func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equi
 	rejections := make([]*Rejection, len(groups))
 	return rejections, scratch.run(ctx, func(session *session) {
 		// Many groups share their node constraints, and on most templates those decide.
-		var byConstraints []verdict
+		var recent [256]struct {
+			constraints *nodeConstraints
+			rejection   *Rejection
+		}
 		for i, batch := range batches {
 			if batch == nil {
 				continue
 			}
 			if c := batch.class; !c.opaque && !c.local && !c.claims {
-				byConstraints = withIndex(byConstraints, c.constraints.id)
-				known := &byConstraints[c.constraints.id]
-				if !known.known {
-					*known = verdict{true, session.constraintRejection(c.constraints, node)}
+				known := &recent[c.constraints.id%len(recent)]
+				if known.constraints != c.constraints {
+					known.constraints, known.rejection = c.constraints, session.constraintRejection(c.constraints, node)
 				}
 				rejections[i] = known.rejection
 			}

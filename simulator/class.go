@@ -39,7 +39,9 @@ type class struct {
 type classRegistry struct {
 	byKey       map[string]*class
 	constraints map[string]*nodeConstraints
-	key         []byte
+	// allConstraints is indexed by their id.
+	allConstraints []*nodeConstraints
+	key            []byte
 }
 
 func newClassRegistry() classRegistry {

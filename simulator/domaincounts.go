@@ -40,31 +40,29 @@ func (t *sessionCounts) of(g *topologyGroup) *domainCounts {
 	if found := t.byGroup[g]; found != nil {
 		return found
 	}
+	start := t.startOf(g)
 	if t.byGroup == nil {
-		t.byGroup, t.topologies, t.index = map[*topologyGroup]*domainCounts{}, map[string]*topology{}, newAddedPods(t.snapshot.base)
+		t.byGroup, t.topologies, t.index = map[*topologyGroup]*domainCounts{}, map[string]*topology{}, newAddedPods(start.seen)
 	}
-	g.once.Do(func() { g.start = countRunning(g, t.snapshot.base) })
 	if t.topologies[g.topologyKey] == nil {
-		t.topologies[g.topologyKey] = g.start.topology.overlay()
+		t.topologies[g.topologyKey] = start.topology.overlay()
 	}
-	made := *g.start
+	made := *start
 	made.id, made.topology, made.index = len(t.byGroup), t.topologies[g.topologyKey], t.index
 	made.spread, made.occupied = made.spread.clone(), maps.Clone(made.occupied)
 	t.byGroup[g] = &made
 	return &made
 }
 
-func countRunning(g *topologyGroup, b *base) *domainCounts {
-	given := b.groups.given()
-	t := &domainCounts{group: g, topology: b.groups.topologyOf(g.topologyKey, given), seen: given.progress()}
-	if g.covers != nil {
-		t.spread = newSpreadCounts()
-		t.spread.addNodes(given, g, t.topology)
+func (t *sessionCounts) startOf(g *topologyGroup) *domainCounts {
+	switch s := t.snapshot; {
+	case s.newNodesOnly:
+		return &domainCounts{group: g, topology: &topology{key: g.topologyKey}}
+	case s.arrivals != nil:
+		return s.arrivals.counts.of(g)
+	default:
+		return s.base.counts.of(g)
 	}
-	for _, node := range g.running() {
-		t.add(int(node), 1)
-	}
-	return t
 }
 
 // at is the count in a node's domain, and whether the node is in one.

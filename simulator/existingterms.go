@@ -23,7 +23,7 @@ type existingTerm struct {
 type termRegistry struct {
 	all   []*existingTerm
 	byKey map[string][]*existingTerm
-	byTag *selectorIndex
+	byTag tagIndex
 	// byClass caches the terms that match each class, among those examined so far.
 	byClass map[*class]matches
 }
@@ -34,7 +34,7 @@ type matches struct {
 }
 
 func newTermRegistry() termRegistry {
-	return termRegistry{byKey: map[string][]*existingTerm{}, byTag: newSelectorIndex(), byClass: map[*class]matches{}}
+	return termRegistry{byKey: map[string][]*existingTerm{}, byTag: tagIndex{}, byClass: map[*class]matches{}}
 }
 
 // termsOf registers a pod's terms. As in the scheduler, those that do not parse are ignored.

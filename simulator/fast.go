@@ -186,7 +186,7 @@ func (e *fastEngine) rejection(node int) *Rejection {
 	} else if rejection := s.free.rejection(node, class.needs); rejection != nil {
 		return rejection
 	}
-	if s.newNodesOnly { // Its pods have no topology rules.
+	if s.forgetsPods { // Its pods have no topology rules.
 		return local
 	}
 	return cmp.Or(e.search().rules.rejection(node), local)

@@ -36,30 +36,66 @@ func (c *class) tags(yield func(tag) bool) {
 	}
 }
 
+// tagIndex lists positions under tags, each list in ascending order.
+type tagIndex map[tag][]int32
+
+// rarest is the tag with the shortest list. There must be one.
+func (x tagIndex) rarest(tags []tag) tag {
+	return slices.MinFunc(tags, func(a, b tag) int { return len(x[a]) - len(x[b]) })
+}
+
+// add files something that selects by labels under one that it requires, or else under the zero tag.
+func (x tagIndex) add(position int, required []tag) {
+	var under tag
+	if len(required) > 0 {
+		under = x.rarest(required)
+	}
+	x[under] = append(x[under], int32(position))
+}
+
+// candidates lists, from a position on, what was added and may select these labels.
+func (x tagIndex) candidates(labels map[string]string, position int) []int32 {
+	found := slices.Clone(x.from(tag{}, position))
+	for key, value := range labels {
+		found = append(found, x.from(tag{key: key, value: value}, position)...)
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func (x tagIndex) from(t tag, position int) []int32 {
+	at, _ := slices.BinarySearch(x[t], int32(position))
+	return x[t][at:]
+}
+
 // addedPods indexes what was added to a snapshot, so that many small workloads do not each read all of it.
 type addedPods struct {
-	seen progress
-	// runs lists, under each tag, where the runs of placements that have it start.
-	runs map[tag][]int32
+	// first is the placement at which it starts.
+	first int
+	seen  progress
+	runs  tagIndex
 	// onTemplates has the tags of the pods that new nodes start with.
 	onTemplates map[tag]bool
 }
 
-func newAddedPods(b *base) *addedPods {
-	return &addedPods{seen: progress{nodes: len(b.existing)}, runs: map[tag][]int32{}, onTemplates: map[tag]bool{}}
+func newAddedPods(seen progress) *addedPods {
+	return &addedPods{first: seen.placements, seen: seen, runs: tagIndex{}, onTemplates: map[tag]bool{}}
 }
 
-// runsSince lists where runs of placements of one class start, from a position on: at least those whose pods have all the tags.
-func (a *addedPods) runsSince(s *Snapshot, position int, tags []tag) []int32 {
+func (a *addedPods) catchUp(s *Snapshot) {
 	for ; a.seen.placements < len(s.placements); a.seen.placements++ {
-		if at := a.seen.placements; at == 0 || s.placements[at].class != s.placements[at-1].class {
+		if at := a.seen.placements; at == a.first || s.placements[at].class != s.placements[at-1].class {
 			for t := range s.placements[at].class.tags {
 				a.runs[t] = append(a.runs[t], int32(at))
 			}
 		}
 	}
-	rarest := slices.MinFunc(tags, func(x, y tag) int { return len(a.runs[x]) - len(a.runs[y]) })
-	return tailFrom(a.runs[rarest], position)
+}
+
+// runsSince lists where runs of placements of one class start, from a position on: at least those whose pods have all the tags.
+func (a *addedPods) runsSince(s *Snapshot, position int, tags []tag) []int32 {
+	a.catchUp(s)
+	return a.runs.from(a.runs.rarest(tags), position)
 }
 
 // mayBeOnTemplates is false if no new node starts with a pod that has all the tags.

@@ -21,6 +21,9 @@ type shape struct {
 	mu sync.Mutex
 	// verdicts is indexed by nodeConstraints.id.
 	verdicts []verdict
+	// notFailed is what is left of the first listed constraints.
+	notFailed []*nodeConstraints
+	listed    int
 }
 
 type verdict struct {
@@ -71,7 +74,7 @@ func (b *base) constraintsOf(pod *v1.Pod) *nodeConstraints {
 		namesHosts = namesHosts || slices.ContainsFunc(required.NodeSelectorTerms, termNamesHosts)
 	}
 	made := &nodeConstraints{id: len(known.constraints), pod: bare, namesHosts: namesHosts || spec.NodeName != "", required: selectorTags(spec)}
-	known.constraints[string(known.key)] = made
+	known.constraints[string(known.key)], known.allConstraints = made, append(known.allConstraints, made)
 	return made
 }
 
@@ -83,8 +86,8 @@ func termNamesHosts(term v1.NodeSelectorTerm) bool {
 var selectorUnmet = rejectionBy(names.NodeAffinity, nodeaffinity.ErrReasonPod)
 
 // excludes is a quick no: the node lacks a label of the nodeSelector.
-func (c *nodeConstraints) excludes(n *node) bool {
-	return slices.ContainsFunc(c.required, func(t tag) bool { value, has := n.object.Labels[t.key]; return !has || value != t.value })
+func (c *nodeConstraints) excludes(n *v1.Node) bool {
+	return slices.ContainsFunc(c.required, func(t tag) bool { value, has := n.Labels[t.key]; return !has || value != t.value })
 }
 
 // selectorTags leaves out the labels that a copy of a template gets.
@@ -103,7 +106,7 @@ func (s *session) cycleOf(c *nodeConstraints) *cycle {
 }
 
 func (s *session) meets(c *nodeConstraints, index int) bool {
-	return !c.excludes(&s.nodes[index]) && s.constraintRejection(c, index) == nil
+	return !c.excludes(s.nodes[index].object) && s.constraintRejection(c, index) == nil
 }
 
 // constraintRejection has the scheduler's own plugins judge a node's name, labels and taints, once for each shape.
@@ -123,7 +126,7 @@ func (s *session) constraintRejection(c *nodeConstraints, index int) *Rejection 
 	if !v.known {
 		*v = verdict{known: true, rejection: c.cycle.rejection}
 		n := &s.nodes[index]
-		if v.rejection == nil && len(n.object.Spec.Taints) == 0 && !n.object.Spec.Unschedulable && c.excludes(n) { // No earlier plugin can object.
+		if v.rejection == nil && len(n.object.Spec.Taints) == 0 && !n.object.Spec.Unschedulable && c.excludes(n.object) { // No earlier plugin can object.
 			v.rejection = selectorUnmet
 		} else if v.rejection == nil {
 			v.rejection = s.sharedRejection(s.runner.RunFilterPlugins(s.ctx, c.cycle.state, c.pod, shape.info))

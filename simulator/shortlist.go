@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
@@ -9,47 +10,56 @@ import (
 // Shortlist returns, for each template, the groups that are worth a Check: at least all that fit it, in their order.
 // With many teams, each on nodes of its own, that is a few groups and not all of them.
 func (s *Snapshot) Shortlist(templates []*Template, groups []*equivalence.PodGroup) [][]*equivalence.PodGroup {
-	batches, _ := s.base.batchesOf(groups)
-	bySelector := newSelectorIndex()
-	for i, batch := range batches {
-		var required []tag
-		if s.base.fast && batch != nil {
-			required = batch.class.constraints.required
-		}
-		bySelector.add(i, required)
-	}
 	lists := make([][]*equivalence.PodGroup, len(templates))
+	if !s.base.fast {
+		for i := range lists {
+			lists[i] = slices.Clone(groups)
+		}
+		return lists
+	}
+	batches, _ := s.base.batchesOf(groups)
+	s.base.mu.Lock()
+	all := s.base.classes.allConstraints
+	s.base.mu.Unlock()
+	// first and next chain the groups of each set of constraints, counted from 1.
+	first, next := make([]int32, len(all)), make([]int32, len(groups))
+	for i, batch := range slices.Backward(batches) {
+		if batch != nil {
+			id := batch.class.constraints.id
+			first[id], next[i] = int32(i+1), first[id]
+		}
+	}
+	var found []int32
 	for i, template := range templates {
-		for _, at := range bySelector.candidates(template.Node.Labels, 0) {
+		found = found[:0]
+		for c := range s.base.baseNodeOf(template).shape.mayMeet(all) {
+			for at := first[c.id]; at > 0; at = next[at-1] {
+				found = append(found, at-1)
+			}
+		}
+		slices.Sort(found)
+		for _, at := range found {
 			lists[i] = append(lists[i], groups[at])
 		}
 	}
 	return lists
 }
 
-// DependsOnCluster is false if Check and Estimate give these groups the same answer on this
-// snapshot as on any that it came from, whatever nodes and pods were added since.
-func (s *Snapshot) DependsOnCluster(groups []*equivalence.PodGroup) bool {
-	batches, _ := s.base.batchesOf(groups)
-	return slices.ContainsFunc(batches, s.base.dependsOnCluster)
-}
-
-// scratchFor returns a copy to add nodes to. It is empty if nothing in the cluster bears on these pods on a new node.
-func (s *Snapshot) scratchFor(groups []*equivalence.PodGroup, morePods int) (*Snapshot, []*batch) {
-	batches, columns := s.base.batchesOf(groups)
-	scratch := &Snapshot{base: s.base, arrivals: s.arrivals, cursor: -1, newNodesOnly: true}
-	if slices.ContainsFunc(batches, s.base.dependsOnCluster) {
-		scratch = s.fork(morePods)
-	} else {
-		scratch.forgetsPods = !slices.ContainsFunc(batches, func(b *batch) bool { return b != nil && b.class.local })
+// mayMeet yields those of all constraints that the shape is not known to fail.
+func (s *shape) mayMeet(all []*nodeConstraints) iter.Seq[*nodeConstraints] {
+	return func(yield func(*nodeConstraints) bool) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for ; s.listed < len(all); s.listed++ {
+			if c := all[s.listed]; !c.excludes(s.info.Node()) {
+				s.notFailed = append(s.notFailed, c)
+			}
+		}
+		s.notFailed = slices.DeleteFunc(s.notFailed, func(c *nodeConstraints) bool { return c.id < len(s.verdicts) && s.verdicts[c.id].rejection != nil })
+		for _, c := range s.notFailed {
+			if c.id >= len(all) || !yield(c) { // Another caller may know more constraints.
+				return
+			}
+		}
 	}
-	scratch.free.widen(columns, scratch.nodes)
-	return scratch, batches
-}
-
-func (b *base) dependsOnCluster(batch *batch) bool {
-	if batch == nil {
-		return false
-	}
-	return batch.looksAtCluster || len(b.groups.existingAntiAffinity(batch.class)) > 0
 }

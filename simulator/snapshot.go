@@ -25,7 +25,7 @@ type Snapshot struct {
 	cursor  int
 	free    freeResources
 	devices deviceAllocations
-	// newNodesOnly means that the cluster is left out, so nodes are not numbered as the shared counts are.
+	// newNodesOnly means that the cluster is left out, so counts start from nothing.
 	newNodesOnly bool
 	// forgetsPods is set on a scratch copy where only the resources that a pod takes bear on the next.
 	forgetsPods bool

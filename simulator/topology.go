@@ -15,15 +15,7 @@ type topology struct {
 	given, added map[string]int32
 }
 
-func (r *topologyRegistry) topologyOf(key string, given *Snapshot) *topology {
-	r.indexMu.Lock()
-	defer r.indexMu.Unlock()
-	if r.topologies[key] == nil {
-		r.topologies[key] = &topology{key: key, added: map[string]int32{}}
-		r.topologies[key].catchUp(given)
-	}
-	return r.topologies[key]
-}
+func newTopology(key string) *topology { return &topology{key: key, added: map[string]int32{}} }
 
 func (t *topology) overlay() *topology {
 	return &topology{key: t.key, domainOf: cloneWithSpare(t.domainOf), size: t.size, given: t.added, added: map[string]int32{}}

@@ -34,7 +34,7 @@ type topologyFilter struct {
 }
 
 func (t *sessionCounts) filterFor(c *class) *topologyFilter {
-	if t.snapshot.newNodesOnly { // A term that another goroutine has registered since belongs to no pod here.
+	if t.snapshot.forgetsPods { // A term that another goroutine has registered since belongs to no pod here.
 		return nil
 	}
 	rules, existing := &c.rules, t.snapshot.base.groups.existingAntiAffinity(c)

@@ -24,9 +24,6 @@ type topologyGroup struct {
 	covers func(*v1.Node) bool
 	// namesHosts means that it may pick differently among nodes of one shape.
 	namesHosts bool
-
-	once  sync.Once
-	start *domainCounts
 }
 
 type runningPod struct {
@@ -43,19 +40,14 @@ type topologyRegistry struct {
 	antiAffinity, weighted termRegistry
 	hasAntiAffinity        atomic.Bool
 
-	// given is the cluster before anything is added.
-	given func() *Snapshot
-
 	indexMu     sync.Mutex
 	runningPods []runningPod
 	byLabel     map[string]map[string][]runningPod
-	topologies  map[string]*topology
 }
 
 func (r *topologyRegistry) init(b *base) {
-	r.base, r.namespaces, r.given = b, map[string]labels.Set{}, sync.OnceValue(b.snapshot)
+	r.base, r.namespaces, r.byLabel = b, map[string]labels.Set{}, map[string]map[string][]runningPod{}
 	r.byKey, r.antiAffinity, r.weighted = map[string]*topologyGroup{}, newTermRegistry(), newTermRegistry()
-	r.byLabel, r.topologies = map[string]map[string][]runningPod{}, map[string]*topology{}
 	for _, namespace := range b.cluster.Namespaces {
 		r.namespaces[namespace.Name] = namespace.Labels
 	}
@@ -75,7 +67,7 @@ func (r *topologyRegistry) ofPods(key []byte, topologyKey string, selector label
 		return g, false
 	}
 	g = &topologyGroup{topologyKey: topologyKey, tags: requiredTags(selector), counts: func(other *class) bool { return match(other.pod) }}
-	g.running = func() []int32 {
+	g.running = sync.OnceValue(func() []int32 {
 		var nodes []int32
 		for _, candidate := range r.candidates(selector) {
 			if match(candidate.pod) {
@@ -83,7 +75,7 @@ func (r *topologyRegistry) ofPods(key []byte, topologyKey string, selector label
 			}
 		}
 		return nodes
-	}
+	})
 	r.byKey[string(key)] = g
 	return g, true
 }

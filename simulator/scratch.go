@@ -1,0 +1,74 @@
+package simulator
+
+import (
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+)
+
+// reach is how much bears on a pod's fit on a new node, besides that node's template.
+type reach uint8
+
+const (
+	freeResourcesOnly reach = iota
+	podsOnTheNode
+	otherNodes
+)
+
+// ownReach leaves out the anti-affinity of other pods.
+func (b *batch) ownReach() reach {
+	c := b.class
+	switch {
+	case c.opaque || c.volumes || c.claims || b.spreadsOverHosts || len(c.rules.spread)+len(c.rules.affinity) > 0:
+		return otherNodes
+	case len(c.rules.antiAffinity) > 0:
+		return reachOf(c.rules.antiAffinity...)
+	case c.local:
+		return podsOnTheNode
+	}
+	return freeResourcesOnly
+}
+
+// reachOf is that of anti-affinity. A new node shares its hostname with no other.
+func reachOf(groups ...*topologyGroup) reach {
+	if slices.ContainsFunc(groups, func(g *topologyGroup) bool { return g.topologyKey != v1.LabelHostname }) {
+		return otherNodes
+	}
+	return podsOnTheNode
+}
+
+func (b *base) widestReach(batches []*batch) (widest reach) {
+	for _, batch := range batches {
+		if batch == nil {
+			continue
+		}
+		if widest = max(widest, batch.reach); widest == otherNodes {
+			break
+		}
+		for _, term := range b.groups.existingAntiAffinity(batch.class) {
+			widest = max(widest, reachOf(term.owners))
+		}
+	}
+	return widest
+}
+
+// DependsOnCluster is false if Check and Estimate give these groups the same answer on this
+// snapshot as on any that it came from, whatever nodes and pods were added since.
+func (s *Snapshot) DependsOnCluster(groups []*equivalence.PodGroup) bool {
+	batches, _ := s.base.batchesOf(groups)
+	return s.base.widestReach(batches) == otherNodes
+}
+
+// scratchFor returns a copy to add nodes to. It is empty if nothing in the cluster bears on these pods on a new node.
+func (s *Snapshot) scratchFor(groups []*equivalence.PodGroup, morePods int) (scratch *Snapshot, batches []*batch) {
+	batches, columns := s.base.batchesOf(groups)
+	if reach := s.base.widestReach(batches); reach == otherNodes {
+		scratch = s.fork(morePods)
+	} else {
+		scratch = &Snapshot{base: s.base, arrivals: s.arrivals, cursor: -1, newNodesOnly: true, forgetsPods: reach == freeResourcesOnly}
+	}
+	scratch.free.widen(columns, scratch.nodes)
+	return scratch, batches
+}
