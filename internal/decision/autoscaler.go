@@ -1,6 +1,7 @@
 package decision
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -25,7 +26,7 @@ type Autoscaler struct {
 	now func() time.Time
 
 	nodes      nodeStates
-	groups     []Group
+	groups     []*givenGroup
 	pending    *PendingPods
 	priorities []priorityRule
 	// quotas have been charged with the nodes that are there.
@@ -69,7 +70,7 @@ func New(ctx context.Context, input Input, options Options) (_ *Autoscaler, err 
 	var grouping sync.WaitGroup
 	defer grouping.Wait()
 	grouping.Go(a.groupPending)
-	if err := a.readNodeGroups(); err != nil {
+	if err := cmp.Or(checkIDs(input.NodeGroups), a.readNodeGroups(nil)); err != nil {
 		return nil, err
 	}
 	a.makeDaemonPods()
@@ -101,8 +102,8 @@ func (a *Autoscaler) warnOfRelease() {
 	if a.release != releases.Unknown && a.release < releases.Oldest {
 		a.warnings = warnf(a.warnings, "release %s of the autoscaler is simulated as %s, the oldest that we know", a.release, releases.Oldest)
 	}
-	for i := range a.groups {
-		if group := &a.groups[i]; group.Info.State == StateBackoff && group.Upcoming(group.TargetSize) > 0 {
+	for _, group := range a.groups {
+		if group.Info.State == StateBackoff && group.Upcoming(group.InputSize) > 0 {
 			a.warnings = warnf(a.warnings, "node group %s is in backoff, and release %s counts its missing nodes as upcoming, "+
 				"so pods may wait for nodes that never come", group.ID, a.release)
 		}

@@ -51,8 +51,7 @@ func (u *usage) add(list v1.ResourceList, times int) {
 
 func (l *loop) findCandidates(ctx context.Context) error {
 	r := l.record
-	var open []*Group
-	var templates []*simulator.Template
+	open, templates := make([]*Group, 0, len(r.Groups)), make([]*simulator.Template, 0, len(r.Groups))
 	for _, group := range r.Groups {
 		if len(group.Skips) == 0 {
 			open, templates = append(open, group), append(templates, group.Template)
@@ -72,7 +71,7 @@ func (l *loop) findCandidates(ctx context.Context) error {
 			}
 		}
 		if len(fitting) > 0 {
-			r.Candidates = append(r.Candidates, &Candidate{Group: group, PodGroups: fitting, Option: Option{NodeGroup: group.ID, Scores: map[string]float64{}}})
+			r.Candidates = append(r.Candidates, &Candidate{Group: group, PodGroups: fitting, Option: Option{NodeGroup: group.ID}})
 		}
 	}
 	return nil

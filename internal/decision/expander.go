@@ -88,6 +88,9 @@ func (l *loop) choose(ctx context.Context, offers []*Candidate) (best *Candidate
 	}
 	l.record.Options = make([]Option, len(offers))
 	for i, offer := range offers {
+		if offer.Scores == nil {
+			offer.Scores = map[string]float64{}
+		}
 		l.record.Options[i] = offer.Option
 	}
 	return best, nil
@@ -119,7 +122,7 @@ func (l *loop) expand(ctx context.Context, name string, offers []*Candidate) ([]
 		if !scored {
 			continue
 		}
-		switch offer.Scores[name] = score; {
+		switch offer.Scores = offer.Group.last.withScore(offer.Scores, name, score); {
 		case len(best) == 0 || beats(name, score, best[0].Scores[name]):
 			best = []*Candidate{offer}
 		case score == best[0].Scores[name]:

@@ -1,6 +1,7 @@
 package decision
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
@@ -15,6 +16,22 @@ type lastAnswers struct {
 	estimated []*equivalence.PodGroup
 	nodeLimit int
 	packing   packing
+
+	// firstScore has that of the chain's first step alone, which for most options is all.
+	firstScore map[string]float64
+}
+
+// withScore never writes to the scores. A result keeps every option of every loop, so equal ones share a map.
+func (l *lastAnswers) withScore(scores map[string]float64, expander string, score float64) map[string]float64 {
+	if len(scores) > 0 {
+		scores = maps.Clone(scores)
+		scores[expander] = score
+		return scores
+	}
+	if last, has := l.firstScore[expander]; !has || last != score {
+		l.firstScore = map[string]float64{expander: score}
+	}
+	return l.firstScore
 }
 
 // holdsFor reports whether the last packing is also this candidate's. A limit that it does not reach makes no difference.

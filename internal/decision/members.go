@@ -22,5 +22,5 @@ func (r *Record) LastingTaints(node *v1.Node) []v1.Taint {
 func (r *Record) TemplateFrom(group *Group, member *v1.Node) *simulator.Template {
 	template := *group.Template
 	template.Node = member
-	return r.autoscaler.freshNode(group, template, false)
+	return r.autoscaler.freshNode(group.givenGroup, template, false)
 }

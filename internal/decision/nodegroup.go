@@ -14,14 +14,23 @@ import (
 
 // Group is a node group as one loop saw it.
 type Group struct {
+	*givenGroup
+	// TargetSize is the one at the start of the loop, and NewSize at its end.
+	TargetSize, NewSize int
+	// Skips is all that keeps the group from growing. The autoscaler reports the first.
+	Skips []Skip
+}
+
+// givenGroup is a node group as the input has it. Loops share it.
+type givenGroup struct {
 	// Source and Info are the caller's own.
 	Source NodeGroup
 	Info   NodeGroupInfo
 
 	ID               string
 	MinSize, MaxSize int
-	// InputSize is the input's target size. TargetSize is the one at the start of the loop, and NewSize at its end.
-	InputSize, TargetSize, NewSize int
+	// InputSize is the input's target size.
+	InputSize int
 
 	Members []*v1.Node
 	// Starting members are too young to count as Unready.
@@ -38,53 +47,61 @@ type Group struct {
 	// RealNode is the node that arrives, if that is not a copy of Template. It plays no part in a decision.
 	RealNode *simulator.Template
 
-	// Skips is all that keeps the group from growing. The autoscaler reports the first.
-	Skips []Skip
-
 	release releases.Release
 	// charges and last go with the Template.
 	charges *nodeCharges
 	last    *lastAnswers
 }
 
-func (a *Autoscaler) readNodeGroups() error {
-	seen := make(map[string]bool, len(a.input.NodeGroups))
-	a.groups = make([]Group, len(a.input.NodeGroups))
+// readNodeGroups keeps those of an earlier reading that stay as they were.
+func (a *Autoscaler) readNodeGroups(earlier []*givenGroup) error {
+	a.groups = make([]*givenGroup, len(a.input.NodeGroups))
 	for i, source := range a.input.NodeGroups {
-		if seen[source.Id()] {
-			return fmt.Errorf("node group %q is listed twice", source.Id())
+		size, err := source.TargetSize()
+		info := a.input.NodeGroupInfos[source.Id()]
+		if err != nil {
+			err = fmt.Errorf("target size: %w", err)
+		} else if earlier != nil && earlier[i].stays(size, &info) {
+			a.groups[i] = earlier[i]
+		} else {
+			a.groups[i], err = a.readNodeGroup(source, size, info)
 		}
-		seen[source.Id()] = true
-		if err := a.readNodeGroup(&a.groups[i], source); err != nil {
+		if err != nil {
 			return fmt.Errorf("node group %q: %w", source.Id(), err)
 		}
 	}
 	return nil
 }
 
-func (a *Autoscaler) readNodeGroup(group *Group, source NodeGroup) error {
-	size, err := source.TargetSize()
-	if err != nil {
-		return fmt.Errorf("target size: %w", err)
+func checkIDs(groups []NodeGroup) error {
+	seen := map[string]bool{}
+	for _, group := range groups {
+		if seen[group.Id()] {
+			return fmt.Errorf("node group %q is listed twice", group.Id())
+		}
+		seen[group.Id()] = true
 	}
-	info := a.input.NodeGroupInfos[source.Id()]
-	*group = Group{
+	return nil
+}
+
+func (a *Autoscaler) readNodeGroup(source NodeGroup, size int, info NodeGroupInfo) (*givenGroup, error) {
+	group := &givenGroup{
 		Source: source, Info: info, ID: source.Id(), MinSize: source.MinSize(), MaxSize: source.MaxSize(),
-		InputSize: size, TargetSize: size, NewSize: size, State: cmp.Or(info.State, StateReady), release: a.release,
+		InputSize: size, State: cmp.Or(info.State, StateReady), release: a.release,
 	}
 	if group.State != StateReady && group.State != StateBackoff && group.State != StateUnhealthy {
-		return fmt.Errorf("unknown state %q", group.State)
+		return nil, fmt.Errorf("unknown state %q", group.State)
 	}
 	if info.LongUnregistered < 0 {
-		return errors.New("its count of long unregistered machines is negative")
+		return nil, errors.New("its count of long unregistered machines is negative")
 	}
 	if info.Template != nil && info.Template.Node == nil {
-		return errors.New("its template has no node")
+		return nil, errors.New("its template has no node")
 	}
 	for _, name := range info.Members {
 		member := a.nodes.byName[name]
 		if member == nil {
-			return fmt.Errorf("member %q is not among the nodes", name)
+			return nil, fmt.Errorf("member %q is not among the nodes", name)
 		}
 		group.Members = append(group.Members, member)
 		if a.nodes.readiness[member] == starting {
@@ -98,11 +115,11 @@ func (a *Autoscaler) readNodeGroup(group *Group, source NodeGroup) error {
 		group.State = StateUnhealthy
 	}
 	a.chooseTemplateSource(group)
-	return nil
+	return group, nil
 }
 
 // Upcoming counts the nodes that, at this size, have been asked for and have not started yet.
-func (g *Group) Upcoming(size int) int {
+func (g *givenGroup) Upcoming(size int) int {
 	if g.Template == nil || g.Info.State == StateBackoff && g.release.Has(releases.NoUpcomingNodesInBackoff) {
 		return 0
 	}
@@ -110,7 +127,7 @@ func (g *Group) Upcoming(size int) int {
 }
 
 // LongUnregistered is that of Info, but no more than the input's size leaves room for.
-func (g *Group) LongUnregistered() int {
+func (g *givenGroup) LongUnregistered() int {
 	return min(g.Info.LongUnregistered, max(0, g.InputSize-len(g.Members)))
 }
 
@@ -130,9 +147,9 @@ func (l *loop) grow(g *Group, nodes int) {
 
 // Groups are the node groups as the input gives them, before any loop.
 func (a *Autoscaler) Groups() []*Group {
-	copies, groups := slices.Clone(a.groups), make([]*Group, len(a.groups))
-	for i := range copies {
-		groups[i] = &copies[i]
+	copies, groups := make([]Group, len(a.groups)), make([]*Group, len(a.groups))
+	for i, given := range a.groups {
+		copies[i], groups[i] = Group{givenGroup: given, TargetSize: given.InputSize, NewSize: given.InputSize}, &copies[i]
 	}
 	return groups
 }

@@ -100,11 +100,11 @@ func (a *Autoscaler) isUsable(node *v1.Node, hasDevices bool) bool {
 }
 
 // keepUnlessReplaced drops the starting nodes for which upcoming nodes stand in.
-func (c *nodeStates) keepUnlessReplaced(groups []Group) {
+func (c *nodeStates) keepUnlessReplaced(groups []*givenGroup) {
 	replaced := map[*v1.Node]bool{}
 	for _, group := range groups {
 		for _, member := range group.Members {
-			if c.readiness[member] == starting && group.Upcoming(group.TargetSize) > 0 {
+			if c.readiness[member] == starting && group.Upcoming(group.InputSize) > 0 {
 				replaced[member] = true
 			}
 		}

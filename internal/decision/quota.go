@@ -60,8 +60,8 @@ func (a *Autoscaler) warnOfQuotas() {
 		return
 	}
 	counted := map[string]bool{"cpu": true, "memory": true, "nodes": true}
-	for i := range a.groups {
-		if template := a.groups[i].Template; template != nil {
+	for _, group := range a.groups {
+		if template := group.Template; template != nil {
 			gpuType, _ := a.gpus.typeOf(template.Node)
 			counted[gpuType] = true
 		}
@@ -80,9 +80,9 @@ func (a *Autoscaler) warnOfQuotas() {
 func (a *Autoscaler) chargeNodes(quotas []QuotaUsage, nodes []*v1.Node) []QuotaUsage {
 	quotas, byTarget := cloneQuotas(quotas), !a.release.Has(releases.Quotas)
 	inTarget := sets.New[*v1.Node]()
-	for i := range a.groups {
-		if byTarget && a.groups[i].Template != nil {
-			inTarget.Insert(a.groups[i].Members...)
+	for _, group := range a.groups {
+		if byTarget && group.Template != nil {
+			inTarget.Insert(group.Members...)
 		}
 	}
 	for _, node := range nodes {

@@ -8,7 +8,7 @@ import (
 )
 
 // realNode is nil if a member shows what arrives, which it does unless the group now launches another type.
-func (a *Autoscaler) realNode(group *Group) *simulator.Template {
+func (a *Autoscaler) realNode(group *givenGroup) *simulator.Template {
 	given := group.Info.RealNode
 	if given == nil || given.Node == nil {
 		return nil

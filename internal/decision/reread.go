@@ -25,8 +25,9 @@ type growth struct {
 	bound, wasPending []*v1.Pod
 }
 
-// Reread is New for the same cluster at a later time, with the same DaemonSets, priorities and quotas. No pod
-// may have named a node before it came. If the cluster has only grown, it reads no pod that it has read before.
+// Reread is New for the same cluster at a later time, with the same DaemonSets, priorities and quotas. Its node groups
+// may differ in target size, state, members and template, and no pod may have named a node before it came.
+// If the cluster has only grown, it reads nothing that it has read before.
 func (a *Autoscaler) Reread(ctx context.Context, input Input) (*Autoscaler, error) {
 	if g := a.growthTo(&input); g != nil {
 		if next, err := a.after(g, &input); next != nil || err != nil {
@@ -66,7 +67,7 @@ func (a *Autoscaler) after(g *growth, input *Input) (*Autoscaler, error) {
 	next.setInput(input)
 	next.warnings, next.arrivedPods = slices.Clip(a.warnings), a.arrivedPods+len(g.bound)
 	next.nodes, next.pending = next.readNodes(a.nodes), a.pending.without(g.wasPending)
-	if err := next.readNodeGroups(); err != nil {
+	if err := next.readNodeGroups(a.groups); err != nil {
 		return nil, err
 	}
 	running := slices.DeleteFunc(g.bound, a.isExpendable)
@@ -82,25 +83,28 @@ func (a *Autoscaler) after(g *growth, input *Input) (*Autoscaler, error) {
 	return &next, nil
 }
 
+// stays is false if a member before the copied one may have settled since, and would now be copied.
+func (g *givenGroup) stays(size int, info *NodeGroupInfo) bool {
+	return size == g.InputSize && info.State == g.Info.State && info.Template == g.Info.Template && slices.Equal(info.Members, g.Info.Members) &&
+		(len(g.Members) == 0 || g.TemplateSource == TemplateFromNode && g.TemplateNode == g.Info.Members[0])
+}
+
 // keepTemplates takes over those that stay as they were. It is false if another needs pods that were read before.
 func (a *Autoscaler) keepTemplates(earlier *Autoscaler, arrived []*v1.Pod) bool {
 	gotDaemon := map[string]bool{}
 	for _, pod := range arrived {
-		gotDaemon[pod.Spec.NodeName] = gotDaemon[pod.Spec.NodeName] || isCopiedWithNode(pod)
+		if isCopiedWithNode(pod) {
+			gotDaemon[pod.Spec.NodeName] = true
+		}
 	}
-	isSameGroup := func(a, b Group) bool {
-		return a.ID == b.ID && a.Info.Template == b.Info.Template && a.Info.RealNode == b.Info.RealNode
-	}
-	if !slices.EqualFunc(a.groups, earlier.groups, isSameGroup) {
-		return false
-	}
-	for i := range a.groups {
-		group, was := &a.groups[i], &earlier.groups[i]
-		name := group.TemplateNode
-		if group.TemplateSource == was.TemplateSource && name == was.TemplateNode && !gotDaemon[name] && a.nodes.csiNodes[name] == earlier.nodes.csiNodes[name] {
-			group.Template, group.RealNode, group.charges, group.last = was.Template, was.RealNode, was.charges, was.last
-		} else if earlier.nodes.byName[name] != nil {
+	for i, group := range a.groups {
+		was, name := earlier.groups[i], group.TemplateNode
+		same := group.TemplateSource == was.TemplateSource && name == was.TemplateNode && !gotDaemon[name] && a.nodes.csiNodes[name] == earlier.nodes.csiNodes[name]
+		if group.Info.Template != was.Info.Template || !same && earlier.nodes.byName[name] != nil {
 			return false
+		}
+		if same && group != was {
+			group.Template, group.RealNode, group.charges, group.last = was.Template, was.RealNode, was.charges, was.last
 		}
 	}
 	return true

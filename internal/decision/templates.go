@@ -52,12 +52,12 @@ func (a *Autoscaler) makeDaemonPods() {
 	}
 }
 
-// buildTemplates leaves alone the groups that have one.
+// buildTemplates leaves alone the groups that have kept theirs.
 func (a *Autoscaler) buildTemplates(running []*v1.Pod) {
-	var lacking []*Group
+	var lacking []*givenGroup
 	daemonPods := map[string][]*v1.Pod{}
-	for i := range a.groups {
-		if group := &a.groups[i]; group.Template == nil {
+	for _, group := range a.groups {
+		if group.last == nil {
 			if lacking = append(lacking, group); group.TemplateNode != "" {
 				daemonPods[group.TemplateNode] = nil
 			}
@@ -104,7 +104,7 @@ func filled(list, other v1.ResourceList) v1.ResourceList {
 	return both
 }
 
-func (a *Autoscaler) chooseTemplateSource(group *Group) {
+func (a *Autoscaler) chooseTemplateSource(group *givenGroup) {
 	switch good := slices.IndexFunc(group.Members, a.isFitToCopy); {
 	case good >= 0:
 		group.TemplateSource, group.TemplateNode = TemplateFromNode, group.Members[good].Name
@@ -123,7 +123,7 @@ func (a *Autoscaler) isFitToCopy(node *v1.Node) bool {
 }
 
 // freshNode is a member or a declared template as a new one of its group would be.
-func (a *Autoscaler) freshNode(group *Group, template simulator.Template, allDaemonSets bool) *simulator.Template {
+func (a *Autoscaler) freshNode(group *givenGroup, template simulator.Template, allDaemonSets bool) *simulator.Template {
 	node := *template.Node
 	node.Name = templatePrefix + group.ID
 	node.Labels = make(map[string]string, len(node.Labels)+1)
