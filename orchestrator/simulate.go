@@ -7,6 +7,7 @@ package orchestrator
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -46,6 +47,11 @@ func Simulate(ctx context.Context, input Input, options Options) (*Result, error
 	}, input.Workloads, options)
 	if err != nil {
 		return nil, err
+	}
+	for _, loop := range history.Loops { // Loops share equal scores, and the caller may write to a result.
+		for i := range loop.Options {
+			loop.Options[i].Scores = maps.Clone(loop.Options[i].Scores)
+		}
 	}
 	return result.New(ctx, history, result.Extras{Details: options.Details, Fixes: options.Fixes})
 }

@@ -57,6 +57,9 @@ func (s *Scheduler) NewSnapshot(ctx context.Context, cluster Cluster, engine Eng
 	if err != nil {
 		return nil, err
 	}
+	if s.standard { // Only scoring reads these then, and a snapshot does not score.
+		cluster.Services, cluster.ReplicaSets, cluster.StatefulSets = nil, nil, nil
+	}
 	b := newBase(s, newObjectStore(cluster), existing, s.standard && engine != Reference, false)
 	if err := b.measure(ctx); err != nil {
 		return nil, err

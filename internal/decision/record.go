@@ -82,7 +82,7 @@ type Option struct {
 	NodeGroup string `json:"nodeGroup"`
 	NodeCount int    `json:"nodeCount"`
 	PodCount  int    `json:"podCount"`
-	// Scores has an entry for each expander of the chain that scored this option. It is read-only: loops may share it.
+	// Scores has an entry for each expander of the chain that scored this option.
 	Scores map[string]float64 `json:"scores"`
 	Chosen bool               `json:"chosen"`
 	// EliminatedBy names the expander that dropped it.
