@@ -7,6 +7,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/simulator"
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/klog/v2"
 
@@ -26,6 +27,9 @@ type setAside struct {
 }
 
 func (p *setAside) Process(autoscalingCtx *cacontext.AutoscalingContext, pending []*v1.Pod) ([]*v1.Pod, error) {
+	if autoscalingCtx.GracefulDegradationEnabled { // Its time limit must drop the least important pods, and these could be among them.
+		return p.PodListProcessor.Process(autoscalingCtx, pending)
+	}
 	aside, left, err := p.split(autoscalingCtx, pending)
 	if err != nil {
 		klog.ErrorS(err, "Trying the existing nodes with scaleupsim failed")
@@ -33,10 +37,13 @@ func (p *setAside) Process(autoscalingCtx *cacontext.AutoscalingContext, pending
 	if left, err = p.PodListProcessor.Process(autoscalingCtx, left); err != nil {
 		return nil, err
 	}
-	// The filter returns the most important pods first.
-	return slices.SortedStableFunc(slices.Values(append(left, aside...)), func(a, b *v1.Pod) int {
+	// The filter returns the most important pods first, and else in the order in which they came.
+	kept := sets.New(aside...).Insert(left...)
+	unschedulable := slices.DeleteFunc(slices.Clone(pending), func(pod *v1.Pod) bool { return !kept.Has(pod) })
+	slices.SortStableFunc(unschedulable, func(a, b *v1.Pod) int {
 		return cmp.Compare(corev1helpers.PodPriority(b), corev1helpers.PodPriority(a))
-	}), nil
+	})
+	return unschedulable, nil
 }
 
 func (p *setAside) split(autoscalingCtx *cacontext.AutoscalingContext, pending []*v1.Pod) (aside, left []*v1.Pod, err error) {
