@@ -67,7 +67,8 @@ func (m *Manager) isIdle(pod *v1.Pod) bool {
 		m.namespaces[pod.Namespace] == nil && m.store.Find("", "Pod", pod.Namespace, pod.Name) != nil
 }
 
-// find is nil if there is no such pod.
+// find is nil if there is no such pod. It first moves the idle pods into m.pods. Until
+// then m.pods lacks them, which is harmless to readers of bound or counted pods.
 func (m *Manager) find(name types.NamespacedName) *podState {
 	states := make([]podState, len(m.idle))
 	for i, pod := range m.idle {

@@ -59,11 +59,12 @@ func (a *Autoscaler) readNodeGroups(earlier []*givenGroup) error {
 	for i, source := range a.input.NodeGroups {
 		size, err := source.TargetSize()
 		info := a.input.NodeGroupInfos[source.Id()]
-		if err != nil {
+		switch {
+		case err != nil:
 			err = fmt.Errorf("target size: %w", err)
-		} else if earlier != nil && earlier[i].stays(size, &info) {
+		case earlier != nil && earlier[i].stays(size, &info):
 			a.groups[i] = earlier[i]
-		} else {
+		default:
 			a.groups[i], err = a.readNodeGroup(source, size, info)
 		}
 		if err != nil {

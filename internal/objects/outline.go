@@ -9,8 +9,8 @@ import (
 )
 
 // outline is a pod's JSON without the contents of the strings in which replicas differ.
-// All names and types are still there, so pods with one outline pass or fail the same checks,
-// but for that of their labels' values.
+// All names and types are still there, so pods with one outline pass or fail the same checks.
+// Only the values of their labels must be checked for each.
 type outline struct {
 	text            []byte
 	own             [podNode + 1][]byte

@@ -45,7 +45,7 @@ type model struct {
 // copier is the memory that one goroutine needs to copy pods.
 type copier struct {
 	outline
-	// spare pods are allocated together: one by one, each would take a tenth more.
+	// spare pods are allocated together: the allocator would round each one's size up by a tenth.
 	spare []v1.Pod
 }
 
@@ -98,7 +98,7 @@ func (r *replicas) relabel(model *Entry, text string) (map[string]string, bool) 
 		var key, value string
 		key, rest, _ = strings.Cut(rest, `"`)
 		value, rest, _ = strings.Cut(rest, `"`)
-		if labels[key] != value && len(validation.IsValidLabelValue(value)) > 0 {
+		if labels[key] != value && len(validation.IsValidLabelValue(value)) > 0 { // The model's own values have been checked.
 			return nil, false
 		}
 		labels[key] = value

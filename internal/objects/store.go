@@ -4,7 +4,6 @@ package objects
 
 import (
 	"cmp"
-	"crypto/sha1"
 	"fmt"
 	"iter"
 	"maps"
@@ -136,7 +135,8 @@ func (s *Store) reserve(results []*decoded) {
 			total++
 		}
 	}
-	if s.Entries = slices.Grow(s.Entries, total); s.index == nil {
+	s.Entries = slices.Grow(s.Entries, total)
+	if s.index == nil {
 		s.index = map[scope]map[string]int{}
 	}
 	for within, count := range counts {
@@ -213,11 +213,5 @@ func (s *Store) add(entry *Entry) error {
 
 // UID makes one up, the same on every run.
 func UID(kind, namespace, name string) types.UID {
-	// This is uuid.NewSHA1 under uuid.Nil, without that function's garbage: most pods of a manifest need one.
-	text := append(make([]byte, len(uuid.Nil), 256), kind...)
-	text = append(append(text, '/'), namespace...)
-	text = append(append(text, '/'), name...)
-	sum := sha1.Sum(text)
-	sum[6], sum[8] = sum[6]&0x0f|0x50, sum[8]&0x3f|0x80 // The version and the variant.
-	return types.UID(uuid.UUID(sum[:]).String())
+	return types.UID(uuid.NewSHA1(uuid.Nil, []byte(kind+"/"+namespace+"/"+name)).String())
 }
