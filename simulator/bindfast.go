@@ -3,7 +3,6 @@ package simulator
 import (
 	"slices"
 
-	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -107,9 +106,14 @@ func (s *bindState) nextFit(f *queueFilter, from int) int {
 func (s *bindState) chooseFast(f *queueFilter, p *binderPod) (int, []*binderPod) {
 	s.catchUp(f)
 	feasible := s.feasible[:0]
-	var local *cycle
+	local := localCheck{pod: p.pod}
+	if f.class.claims {
+		if claims, known := s.readClaims(p.pod); known {
+			local.claims = claims
+		}
+	}
 	for node := s.nextFit(f, 0); node >= 0; node = s.nextFit(f, node+1) {
-		if !f.class.local && !f.class.claims || s.passesLocally(f, p.pod, node, &local) {
+		if !f.class.local && !f.class.claims || s.passesLocally(f, &local, node) {
 			feasible = append(feasible, node)
 		}
 	}
@@ -122,33 +126,8 @@ func (s *bindState) chooseFast(f *queueFilter, p *binderPod) (int, []*binderPod)
 	case nominated >= 0 && slices.Contains(feasible, nominated):
 		return nominated, nil
 	}
-	if totals, scored := s.scoreFast(p, feasible, local); scored {
+	if totals, scored := s.scoreFast(p, feasible, local.cycle); scored {
 		return s.best(p.pod, feasible, totals), nil
 	}
 	return s.chooseByFramework(p)
-}
-
-// passesLocally asks the plugins about ports, volumes and devices. local carries their cycle from node to node.
-func (s *bindState) passesLocally(f *queueFilter, pod *v1.Pod, node int, local **cycle) bool {
-	if version, known := f.passed[node]; known && version == s.versions[node] {
-		return true
-	}
-	if f.class.claims {
-		*local = s.preFilterFor(pod, node)
-	} else if *local == nil {
-		*local = s.preFilterAlone(pod)
-	}
-	passes := s.passes(*local, node)
-	switch {
-	case !passes && len(f.claimVersions) > 0:
-		f.fit.ruleOut(node, temporary)
-	case !passes:
-		f.fit.ruleOut(node, permanent)
-	case len(f.claimVersions) == 0:
-		if f.passed == nil {
-			f.passed = map[int]int32{}
-		}
-		f.passed[node] = s.versions[node]
-	}
-	return passes
 }

@@ -19,6 +19,8 @@ type bindState struct {
 	// claimVersions has a counter for each claim name that a queue waits on.
 	// A volume claim and a device claim may share one, which costs only a retry.
 	claimVersions map[types.NamespacedName]*int
+	// openVolumes are those that a new claim may get. The list is nil until it is needed.
+	openVolumes []*v1.PersistentVolume
 	// borrowed has the device claims of one pod that another names too.
 	borrowed map[types.NamespacedName]bool
 
@@ -26,9 +28,11 @@ type bindState struct {
 	counts     *sessionCounts
 	scorers    map[scorerKey]*scorer
 	nodeScores map[string]*nodeScores
-	feasible   []int
-	totals     []int64
-	raw        []int64
+	// unmetDemands has the version of the node that lacked the devices.
+	unmetDemands map[deviceDemand]int32
+	feasible     []int
+	totals       []int64
+	raw          []int64
 }
 
 func newBindState(ctx context.Context, b *Binder) (*bindState, error) {
@@ -42,7 +46,7 @@ func newBindState(ctx context.Context, b *Binder) (*bindState, error) {
 	}
 	s := &bindState{
 		session: base.snapshot().newSession(), binder: b, versions: make([]int32, len(existing)), claimVersions: map[types.NamespacedName]*int{},
-		borrowed: map[types.NamespacedName]bool{}, scorers: map[scorerKey]*scorer{}, nodeScores: map[string]*nodeScores{},
+		borrowed: map[types.NamespacedName]bool{}, scorers: map[scorerKey]*scorer{}, nodeScores: map[string]*nodeScores{}, unmetDemands: map[deviceDemand]int32{},
 	}
 	if fast, is := s.engine.(*fastEngine); is {
 		s.counts = &fast.counts

@@ -25,7 +25,10 @@ func (b *Binder) setVolumeClaim(claim *v1.PersistentVolumeClaim) {
 	store := b.objects
 	if old := find(store, &store.PersistentVolumeClaims, nameOf(claim)); old != nil && old.Spec.VolumeName != claim.Spec.VolumeName {
 		if freed := find(store, &store.PersistentVolumes, types.NamespacedName{Name: old.Spec.VolumeName}); freed != nil {
-			store.updates = append(store.updates, freed) // A framework may hold it from withoutTakenClasses.
+			store.updates = append(store.updates, freed) // A framework may hold it without its class.
+			if b.state != nil {
+				b.state.openVolumes = nil
+			}
 		}
 	}
 	if publish(store, &store.PersistentVolumeClaims, claim) && b.state != nil {
@@ -50,7 +53,8 @@ func (s *bindState) bindVolumes(pod *v1.Pod, node *v1.Node) {
 		claim := original.DeepCopy()
 		var bound *v1.PersistentVolume
 		if !metav1.HasAnnotation(claim.ObjectMeta, volume.AnnSelectedNode) {
-			static, _ := volume.FindMatchingVolume(claim, store.PersistentVolumes, node, nil, true, true) // Filter has met any error already.
+			static, _ := volume.FindMatchingVolume(claim, s.findOpenVolumes(), node, nil, true, true) // Filter has met any error already.
+			s.openVolumes = slices.DeleteFunc(s.openVolumes, func(open *v1.PersistentVolume) bool { return open == static })
 			bound = static.DeepCopy()
 		}
 		if bound == nil {
@@ -63,6 +67,23 @@ func (s *bindState) bindVolumes(pod *v1.Pod, node *v1.Node) {
 		s.binder.setVolumeClaim(claim)
 		s.err = cmp.Or(s.err, s.runner.load(store))
 	}
+}
+
+func (s *bindState) findOpenVolumes() []*v1.PersistentVolume {
+	if store := s.binder.objects; s.openVolumes == nil {
+		s.openVolumes = slices.DeleteFunc(append([]*v1.PersistentVolume{}, store.PersistentVolumes...), store.isTaken)
+	}
+	return s.openVolumes
+}
+
+// isTaken reports whether the volume's claim is bound to it. It is for a Binder's store, since it may build an index.
+func (s *objectStore) isTaken(volume *v1.PersistentVolume) bool {
+	ref := volume.Spec.ClaimRef
+	if ref == nil {
+		return false
+	}
+	claim := find(s, &s.PersistentVolumeClaims, types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name})
+	return claim != nil && claim.Spec.VolumeName == volume.Name
 }
 
 // provision makes a volume that only nodes in this node's topology can reach.

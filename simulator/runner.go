@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/go-logr/logr"
+	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
@@ -77,6 +78,9 @@ func (r *runner) load(cluster *objectStore) error {
 	if r.loaded == cluster {
 		var err error
 		for _, object := range cluster.updates[r.updates:] {
+			if volume, is := object.(*v1.PersistentVolume); is && r.inTreeOnly && cluster.isTaken(volume) {
+				object = withoutClass(volume)
+			}
 			err = errors.Join(err, r.informers.InformerFor(object, nil).GetIndexer().Update(object))
 		}
 		r.updates = len(cluster.updates)

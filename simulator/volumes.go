@@ -105,9 +105,14 @@ func withoutTakenClasses(cluster *Cluster) []*v1.PersistentVolume {
 	volumes := slices.Clone(cluster.PersistentVolumes)
 	for i, volume := range volumes {
 		if ref := volume.Spec.ClaimRef; ref != nil && volumeOf[types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name}] == volume.Name {
-			volumes[i] = new(*volume)
-			volumes[i].Spec.StorageClassName = ""
+			volumes[i] = withoutClass(volume)
 		}
 	}
 	return volumes
+}
+
+func withoutClass(volume *v1.PersistentVolume) *v1.PersistentVolume {
+	volume = new(*volume)
+	volume.Spec.StorageClassName = ""
+	return volume
 }
