@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -22,9 +23,9 @@ type arrivals struct {
 	ruledOut []int
 }
 
-// WithArrivals is Restart for a later time, when the cluster has these nodes, CSINodes and pods as well. The nodes and
-// CSINodes must have names that no earlier object has used. While few pods have arrived, it is much quicker than NewSnapshot.
-func (s *Snapshot) WithArrivals(nodes []*v1.Node, csiNodes []*storagev1.CSINode, pods []*v1.Pod) *Snapshot {
+// WithArrivals is NewSnapshot of this snapshot's cluster with more nodes, CSINodes and pods, and much quicker while few
+// pods have arrived. Like Restart, it has nothing that AddNodes or Schedule added. A pod that was given before its node stays left out.
+func (s *Snapshot) WithArrivals(nodes []*v1.Node, csiNodes []*storagev1.CSINode, pods []*v1.Pod) (*Snapshot, error) {
 	b, next := s.base, &arrivals{start: s.Restart(), objects: s.objects()}
 	if earlier := s.arrivals; earlier != nil {
 		earlier.mu.Lock()
@@ -42,29 +43,38 @@ func (s *Snapshot) WithArrivals(nodes []*v1.Node, csiNodes []*storagev1.CSINode,
 	for _, object := range nodes {
 		start.addNode(b.emptyNode(object))
 	}
-	indexes := start.indexesOfNodesOf(pods)
+	indexes, err := start.indexesOf(nodes, pods)
+	if err != nil {
+		return nil, err
+	}
 	for _, pod := range pods {
-		if index, exists := indexes[kube.NodeOf(pod)]; exists && !kube.Finished(pod) {
+		if index := indexes[kube.NodeOf(pod)]; index != absent && !kube.Finished(pod) {
 			class := b.classOfBound(pod)
 			start.free.widen(b.columns, start.nodes)
 			start.addPod(class, pod, index)
 		}
 	}
-	return start.fork(0)
+	return start.fork(0), nil
 }
 
-// indexesOfNodesOf searches from the newest node, where most pods arrive.
-func (s *Snapshot) indexesOfNodesOf(pods []*v1.Pod) map[string]int {
-	wanted, indexes := map[string]bool{}, map[string]int{}
-	for _, pod := range pods {
-		wanted[kube.NodeOf(pod)] = true
+// indexesOf finds, by name, these nodes and those of these pods.
+func (s *Snapshot) indexesOf(nodes []*v1.Node, pods []*v1.Pod) (map[string]int, error) {
+	indexes := map[string]int{}
+	for _, node := range nodes {
+		indexes[node.Name] = absent
 	}
-	for index := len(s.nodes) - 1; index >= 0 && len(indexes) < len(wanted); index-- {
-		if name := s.nodeName(index); wanted[name] {
+	for _, pod := range pods {
+		indexes[kube.NodeOf(pod)] = absent
+	}
+	for index := range s.nodes {
+		name := s.nodeName(index)
+		if found, wanted := indexes[name]; wanted && found != absent {
+			return nil, fmt.Errorf("node %q is listed twice", name)
+		} else if wanted {
 			indexes[name] = index
 		}
 	}
-	return indexes
+	return indexes, nil
 }
 
 // ownNodes counts those of the cluster, which come before any copy of a template.

@@ -145,13 +145,22 @@ func TestASnapshotWithArrivalsEqualsANewOne(t *testing.T) {
 				arrived = append(arrived, pod)
 			}
 		}
-		before := newSnapshot(t, scheduler, simulator.Fast, earlier).WithArrivals(nil, nil, nil)
+		before, err := newSnapshot(t, scheduler, simulator.Fast, earlier).WithArrivals(nil, nil, nil)
+		require.NoError(t, err)
 		pending := slices.DeleteFunc(slices.Clone(whole.Pods), func(pod *v1.Pod) bool { return pod.Spec.NodeName != "" })
-		_, err := before.Schedule(t.Context(), pending, equivalence.BuildPodGroups(pending)) // What it places must not last.
+		_, err = before.Schedule(t.Context(), pending, equivalence.BuildPodGroups(pending)) // What it places must not last.
 		require.NoError(t, err)
 
-		after, want := before.WithArrivals(whole.Nodes[kept:], whole.CSINodes[kept:], arrived), traceOf(t, newSnapshot(t, scheduler, simulator.Reference, whole), input)
+		after, err := before.WithArrivals(whole.Nodes[kept:], whole.CSINodes[kept:], arrived)
+		require.NoError(t, err)
+		want := traceOf(t, newSnapshot(t, scheduler, simulator.Reference, whole), input)
 		require.Equal(t, want, traceOf(t, after, input), "seed %d", seed)
 		require.Equal(t, want, traceOf(t, after.Restart(), input), "seed %d, restarted", seed)
 	}
+}
+
+func TestANodeCannotArriveTwice(t *testing.T) {
+	snapshot := newSnapshot(t, newScheduler(t, simulator.SchedulerOptions{}), simulator.Fast, simulator.Cluster{Nodes: nodes{node("a")}})
+	_, err := snapshot.WithArrivals(nodes{node("b"), node("a")}, nil, nil)
+	require.EqualError(t, err, `node "a" is listed twice`)
 }

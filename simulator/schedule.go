@@ -32,7 +32,7 @@ func (s *Snapshot) ScheduleAtRandom(ctx context.Context, pods []*v1.Pod, groups 
 	batches := s.batchesOf(groups)
 	return placed, s.run(ctx, func(session *session) {
 		first := session.firstPossible(batches)
-		if len(first) > 0 && slices.Min(first) == len(s.nodes) {
+		if len(first) > 0 && slices.Min(first) == len(s.nodes) { // No pod fits, so their order does not matter.
 			return
 		}
 		turns := newTurns(groups)

@@ -17,7 +17,7 @@ const (
 	otherNodes
 )
 
-// ownReach leaves out the anti-affinity of other pods.
+// ownReach goes by the pods' own spec. Another pod's anti-affinity can widen it.
 func (b *batch) ownReach() reach {
 	c := b.class
 	switch {
@@ -54,8 +54,8 @@ func (b *base) widestReach(batches []*batch) (widest reach) {
 	return widest
 }
 
-// DependsOnCluster is false if Check and Estimate give these groups the same answer on this
-// snapshot as on any that it came from, whatever nodes and pods were added since.
+// DependsOnCluster reports whether other nodes may bear on Check and Estimate for these groups. If not, those give the same
+// answer as on any snapshot that this one came from. True promises nothing, and is all that the reference engine says.
 func (s *Snapshot) DependsOnCluster(groups []*equivalence.PodGroup) bool {
 	batches, _ := s.base.batchesOf(groups)
 	return s.base.widestReach(batches) == otherNodes

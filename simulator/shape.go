@@ -21,7 +21,7 @@ type shape struct {
 	mu sync.Mutex
 	// verdicts is indexed by nodeConstraints.id.
 	verdicts []verdict
-	// notFailed is what is left of the first listed constraints.
+	// notFailed has the constraints with an id below listed, less those that the shape is known to fail.
 	notFailed []*nodeConstraints
 	listed    int
 }

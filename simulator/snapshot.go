@@ -67,7 +67,7 @@ func (s *Scheduler) NewSnapshot(ctx context.Context, cluster Cluster, engine Eng
 	return b.snapshot(), nil
 }
 
-// Restart returns a snapshot of the cluster as it was first given, which keeps
+// Restart returns a snapshot of the cluster as it was given, arrivals included, which keeps
 // what this one has learned about its pods and nodes.
 func (s *Snapshot) Restart() *Snapshot {
 	if s.arrivals == nil {

@@ -58,8 +58,13 @@ func (l *loop) findCandidates(ctx context.Context) error {
 		}
 	}
 	podGroups := r.Snapshot.Shortlist(templates, r.PodGroups)
-	rejections, err := r.tryOnNewNodes(ctx, open, podGroups)
-	if err != nil {
+	rejections := make([][]*simulator.Rejection, len(open))
+	for i, group := range open {
+		if len(podGroups[i]) > 0 && isSameQuestion(r.Snapshot, group.last.checked, podGroups[i]) {
+			rejections[i] = group.last.rejections
+		}
+	}
+	if err := r.tryOnNewNodes(ctx, open, podGroups, rejections); err != nil {
 		return err
 	}
 	for i, group := range open {
@@ -78,19 +83,16 @@ func (l *loop) findCandidates(ctx context.Context) error {
 }
 
 // tryOnNewNodes checks some PodGroups on a new node of each node group, and marks those that fit as schedulable.
-// It takes the PodGroups, and returns the verdicts, by node group.
-func (r *Record) tryOnNewNodes(ctx context.Context, groups []*Group, podGroups [][]*equivalence.PodGroup) ([][]*simulator.Rejection, error) {
-	rejections := make([][]*simulator.Rejection, len(groups))
+// It takes the PodGroups by node group, and fills in the rejections that are not known yet.
+func (r *Record) tryOnNewNodes(ctx context.Context, groups []*Group, podGroups [][]*equivalence.PodGroup, rejections [][]*simulator.Rejection) error {
 	err := inParallel(r.Flags.Workers, len(groups), func(i int) (err error) {
-		if group := groups[i]; len(podGroups[i]) > 0 {
-			if rejections[i] = group.last.rejections; !isSameQuestion(r.Snapshot, group.last.checked, podGroups[i]) {
-				rejections[i], err = r.Snapshot.Check(ctx, group.Template, podGroups[i])
-			}
+		if len(podGroups[i]) > 0 && rejections[i] == nil {
+			rejections[i], err = r.Snapshot.Check(ctx, groups[i].Template, podGroups[i])
 		}
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for i, group := range groups {
 		for j, rejection := range rejections[i] {
@@ -99,7 +101,7 @@ func (r *Record) tryOnNewNodes(ctx context.Context, groups []*Group, podGroups [
 			}
 		}
 	}
-	return rejections, ctx.Err()
+	return ctx.Err()
 }
 
 // makeOffers packs each candidate, and returns those that the expander may choose from.

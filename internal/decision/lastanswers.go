@@ -17,7 +17,7 @@ type lastAnswers struct {
 	nodeLimit int
 	packing   packing
 
-	// firstScore has that of the chain's first step alone, which for most options is all.
+	// firstScore is the last Option.Scores with one entry.
 	firstScore map[string]float64
 }
 

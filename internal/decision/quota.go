@@ -93,7 +93,7 @@ func (a *Autoscaler) chargeNodes(quotas []QuotaUsage, nodes []*v1.Node) []QuotaU
 	return quotas
 }
 
-// usedQuotas charges the nodes that chargeNodes has not.
+// usedQuotas adds the upcoming nodes or, before there were quotas, each group's whole target size.
 func (a *Autoscaler) usedQuotas(groups []*Group) []QuotaUsage {
 	quotas := cloneQuotas(a.quotas)
 	for _, group := range groups {

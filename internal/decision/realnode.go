@@ -8,9 +8,10 @@ import (
 )
 
 // realNode is nil if a member shows what arrives, which it does unless the group now launches another type.
+// It is nil too for a group without a template, which never grows.
 func (a *Autoscaler) realNode(group *givenGroup) *simulator.Template {
 	given := group.Info.RealNode
-	if given == nil || given.Node == nil {
+	if given == nil || given.Node == nil || group.Template == nil {
 		return nil
 	}
 	if group.TemplateSource == TemplateFromNode {

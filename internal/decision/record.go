@@ -9,7 +9,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
-// Record is what one loop saw and decided. Nothing writes to it, or to what it points to.
+// Record is what one loop saw and decided. Nothing writes to it, or to what can be read through it.
 // In a salvo it is the last scale-up, for which the earlier ones are upcoming nodes.
 type Record struct {
 	Input *Input

@@ -27,9 +27,9 @@ type growth struct {
 
 // Reread is New for the same cluster at a later time, with the same DaemonSets, priorities and quotas. Its node groups
 // may differ in target size, state, members and template, and no pod may have named a node before it came.
-// If the cluster has only grown, it reads nothing that it has read before.
+// If the cluster has only grown, it reads nothing that it has read before, and keeps the earlier warnings.
 func (a *Autoscaler) Reread(ctx context.Context, input Input) (*Autoscaler, error) {
-	if g := a.growthTo(&input); g != nil {
+	if g := growthBetween(&a.input.Cluster, &input.Cluster); g != nil && a.canFollow(g, &input) {
 		if next, err := a.after(g, &input); next != nil || err != nil {
 			return next, err
 		}
@@ -37,12 +37,9 @@ func (a *Autoscaler) Reread(ctx context.Context, input Input) (*Autoscaler, erro
 	return New(ctx, input, *a.options)
 }
 
-// growthTo is nil after any other change. Objects are never written, so one at the same address is the same.
-func (a *Autoscaler) growthTo(input *Input) *growth {
-	before, after := a.input.Cluster, input.Cluster
-	hasPods := func(injected InjectedPods) bool { return len(injected.Pods) > 0 }
-	if a.options.Engine == simulator.Reference || len(after.Pods) < len(before.Pods) || !hasPrefix(after.Nodes, before.Nodes) || !hasPrefix(after.CSINodes, before.CSINodes) ||
-		slices.ContainsFunc(slices.Concat(a.input.Injected, input.Injected), hasPods) || len(a.pending.Ignored[IgnoredTooYoung]) > 0 {
+// growthBetween is nil after any other change. Objects are never written, so one at the same address is the same.
+func growthBetween(before, after *simulator.Cluster) *growth {
+	if len(after.Pods) < len(before.Pods) || !hasPrefix(after.Nodes, before.Nodes) || !hasPrefix(after.CSINodes, before.CSINodes) || !hasSameOtherObjects(*before, *after) {
 		return nil
 	}
 	g := &growth{nodes: after.Nodes[len(before.Nodes):], csiNodes: after.CSINodes[len(before.CSINodes):]}
@@ -52,17 +49,24 @@ func (a *Autoscaler) growthTo(input *Input) *growth {
 		}
 	}
 	g.bound = append(g.bound, after.Pods[len(before.Pods):]...)
-	if a.arrivedPods+len(g.bound) > fewArrivedPods+len(after.Pods)/8 || !hasSameOtherObjects(before, after) ||
-		slices.ContainsFunc(g.wasPending, func(pod *v1.Pod) bool { return kube.NodeOf(pod) != "" }) ||
-		slices.ContainsFunc(g.bound, func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" || kube.Finished(pod) }) ||
-		!reflect.DeepEqual(selectedBy(g.wasPending), selectedBy(g.bound)) { // Other selectors would make other PodGroups.
+	hadNode := func(pod *v1.Pod) bool { return kube.NodeOf(pod) != "" }
+	notRunning := func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" || kube.Finished(pod) }
+	if slices.ContainsFunc(g.wasPending, hadNode) || slices.ContainsFunc(g.bound, notRunning) {
 		return nil
 	}
 	return g
 }
 
-// after is nil if the growth changes what was known of the older nodes.
-func (a *Autoscaler) after(g *growth, input *Input) (*Autoscaler, error) {
+func (a *Autoscaler) canFollow(g *growth, input *Input) bool {
+	anyInjected := slices.ContainsFunc(slices.Concat(a.input.Injected, input.Injected), func(injected InjectedPods) bool { return len(injected.Pods) > 0 })
+	fewArrived := a.arrivedPods+len(g.bound) <= fewArrivedPods+len(input.Cluster.Pods)/8
+	// Other selectors would make other PodGroups.
+	sameSelectors := reflect.DeepEqual(selectedBy(a.forcedPods, g.wasPending), selectedBy(a.forcedPods, g.bound))
+	return a.options.Engine != simulator.Reference && !anyInjected && fewArrived && sameSelectors
+}
+
+// after is nil if the growth, or the time that has passed, changes what was known of the older nodes and pods.
+func (a *Autoscaler) after(g *growth, input *Input) (_ *Autoscaler, err error) {
 	next := *a
 	next.setInput(input)
 	next.warnings, next.arrivedPods = slices.Clip(a.warnings), a.arrivedPods+len(g.bound)
@@ -71,19 +75,22 @@ func (a *Autoscaler) after(g *growth, input *Input) (*Autoscaler, error) {
 		return nil, err
 	}
 	running := slices.DeleteFunc(g.bound, a.isExpendable)
-	if next.pending == nil || next.nodes.anyStarting() || !next.nodes.awaiting.Equal(a.nodes.awaiting) ||
-		slices.ContainsFunc(running, func(pod *v1.Pod) bool { return next.nodes.removing[pod.Spec.NodeName] }) || !next.keepTemplates(a, running) {
+	sameReadiness := !next.nodes.anyStarting() && next.nodes.awaiting.Equal(a.nodes.awaiting)
+	anyToBeEvicted := slices.ContainsFunc(running, func(pod *v1.Pod) bool { return next.nodes.removing[pod.Spec.NodeName] })
+	anyOldEnough := slices.ContainsFunc(a.pending.Ignored[IgnoredTooYoung], func(pod *v1.Pod) bool { return next.whyIgnored(pod) != IgnoredTooYoung })
+	if next.pending == nil || !sameReadiness || anyToBeEvicted || anyOldEnough || !next.keepTemplates(a, running) {
 		return nil, nil
 	}
 	next.buildTemplates(running)
 	next.nodes.kept, next.quotas = next.nodes.all, next.chargeNodes(a.quotas, g.nodes)
 	next.warnOfRelease()
 	next.warnOfQuotas()
-	next.snapshot = a.snapshot.WithArrivals(g.nodes, g.csiNodes, running)
-	return &next, nil
+	next.snapshot, err = a.snapshot.WithArrivals(g.nodes, g.csiNodes, running)
+	return &next, err
 }
 
-// stays is false if a member before the copied one may have settled since, and would now be copied.
+// stays reports whether reading the group again would give the same. Time
+// alone can change which member is copied, unless that is the first already.
 func (g *givenGroup) stays(size int, info *NodeGroupInfo) bool {
 	return size == g.InputSize && info.State == g.Info.State && info.Template == g.Info.Template && slices.Equal(info.Members, g.Info.Members) &&
 		(len(g.Members) == 0 || g.TemplateSource == TemplateFromNode && g.TemplateNode == g.Info.Members[0])
@@ -156,9 +163,9 @@ func hasSameOtherObjects(a, b simulator.Cluster) bool {
 	return true
 }
 
-func selectedBy(pods []*v1.Pod) fingerprint.Selected {
+func selectedBy(lists ...[]*v1.Pod) fingerprint.Selected {
 	selected := fingerprint.Selected{}
-	for _, pod := range pods {
+	for _, pod := range slices.Concat(lists...) {
 		selected.Add(&pod.Spec)
 	}
 	return selected

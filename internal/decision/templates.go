@@ -57,7 +57,7 @@ func (a *Autoscaler) buildTemplates(running []*v1.Pod) {
 	var lacking []*givenGroup
 	daemonPods := map[string][]*v1.Pod{}
 	for _, group := range a.groups {
-		if group.last == nil {
+		if built := group.last != nil; !built { // Template can be nil in either case.
 			if lacking = append(lacking, group); group.TemplateNode != "" {
 				daemonPods[group.TemplateNode] = nil
 			}

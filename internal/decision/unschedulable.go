@@ -27,8 +27,8 @@ func (r *Record) findUnschedulable(ctx context.Context) ([]Unschedulable, error)
 			tried[i] = clones
 		}
 	}
-	rejections, err := r.tryOnNewNodes(ctx, r.Groups, tried)
-	if err != nil {
+	rejections := make([][]*simulator.Rejection, len(r.Groups))
+	if err := r.tryOnNewNodes(ctx, r.Groups, tried, rejections); err != nil {
 		return nil, err
 	}
 	return r.withReasons(clones, r.Groups, rejections), nil

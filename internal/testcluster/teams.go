@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
 
@@ -35,6 +37,12 @@ func Teams(seed uint64) (orchestrator.Input, orchestrator.Options) {
 		g.Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
 	}
 	options := g.options()
+	if g.chance(0.3) { // Some pods come of age between two loops.
+		options.NewPodScaleUpDelay, g.input.Now = 35*time.Second, time.Unix(1000, 0)
+		for _, pod := range g.input.Cluster.Pods {
+			pod.CreationTimestamp = metav1.Unix(pick(g, int64(0), 0, 0, 0, 980, 1000), 0)
+		}
+	}
 	options.UntilStable, options.NodeBootTime, options.AutoscalerVersion = true, pick(g, 0, 0, 25*time.Second), pick(g, "", "", "1.32")
 	return g.input, options
 }

@@ -151,7 +151,12 @@ func (s *Simulation) decide(ctx context.Context, now time.Duration) (record *dec
 				s.state.Added[g.given.ID] = g.requested
 			}
 		}
-		if s.autoscaler, err = s.autoscaler.Reread(ctx, input); err != nil {
+		if s.history.First == nil { // Start's reading may have warned of pods that are bound by now.
+			s.autoscaler, err = decision.New(ctx, input, *s.options)
+		} else {
+			s.autoscaler, err = s.autoscaler.Reread(ctx, input)
+		}
+		if err != nil {
 			return nil, err
 		}
 		s.outdated = false
