@@ -54,12 +54,12 @@ func (s *bindState) bindVolumes(pod *v1.Pod, node *v1.Node) {
 		var bound *v1.PersistentVolume
 		if !metav1.HasAnnotation(claim.ObjectMeta, volume.AnnSelectedNode) {
 			static, _ := volume.FindMatchingVolume(claim, s.findOpenVolumes(), node, nil, true, true) // Filter has met any error already.
-			s.openVolumes = slices.DeleteFunc(s.openVolumes, func(open *v1.PersistentVolume) bool { return open == static })
 			bound = static.DeepCopy()
 		}
 		if bound == nil {
 			bound = store.provision(claim, node)
 		}
+		s.openVolumes = slices.DeleteFunc(s.openVolumes, func(open *v1.PersistentVolume) bool { return open.Name == bound.Name })
 		bound.Spec.ClaimRef = &v1.ObjectReference{Kind: "PersistentVolumeClaim", APIVersion: "v1", Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
 		bound.Status.Phase, claim.Status.Phase, claim.Spec.VolumeName = v1.VolumeBound, v1.ClaimBound, bound.Name
 		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnBindCompleted, "yes")

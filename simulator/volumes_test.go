@@ -29,18 +29,29 @@ func withBoundDisk() simulator.Cluster {
 	return cluster
 }
 
-func TestAClaimThatIsMadeAgainFindsItsVolume(t *testing.T) {
-	cluster, again := withBoundDisk(), withDisks("", "db")
-	again.PersistentVolumeClaims[0].OwnerReferences = []metav1.OwnerReference{{Kind: "Pod", Name: "db"}}
-	onBothEngines(t, schedulerWith(t, nil), cluster, simulator.BinderOptions{}, func(t *testing.T, b *simulator.Binder) {
-		requireBinds(t, b, "db a")
-		b.Remove(simulator.Cluster{Pods: cluster.Pods})
-		b.Add(simulator.Cluster{Pods: again.Pods, PersistentVolumeClaims: again.PersistentVolumeClaims})
-		requireBinds(t, b, "db a")
-	})
+// withAvailableDisk is withBoundDisk before the binding.
+func withAvailableDisk() simulator.Cluster {
+	cluster := withBoundDisk()
+	cluster.PersistentVolumeClaims = withDisks("", "db").PersistentVolumeClaims
+	cluster.PersistentVolumes[0].Spec.ClaimRef, cluster.PersistentVolumes[0].Status.Phase = nil, v1.VolumeAvailable
+	return cluster
 }
 
-// tellsClass refuses every node, with the class of the volume local.
+func TestAClaimThatIsMadeAgainFindsItsVolume(t *testing.T) {
+	again := withDisks("", "db")
+	again.PersistentVolumeClaims[0].OwnerReferences = []metav1.OwnerReference{{Kind: "Pod", Name: "db"}}
+	for _, cluster := range []simulator.Cluster{withBoundDisk(), withAvailableDisk()} {
+		onBothEngines(t, schedulerWith(t, nil), cluster, simulator.BinderOptions{}, func(t *testing.T, b *simulator.Binder) {
+			requireBinds(t, b, "db a")
+			b.Remove(simulator.Cluster{Pods: cluster.Pods})
+			b.Add(simulator.Cluster{Pods: again.Pods, PersistentVolumeClaims: again.PersistentVolumeClaims})
+			requireBinds(t, b, "db a")
+			require.Equal(t, "local", b.Cluster().PersistentVolumeClaims[0].Spec.VolumeName)
+		})
+	}
+}
+
+// tellsClass refuses every node, with the class of the volume local, once that is bound.
 type tellsClass struct {
 	volumes corelisters.PersistentVolumeLister
 }
@@ -51,6 +62,9 @@ func (p tellsClass) Filter(context.Context, fwk.CycleState, *v1.Pod, fwk.NodeInf
 	local, err := p.volumes.Get("local")
 	if err != nil {
 		return fwk.AsStatus(err)
+	}
+	if local.Spec.ClaimRef == nil {
+		return nil
 	}
 	return fwk.NewStatus(fwk.Unschedulable, local.Spec.StorageClassName)
 }
@@ -67,4 +81,11 @@ func TestACallersPluginSeesVolumesAsGiven(t *testing.T) {
 	rejections, err := snapshot.Check(t.Context(), &simulator.Template{Node: node("t")}, equivalence.BuildPodGroups(cluster.Pods))
 	require.NoError(t, err)
 	require.Equal(t, []string{"disk"}, rejections[0].Messages)
+
+	binder, err := scheduler.NewBinder(t.Context(), withAvailableDisk(), simulator.BinderOptions{})
+	require.NoError(t, err)
+	requireBinds(t, binder, "db a")
+	rejection, err := binder.Explain(t.Context(), pod("next", "1", 0), "a")
+	require.NoError(t, err)
+	require.Equal(t, []string{"disk"}, rejection.Messages)
 }

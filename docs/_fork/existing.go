@@ -7,7 +7,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/simulator"
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/types"
 	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/klog/v2"
 
@@ -37,13 +37,14 @@ func (p *setAside) Process(autoscalingCtx *cacontext.AutoscalingContext, pending
 	if left, err = p.PodListProcessor.Process(autoscalingCtx, left); err != nil {
 		return nil, err
 	}
-	// The filter returns the most important pods first, and else in the order in which they came.
-	kept := sets.New(aside...).Insert(left...)
-	unschedulable := slices.DeleteFunc(slices.Clone(pending), func(pod *v1.Pod) bool { return !kept.Has(pod) })
-	slices.SortStableFunc(unschedulable, func(a, b *v1.Pod) int {
-		return cmp.Compare(corev1helpers.PodPriority(b), corev1helpers.PodPriority(a))
-	})
-	return unschedulable, nil
+	// The filter returns the most important pods first. It leaves ties open, and we keep their order.
+	position := make(map[types.UID]int, len(pending))
+	for i, pod := range pending {
+		position[pod.UID] = i
+	}
+	return slices.SortedStableFunc(slices.Values(append(left, aside...)), func(a, b *v1.Pod) int {
+		return cmp.Or(cmp.Compare(corev1helpers.PodPriority(b), corev1helpers.PodPriority(a)), position[a.UID]-position[b.UID])
+	}), nil
 }
 
 func (p *setAside) split(autoscalingCtx *cacontext.AutoscalingContext, pending []*v1.Pod) (aside, left []*v1.Pod, err error) {
