@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	corelisters "k8s.io/client-go/listers/core/v1"
@@ -88,4 +89,15 @@ func TestACallersPluginSeesVolumesAsGiven(t *testing.T) {
 	rejection, err := binder.Explain(t.Context(), pod("next", "1", 0), "a")
 	require.NoError(t, err)
 	require.Equal(t, []string{"disk"}, rejection.Messages)
+}
+
+func TestAVolumeThatAProvisionedOneReplacedServesNoClaim(t *testing.T) {
+	cluster := withDisks("disk.example.com", "large", "small")
+	cluster.PersistentVolumeClaims[0].Spec.Resources.Requests = v1.ResourceList{v1.ResourceStorage: resource.MustParse("2Gi")}
+	cluster.Nodes, cluster.PersistentVolumes = nodes{node("a")}, withAvailableDisk().PersistentVolumes
+	cluster.PersistentVolumes[0].Name = "pvc.default.large"
+	onBothEngines(t, schedulerWith(t, nil), cluster, simulator.BinderOptions{}, func(t *testing.T, b *simulator.Binder) {
+		requireBinds(t, b, "large a", "small a")
+		require.Equal(t, "pvc.default.small", b.Cluster().PersistentVolumeClaims[1].Spec.VolumeName)
+	})
 }
