@@ -1,22 +1,15 @@
 package decision
 
 import (
-	"sync/atomic"
+	"cmp"
+	"context"
 
-	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/workqueue"
 )
 
-// inParallel does work for each index. A goroutine for each would cost more than most of the work does.
-func inParallel(workers, count int, work func(index int) error) error {
-	var group errgroup.Group
-	var taken atomic.Int64
-	for range min(workers, count) {
-		group.Go(func() (err error) {
-			for index := int(taken.Add(1)) - 1; index < count && err == nil; index = int(taken.Add(1)) - 1 {
-				err = work(index)
-			}
-			return err
-		})
-	}
-	return group.Wait()
+// inParallel does work for each index, and returns the error of the lowest that failed.
+func inParallel(ctx context.Context, workers, count int, work func(index int) error) error {
+	errs := make([]error, count)
+	workqueue.ParallelizeUntil(ctx, workers, count, func(index int) { errs[index] = work(index) })
+	return cmp.Or(cmp.Or(errs...), ctx.Err())
 }
