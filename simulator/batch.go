@@ -50,8 +50,7 @@ func (b *base) batchOf(sample *v1.Pod) *batch {
 	if found == nil {
 		requests := kube.Requests(sample)
 		cpu, memory := requests[v1.ResourceCPU], requests[v1.ResourceMemory]
-		c := b.classOf(sample)
-		found = &batch{sample: sample, class: c, milliCPU: cpu.MilliValue(), memory: memory.Value(), spreadsOverHosts: spreadsOverHosts(sample)}
+		found = &batch{sample: sample, class: b.classOf(sample), milliCPU: cpu.MilliValue(), memory: memory.Value(), spreadsOverHosts: spreadsOverHosts(sample)}
 		found.reach = found.ownReach()
 		b.batches[sample] = found
 	}

@@ -76,7 +76,7 @@ func (s *bindState) findOpenVolumes() []*v1.PersistentVolume {
 	return s.openVolumes
 }
 
-// isTaken reports whether the volume's claim is bound to it. It is for a Binder's store, since it may build an index.
+// isTaken reports whether the volume's claim is bound to it. It may build an index, so the store must not be shared.
 func (s *objectStore) isTaken(volume *v1.PersistentVolume) bool {
 	ref := volume.Spec.ClaimRef
 	if ref == nil {

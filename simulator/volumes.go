@@ -98,13 +98,9 @@ func (e *fastEngine) noteVolumes(fit volumeFit, passes bool) {
 // withoutTakenClasses keeps VolumeBinding from reading every volume of a storage class for each new claim.
 // No in-tree plugin reads the class of a volume whose claim is bound to it.
 func withoutTakenClasses(cluster *Cluster) []*v1.PersistentVolume {
-	volumeOf := map[types.NamespacedName]string{}
-	for _, claim := range cluster.PersistentVolumeClaims {
-		volumeOf[nameOf(claim)] = claim.Spec.VolumeName
-	}
-	volumes := slices.Clone(cluster.PersistentVolumes)
+	own, volumes := newObjectStore(*cluster), slices.Clone(cluster.PersistentVolumes)
 	for i, volume := range volumes {
-		if ref := volume.Spec.ClaimRef; ref != nil && volumeOf[types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name}] == volume.Name {
+		if own.isTaken(volume) {
 			volumes[i] = withoutClass(volume)
 		}
 	}

@@ -53,7 +53,7 @@ func (a *Autoscaler) readPods() (running []*v1.Pod, pending *PendingPods) {
 				continue
 			}
 			running = append(running, pod)
-			if !a.nodes.removing[pod.Spec.NodeName] || pod.DeletionTimestamp != nil || kube.IsDaemon(pod) || kube.IsMirror(pod) {
+			if !a.nodes.removing[pod.Spec.NodeName] || pod.DeletionTimestamp != nil || kube.StaysOnItsNode(pod) {
 				continue
 			}
 			pod = new(*pod) // It is about to be evicted, so it needs other room as well.

@@ -93,7 +93,7 @@ func (a *Autoscaler) buildTemplates(running []*v1.Pod) {
 }
 
 func isCopiedWithNode(pod *v1.Pod) bool {
-	return pod.DeletionTimestamp == nil && (kube.IsDaemon(pod) || kube.IsMirror(pod))
+	return pod.DeletionTimestamp == nil && kube.StaysOnItsNode(pod)
 }
 
 // filled is a copy of the list, with the resources that only the other has.

@@ -73,6 +73,9 @@ func IsMirror(pod *v1.Pod) bool {
 	return metav1.HasAnnotation(pod.ObjectMeta, v1.MirrorPodAnnotationKey)
 }
 
+// StaysOnItsNode reports whether the pod comes and goes with its node, and is never moved.
+func StaysOnItsNode(pod *v1.Pod) bool { return IsDaemon(pod) || IsMirror(pod) }
+
 // Containers yields the init containers and then the others.
 func Containers(spec *v1.PodSpec) iter.Seq[*v1.Container] {
 	return func(yield func(*v1.Container) bool) {

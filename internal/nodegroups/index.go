@@ -34,7 +34,7 @@ func (f *finder) indexNodes() *nodeIndex {
 		if node == "" || pod.DeletionTimestamp != nil || kube.Finished(pod) {
 			continue
 		}
-		if kube.IsDaemon(pod) || kube.IsMirror(pod) {
+		if kube.StaysOnItsNode(pod) {
 			index.pods[node] = append(index.pods[node], pod)
 		}
 		if pod.Namespace == metav1.NamespaceSystem {

@@ -15,6 +15,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/result"
 	"github.com/scaleupsim/scaleupsim/internal/run"
+	"github.com/scaleupsim/scaleupsim/internal/testcluster"
 )
 
 // The builders return YAML documents. Their further arguments are fields, in flow style.
@@ -152,16 +153,7 @@ func simulate(t *testing.T, documents ...any) outcome {
 	result, err := built.Outcome(t.Context(), result.Extras{})
 	require.NoError(t, err)
 
-	listed := slices.Concat(result.PodsTriggeredScaleUp, result.PodsAwaitEvaluation, result.PodsFitExistingNodes)
-	for _, entry := range result.PodsRemainUnschedulable {
-		listed = append(listed, entry.Pods...)
-	}
-	for _, entry := range result.PodsDeferred {
-		listed = append(listed, entry.Pods...)
-	}
-	for _, entry := range result.PodsIgnored {
-		listed = append(listed, entry.Pods...)
-	}
+	listed := testcluster.ListedPods(result.Result)
 	var pending []string
 	for _, pod := range built.Input.Cluster.Pods {
 		if kube.NodeOf(pod) == "" {

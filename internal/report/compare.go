@@ -78,10 +78,13 @@ func union(a, b []string) []string {
 
 // Table writes the comparison for a terminal.
 func (c *Comparison) Table(w io.Writer, colour bool) error {
-	t := &terminal{colour: colour, names: c.names}
-	t.columns(0, bold, upperTitles(c.rows()))
-	t.remarks(c.remarks())
-	t.incomplete(c.Incomplete)
+	return writeComparison(w, &terminal{colour: colour, names: c.names}, c.rows(), c.remarks(), c.Incomplete)
+}
+
+func writeComparison(w io.Writer, t *terminal, rows [][]string, remarks []remark, incomplete []string) error {
+	t.columns(0, bold, upperTitles(rows))
+	t.remarks(remarks)
+	t.incomplete(incomplete)
 	return t.flush(w)
 }
 

@@ -102,7 +102,7 @@ func (c *TypeComparison) describe(name string, groups []string, s *run.Simulatio
 		}
 	}
 	for _, pod := range h.Last.Input.Cluster.Pods {
-		if own[pod.Spec.NodeName] != nil && !kube.IsDaemon(pod) && !kube.IsMirror(pod) && !kube.Finished(pod) {
+		if own[pod.Spec.NodeName] != nil && !kube.StaysOnItsNode(pod) && !kube.Finished(pod) {
 			total.requested.add(kube.Requests(pod), 1)
 		}
 	}
@@ -120,11 +120,7 @@ func (r TypeRun) row(name string) []string {
 
 // Table writes the ranking for a terminal.
 func (c *TypeComparison) Table(w io.Writer, colour bool) error {
-	t := &terminal{colour: colour, names: c.names}
-	t.columns(0, bold, upperTitles(c.rows()))
-	t.remarks(c.remarks())
-	t.incomplete(c.Incomplete)
-	return t.flush(w)
+	return writeComparison(w, &terminal{colour: colour, names: c.names}, c.rows(), c.remarks(), c.Incomplete)
 }
 
 func (c *TypeComparison) rows() [][]string {

@@ -42,7 +42,7 @@ func demandOn(s *Simulation, groups []*nodegroups.Group) *demand {
 		}
 	}
 	for _, pod := range h.Last.Input.Cluster.Pods {
-		if group := byNode[pod.Spec.NodeName]; group != nil && !kube.IsDaemon(pod) && !kube.IsMirror(pod) && !kube.Finished(pod) {
+		if group := byNode[pod.Spec.NodeName]; group != nil && !kube.StaysOnItsNode(pod) && !kube.Finished(pod) {
 			pods[group] = append(pods[group], pod)
 		}
 	}

@@ -127,7 +127,7 @@ func (c *cluster) removePods(pods ...*v1.Pod) {
 
 func (c *cluster) lose(pod *v1.Pod) {
 	c.controllers.PodRemoved(pod)
-	if metav1.GetControllerOfNoCopy(pod) == nil && !staysOnItsNode(pod) && pod.DeletionTimestamp == nil {
+	if metav1.GetControllerOfNoCopy(pod) == nil && !kube.StaysOnItsNode(pod) && pod.DeletionTimestamp == nil {
 		c.lost = append(c.lost, pod)
 	}
 }

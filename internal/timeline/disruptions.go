@@ -128,8 +128,6 @@ func (s *Simulation) removeNodes(nodes []*v1.Node) map[*nodeGroup]int {
 	return removed
 }
 
-func staysOnItsNode(pod *v1.Pod) bool { return kube.IsDaemon(pod) || kube.IsMirror(pod) }
-
 func (s *Simulation) cordon(nodes []*v1.Node) {
 	if len(nodes) == 0 {
 		return
@@ -137,7 +135,7 @@ func (s *Simulation) cordon(nodes []*v1.Node) {
 	pods := s.cluster.podsOn(nodes)
 	for i, node := range nodes {
 		nodes[i] = cordoned(node)
-		s.drains = append(s.drains, &drain{nodes[i], slices.DeleteFunc(pods[node.Name], staysOnItsNode)})
+		s.drains = append(s.drains, &drain{nodes[i], slices.DeleteFunc(pods[node.Name], kube.StaysOnItsNode)})
 	}
 	s.cluster.binder.Add(simulator.Cluster{Nodes: nodes})
 }

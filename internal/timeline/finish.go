@@ -110,7 +110,7 @@ func (s *Simulation) accountBoundPods() {
 		}
 	}
 	for _, pod := range h.Last.Input.Cluster.Pods {
-		if empty[pod.Spec.NodeName] && !staysOnItsNode(pod) {
+		if empty[pod.Spec.NodeName] && !kube.StaysOnItsNode(pod) {
 			delete(empty, pod.Spec.NodeName)
 		}
 	}
