@@ -5,10 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -42,6 +39,10 @@ environment values, commands, or ConfigMaps other than the autoscaler's. Images 
 }
 
 func (c *captureCommand) run(ctx context.Context, paths []string) error {
+	toStandardOutput := c.output == "yaml" || c.output == "json" || c.output == "-"
+	if !toStandardOutput {
+		c.input.outputs.add(c.output)
+	}
 	store, err := c.input.read(ctx, paths...)
 	if err != nil {
 		return err
@@ -70,37 +71,8 @@ func (c *captureCommand) run(ctx context.Context, paths []string) error {
 		return buffer.Flush()
 	}
 	defer c.streams.startProgress("writing").stop()
-	if c.output == "yaml" || c.output == "json" || c.output == "-" {
+	if toStandardOutput {
 		return write(c.streams.Out)
 	}
-	if err := replaceFile(c.output, write); err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok { // It would name the temporary file.
-			err = pathErr.Err
-		}
-		return fmt.Errorf("%s: %w", c.output, err)
-	}
-	return nil
-}
-
-// replaceFile leaves what is at path as it was, unless all of the new content could be written.
-func replaceFile(path string, write func(io.Writer) error) error {
-	mode := fs.FileMode(0o600)
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return errors.New("this is not a regular file")
-		}
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-		mode = info.Mode().Perm()
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".capture-*")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(file.Name()) }() // After the rename there is nothing to remove.
-	if err := errors.Join(write(file), file.Chmod(mode), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return writeFile(c.output, write)
 }

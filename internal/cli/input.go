@@ -29,6 +29,7 @@ type input struct {
 	namespace  string
 	cluster    live.Target
 	simulation *pflag.FlagSet
+	outputs    outputFiles
 }
 
 func addInputFlags(command *cobra.Command, streams Streams) *input {
@@ -67,6 +68,9 @@ func (in *input) read(ctx context.Context, paths ...string) (*objects.Store, err
 	store, paths := &objects.Store{}, slices.Concat(in.files, paths)
 	if len(paths) == 0 && !in.given() {
 		return nil, errors.New("nothing to simulate: give -f PATH, --current-context or --context NAME, or try --example skipped-must-not-leak (see --help)")
+	}
+	if err := in.refuseOutputs(paths); err != nil {
+		return nil, err
 	}
 	if in.example != "" {
 		text, err := example(in.example)
@@ -120,5 +124,12 @@ func (in *input) build(ctx context.Context, store *objects.Store) (*run.Prepared
 	if len(store.Entries) == 0 && len(store.Incomplete) > 0 {
 		return nil, fmt.Errorf("the input holds nothing to simulate: %s", strings.Join(store.Incomplete, "; "))
 	}
-	return run.Prepare(ctx, store, flags.Given(in.simulation))
+	prepared, err := run.Prepare(ctx, store, flags.Given(in.simulation))
+	if err != nil {
+		return nil, err
+	}
+	// An Autoscaler object can name this file, so it is known only now.
+	err = in.outputs.refuse(prepared.SchedulerConfig)
+	in.outputs.cleared = err == nil
+	return prepared, err
 }

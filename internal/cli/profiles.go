@@ -3,7 +3,7 @@ package cli
 import (
 	"bytes"
 	"errors"
-	"os"
+	"io"
 	"runtime"
 	"runtime/pprof"
 
@@ -18,21 +18,36 @@ func (p *profiles) addFlags(set *pflag.FlagSet) {
 	set.StringVar(&p.memory, "memprofile", "", "write a profile of allocations to `FILE`")
 }
 
-func (p *profiles) around(work func() error) error {
-	var cpu, memory bytes.Buffer
+// around profiles work. If that fails before the files are known not to be inputs, they are not written.
+func (p *profiles) around(outputs *outputFiles, work func() error) error {
+	var cpu bytes.Buffer
 	if p.cpu != "" {
+		outputs.add(p.cpu)
 		if err := pprof.StartCPUProfile(&cpu); err != nil {
 			return err
 		}
 	}
+	if p.memory != "" {
+		outputs.add(p.memory)
+	}
+
 	err := work()
 	if p.cpu != "" {
 		pprof.StopCPUProfile()
-		err = errors.Join(err, os.WriteFile(p.cpu, cpu.Bytes(), 0o644))
+	}
+	if !outputs.cleared {
+		return err
+	}
+
+	if p.cpu != "" {
+		err = errors.Join(err, writeFile(p.cpu, func(w io.Writer) error {
+			_, err := cpu.WriteTo(w)
+			return err
+		}))
 	}
 	if p.memory != "" {
 		runtime.GC() // The profile is as of the last collection.
-		err = errors.Join(err, pprof.Lookup("allocs").WriteTo(&memory, 0), os.WriteFile(p.memory, memory.Bytes(), 0o644))
+		err = errors.Join(err, writeFile(p.memory, func(w io.Writer) error { return pprof.Lookup("allocs").WriteTo(w, 0) }))
 	}
 	return err
 }

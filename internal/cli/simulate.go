@@ -41,7 +41,7 @@ Exit status: 0 if it ran, 1 if a gate tripped, 2 for bad input or usage.`,
   kubectl get nodes,pods,ds,deploy,rs,sts,jobs,cronjobs,hpa,pdb,quota,limits,pc,cm,pv,pvc,sc,csinodes -A -o json | simulate -f -`,
 		Args: mistypedCommand,
 		RunE: func(command *cobra.Command, paths []string) error {
-			return s.profiles.around(func() error { return s.run(command.Context(), paths) })
+			return s.profiles.around(&s.input.outputs, func() error { return s.run(command.Context(), paths) })
 		},
 	}
 	s.output, s.gates, s.input = addOutputFlag(command, streams, "markdown", "html"), addGateFlags(command), addInputFlags(command, streams)

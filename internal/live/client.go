@@ -37,6 +37,16 @@ type client struct {
 	sent, throttled atomic.Int64
 }
 
+// Kubeconfigs are the files that say how to reach the cluster.
+func (t Target) Kubeconfigs() []string { return t.loadingRules().GetLoadingPrecedence() }
+
+func (t Target) loadingRules() *clientcmd.ClientConfigLoadingRules {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = t.Kubeconfig
+	rules.MigrationRules = nil
+	return rules
+}
+
 // connect goes by the kubeconfig alone. client-go's usual loader would fall back on a server that nobody named.
 func (t Target) connect() (*client, error) {
 	if t.Timeout <= 0 {
@@ -45,9 +55,7 @@ func (t Target) connect() (*client, error) {
 	if t.Current && t.Context != "" {
 		return nil, errors.New("give --current-context or --context NAME, and not both")
 	}
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = t.Kubeconfig, nil
-	kubeconfig, err := rules.Load()
+	kubeconfig, err := t.loadingRules().Load()
 	if err != nil {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}

@@ -3,6 +3,7 @@ package manifest
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,17 @@ func FromPath(path string) ([]Source, error) {
 		err = fmt.Errorf("%s: this folder has no .yaml, .yml or .json files", path)
 	}
 	return w.sources, err
+}
+
+// Reach lists the files and folders that FromPath reads for a path. What cannot be read is left for FromPath to report.
+func Reach(path string) []string {
+	w := &walk{root: path, seen: map[string]bool{}}
+	_ = w.folder(path)
+	paths := slices.AppendSeq([]string{path}, maps.Keys(w.seen))
+	for _, source := range w.sources {
+		paths = append(paths, source.Name)
+	}
+	return paths
 }
 
 // walk follows links, which fs.WalkDir does not.
