@@ -145,7 +145,11 @@ func (p Piece) appendJSON(objects []Object, text jsontext.Value, within *list, c
 		Items []jsontext.Value `json:"items"`
 	}
 	if err := json.Unmarshal(text, &nested); err != nil {
-		return nil, Problem{Position: p.Position, Object: header.Kind, Field: "items", Message: "cannot be read as a list of objects: " + err.Error()}
+		problem := Problem{Position: p.Position, Object: header.Kind, Field: "items", Message: "cannot be read as a list of objects"}
+		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			problem.Message += ": " + SyntaxCause(syntax)
+		}
+		return nil, problem
 	}
 	within = newList(header)
 	contents.noteList(header)

@@ -70,7 +70,11 @@ func TestProblemsHaveFileAndLine(t *testing.T) {
 		"a: 1\nb: &b {c: *b}":                     "in:2: an alias contains itself",
 		"a: &a {<<: *a}":                          "in:1: an alias contains itself",
 		"a: 1\n---\nb:\n\tc: 1":                   "in:4: invalid YAML: YAML is indented with spaces",
-		"a: 1\nb: *c":                             "in:1: invalid YAML: unknown anchor",
+		"a: 1\nb: *SECRET":                        "in:2: b: invalid YAML: a value that starts with * is an alias",
+		"# *SECRET\na: {b: 1, c: *SECRET}":        "in:2: c: invalid YAML: a value that starts with * is an alias",
+		"a:\n- b\n- *SECRET":                      "in:3: invalid YAML: a value that starts with * is an alias",
+		`{"password": SECRET}`:                    "in:1: invalid JSON: invalid character at start of value",
+		`{"password": "\ud800SECRET"}`:            "in:1: invalid JSON: invalid surrogate pair in string",
 		`{"password": "\uSECRET"}`:                "in:1: invalid JSON: invalid escape sequence in string",
 		"{\"a\": 1,\n\"b\": [1,]}":                "in:2: invalid JSON: there must be no comma",
 		"{\"a\": 1,\n\"kind\": \"Po":              "in:2: invalid JSON: unexpected EOF",
@@ -82,7 +86,8 @@ func TestProblemsHaveFileAndLine(t *testing.T) {
 		"a: &a " + strings.Repeat("x", 1<<16) + "\nb: [" + strings.Repeat("*a,", 200) + "]": "in:1: aliases expand this document past the limit",
 	} {
 		_, err := read(text)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "SECRET")
 	}
 }
 

@@ -94,7 +94,7 @@ func (s *splitter) splitValues(j *jsonStream) error {
 			return nil
 		}
 		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return jsonProblem(s.at(j.mark(syntax.ByteOffset)), j.kept.Bytes(), syntax.Err)
+			return jsonProblem(s.at(j.mark(syntax.ByteOffset)), j.kept.Bytes(), syntax)
 		}
 		if errors.Is(err, errTooLarge) {
 			return s.tooLarge(j.line)

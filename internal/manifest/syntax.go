@@ -7,9 +7,14 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 var yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+// unknownAnchor is the parser's only message that quotes the input: an unquoted password, if that starts with a star. It has no line.
+var unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 
 // commonMistakes are the usual causes of a syntax error, which the parser's own message hides. Each is looked for only after one.
 var commonMistakes = []struct {
@@ -38,6 +43,9 @@ func (p Piece) yamlProblem(err error) Problem {
 	if offset := bytes.Index(p.text, []byte("{{")); offset >= 0 && unrendered.Match(p.text[offset:]) {
 		return Problem{Position: lineAt(offset), Message: Unrendered}
 	}
+	if found := unknownAnchor.FindStringSubmatch(message); found != nil {
+		return p.aliasProblem(found[1])
+	}
 	for _, mistake := range commonMistakes {
 		// Only a match near the error can be its cause: one far before it was parsed as part of a string.
 		for _, found := range mistake.pattern.FindAllIndex(p.text, 100) {
@@ -49,6 +57,25 @@ func (p Piece) yamlProblem(err error) Problem {
 	return Problem{Position: at, Message: "invalid YAML: " + message}
 }
 
+var lastKey = regexp.MustCompile(`([\w./-]+): +$`)
+
+// aliasProblem finds the line and the key of an alias that has no anchor.
+func (p Piece) aliasProblem(name string) Problem {
+	problem := Problem{Position: p.Position, Message: "invalid YAML: a value that starts with * is an alias, and this one has no anchor; if it is text, put it in quotes"}
+	for i, line := range strings.Split(string(p.text), "\n") {
+		before, _, found := strings.Cut(line, "*"+name)
+		if !found || strings.HasPrefix(strings.TrimSpace(line), "#") {
+			continue
+		}
+		problem.Line += i
+		if key := lastKey.FindStringSubmatch(before); key != nil {
+			problem.Field = key[1]
+		}
+		break
+	}
+	return problem
+}
+
 var unrendered = regexp.MustCompile(`^\{?\{[-\s]*[.$a-z/][^\n]*\}\}`)
 
 // Unrendered is the message for a Helm chart's template, or the like, that was given in place of its output.
@@ -56,18 +83,23 @@ const Unrendered = "this is a template with an unrendered {{ }}; render it first
 
 var trailingComma = regexp.MustCompile(`^,\s*[]}]`)
 
-// quotedEscape runs on into the string that has it, which may be a password.
-var quotedEscape = regexp.MustCompile(" [`\"]\\\\+u.*[`\"]")
+// quotedInput is the character or the escape that the JSON parser stopped at, which may be part of a password.
+var quotedInput = regexp.MustCompile(`^(invalid (?:character|escape sequence|surrogate pair)) (?:'.+?'|.*["\x60])`)
+
+// SyntaxCause says what is wrong with some JSON, without quoting it.
+func SyntaxCause(err *jsontext.SyntacticError) string {
+	return quotedInput.ReplaceAllString(err.Err.Error(), "$1")
+}
 
 // jsonProblem looks for the cause in the text from the error on.
-func jsonProblem(at Position, rest []byte, err error) Problem {
+func jsonProblem(at Position, rest []byte, err *jsontext.SyntacticError) Problem {
 	switch {
 	case unrendered.Match(rest):
 		return Problem{Position: at, Message: Unrendered}
 	case trailingComma.Match(rest):
 		return Problem{Position: at, Message: "invalid JSON: there must be no comma after the last item"}
 	}
-	return Problem{Position: at, Message: "invalid JSON: " + quotedEscape.ReplaceAllString(err.Error(), "")}
+	return Problem{Position: at, Message: "invalid JSON: " + SyntaxCause(err)}
 }
 
 var (

@@ -2,9 +2,7 @@ package objects
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -13,40 +11,71 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/scaleupsim/scaleupsim/internal/manifest"
 )
 
-// DescribeError turns a JSON decoding error into a field and words for a person.
+// valueless are the causes that are known not to quote a value. Those of a type's own parser mostly do.
+var valueless = []error{ErrNoQuantity, errQuantityRange, errUnrendered, json.ErrUnknownName}
+
+// expected says what to write for the types that have a parser of their own.
+var expected = map[reflect.Type]string{
+	reflect.TypeFor[time.Time]():          mustBeTime,
+	reflect.TypeFor[metav1.Time]():        mustBeTime,
+	reflect.TypeFor[metav1.MicroTime]():   mustBeTime,
+	reflect.TypeFor[metav1.Duration]():    "must be a duration such as 90s or 2m",
+	reflect.TypeFor[intstr.IntOrString](): "must be a whole number or text",
+}
+
+const mustBeTime = "must be a time such as 2026-01-05T10:00:00Z"
+
+// DescribeError turns a JSON decoding error into a field and words for a person. They never quote the value, which may be a secret.
 func DescribeError(err error) (field, message string) {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fieldAt(syntax.JSONPointer), syntax.Err.Error()
+		return fieldAt(syntax.JSONPointer), manifest.SyntaxCause(syntax)
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
-	switch {
-	case !ok:
+	if !ok {
 		return "", err.Error()
-	case errors.As(err, new(*time.ParseError)):
-		return fieldAt(semantic.JSONPointer), "must be a time such as 2026-01-05T10:00:00Z"
-	case semantic.GoType == nil || semantic.Err != nil && slices.Contains([]reflect.Kind{reflect.Struct, reflect.Pointer}, semantic.GoType.Kind()):
-		return fieldAt(semantic.JSONPointer), cmp.Or(semantic.Err, err).Error()
+	}
+	return fieldAt(semantic.JSONPointer), whatIsWrong(semantic)
+}
+
+func whatIsWrong(semantic *json.SemanticError) string {
+	if slices.Contains(valueless, semantic.Err) {
+		return semantic.Err.Error()
+	}
+	goType := semantic.GoType
+	if goType == nil {
+		return "cannot be read"
+	}
+	if goType.Kind() == reflect.Pointer {
+		goType = goType.Elem()
+	}
+	if message, known := expected[goType]; known {
+		return message
 	}
 	found := map[jsontext.Kind]string{'"': "text", '0': "a number", 't': "a boolean", 'f': "a boolean", '{': "a map", '[': "a list"}[semantic.JSONKind]
-	switch kind := semantic.GoType.Kind(); {
+	switch kind := goType.Kind(); {
+	case found == "": // The type's own parser refused it.
+		return "cannot be read"
 	case kind == reflect.String && semantic.JSONKind != '{' && semantic.JSONKind != '[':
-		message = "must be text, but reads as " + found + "; put the value in quotes"
+		return "must be text, but reads as " + found + "; put the value in quotes"
 	case kind == reflect.String:
-		message = "must be text, not " + found
+		return "must be text, not " + found
 	case kind == reflect.Bool:
-		message = "must be true or false, not " + found
+		return "must be true or false, not " + found
 	case kind == reflect.Slice:
-		message = "must be a list, not " + found
+		return "must be a list, not " + found
 	case kind == reflect.Map || kind == reflect.Struct:
-		message = "must be a map, not " + found
+		return "must be a map, not " + found
 	case semantic.JSONKind == '0':
-		message = fmt.Sprintf("%s is not a whole number within the range of %s", semantic.JSONValue, kind)
+		return "must be a whole number within the range of " + kind.String()
 	default:
-		message = "must be a number, not " + found
+		return "must be a number, not " + found
 	}
-	return fieldAt(semantic.JSONPointer), message
 }
 
 // isFraction reports whether a number such as 3.0 stood where a whole one belongs.

@@ -3,7 +3,6 @@ package objects
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -17,6 +16,14 @@ import (
 
 var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
 
+// These do not quote the value, which may be a secret in the wrong place.
+var (
+	// ErrNoQuantity is for a value that cannot be parsed as one.
+	ErrNoQuantity    = errors.New("this is not a quantity; write it like 500m, 2 or 16Gi")
+	errQuantityRange = errors.New("this is out of range for a quantity")
+	errUnrendered    = errors.New(manifest.Unrendered)
+)
+
 // unmarshalQuantity keeps out what the parser, or later arithmetic, would take minutes over or overflow on.
 func unmarshalQuantity(decoder *jsontext.Decoder, quantity *resource.Quantity) error {
 	text, err := decoder.ReadValue()
@@ -25,16 +32,16 @@ func unmarshalQuantity(decoder *jsontext.Decoder, quantity *resource.Quantity) e
 	}
 	const largest = 9e15 // In thousandths, this just fits 64 bits.
 	if len(text) > 64 || bytes.ContainsAny(text, "eE") && hugeExponent.Match(text) {
-		return fmt.Errorf("%.64s is out of range for a quantity", text)
+		return errQuantityRange
 	}
 	if bytes.Contains(text, []byte("{{")) {
-		return errors.New(manifest.Unrendered)
+		return errUnrendered
 	}
 	if quantity.UnmarshalJSON(text) != nil {
-		return fmt.Errorf("%s is not a quantity; write it like 500m, 2 or 16Gi", text)
+		return ErrNoQuantity
 	}
 	if math.Abs(quantity.AsApproximateFloat64()) > largest && !strings.Contains(string(decoder.StackPointer()), "/storage") {
-		return fmt.Errorf("%s is out of range for a quantity", text)
+		return errQuantityRange
 	}
 	return nil
 }

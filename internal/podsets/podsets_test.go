@@ -94,7 +94,7 @@ func TestBadObjectsAreNamed(t *testing.T) {
 		"argoproj.io/v1alpha1 Rollout spec: {}":                                          "template: missing",
 		"argoproj.io/v1alpha1 Rollout spec: {replicas: -1, template: $T}":                "scale: Invalid value: -1",
 		"argoproj.io/v1alpha1 Rollout spec: {replicas: many, template: $T}":              "scale: must be a number",
-		"monitoring.coreos.com/v1 Prometheus spec: {resources: {requests: {cpu: half}}}": `"half" is not a quantity`,
+		"monitoring.coreos.com/v1 Prometheus spec: {resources: {requests: {cpu: half}}}": `cpu: this is not a quantity`,
 	} {
 		_, err := describe(t, text)
 		assert.ErrorContains(t, err, want)

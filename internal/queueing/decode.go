@@ -2,7 +2,6 @@ package queueing
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 	"regexp"
 
@@ -20,14 +19,12 @@ var (
 	indexes = regexp.MustCompile(`\[\d+\]`)
 	// The parser takes minutes over a long exponent.
 	longExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
-
-	errNoQuantity = errors.New("is not a quantity; write it like 500m, 2 or 16Gi")
 )
 
 // unmarshalQuota, unlike the loader, takes the huge amounts by which people say "no limit".
 func unmarshalQuota(text []byte, quantity *resource.Quantity) error {
 	if len(text) > 64 || longExponent.Match(text) || quantity.UnmarshalJSON(text) != nil {
-		return fmt.Errorf("%.64s %w", text, errNoQuantity)
+		return objects.ErrNoQuantity
 	}
 	return nil
 }
@@ -42,9 +39,6 @@ func (in *inspection) decode(object any) bool {
 	}
 	if err != nil {
 		field, message := objects.DescribeError(err)
-		if errors.Is(err, errNoQuantity) {
-			message = errors.Unwrap(err).Error()
-		}
 		in.refuse(field, "%s", message)
 	}
 	return err == nil

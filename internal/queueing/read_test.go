@@ -28,8 +28,8 @@ func TestBothVersionsGiveTheSameAnswer(t *testing.T) {
 func TestBadQueueObjectsNameTheField(t *testing.T) {
 	const quota = "ClusterQueue q: spec.resourceGroups[0].flavors[0].resources"
 	for want, document := range map[string]any{
-		quota + `[0].nominalQuota: "lots" is not a quantity`:                queue("q", cpus("one lots")),
-		quota + `[0].nominalQuota: "1e999999999" is not a quantity`:         queue("q", cpus("one '1e999999999'")),
+		quota + `[0].nominalQuota: this is not a quantity`:                  queue("q", cpus("one lots")),
+		quota + `[0].nominalQuota: this is not a quantity; write`:           queue("q", cpus("one '1e999999999'")),
 		quota + "[0].nominalQuota: must not be negative":                    queue("q", cpus("one -1")),
 		quota + "[0].nominalQuota: missing":                                 queue("q", cpus("one null")),
 		quota + "[0].borrowingLimit: is a limit on sharing":                 queue("q", cpus("one 1, borrowingLimit: 1")),

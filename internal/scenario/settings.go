@@ -3,12 +3,14 @@ package scenario
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config/scheme"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config/validation"
@@ -85,6 +87,9 @@ func (s *Scenario) overlayArgs(words []string, entry *objects.Entry, field strin
 
 func newScheduler(ctx context.Context, text []byte) (*simulator.Scheduler, error) {
 	object, kind, err := scheme.Codecs.UniversalDecoder().Decode(text, nil, nil)
+	if runtime.IsMissingKind(err) || runtime.IsMissingVersion(err) { // These errors quote the whole file.
+		return nil, errors.New("want a KubeSchedulerConfiguration, with its apiVersion and kind")
+	}
 	if err != nil {
 		return nil, err
 	}
