@@ -138,10 +138,12 @@ func (p Piece) appendJSON(objects []Object, text jsontext.Value, within *list, c
 		return nil, Problem{Position: p.Position, Message: notAnObject}
 	}
 	header := jsonHeader(text)
+	object := Object{Position: p.Position, JSON: text, own: header, list: within}
 	if !header.isList() {
-		return append(objects, Object{Position: p.Position, JSON: text, own: header, list: within}), nil
+		return append(objects, object), nil
 	}
 	var nested struct {
+		Spec  jsontext.Value   `json:"spec"`
 		Items []jsontext.Value `json:"items"`
 	}
 	if err := json.Unmarshal(text, &nested); err != nil {
@@ -150,6 +152,9 @@ func (p Piece) appendJSON(objects []Object, text jsontext.Value, within *list, c
 			problem.Message += ": " + SyntaxCause(syntax)
 		}
 		return nil, problem
+	}
+	if nested.Items == nil && nested.Spec != nil { // Only its kind sounds like a list, as a PriceList's does.
+		return append(objects, object), nil
 	}
 	within = newList(header)
 	contents.noteList(header)

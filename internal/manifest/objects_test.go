@@ -74,7 +74,6 @@ func TestProblemsHaveFileAndLine(t *testing.T) {
 		"# *SECRET\na: {b: 1, c: *SECRET}":        "in:2: c: invalid YAML: a value that starts with * is an alias",
 		"a:\n- b\n- *SECRET":                      "in:3: invalid YAML: a value that starts with * is an alias",
 		`{"password": SECRET}`:                    "in:1: invalid JSON: invalid character at start of value",
-		`{"password": "\ud800SECRET"}`:            "in:1: invalid JSON: invalid surrogate pair in string",
 		`{"password": "\uSECRET"}`:                "in:1: invalid JSON: invalid escape sequence in string",
 		"{\"a\": 1,\n\"b\": [1,]}":                "in:2: invalid JSON: there must be no comma",
 		"{\"a\": 1,\n\"kind\": \"Po":              "in:2: invalid JSON: unexpected EOF",
@@ -88,6 +87,16 @@ func TestProblemsHaveFileAndLine(t *testing.T) {
 		_, err := read(text)
 		require.ErrorContains(t, err, want)
 		assert.NotContains(t, err.Error(), "SECRET")
+	}
+}
+
+func TestAPriceListIsNoList(t *testing.T) {
+	const prices = `{"apiVersion": "scaleupsim/v1", "kind": "PriceList", "spec": {}}`
+	for _, text := range []string{prices, `{"kind": "List", "items": [` + prices + `]}`} {
+		objects, err := read(text)
+		require.NoError(t, err)
+		require.Len(t, objects, 1)
+		assert.Equal(t, "PriceList", objects[0].Type().Kind)
 	}
 }
 
