@@ -4,19 +4,17 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
-	resourceapi "k8s.io/api/resource/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
-	"github.com/scaleupsim/scaleupsim/internal/apis"
 	"github.com/scaleupsim/scaleupsim/internal/cloudfiles"
-	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/scenario"
+	"github.com/scaleupsim/scaleupsim/internal/shareable"
 )
 
 type reducer struct {
@@ -28,115 +26,107 @@ type reducer struct {
 
 // reduce returns what is kept of an object, or nil. The store's own is left as it is.
 func (r *reducer) reduce(entry *objects.Entry) (any, error) {
-	var parts map[string]any
-	var err error
-	switch own := entry.Object.(type) {
-	case *apis.Autoscaler: // Write has put one first, with the flags in force.
-	case *objects.Snapshot:
-		return reduceSnapshot(own)
-	case *cloudfiles.File:
-		return own.Shareable(r.undiscovered), nil
-	case *objects.Raw:
-		parts, err = reduceRaw(own, entry)
-	case *objects.Custom:
-		parts, err = r.reduceCustom(own, entry)
-	case *apis.NodeGroup, *apis.WorkloadKind, *apis.PriceList, *objects.HorizontalPodAutoscaler, *objects.ScaledObject,
-		*objects.CapacityBuffer, *objects.CapacityQuota:
-		parts, err = toMap(own)
-	case runtime.Object:
-		if object := own.DeepCopyObject(); r.trim(object) {
-			parts, err = toMap(object)
-		}
+	if file, is := entry.Object.(*cloudfiles.File); is { // Its type is the list of what may leave.
+		return file.Shareable(r.undiscovered), nil
 	}
+	fields := fieldsOf(entry)
+	if fields == nil {
+		return nil, nil
+	}
+	parts, err := r.partsOf(entry)
 	if parts == nil || err != nil {
 		return nil, err
 	}
-	if _, isRaw := entry.Object.(*objects.Raw); !isRaw && !isCustom(entry) {
-		parts["apiVersion"], parts["kind"] = entry.APIVersion(), entry.Kind
-	}
 	parts["metadata"], err = metadataOf(entry.Object, entry.Created)
-	if entry.Group == appsv1.GroupName || entry.Kind == "PodDisruptionBudget" { // The pods are counted instead.
-		delete(parts, "status")
+	if err != nil {
+		return nil, err
 	}
-	if set, is := entry.Object.(*appsv1.StatefulSet); is && set.Status.UpdateRevision != "" {
-		parts["status"] = map[string]any{"updateRevision": set.Status.UpdateRevision}
-	}
-	if reason, _, failed := kube.ReplicaFailure(entry.Object); failed { // Its message may quote a webhook.
-		parts["status"] = map[string]any{"conditions": []any{map[string]any{"type": "ReplicaFailure", "status": "True", "reason": reason}}}
-	}
+	parts = fields.Keep(parts)
+	prune(parts)
+
+	spec, _ := parts["spec"].(map[string]any)
 	if entry.ReplicasOmitted {
-		delete(parts["spec"].(map[string]any), "replicas")
+		delete(spec, "replicas")
 	}
-	if spec, has := parts["spec"].(map[string]any); has && entry.PriorityOmitted {
+	if entry.PriorityOmitted {
 		delete(spec, "priority")
 	}
-	prune(parts)
 	if quota, is := entry.Object.(*objects.CapacityQuota); is && len(quota.Spec.Limits.Resources) == 0 { // The field is required, even if empty.
-		parts["spec"].(map[string]any)["limits"] = map[string]any{"resources": map[string]any{}}
+		spec["limits"] = map[string]any{"resources": map[string]any{}}
 	}
-	return parts, err
+	return parts, nil
 }
 
-// trim empties the fields of an object that scheduling does not read. It is false if that is all of them.
-func (r *reducer) trim(object runtime.Object) bool {
-	switch o := object.(type) {
-	case *v1.Pod:
-		trimPod(o)
-	case *appsv1.Deployment:
-		o.Spec = appsv1.DeploymentSpec{
-			Replicas: o.Spec.Replicas, Selector: o.Spec.Selector, Template: withDigest(o.Spec.Template), Strategy: o.Spec.Strategy, Paused: o.Spec.Paused,
+// fieldsOf is nil for a kind that stays out. An Autoscaler is one, since Write puts one first with the flags in force.
+func fieldsOf(entry *objects.Entry) shareable.Fields {
+	kind := schema.GroupKind{Group: entry.Group, Kind: entry.Kind}.String()
+	switch {
+	case isCustom(entry):
+		kind = "custom"
+	case nodegroups.IsInfrastructure(entry):
+		kind = "infrastructure"
+	}
+	return shareable.Kinds()[kind]
+}
+
+// partsOf returns an object in unstructured form, private fields and all. It is nil if a replay does not need the object.
+func (r *reducer) partsOf(entry *objects.Entry) (parts map[string]any, err error) {
+	var object any = entry.Object
+	switch own := object.(type) {
+	case *objects.Custom:
+		return r.reduceCustom(own, entry)
+	case *objects.Raw:
+		if err := json.Unmarshal(own.JSON, &parts); err != nil {
+			return nil, err
 		}
+		// An item of a typed list may leave these out.
+		parts["apiVersion"] = own.APIVersion
+		parts["kind"] = own.Kind
+		return parts, nil
+	case *objects.Snapshot:
+		object = trimmedSnapshot(own)
+	case *v1.Pod:
+		object = trimmedPod(own)
+	case runtime.Object:
+		object = own.DeepCopyObject()
+		if !r.trim(object) {
+			return nil, nil
+		}
+	}
+	parts, err = toMap(object)
+	if err != nil {
+		return nil, err
+	}
+	parts["apiVersion"] = entry.APIVersion()
+	parts["kind"] = entry.Kind
+	return parts, nil
+}
+
+// trim rewrites the fields that leave in another form than they came in. It is false if a replay does not need the object.
+func (r *reducer) trim(object any) bool {
+	switch o := object.(type) {
+	case *appsv1.Deployment:
+		o.Spec.Template = withDigest(o.Spec.Template)
 	case *appsv1.ReplicaSet:
 		if r.isUnused(o) {
 			return false
 		}
 		o.Spec.Template = withDigest(o.Spec.Template)
 	case *appsv1.StatefulSet:
-		for i := range o.Spec.VolumeClaimTemplates {
-			claim := &o.Spec.VolumeClaimTemplates[i]
-			claim.Annotations = objects.SlimAnnotations(claim.Annotations, readAnnotations...)
-		}
 		o.Spec.Template = withDigest(o.Spec.Template)
 	case *appsv1.DaemonSet:
-		o.Spec = appsv1.DaemonSetSpec{Selector: o.Spec.Selector, Template: withDigest(o.Spec.Template), UpdateStrategy: o.Spec.UpdateStrategy}
+		o.Spec.Template = withDigest(o.Spec.Template)
 	case *batchv1.Job:
-		o.Spec.Template, o.Spec.PodFailurePolicy = trimmed(o.Spec.Template), nil
-		for i := range o.Status.Conditions {
-			o.Status.Conditions[i].Message = ""
-		}
+		o.Spec.Template = shareable.Template(&o.Spec.Template)
 	case *batchv1.CronJob:
-		job := o.Spec.JobTemplate.Spec
-		job.Template, job.PodFailurePolicy = trimmed(job.Template), nil
-		o.Spec, o.Status = batchv1.CronJobSpec{Schedule: o.Spec.Schedule, Suspend: o.Spec.Suspend, JobTemplate: batchv1.JobTemplateSpec{Spec: job}}, batchv1.CronJobStatus{}
+		job := &o.Spec.JobTemplate.Spec
+		job.Template = shareable.Template(&job.Template)
 	case *v1.PodTemplate:
-		o.Template = trimmed(o.Template)
+		o.Template = shareable.Template(&o.Template)
 	case *v1.ConfigMap:
 		return trimConfigMap(o)
 	case *v1.Service:
-		o.Spec, o.Status = v1.ServiceSpec{Selector: o.Spec.Selector}, v1.ServiceStatus{}
 		return r.keepServices
-	case *schedulingv1.PriorityClass:
-		o.Description = ""
-	case *v1.Namespace:
-		o.Spec, o.Status = v1.NamespaceSpec{}, v1.NamespaceStatus{}
-	case *v1.PersistentVolume:
-		trimVolume(o)
-	case *v1.PersistentVolumeClaim:
-		o.Status = v1.PersistentVolumeClaimStatus{Phase: o.Status.Phase}
-	case *storagev1.StorageClass:
-		o.Parameters, o.MountOptions = nil, nil
-	case *storagev1.CSIDriver:
-		o.Spec.TokenRequests = nil
-	case *storagev1.VolumeAttachment:
-		o.Spec.Source.InlineVolumeSpec, o.Status = nil, storagev1.VolumeAttachmentStatus{Attached: o.Status.Attached}
-	case *resourceapi.DeviceClass:
-		o.Spec.Config = nil
-	case *resourceapi.ResourceClaim:
-		if o.Spec.Devices.Config, o.Status.Devices = nil, nil; o.Status.Allocation != nil {
-			o.Status.Allocation.Devices.Config = nil
-		}
-	case *resourceapi.ResourceClaimTemplate:
-		o.Spec.ObjectMeta, o.Spec.Spec.Devices.Config = metav1.ObjectMeta{}, nil
 	}
 	return true
 }
@@ -152,7 +142,6 @@ func (r *reducer) isUnused(set *appsv1.ReplicaSet) bool {
 }
 
 func trimConfigMap(configMap *v1.ConfigMap) bool {
-	configMap.BinaryData = nil
 	if configMap.Name == scenario.PrioritiesName {
 		for key := range configMap.Data {
 			if key != "priorities" { // A wrong key is worth seeing, but its value is never read.
@@ -173,34 +162,14 @@ func trimConfigMap(configMap *v1.ConfigMap) bool {
 	return err == nil
 }
 
-// trimVolume keeps of the source only what tells which driver attaches which disk.
-func trimVolume(volume *v1.PersistentVolume) {
-	source := volume.Spec.PersistentVolumeSource
-	kept := v1.PersistentVolumeSource{
-		AWSElasticBlockStore: source.AWSElasticBlockStore, GCEPersistentDisk: source.GCEPersistentDisk, AzureDisk: source.AzureDisk,
-		VsphereVolume: source.VsphereVolume, PortworxVolume: source.PortworxVolume,
-	}
-	if source.CSI != nil {
-		kept.CSI = &v1.CSIPersistentVolumeSource{Driver: source.CSI.Driver, VolumeHandle: source.CSI.VolumeHandle}
-	}
-	if source.Cinder != nil {
-		kept.Cinder = &v1.CinderPersistentVolumeSource{VolumeID: source.Cinder.VolumeID}
-	}
-	volume.Spec.PersistentVolumeSource, volume.Spec.MountOptions, volume.Status = kept, nil, v1.PersistentVolumeStatus{Phase: volume.Status.Phase}
-}
-
-func reduceSnapshot(snapshot *objects.Snapshot) (any, error) {
+func trimmedSnapshot(snapshot *objects.Snapshot) *objects.Snapshot {
 	kept := &objects.Snapshot{TemplateNodes: map[string]objects.SnapshotNode{}}
 	for id, template := range snapshot.TemplateNodes {
 		node := objects.SnapshotNode{Node: template.Node}
 		for _, pod := range template.Pods {
-			pod = pod.DeepCopy()
-			trimPod(pod)
-			node.Pods = append(node.Pods, pod)
+			node.Pods = append(node.Pods, trimmedPod(pod))
 		}
 		kept.TemplateNodes[id] = node
 	}
-	parts, err := toMap(kept)
-	prune(parts)
-	return parts, err
+	return kept
 }

@@ -17,12 +17,12 @@ var keptAnnotations = []string{
 	v1.MirrorPodAnnotationKey, v1.PodDeletionCost,
 }
 
-// SlimAnnotations returns those that can bear on a scale-up or have one of the other prefixes, or nil.
-func SlimAnnotations(annotations map[string]string, otherPrefixes ...string) map[string]string {
+// SlimAnnotations returns those that can bear on a scale-up, or nil. It saves memory; package shareable says which may leave.
+func SlimAnnotations(annotations map[string]string) map[string]string {
 	var kept map[string]string
 	for key, value := range annotations {
 		matches := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
-		if slices.ContainsFunc(keptAnnotations, matches) || slices.ContainsFunc(otherPrefixes, matches) {
+		if slices.ContainsFunc(keptAnnotations, matches) {
 			if kept == nil {
 				kept = map[string]string{}
 			}
@@ -99,6 +99,9 @@ func SlimPod(pod *v1.Pod) {
 		status := &pod.Status
 		status.Resources, status.AllocatedResources = full.Resources, full.AllocatedResources
 		status.Conditions = keep(full.Conditions, func(c *v1.PodCondition) bool { return c.Type == v1.PodResizePending })
+		for i := range status.Conditions {
+			status.Conditions[i].Message = "" // A capture holds a pod's messages.
+		}
 		status.ContainerStatuses, status.InitContainerStatuses = slimStatuses(full.ContainerStatuses), slimStatuses(full.InitContainerStatuses)
 	}
 	if c := kube.Unschedulable(&full); c != nil && spec.NodeName == "" {
@@ -107,15 +110,6 @@ func SlimPod(pod *v1.Pod) {
 	if spec.NodeName != "" && slices.ContainsFunc(full.Conditions, SaysUnready) {
 		pod.Status.Conditions = append(pod.Status.Conditions, v1.PodCondition{Type: v1.PodReady, Status: v1.ConditionFalse})
 	}
-}
-
-// schedulerSummary is kube-scheduler's count of nodes by reason. Other text is dropped, since a capture would hold it.
-func schedulerSummary(message string) string {
-	if !strings.HasPrefix(message, "0/") {
-		return ""
-	}
-	summary, _, _ := strings.Cut(message, " preemption:")
-	return strings.TrimSuffix(summary, ".")
 }
 
 // SaysUnready reports whether a condition denies that its pod is ready. A bound pod with no such condition is.

@@ -54,7 +54,11 @@ func inject(suspended *batchv1.Job, count int32, additions []addition) (*batchv1
 			{"label", &template.Labels, a.Labels},
 			{"annotation", &template.Annotations, a.Annotations},
 		} {
-			if key, clash := merge(part.into, part.from); clash {
+			key, clash := merge(part.into, part.from)
+			if clash && part.into == &template.Annotations { // Their values are free text, and may be private.
+				return nil, refuse(failedToStart, "%s sets the annotation %s, which the Job has with another value", a.source, key)
+			}
+			if clash {
 				return nil, refuse(failedToStart, "%s sets the %s %s=%s, which conflicts with %s=%s", a.source, part.name, key, part.from[key], key, (*part.into)[key])
 			}
 		}

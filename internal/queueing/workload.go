@@ -19,16 +19,14 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
+	"github.com/scaleupsim/scaleupsim/internal/shareable"
 )
 
 // newWorkload is the Workload that Kueue makes for a Job, whose admitted pod is given.
 func (s *stage) newWorkload(j *queuedJob, pod *v1.Pod) (*kueue.Workload, *refusal) {
 	job := j.job
-	// Results get shared, so environment values and commands stay out of them.
-	template := &v1.PodTemplateSpec{Spec: objects.SlimSpec(&job.Spec.Template.Spec)}
-	template.Labels, template.Annotations = job.Spec.Template.Labels, objects.SlimAnnotations(job.Spec.Template.Annotations)
+	template := new(shareable.Template(&job.Spec.Template)) // The Workload goes into the result.
 	w := &kueue.Workload{Spec: kueue.WorkloadSpec{
 		QueueName: j.queueName,
 		PodSets:   []kueue.PodSet{{Name: kueue.MainPodSet, Count: podCount(job), MinCount: s.minCount(j), Template: template}},
