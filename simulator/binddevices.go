@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/dynamic-resource-allocation/resourceclaim"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
-	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/dynamicresources"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 )
 
@@ -36,7 +35,7 @@ func (b *Binder) setDeviceClaim(claim *resourceapi.ResourceClaim) (replaced bool
 
 // allocateDevices allocates the pod's claims on its node, and reserves them for it. It may write to the pod's status.
 func (s *bindState) allocateDevices(pod *v1.Pod, class *class, node int) {
-	plugin, enabled := s.runner.plugins[names.DynamicResources].(*dynamicresources.DynamicResources)
+	plugin, enabled := s.runner.plugins[names.DynamicResources].(*boundedDevices)
 	if !enabled || !class.claims && !class.opaque {
 		return
 	}

@@ -50,7 +50,8 @@ func (s *Scheduler) newRunner() (*runner, error) {
 	recording := frameworkruntime.Registry{}
 	for name, factory := range s.registry {
 		recording[name] = func(ctx context.Context, args runtime.Object, handle fwk.Handle) (plugin fwk.Plugin, err error) {
-			r.plugins[name], err = factory(ctx, args, handle)
+			plugin, err = factory(ctx, args, handle)
+			r.plugins[name] = withBoundedSearch(plugin, r.listers)
 			return r.plugins[name], err
 		}
 	}

@@ -1,16 +1,17 @@
 package objects
 
 import (
+	"fmt"
 	"strings"
-	"sync"
 
 	v1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	resourceapi "k8s.io/api/resource/v1"
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/dynamic-resource-allocation/cel"
 	coredefaults "k8s.io/kubernetes/pkg/apis/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 func (in *inspection) limitRange(limitRange *v1.LimitRange) {
@@ -47,12 +48,10 @@ func (in *inspection) deviceSelectors(selectors []resourceapi.DeviceSelector, pa
 			in.refuse(at.String(), "missing")
 		} else if in.entry.Created { // An API server has compiled it, and that is slow.
 			continue
-		} else if result := selectorCache().GetOrCompile(selector.CEL.Expression); result.Error != nil {
+		} else if result := kube.CompileDeviceSelector(selector.CEL.Expression); result.Error != nil {
 			in.refuse(at.Child("expression").String(), strings.SplitN(result.Error.Detail, "\n", 2)[0])
+		} else if result.MaxCost > resourceapi.CELSelectorExpressionMaxCost {
+			in.refuse(at.Child("expression").String(), fmt.Sprintf("too complex: its estimated cost passes an API server's limit of %d", resourceapi.CELSelectorExpressionMaxCost))
 		}
 	}
 }
-
-var selectorCache = sync.OnceValue(func() *cel.Cache {
-	return cel.NewCache(100, cel.Features{EnableConsumableCapacity: true, EnableListTypeAttributes: true})
-})

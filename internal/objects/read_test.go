@@ -103,6 +103,7 @@ func aliasBomb() string {
 }
 
 func mistakes() map[string]string {
+	nested := strings.Repeat("[0,1,2,3,4,5,6,7,8,9].all(a, ", 7) + "true)))))))"
 	const cpu = "in:12: Deployment web: spec.template.spec.containers[0].resources.requests"
 	object := func(version, kind, rest string) string {
 		return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: x}, %s}", version, kind, rest)
@@ -168,6 +169,7 @@ func mistakes() map[string]string {
 		object("batch/v1", "CronJob", "spec: {jobTemplate: {spec: {parallelism: -1}}}"):                         "spec.jobTemplate.spec.parallelism",
 		object("v1", "LimitRange", "spec: {limits: [{defaultRequest: {cpu: -1}}]}"):                             "spec.limits[0].defaultRequest.cpu: -1 must not be",
 		object("node.k8s.io/v1", "RuntimeClass", "overhead: {podFixed: {cpu: -1}}"):                             "overhead.podFixed.cpu: -1 must not be",
+		object("resource.k8s.io/v1", "DeviceClass", "spec: {selectors: [{cel: {expression: '"+nested+"'}}]}"):   "expression: too complex",
 		object("resource.k8s.io/v1", "DeviceClass", "spec: {selectors: [{cel: {expression: '(('}}]}"):           "spec.selectors[0].cel.expression: compilation failed",
 		object("scaleupsim/v1", "NodeGroup", "spec: {maxSize: 1, max: 2}"):                                      "NodeGroup x: spec.max: unknown field",
 	}
