@@ -12,12 +12,10 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/cel/library"
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
 )
-
-// costLimit is what an API server allows one expression.
-const costLimit = 1_000_000
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(cel.OptionalTypes(), ext.Strings(), ext.Math(),
@@ -39,7 +37,7 @@ func compile(expression string) (cel.Program, error) {
 	if issues.Err() != nil {
 		return nil, fmt.Errorf("invalid CEL: %s", issues.Errors()[0].Message)
 	}
-	program, err := env.Program(tree, cel.CostLimit(costLimit))
+	program, err := env.Program(tree, cel.CostLimit(maxCost), cel.CostTracking(&library.CostEstimator{}))
 	if err == nil {
 		programs.Store(expression, program)
 	}
@@ -90,6 +88,9 @@ func Check(kind *apis.WorkloadKindSpec, path *field.Path) (errs field.ErrorList)
 type evaluation struct {
 	variables map[string]any
 	err       error
+	// cost and setCount are the totals so far.
+	cost     uint64
+	setCount int
 }
 
 func (e *evaluation) fail(expression string, err error) {
@@ -100,20 +101,23 @@ func (e *evaluation) fail(expression string, err error) {
 
 // value is decoded JSON. It is nil for no expression, for an optional without a value, and after an error.
 func (e *evaluation) value(expression string) any {
-	if expression == "" {
+	if expression == "" || e.err != nil {
 		return nil
 	}
-	value, err := run(expression, e.variables)
+	value, err := e.run(expression)
 	e.fail(expression, err)
 	return value
 }
 
-func run(expression string, variables map[string]any) (value any, err error) {
+func (e *evaluation) run(expression string) (value any, err error) {
 	program, err := compile(expression)
 	if err != nil {
 		return nil, err
 	}
-	result, _, err := program.Eval(variables)
+	result, details, err := program.Eval(e.variables)
+	if err := e.charge(result, details); err != nil {
+		return nil, err
+	}
 	if optional, is := result.(*types.Optional); err != nil || is && !optional.HasValue() {
 		return nil, err
 	}

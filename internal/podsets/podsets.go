@@ -78,6 +78,11 @@ func (e *evaluation) sets(set *apis.PodSet) (sets []map[string]any) {
 	if !isList && listed != nil {
 		e.fail(set.ForEach, errors.New("this is not a list"))
 	}
+	e.setCount += len(items)
+	if e.setCount > maxSets {
+		e.fail(set.ForEach, errTooManySets)
+		return nil
+	}
 	for _, item := range items {
 		e.variables["item"] = item
 		count := e.value(set.Count)
