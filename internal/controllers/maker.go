@@ -20,6 +20,8 @@ type maker struct {
 	made     simulator.Cluster
 	// taken holds the names of all claims, namespaces and ReplicaSets.
 	taken map[objectKey]bool
+	// claimsMade counts those for volumes and for devices.
+	claimsMade int
 }
 
 func newMaker(store *objects.Store, admitter *admission.Admitter, cluster *simulator.Cluster) *maker {
@@ -78,6 +80,7 @@ func (k *maker) addVolumeClaim(meta metav1.ObjectMeta, spec *v1.PersistentVolume
 		meta.UID = objects.UID("PersistentVolumeClaim", meta.Namespace, meta.Name)
 		claim := k.admitter.VolumeClaim(&v1.PersistentVolumeClaim{ObjectMeta: meta, Spec: *spec})
 		k.made.PersistentVolumeClaims = append(k.made.PersistentVolumeClaims, claim)
+		k.claimsMade++
 	}
 }
 
@@ -94,6 +97,7 @@ func (k *maker) withDeviceClaims(pod *v1.Pod) *v1.Pod {
 		claim := &resourceapi.ResourceClaim{ObjectMeta: ownedBy(pod, name), Spec: template.Object.(*resourceapi.ResourceClaimTemplate).Spec.Spec}
 		claim.UID = objects.UID("ResourceClaim", claim.Namespace, claim.Name)
 		k.made.ResourceClaims = append(k.made.ResourceClaims, claim)
+		k.claimsMade++
 		pod = new(*pod)
 		pod.Status.ResourceClaimStatuses = append(slices.Clip(pod.Status.ResourceClaimStatuses), v1.PodResourceClaimStatus{Name: wanted.Name, ResourceClaimName: &claim.Name})
 	}

@@ -106,6 +106,9 @@ func (m *Manager) deletePods(pods ...*podState) {
 
 // modelOf returns the pod to copy for a new one of the old or the current revision. It is nil after an error.
 func (m *Manager) modelOf(c *controller, old bool) *v1.Pod {
+	if m.err != nil {
+		return nil
+	}
 	if old {
 		return unboundCopy(c.oldPod)
 	}
@@ -129,7 +132,7 @@ func (m *Manager) modelOf(c *controller, old bool) *v1.Pod {
 // create adds a copy of the model under the given name, or else the next free one. The copies share all that they can.
 // It is false if a quota refuses the pod, which is then counted as not created.
 func (m *Manager) create(c *controller, model *v1.Pod, name string) bool {
-	if model == nil || !m.chargeQuota(c, model) {
+	if model == nil || !m.withinClaimLimit(c) || !m.chargeQuota(c, model) {
 		return false
 	}
 	if model.Spec.NodeName != "" && !m.kubeletAdmits(model) {
