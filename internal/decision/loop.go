@@ -2,10 +2,10 @@ package decision
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
+	"github.com/scaleupsim/scaleupsim/internal/limits"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
 )
 
@@ -107,7 +107,7 @@ func checkSizes(groups []*Group) error {
 	left := maxUpcomingNodes
 	for _, group := range groups {
 		if left -= group.Upcoming(group.NewSize); left < 0 {
-			return fmt.Errorf("node group %q: a size of %d passes the limit of %d upcoming nodes", group.ID, group.NewSize, maxUpcomingNodes)
+			return limits.Errorf("node group %q: a size of %d passes the limit of %d upcoming nodes", group.ID, group.NewSize, maxUpcomingNodes)
 		}
 	}
 	return nil

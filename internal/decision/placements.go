@@ -23,6 +23,9 @@ func (l *loop) addUpcomingNodes(added map[string]int) error {
 	if err := checkSizes(r.Groups); err != nil {
 		return err
 	}
+	if err := checkUpcomingObjects(r.Groups); err != nil {
+		return err
+	}
 	r.Snapshot, r.Quotas, r.Nodes = a.snapshot.Restart(), a.usedQuotas(r.Groups), make([]Node, len(a.nodes.kept))
 	for i, node := range a.nodes.kept {
 		r.Nodes[i].Name = node.Name

@@ -111,6 +111,9 @@ func (s *Simulation) expectRequestedNodes(scaleUps []decision.ScaleUp, now time.
 
 // arrive lets the scheduler bind after each node, as it does when nodes come one after another.
 func (s *Simulation) arrive(ctx context.Context, now time.Duration) error {
+	if err := s.chargeArrivals(now); err != nil {
+		return err
+	}
 	var later []arrival
 	for _, a := range s.arrivals {
 		g := a.group

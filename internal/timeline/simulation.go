@@ -40,6 +40,7 @@ type Simulation struct {
 	next  time.Duration
 	tick  Tick
 	done  bool
+	used  usage
 }
 
 // Start applies the disruptions, and runs nothing yet. The options must be complete.
@@ -48,6 +49,7 @@ func Start(ctx context.Context, input decision.Input, workloads Workloads, optio
 		history: &History{Input: input, Workloads: workloads, Answers: workloads.answers, Totals: Totals{Seed: options.Seed}},
 		options: &options, state: decision.FirstState(options.Seed), start: input.Now,
 	}
+	s.used = newUsage(&input, options.Runs)
 	input.Cluster.Pods = workloads.edited(input.Cluster.Pods)
 	input.Injected = workloads.withBuffers(input.Injected, workloads.source.BufferPods)
 	if s.autoscaler, err = decision.New(ctx, input, options); err != nil {
@@ -94,6 +96,9 @@ func (s *Simulation) Tick(ctx context.Context) (*decision.Record, error) {
 	// 3. The autoscaler runs one loop.
 	record, err := s.decide(ctx, now)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.chargeLoop(record, now); err != nil {
 		return nil, err
 	}
 	s.history.First, s.history.Last = cmp.Or(s.history.First, record.FirstRound()), record
@@ -178,7 +183,7 @@ func (s *Simulation) endTick(record *decision.Record, now time.Duration) {
 
 	var due []time.Duration
 	// While nodes boot, each loop places the pods in another order, and may find that some do not fit.
-	if len(record.FirstRound().ScaleUps) > 0 || len(s.arrivals) > 0 && len(record.Pending.Groups) > 1 {
+	if len(record.FirstRound().ScaleUps) > 0 || len(s.arrivals) > 0 && len(record.Pending.Groups) > 1 && slices.ContainsFunc(record.Groups, mayGrow) {
 		due = append(due, now)
 	}
 	for _, a := range s.arrivals {
@@ -198,6 +203,8 @@ func (s *Simulation) endTick(record *decision.Record, now time.Duration) {
 		s.warn(fmt.Sprintf("the cluster is not at rest after %s of simulated time (--max-simulated-time): %s", s.options.MaxSimulatedTime, h.StillChanging))
 	}
 }
+
+func mayGrow(group *decision.Group) bool { return group.NewSize < group.MaxSize }
 
 func (s *Simulation) describeChange(tooYoung []*v1.Pod) string {
 	var changes []string
