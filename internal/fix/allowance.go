@@ -39,7 +39,21 @@ func (a *allowance) charge(t *trial, steps int) {
 	a.left, a.costliest = a.left-steps, max(a.costliest, t.steps)
 }
 
-func setupSteps(input *decision.Input) int { return trialSteps + 4*len(input.Cluster.Pods) }
+// setupSteps counts an unbound claim as a pod, since a trial has to bind both.
+func setupSteps(input *decision.Input) int {
+	objects := len(input.Cluster.Pods)
+	for _, claim := range input.Cluster.PersistentVolumeClaims {
+		if claim.Spec.VolumeName == "" {
+			objects++
+		}
+	}
+	for _, claim := range input.Cluster.ResourceClaims {
+		if claim.Status.Allocation == nil {
+			objects++
+		}
+	}
+	return trialSteps + 4*objects
+}
 
 func loopSteps(r *decision.Record) int {
 	steps := trialSteps/4 + len(r.Pending.Queue) + len(r.Groups)*(len(r.PodGroups)/2+r.NodeCount/8)

@@ -11,6 +11,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/change"
 	"github.com/scaleupsim/scaleupsim/internal/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/limits"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
@@ -67,6 +68,12 @@ func (s *search) try(ctx context.Context, stuck *stuckPods, changes []change.Cha
 	}
 	for err == nil && !t.done && s.allowance.left > -overdraftSteps && !stuck.waits() && !s.places(t, stuck) {
 		err = s.advance(ctx, t)
+	}
+	if limits.Exceeded(err) { // The fix is too large to try, which says nothing against the run itself.
+		t.done = true
+		t.running = nil
+		s.allowance.charge(t, overdraftSteps)
+		return t, false, nil
 	}
 	return t, err == nil && s.places(t, stuck), err
 }
