@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scaleupsim/scaleupsim/internal/live"
 	"github.com/scaleupsim/scaleupsim/internal/report"
 	"github.com/scaleupsim/scaleupsim/internal/result"
 	"github.com/scaleupsim/scaleupsim/internal/run"
@@ -38,7 +39,7 @@ Exit status: 0 if it ran, 1 if a gate tripped, 2 for bad input or usage.`,
   simulate -f cluster.yaml -f change.yaml --until-stable --fail-on pending
   simulate -f cluster.yaml --until-stable --lose-nodes topology.kubernetes.io/zone=a --node-boot-time 2m --runs 20
   simulate -f cluster.yaml -o html > report.html
-  kubectl get nodes,pods,ds,deploy,rs,sts,jobs,cronjobs,hpa,pdb,quota,limits,pc,cm,pv,pvc,sc,csinodes -A -o json | simulate -f -`,
+  ` + live.KubectlGet() + " | simulate -f -",
 		Args: mistypedCommand,
 		RunE: func(command *cobra.Command, paths []string) error {
 			return s.profiles.around(&s.input.outputs, func() error { return s.run(command.Context(), paths) })

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/scaleupsim/scaleupsim/internal/cli"
+	"github.com/scaleupsim/scaleupsim/internal/live"
 	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
 
@@ -82,7 +83,7 @@ func TestRealControlPlane(t *testing.T) {
 	})
 	t.Run("kubectl get", func(t *testing.T) {
 		for _, format := range []string{"yaml", "json"} {
-			dump := c.kubectl(t, "", "get", "nodes,pods,ds,deploy,rs,sts,jobs,cronjobs,hpa,pdb,quota,limits,pc,cm,pv,pvc,sc,csinodes", "-A", "--show-managed-fields", "-o", format)
+			dump := c.kubectl(t, "", append(strings.Fields(live.KubectlGet())[1:], "--show-managed-fields", "-o", format)...)
 			assert.Equal(t, want, simulate(t, dump, "-f", "-"), format)
 		}
 	})

@@ -12,8 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	v1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/scaleupsim/scaleupsim/internal/live"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
@@ -141,22 +139,4 @@ func TestUnknownContext(t *testing.T) {
 	target.Context = "prod"
 	_, err := read(t, target)
 	assert.ErrorContains(t, err, `no context "prod"`)
-}
-
-func TestClusterRoleGrantsWhatIsRead(t *testing.T) {
-	text, err := os.ReadFile("../../docs/clusterrole.yaml")
-	require.NoError(t, err)
-	var role rbacv1.ClusterRole
-	require.NoError(t, yaml.UnmarshalStrict(text, &role))
-	granted, read := map[string][]string{}, map[string][]string{}
-	for _, rule := range role.Rules {
-		assert.Equal(t, []string{"list"}, rule.Verbs)
-		if len(rule.ResourceNames) == 0 {
-			granted[rule.APIGroups[0]] = rule.Resources
-		}
-	}
-	for _, group := range live.Groups {
-		read[group.Name] = group.Resources
-	}
-	assert.Equal(t, read, granted)
 }

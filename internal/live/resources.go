@@ -10,9 +10,12 @@ type Group struct {
 	Resources []string
 	// AddOn groups are missing from most clusters, which is not worth a warning.
 	AddOn bool
+	// Recent groups are built in, but older clusters lack them.
+	Recent bool
 }
 
 // Groups is all that is read, but for the autoscaler's two ConfigMaps. Nodes come before pods, as in a dump.
+// The documented kubectl commands and the ClusterRole are generated from it.
 var Groups = []Group{
 	{Name: "", Versions: []string{"v1"}, Resources: []string{
 		"nodes", "pods", "namespaces", "limitranges", "resourcequotas", "persistentvolumes", "persistentvolumeclaims", "podtemplates", "services",
@@ -26,7 +29,7 @@ var Groups = []Group{
 	{Name: "storage.k8s.io", Versions: []string{"v1"}, Resources: []string{
 		"storageclasses", "csinodes", "csidrivers", "csistoragecapacities", "volumeattachments",
 	}},
-	{Name: "resource.k8s.io", Versions: []string{"v1", "v1beta2", "v1beta1"}, Resources: []string{
+	{Name: "resource.k8s.io", Recent: true, Versions: []string{"v1", "v1beta2", "v1beta1"}, Resources: []string{
 		"deviceclasses", "resourceslices", "resourceclaims", "resourceclaimtemplates",
 	}},
 	{Name: nodegroups.ClusterAPIGroup, AddOn: true, Versions: []string{"v1beta2", "v1beta1"}, Resources: []string{
