@@ -14,7 +14,7 @@ import (
 // These hold for one pod on one node, which is the same question in both engines.
 const (
 	// quickSearchSteps are enough for most searches, and take about as long as counting the node's devices.
-	quickSearchSteps = 500
+	quickSearchSteps = 100
 	maxSearchSteps   = 100_000
 )
 
