@@ -14,7 +14,7 @@ import (
 
 // A node on its way is only a number. One that arrives is an object, and so is each pod that it starts with.
 const (
-	maxArrivedNodes = 20_000
+	maxArrivedNodes = 50_000
 	maxArrivedPods  = 200_000
 )
 

@@ -26,8 +26,8 @@ func withAgents(count int, documents ...string) []string {
 func TestRunsThatAreTooLargeAreRefused(t *testing.T) {
 	pod := in.Pod("p", "1", "", "")
 	for want, documents := range map[string][]string{
-		`node group "g": 20001 more nodes take the run past the limit of 20000 nodes that arrive`: {
-			in.Args("--until-stable, " + noQuotas), in.Group("g", "4", "maxSize: 20001, zeroOrMax: true"), pod,
+		`node group "g": 50001 more nodes take the run past the limit of 50000 nodes that arrive`: {
+			in.Args("--until-stable, " + noQuotas), in.Group("g", "4", "maxSize: 50001, zeroOrMax: true"), pod,
 		},
 		`node group "g": 220000 more DaemonSet and static pods take the run past the limit of 200000`: withAgents(20,
 			in.Args("--until-stable, --enforce-node-group-min-size, "+noQuotas), in.Group("g", "4", "minSize: 11000, maxSize: 11000"),
@@ -39,7 +39,7 @@ func TestRunsThatAreTooLargeAreRefused(t *testing.T) {
 			in.Args(longBoot + ", --runs=10000"), in.Group("g", "4", "maxSize: 9"), pod, in.Pod("q", "2", "", ""),
 		},
 		"--max-simulated-time 2500000h0m0s: the run passes the limit of 40000000 steps of work": {
-			in.Args(longBoot), in.Group("g", "4", "maxSize: 9"), pod, in.Pod("q", "2", "", ""), in.Deployment("ignored", "10000", "1", "schedulerName: other"),
+			in.Args(longBoot), in.Group("g", "4", "maxSize: 9"), pod, in.Pod("q", "2", "", ""), in.Deployment("ignored", "10000", "1", "schedulingGates: [{name: wait}]"),
 		},
 	} {
 		prepared, err := run.Prepare(t.Context(), in.Store(t, documents...), nil)
@@ -56,7 +56,7 @@ func TestNoLoopRunsDuringABootIfNoGroupCanGrow(t *testing.T) {
 }
 
 func TestAFixThatPassesALimitIsNotOffered(t *testing.T) {
-	for size, offered := range map[string]bool{"2": true, "20001": false} {
+	for size, offered := range map[string]bool{"2": true, "50001": false} {
 		outcome := in.Run(t, in.Args("--until-stable, "+noQuotas), in.Group("g", "4", "zeroOrMax: true, maxSize: "+size), in.Pod("p", "6", "", ""))
 		require.Len(t, outcome.PodsRemainUnschedulable, 1)
 		assert.Equal(t, offered, len(outcome.PodsRemainUnschedulable[0].Fixes) > 0, size)
