@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/queueing"
@@ -34,7 +35,7 @@ func BenchmarkQueueAdmission(b *testing.B) {
 			var jobs []queueing.Job
 			b.ReportAllocs()
 			for b.Loop() {
-				admission, err := queueing.Admit(b.Context(), &store, queueing.Options{}, &objects.Warnings{})
+				admission, err := queueing.Admit(b.Context(), &store, queueing.Options{}, &diag.List{})
 				require.NoError(b, err)
 				jobs = admission.Jobs(nil, &decision.Outcomes{}, nil)
 			}

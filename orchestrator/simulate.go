@@ -16,6 +16,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/decision"
 	"github.com/scaleupsim/scaleupsim/internal/result"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
@@ -53,7 +54,15 @@ func Simulate(ctx context.Context, input Input, options Options) (*Result, error
 			loop.Options[i].Scores = maps.Clone(loop.Options[i].Scores)
 		}
 	}
-	return result.New(ctx, history, result.Extras{Details: options.Details, Fixes: options.Fixes})
+	run, err := verdict.NewRun(ctx, history)
+	if err != nil {
+		return nil, err
+	}
+	status, err := verdict.Of(ctx, run, verdict.Gates{})
+	if err != nil {
+		return nil, err
+	}
+	return result.New(ctx, history, status, result.Extras{Details: options.Details, Fixes: options.Fixes})
 }
 
 // NewNodeGroup returns a NodeGroup with fixed sizes.

@@ -3,8 +3,10 @@ package orchestrator
 import (
 	"github.com/scaleupsim/scaleupsim/internal/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/result"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 // What goes in. The fields are documented under [decision.Options] and [decision.NodeGroupInfo].
@@ -31,6 +33,14 @@ type (
 type (
 	// Result is the decision, and what it means for each pending pod.
 	Result = result.Result
+	// Status says whether all is well, and why not.
+	Status = verdict.Status
+	// State is a Status in a word.
+	State = verdict.State
+	// Reason is one failure or doubt of a Status.
+	Reason = verdict.Reason
+	// Subject is something that a Reason is about.
+	Subject = diag.Subject
 	// Verdict is the autoscaler's word for how a loop ended.
 	Verdict = decision.Verdict
 	// ScaleUp is one node group's growth.
@@ -74,8 +84,12 @@ type (
 	Range = result.Range
 )
 
-// The values of NodeGroupState, Verdict, DeferReason, IgnoreReason, TemplateSource, RolloutState and ProblemKind.
+// The values of State, NodeGroupState, Verdict, DeferReason, IgnoreReason, TemplateSource, RolloutState and ProblemKind.
 const (
+	Pass    = verdict.Pass
+	Fail    = verdict.Fail
+	Unknown = verdict.Unknown
+
 	DeferredAllOrNothing     = decision.DeferredAllOrNothing
 	DeferredCapped           = decision.DeferredCapped
 	DeferredClusterUnhealthy = decision.DeferredClusterUnhealthy

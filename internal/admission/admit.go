@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	v1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -18,6 +20,7 @@ import (
 	schedulinghelpers "k8s.io/kubernetes/pkg/apis/scheduling/v1"
 	"k8s.io/kubernetes/plugin/pkg/admission/limitranger"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
@@ -25,7 +28,7 @@ import (
 // Admitter changes a new pod or volume claim as the API server's admission would.
 type Admitter struct {
 	store       *objects.Store
-	warnings    *objects.Warnings
+	diagnostics *diag.List
 	limitRanges map[string][]*v1.LimitRange
 	// priorities is keyed by class name; the empty name is the global default.
 	priorities          map[string]*schedulingv1.PriorityClass
@@ -33,9 +36,9 @@ type Admitter struct {
 }
 
 // NewAdmitter reads the store's classes and limit ranges.
-func NewAdmitter(store *objects.Store, warnings *objects.Warnings) *Admitter {
+func NewAdmitter(store *objects.Store, diagnostics *diag.List) *Admitter {
 	a := &Admitter{
-		store: store, warnings: warnings, defaultStorageClass: defaultStorageClass(store),
+		store: store, diagnostics: diagnostics, defaultStorageClass: defaultStorageClass(store),
 		limitRanges: map[string][]*v1.LimitRange{}, priorities: map[string]*schedulingv1.PriorityClass{"": {}},
 	}
 	for limitRange := range objects.Each[*v1.LimitRange](store) {
@@ -58,10 +61,10 @@ func NewAdmitter(store *objects.Store, warnings *objects.Warnings) *Admitter {
 	return a
 }
 
-// WithWarnings returns an Admitter that puts its warnings elsewhere, so that another goroutine can use it.
-func (a *Admitter) WithWarnings(warnings *objects.Warnings) *Admitter {
+// WithDiagnostics returns an Admitter that puts its diagnostics elsewhere, so that another goroutine can use it.
+func (a *Admitter) WithDiagnostics(diagnostics *diag.List) *Admitter {
 	other := *a
-	other.warnings = warnings
+	other.diagnostics = diagnostics
 	return &other
 }
 
@@ -129,7 +132,8 @@ func (a *Admitter) setPriority(spec *v1.PodSpec, origin *objects.Entry) {
 
 // WarnMissing warns that origin names an object that is not in the input.
 func (a *Admitter) WarnMissing(origin *objects.Entry, kind, name, consequence string) {
-	a.warnings.Add("missing "+kind+" "+name, origin.Problemf("", "%s %q is not in the input, so %s", kind, name, consequence).Error())
+	missing := origin.Diagnose(diag.Examined, "", "%s %q is not in the input, so %s", kind, name, consequence)
+	a.diagnostics.Add(missing.On(kind + "/" + name))
 }
 
 func (a *Admitter) applyRuntimeClass(spec *v1.PodSpec, origin *objects.Entry) error {
@@ -173,8 +177,8 @@ func (a *Admitter) applyResourceDefaults(pod *v1.Pod, origin *objects.Entry) err
 	kube.DefaultPodLevelResources(&internal)
 	for _, limitRange := range a.limitRanges[pod.Namespace] {
 		if err := limitranger.PodValidateLimitFunc(limitRange, &internal); err != nil {
-			a.warnings.Add("outside "+limitRange.Namespace+"/"+limitRange.Name,
-				origin.Problemf("", "LimitRange %s would refuse its pods, which are simulated all the same: %v", limitRange.Name, err).Error())
+			outside := origin.Diagnose(diag.Examined, "", "LimitRange %s would refuse its pods, which are simulated all the same: %v", limitRange.Name, err)
+			a.diagnostics.Add(outside.On(limitRange.Namespace + "/" + limitRange.Name))
 		}
 	}
 	pod.Spec = v1.PodSpec{}
@@ -215,3 +219,6 @@ func mergeLabelKeys(pod *v1.Pod, values map[string]string) {
 		require(term.MismatchLabelKeys, metav1.LabelSelectorOpNotIn)
 	}
 }
+
+// LimitedNamespaces are those that have a LimitRange.
+func (a *Admitter) LimitedNamespaces() sets.Set[string] { return sets.KeySet(a.limitRanges) }

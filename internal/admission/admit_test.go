@@ -21,7 +21,7 @@ func read(t *testing.T, documents ...string) (*objects.Store, *admission.Admitte
 	t.Helper()
 	store := &objects.Store{}
 	require.NoError(t, store.Read(t.Context(), manifest.FromBytes("in", []byte(strings.Join(documents, "\n---\n")))))
-	return store, admission.NewAdmitter(store, &store.Warnings)
+	return store, admission.NewAdmitter(store, &store.Diagnostics)
 }
 
 func pod(meta, spec string) string {
@@ -66,7 +66,7 @@ func TestPod(t *testing.T) {
 				return
 			}
 			require.NoError(t, err)
-			requests, warnings := kube.Requests(admitted), strings.Join(store.Warnings.List(), "\n")
+			requests, warnings := kube.Requests(admitted), strings.Join(store.Diagnostics.Warnings(), "\n")
 			assert.Equal(t, c.priority, ptr.Deref(admitted.Spec.Priority, 0))
 			assert.Equal(t, c.milliCPU, requests.Cpu().MilliValue())
 			assert.Contains(t, warnings, c.warning)

@@ -138,8 +138,8 @@ func settingsOf(built *scenario.Scenario) (any, error) {
 		SchedulerConfig map[string]any `json:"schedulerConfig,omitzero"`
 	}{texts, config}
 	metadata := map[string]any{"name": "default"}
-	if len(built.Incomplete) > 0 {
-		metadata["annotations"] = map[string]string{objects.IncompleteAnnotation: strings.Join(built.Incomplete, "\n")}
+	if len(built.Unrepeatable) > 0 {
+		metadata["annotations"] = map[string]string{objects.DiagnosticsAnnotation: built.Unrepeatable.JSON()}
 	}
 	return map[string]any{"apiVersion": apis.Group + "/" + apis.Version, "kind": "Autoscaler", "metadata": metadata, "spec": spec}, err
 }

@@ -29,6 +29,9 @@ func replay(t *testing.T, source manifest.Source, format capture.Format) (captur
 	outcome, err := built.Outcome(t.Context(), result.Extras{})
 	require.NoError(t, err)
 	outcome.Warnings, outcome.Workloads = nil, nil
+	for i := range outcome.Status.Reasons { // A message may start with its file.
+		outcome.Status.Reasons[i].Message = ""
+	}
 	require.NoError(t, report.JSON(&answer, outcome))
 	return text.String(), answer.String()
 }

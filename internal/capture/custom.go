@@ -1,7 +1,9 @@
 package capture
 
 import (
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
+	"github.com/scaleupsim/scaleupsim/internal/shareable"
 )
 
 // reduceCustom writes the pod sets that were found in an object, since we cannot tell which of its own fields are private.
@@ -9,12 +11,9 @@ func (r *reducer) reduceCustom(object *objects.Custom, entry *objects.Entry) (ma
 	parts := map[string]any{"apiVersion": object.APIVersion, "kind": object.Kind}
 	kind := r.store.WorkloadKindOf(entry)
 	if kind == nil {
-		if len(object.OwnerReferences) == 0 || !entry.Created || !object.HoldsPods() { // Otherwise it may link pods to a workload.
-			return nil, nil
-		}
-		return parts, nil
+		return nil, nil
 	}
-	workload, err := objects.PodSetsOf(entry, kind, &objects.Warnings{})
+	workload, err := objects.PodSetsOf(entry, kind, &diag.List{})
 	if err != nil {
 		return nil, err
 	}
@@ -25,6 +24,18 @@ func (r *reducer) reduceCustom(object *objects.Custom, entry *objects.Entry) (ma
 	}
 	parts[objects.CapturedField], err = toMap(workload)
 	return parts, err
+}
+
+// stubOf keeps of an object that is not understood just enough to tell whether a manifest changes it.
+func stubOf(entry *objects.Entry) (any, error) {
+	object := objects.NewOpaque(entry)
+	metadata, err := metadataOf(entry.Object, entry.Created)
+	if err != nil {
+		return nil, err
+	}
+	metadata["annotations"] = map[string]any{objects.BodyDigestAnnotation: object.BodyDigest()}
+	parts := map[string]any{"apiVersion": object.APIVersion(), "kind": entry.Kind, "metadata": metadata}
+	return shareable.Kinds()["custom"].Keep(parts), nil
 }
 
 func isCustom(entry *objects.Entry) bool {

@@ -29,6 +29,9 @@ func (r *reducer) reduce(entry *objects.Entry) (any, error) {
 	if file, is := entry.Object.(*cloudfiles.File); is { // Its type is the list of what may leave.
 		return file.Shareable(r.undiscovered), nil
 	}
+	if scenario.IsOpaque(r.store, entry) {
+		return stubOf(entry)
+	}
 	fields := fieldsOf(entry)
 	if fields == nil {
 		return nil, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/capture"
 	"github.com/scaleupsim/scaleupsim/internal/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/run"
@@ -48,13 +49,13 @@ type firstStep struct {
 
 func stepOf(t *testing.T, whatIf controllers.WhatIf, texts ...string) firstStep {
 	t.Helper()
-	var warnings objects.Warnings
+	var warnings diag.List
 	workloads, cluster, err := controllers.Load(t.Context(), storeOf(t, texts...), whatIf, &warnings)
 	require.NoError(t, err)
 	manager := workloads.Start(cluster)
 	changes, err := manager.Step(t.Context())
 	require.NoError(t, err)
-	step := firstStep{nil, len(changes.Deleted), manager.Rollouts(false), manager.NotCreated(), manager.BlockingBudget(cluster.Pods[0]), warnings.List()}
+	step := firstStep{nil, len(changes.Deleted), manager.Rollouts(false), manager.NotCreated(), manager.BlockingBudget(cluster.Pods[0]), warnings.Warnings()}
 	for _, pod := range changes.Created.Pods {
 		step.created = append(step.created, fmt.Sprint(pod.Name, pod.Labels))
 	}

@@ -43,7 +43,7 @@ func TestNoCutPassesForTheWhole(t *testing.T) {
 		for _, text := range [][]byte{dump, []byte(asYAML), []byte(asJSON)} {
 			whole := &objects.Store{}
 			require.NoError(t, whole.Read(t.Context(), manifest.FromBytes("in", text)))
-			require.Empty(t, whole.Incomplete)
+			require.Empty(t, whole.Diagnostics.Incomplete())
 			random := rand.New(rand.NewPCG(uint64(pods), 2))
 			for i := range cuts {
 				cut := text[:random.IntN(len(text))]
@@ -51,7 +51,7 @@ func TestNoCutPassesForTheWhole(t *testing.T) {
 					cut = cut[:bytes.LastIndexByte(cut, '\n')+1]
 				}
 				store := &objects.Store{}
-				if store.Read(t.Context(), manifest.FromBytes("in", cut)) == nil && len(store.Incomplete) == 0 {
+				if store.Read(t.Context(), manifest.FromBytes("in", cut)) == nil && len(store.Diagnostics.Incomplete()) == 0 {
 					require.Equal(t, whole.Entries, store.Entries, "cut after %q", cut[max(0, len(cut)-40):])
 				}
 			}
@@ -67,7 +67,7 @@ func TestACaptureKeepsWhatWasIncomplete(t *testing.T) {
 		require.NoError(t, err)
 		var text bytes.Buffer
 		require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, &store, &built.Scenario))
-		return built.Incomplete, text.Bytes()
+		return built.Diagnostics.Incomplete(), text.Bytes()
 	}
 	sources, err := manifest.FromPath("testdata/other-kinds.yaml")
 	require.NoError(t, err)

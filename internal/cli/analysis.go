@@ -57,7 +57,7 @@ func (e *explainCommand) run(ctx context.Context, paths []string) error {
 			name, paths = name+"/"+paths[0], paths[1:]
 		}
 	}
-	loaded, err := e.input.load(ctx, paths...)
+	loaded, err := e.input.load(ctx, e.input.args(), paths...)
 	if err != nil {
 		return err
 	}
@@ -67,6 +67,7 @@ func (e *explainCommand) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	e.streams.warn(document.Incomplete, document.Warnings, document.PassedOver)
+	e.output.quote(loaded.Diagnostics)
 	return e.output.print(ctx, explanation, nil)
 }
 
@@ -84,7 +85,7 @@ func (e *explainCommand) explain(ctx context.Context, loaded *run.Prepared, name
 	if err != nil {
 		return nil, nil, err
 	}
-	if outcome, err = outcome.Simulation.Outcome(ctx, result.Extras{Fixes: true, Findings: true, FixScope: fix.Scope{Focus: subject.Has}}); err != nil {
+	if outcome, err = outcome.Simulation.Outcome(ctx, outcome.Status, result.Extras{Fixes: true, Findings: true, FixScope: fix.Scope{Focus: subject.Has}}); err != nil {
 		return nil, nil, err
 	}
 	explanation, err := report.NewDocument(outcome).Explain(ctx, subject)

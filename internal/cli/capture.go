@@ -47,11 +47,11 @@ func (c *captureCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	built, err := c.input.build(ctx, store)
+	built, err := c.input.build(ctx, store, c.input.args())
 	if err != nil {
 		return err
 	}
-	for _, warning := range built.Warnings.List() {
+	for _, warning := range built.Diagnostics.Warnings() {
 		c.streams.say("warning: " + warning)
 	}
 	name, zipped := strings.CutSuffix(strings.ToLower(c.output), ".gz")

@@ -19,13 +19,16 @@ import (
 type knownCase struct {
 	About string
 	Args  []string
-	Exit  int
+	Exit  bounds
 	// Says and Never are regular expressions over all that the command prints, in any letter case.
 	Says, Never []string
 
 	Added                                 map[string]int
 	FinalSizes                            map[string]bounds
 	Nodes, FinalNodes, StuckPods, OldPods *bounds
+	JSON                                  struct {
+		State orchestrator.State `json:"status.state"`
+	}
 }
 
 // bounds is written as a number, or as the least and the most.
@@ -44,28 +47,33 @@ func (b *bounds) check(t *testing.T, name string, got int) {
 	}
 }
 
-func TestKnownCases(t *testing.T) {
-	t.Chdir("testdata/cases")
+// knownCases reads the lists in the current folder.
+func knownCases(t *testing.T) map[string]knownCase {
+	cases := map[string]knownCase{}
 	lists, err := filepath.Glob("*.cases.json")
 	require.NoError(t, err)
 	require.NotEmpty(t, lists)
 	for _, list := range lists {
 		file, err := os.ReadFile(list)
 		require.NoError(t, err)
-		var cases map[string]knownCase
 		decoder := json.NewDecoder(bytes.NewReader(file))
 		decoder.DisallowUnknownFields()
 		require.NoError(t, decoder.Decode(&cases))
-		for name, c := range cases {
-			t.Run(name, c.check)
-		}
+	}
+	return cases
+}
+
+func TestKnownCases(t *testing.T) {
+	t.Chdir("testdata/cases")
+	for name, c := range knownCases(t) {
+		t.Run(name, c.check)
 	}
 }
 
 func (c knownCase) run(t *testing.T, more ...string) (out, all string) {
 	var stdout, stderr strings.Builder
 	exit := cli.Run(t.Context(), cli.Streams{In: strings.NewReader(""), Out: &stdout, Err: &stderr}, append(c.Args, more...))
-	require.Equal(t, c.Exit, exit, stderr.String())
+	require.True(t, c.Exit[0] <= exit && exit <= c.Exit[1], "exit %d, want %v: %s", exit, c.Exit, &stderr)
 	return stdout.String(), stdout.String() + stderr.String()
 }
 
@@ -82,7 +90,7 @@ func (c knownCase) check(t *testing.T) {
 	for _, words := range c.Never {
 		assert.NotRegexp(t, "(?i)"+words, text)
 	}
-	if c.Added != nil || c.FinalSizes != nil || c.Nodes != nil || c.FinalNodes != nil || c.StuckPods != nil || c.OldPods != nil {
+	if c.Added != nil || c.FinalSizes != nil || c.Nodes != nil || c.FinalNodes != nil || c.StuckPods != nil || c.OldPods != nil || c.JSON.State != "" {
 		fast, _ := c.run(t, "-o", "json")
 		reference, _ := c.run(t, "-o", "json", "--engine", "reference")
 		assert.Equal(t, reference, fast)
@@ -115,6 +123,9 @@ func (c knownCase) checkFigures(t *testing.T, result *orchestrator.Result) {
 	}
 	for group, want := range c.FinalSizes {
 		want.check(t, group, result.FinalSizes[group])
+	}
+	if c.JSON.State != "" {
+		assert.Equal(t, c.JSON.State, result.Status.State)
 	}
 	c.Nodes.check(t, "nodes", nodes)
 	c.FinalNodes.check(t, "finalNodes", finalNodes)

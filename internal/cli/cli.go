@@ -27,11 +27,6 @@ const (
 	exitInterrupted = 130
 )
 
-// tripped is not a failure to run: the result was printed, and a gate did not like it.
-type tripped struct{ reasons []string }
-
-func (t tripped) Error() string { return strings.Join(t.reasons, "\n") }
-
 // Streams are a command's standard streams.
 type Streams struct {
 	In       io.Reader
@@ -65,17 +60,14 @@ func Run(ctx context.Context, streams Streams, args []string) int {
 	command := newRootCommand(streams)
 	command.SetArgs(append([]string{}, args...)) // For nil, cobra would read the process's own.
 	err := command.ExecuteContext(ctx)
-	switch gate, isGate := errors.AsType[tripped](err); {
+	switch status, isStatus := errors.AsType[exitStatus](err); {
 	case err == nil:
 		return exitOK
 	case ctx.Err() != nil:
 		streams.say("interrupted")
 		return exitInterrupted
-	case isGate:
-		for _, reason := range gate.reasons {
-			streams.say("failed: " + reason)
-		}
-		return exitTripped
+	case isStatus:
+		return int(status)
 	}
 	for line := range strings.SplitSeq(err.Error(), "\n") {
 		streams.say("error: " + line)

@@ -43,7 +43,7 @@ With --instance-types, run each type instead, and rank them. Nodes of another ty
 }
 
 func (c *compareCommand) run(ctx context.Context, paths []string) error {
-	loaded, err := c.input.load(ctx, paths...)
+	loaded, err := c.input.load(ctx, c.input.args(), paths...)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (c *compareCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	c.streams.warn(loaded.Incomplete, warnings, loaded.PassedOver)
+	c.streams.warn(loaded.Diagnostics.Incomplete(), warnings, loaded.PassedOver)
 	return c.output.print(ctx, comparison, c.input.page(ctx, comparison, paths))
 }
 

@@ -13,13 +13,14 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/report"
 	"github.com/scaleupsim/scaleupsim/internal/result"
 	"github.com/scaleupsim/scaleupsim/internal/run"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 type diffCommand struct {
 	streams             Streams
 	input               *input
 	output              *output
-	gates               *gates
+	gates               *gateFlags
 	with, before, after []string
 }
 
@@ -28,14 +29,15 @@ func newDiffCommand(streams Streams) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff (-f BASE --with CHANGE | [-f BASE] --before PATH --after PATH)",
 		Short: "Show the nodes, cost and pod outcomes that a change alters",
-		Long: `Simulate twice, and show what differs. --with lays a change over the input.
+		Long: `Simulate twice until the cluster is at rest, and show what differs. --with lays a change over the input.
 --before and --after are two whole inputs, or two versions to lay over a common one.
 The what-if flags, such as --scale and --drain, are a change too, alone or with one of those.
 
-Exit status: 0 for no difference, 1 for some, 2 for bad or incomplete input or usage.
-With a gate, 1 means instead that it tripped on the cluster as it is after the change.`,
-		Example: `  simulate diff -f cluster.yaml --with change.yaml --until-stable
-  simulate diff -f cluster.yaml --before main/ --after branch/ -o markdown`,
+The first line is the verdict on what the change makes worse: Pass, Fail or Unknown.
+Exit status: 0 for no difference, 1 for some, 2 for bad input or usage, or input that is cut short.
+With a gate: 0 if it passes, 1 if it fails, 2 if it cannot know.`,
+		Example: `  simulate diff -f cluster.yaml --with change.yaml
+  simulate diff -f cluster.yaml --before main/ --after branch/ --fail-on pending -o markdown`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, paths []string) error { return d.run(command.Context(), paths) },
 	}
@@ -48,17 +50,18 @@ With a gate, 1 means instead that it tripped on the cluster as it is after the c
 
 func (d *diffCommand) run(ctx context.Context, paths []string) error {
 	overlaid, versions := len(d.with) > 0, len(d.before)+len(d.after) > 0
-	args := flags.Given(d.input.simulation)
+	args := toTheEnd(d.input.args())
 	unchanged := slices.DeleteFunc(slices.Clone(args), flags.Arg.IsWhatIf)
 	if overlaid && versions || !overlaid && !versions && len(unchanged) == len(args) || versions && (len(d.before) == 0 || len(d.after) == 0) {
 		return errors.New("give either --with CHANGE, or both --before PATH and --after PATH, or a what-if flag (see simulate diff --help)")
 	}
-	if err := d.gates.validate(); err != nil {
+	gates, err := d.gates.parse()
+	if err != nil {
 		return err
 	}
+	gates.WholeInput = true
 	base := &objects.Store{}
 	if !versions || d.input.given() || len(paths) > 0 {
-		var err error
 		if base, err = d.input.read(ctx, paths...); err != nil {
 			return err
 		}
@@ -67,19 +70,16 @@ func (d *diffCommand) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return fmt.Errorf("before the change: %w", err)
 	}
-	after, err := d.simulate(ctx, base, append(d.with, d.after...), args, before.Simulation.Prepared)
+	after, err := d.simulate(ctx, base, append(d.with, d.after...), args, before.Prepared)
 	if err != nil {
 		return fmt.Errorf("after the change: %w", err)
 	}
-	diff := report.NewDiff(before, after)
-	if err := d.gates.requireWhole(diff.Incomplete); err != nil {
-		return err
-	}
-	failures, err := d.gates.judge(after, diff.Findings)
+	diff, err := d.compare(ctx, before, after, gates)
 	if err != nil {
 		return err
 	}
-	d.streams.warn(diff.Incomplete, diff.Warnings, after.PassedOver)
+	d.output.quote(after.Prepared.Diagnostics)
+	d.streams.warn(diff.Incomplete, diff.Warnings, after.Prepared.PassedOver)
 	special := diff.Markdown
 	if d.output.format == "html" {
 		special = d.input.page(ctx, diff, paths, labelled("with", d.with), labelled("before", d.before), labelled("after", d.after))
@@ -87,14 +87,17 @@ func (d *diffCommand) run(ctx context.Context, paths []string) error {
 	if err := d.output.print(ctx, diff, special); err != nil {
 		return err
 	}
-	if len(failures) > 0 || diff.Changed && !d.gates.given() {
-		return tripped{failures}
+	if err := d.streams.enforce(diff.Status, gates); err != nil {
+		return err
+	}
+	if diff.Changed && !gates.Given() {
+		return exitStatus(exitTripped)
 	}
 	return nil
 }
 
 // simulate runs one side. before is nil for the first.
-func (d *diffCommand) simulate(ctx context.Context, store *objects.Store, paths []string, args []flags.Arg, before *run.Prepared) (*report.Document, error) {
+func (d *diffCommand) simulate(ctx context.Context, store *objects.Store, paths []string, args []flags.Arg, before *run.Prepared) (*run.Simulation, error) {
 	if err := d.input.overlay(ctx, store, paths); err != nil {
 		return nil, err
 	}
@@ -106,9 +109,22 @@ func (d *diffCommand) simulate(ctx context.Context, store *objects.Store, paths 
 		loaded.ReplaceOutdatedNodes(before)
 	}
 	defer d.streams.startProgress("simulating").stop()
-	outcome, err := loaded.Outcome(ctx, result.Extras{Fixes: before != nil, Findings: true})
+	return loaded.Simulate(ctx)
+}
+
+func (d *diffCommand) compare(ctx context.Context, before, after *run.Simulation, gates verdict.Gates) (*report.Diff, error) {
+	defer d.streams.startProgress("comparing").stop()
+	status, err := verdict.OfChange(ctx, before.Run, after.Run, gates)
 	if err != nil {
 		return nil, err
 	}
-	return report.NewDocument(outcome), nil
+	was, err := before.Outcome(ctx, verdict.Status{}, result.Extras{Findings: true})
+	if err != nil {
+		return nil, err
+	}
+	is, err := after.Outcome(ctx, status, result.Extras{Fixes: true, Findings: true})
+	if err != nil {
+		return nil, err
+	}
+	return report.NewDiff(report.NewDocument(was), report.NewDocument(is)), nil
 }

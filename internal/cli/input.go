@@ -54,13 +54,16 @@ func addInputFlags(command *cobra.Command, streams Streams) *input {
 // given reports whether a flag names something to read.
 func (in *input) given() bool { return in.example != "" || in.cluster.Given() || len(in.files) > 0 }
 
+// args are the flags of the simulation that the command line gives.
+func (in *input) args() []flags.Arg { return flags.Given(in.simulation) }
+
 // load reads the input and any further paths into a scenario.
-func (in *input) load(ctx context.Context, paths ...string) (*run.Prepared, error) {
+func (in *input) load(ctx context.Context, args []flags.Arg, paths ...string) (*run.Prepared, error) {
 	store, err := in.read(ctx, paths...)
 	if err != nil {
 		return nil, err
 	}
-	return in.build(ctx, store)
+	return in.build(ctx, store, args)
 }
 
 // read gathers the example, then the cluster, then the files, then any further paths.
@@ -120,11 +123,11 @@ func (in *input) overlay(ctx context.Context, store *objects.Store, paths []stri
 	return store.Read(ctx, progress.counting(sources)...)
 }
 
-func (in *input) build(ctx context.Context, store *objects.Store) (*run.Prepared, error) {
-	if len(store.Entries) == 0 && len(store.Incomplete) > 0 {
-		return nil, fmt.Errorf("the input holds nothing to simulate: %s", strings.Join(store.Incomplete, "; "))
+func (in *input) build(ctx context.Context, store *objects.Store, args []flags.Arg) (*run.Prepared, error) {
+	if causes := store.Diagnostics.Incomplete(); len(store.Entries) == 0 && len(causes) > 0 {
+		return nil, fmt.Errorf("the input holds nothing to simulate: %s", strings.Join(causes, "; "))
 	}
-	prepared, err := run.Prepare(ctx, store, flags.Given(in.simulation))
+	prepared, err := run.Prepare(ctx, store, args)
 	if err != nil {
 		return nil, err
 	}

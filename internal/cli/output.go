@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/report"
 )
 
@@ -69,4 +70,14 @@ func (u untilDone) Write(text []byte) (int, error) {
 		return 0, err
 	}
 	return u.w.Write(text)
+}
+
+// quote shows what servers said only beside a table. The other formats are made to be kept or posted, and so are the logs of their runs.
+func (o *output) quote(diagnostics diag.List) {
+	if o.format != "table" {
+		return
+	}
+	for _, message := range diagnostics.ShownAs(diag.Terminal) {
+		o.streams.say("warning: " + message)
+	}
 }

@@ -14,13 +14,14 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/report"
 	"github.com/scaleupsim/scaleupsim/internal/result"
 	"github.com/scaleupsim/scaleupsim/internal/run"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 type simulateCommand struct {
 	streams  Streams
 	input    *input
 	output   *output
-	gates    *gates
+	gates    *gateFlags
 	timings  bool
 	profiles profiles
 }
@@ -33,10 +34,11 @@ func newSimulateCommand(streams Streams) *cobra.Command {
 		Long: `Predict the Cluster Autoscaler's scale-up from Kubernetes objects in YAML or JSON:
 which node groups grow, which pods trigger that, which stay Pending, and why.
 
-Exit status: 0 if it ran, 1 if a gate tripped, 2 for bad input or usage.`,
+The first line is the verdict: Pass, Fail or Unknown. A gate implies --until-stable.
+Exit status: 0 if it ran, 1 if a gate fails, 2 if a gate cannot know, or for bad input or usage.`,
 		Example: `  simulate --example skipped-must-not-leak
   simulate --current-context
-  simulate -f cluster.yaml -f change.yaml --until-stable --fail-on pending
+  simulate -f cluster.yaml -f change.yaml --fail-on pending
   simulate -f cluster.yaml --until-stable --lose-nodes topology.kubernetes.io/zone=a --node-boot-time 2m --runs 20
   simulate -f cluster.yaml -o html > report.html
   ` + live.KubectlGet() + " | simulate -f -",
@@ -52,44 +54,49 @@ Exit status: 0 if it ran, 1 if a gate tripped, 2 for bad input or usage.`,
 }
 
 func (s *simulateCommand) run(ctx context.Context, paths []string) error {
-	if err := s.gates.validate(); err != nil {
+	gates, err := s.gates.parse()
+	if err != nil {
 		return err
+	}
+	args := s.input.args()
+	if gates.Given() {
+		args = toTheEnd(args)
 	}
 	started := time.Now()
-	loaded, err := s.input.load(ctx, paths...)
+	loaded, err := s.input.load(ctx, args, paths...)
 	if err != nil {
 		return err
 	}
-	document, err := s.simulate(ctx, loaded, time.Since(started))
+	document, err := s.simulate(ctx, loaded, gates, time.Since(started))
 	if err != nil {
 		return err
 	}
-	failures, err := s.gates.judge(document, document.Findings)
-	if err != nil {
-		return err
-	}
+	s.output.quote(loaded.Diagnostics)
 	s.streams.warn(document.Incomplete, document.Warnings, document.PassedOver)
 	special := s.input.page(ctx, document, paths)
 	if s.output.format == "markdown" {
 		special = document.Markdown
 	}
-	err = s.output.print(ctx, document, special)
-	if err == nil && len(failures) > 0 {
-		return tripped{failures}
+	if err := s.output.print(ctx, document, special); err != nil {
+		return err
 	}
-	return err
+	return s.streams.enforce(document.Status, gates)
 }
 
-func (s *simulateCommand) simulate(ctx context.Context, loaded *run.Prepared, loadTime time.Duration) (*report.Document, error) {
+func (s *simulateCommand) simulate(ctx context.Context, loaded *run.Prepared, gates verdict.Gates, loadTime time.Duration) (*report.Document, error) {
 	defer s.streams.startProgress("simulating").stop()
 	started := time.Now()
 	simulation, err := loaded.Simulate(ctx)
 	if err != nil {
 		return nil, err
 	}
+	status, err := verdict.Of(ctx, simulation.Run, gates)
+	if err != nil {
+		return nil, err
+	}
 	simulateTime := time.Since(started)
 	// The other formats work out only the details that they show.
-	outcome, err := simulation.Outcome(ctx, result.Extras{Details: s.output.format == "json" || s.output.format == "yaml", Fixes: true, Findings: true})
+	outcome, err := simulation.Outcome(ctx, status, result.Extras{Details: s.output.format == "json" || s.output.format == "yaml", Fixes: true, Findings: true})
 	if err != nil {
 		return nil, err
 	}

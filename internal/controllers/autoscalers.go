@@ -3,6 +3,7 @@ package controllers
 import (
 	"k8s.io/utils/ptr"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
@@ -36,13 +37,14 @@ func (l *loader) podAutoscalers() (list []podAutoscaler) {
 func (l *loader) applyAutoscalers(bound string) {
 	autoscalers, scales := l.podAutoscalers(), l.scales()
 	for _, a := range autoscalers {
+		l.autoscaled.Insert(a.target)
 		switch replicas := scales[a.target]; {
 		case replicas == nil && a.least > 1 && !a.entry.Created:
-			l.noteIncomplete(a.entry, "asks for at least %d pods of %s %s, which is not a workload in its namespace of the input", a.least, a.target.kind, a.target.name)
+			l.noteLeftOut(a.entry, "asks for at least %d pods of %s %s, which is not a workload in its namespace of the input", a.least, a.target.kind, a.target.name)
 		case replicas == nil:
 			if bound != "" {
-				l.warnings.Add("HPA target", a.entry.Problemf("spec.scaleTargetRef",
-					"%s %s is not a workload in the input, so --hpa does not scale it", a.target.kind, a.target.name).Error())
+				l.diagnostics.Add(a.entry.Diagnose(diag.NotSimulated, "spec.scaleTargetRef",
+					"%s %s is not a workload in the input, so --hpa does not scale it", a.target.kind, a.target.name))
 			}
 		case bound == "min":
 			*replicas = a.least
@@ -54,7 +56,7 @@ func (l *loader) applyAutoscalers(bound string) {
 		}
 	}
 	if bound != "" && len(autoscalers) == 0 {
-		l.warnings.Addf("--hpa has no effect: the input has no HorizontalPodAutoscaler")
+		l.diagnostics.Add(diag.NoEffect.New(diag.Flag("hpa"), "--hpa has no effect: the input has no HorizontalPodAutoscaler"))
 	}
 }
 
@@ -63,8 +65,14 @@ func (l *loader) warnOfResetReplicas(w *workload, most int) {
 	if w == nil || w.isPodSet || !w.deployed().Created {
 		return
 	}
-	if running := int(*objects.ReplicasOf(w.deployed().Object)); w.replicas < min(running, most) {
-		l.warnings.Add("replicas under an HPA", w.entry.Problemf("spec.replicas", "takes it from %d pods down to %d, which its HPA will undo "+
-			"if the load stays; leave replicas out of the manifest to simulate them all", running, w.replicas).Error())
+	running := int(*objects.ReplicasOf(w.deployed().Object))
+	if w.replicas >= min(running, most) {
+		return
 	}
+	kind := diag.NotSimulated
+	if objects.ScheduleAlike(objects.TemplateOf(w.deployed().Object), w.template) { // The pods that come back fit where they were.
+		kind = diag.Simulated
+	}
+	l.diagnostics.Add(w.entry.Diagnose(kind, "spec.replicas", "takes it from %d pods down to %d, which its HPA will undo "+
+		"if the load stays; leave replicas out of the manifest to simulate them all", running, w.replicas))
 }

@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/admission"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
@@ -53,7 +54,7 @@ func (l *loader) readBuffers() {
 			read = l.readBufferStatus
 		}
 		if why := read(b); why != "" {
-			l.warnings.Addf("%v", entry.Problemf("", "keeps no room, because %s", why))
+			l.diagnostics.Add(entry.Diagnose(diag.Simulated, "", "keeps no room, because %s", why).On(why))
 		} else if b.model != nil {
 			l.buffers = append(l.buffers, b)
 		}
@@ -172,7 +173,7 @@ func (l *loader) noteUnseen(b *buffer, kind, name string) (why string) {
 	if meta.IsStatusConditionFalse(b.Status.Conditions, bufferReady) {
 		return "its " + kind + " " + name + " is not in the input"
 	}
-	l.noteIncomplete(b.entry, "copies the pod of %s %s, which is not in the input, so its pods are left out", kind, name)
+	l.noteLeftOut(b.entry, "copies the pod of %s %s, which is not in the input, so its pods are left out", kind, name)
 	return ""
 }
 

@@ -11,6 +11,7 @@ import (
 	daemonutil "k8s.io/kubernetes/pkg/controller/daemon/util"
 
 	"github.com/scaleupsim/scaleupsim/internal/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/simulator"
@@ -98,9 +99,10 @@ func dump(kind string, count int) string {
 type cluster struct {
 	simulator.Cluster
 	*controllers.Manager
-	t         *testing.T
-	workloads *controllers.Workloads
-	warnings  string
+	t          *testing.T
+	workloads  *controllers.Workloads
+	warnings   string
+	incomplete []string
 }
 
 func load(t *testing.T, whatIf controllers.WhatIf, files ...string) (*cluster, error) {
@@ -109,12 +111,12 @@ func load(t *testing.T, whatIf controllers.WhatIf, files ...string) (*cluster, e
 	for _, text := range files {
 		require.NoError(t, store.Read(t.Context(), manifest.FromBytes("in", []byte("---\n"+text))))
 	}
-	var warnings objects.Warnings
+	var warnings diag.List
 	workloads, given, err := controllers.Load(t.Context(), &store, whatIf, &warnings)
 	if err != nil {
 		return nil, err
 	}
-	return &cluster{given, workloads.Start(given), t, workloads, strings.Join(warnings.List(), "\n")}, nil
+	return &cluster{given, workloads.Start(given), t, workloads, strings.Join(warnings.Warnings(), "\n"), warnings.Incomplete()}, nil
 }
 
 func start(t *testing.T, files ...string) *cluster {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/podsets"
@@ -51,17 +52,20 @@ type podSet struct {
 func (l *loader) addCustom(entry *objects.Entry, position int) {
 	kind := l.store.WorkloadKindOf(entry)
 	if kind == nil {
-		if entry.Object.(*objects.Custom).HoldsPods() {
-			l.unknown = append(l.unknown, entry)
+		return
+	}
+	if entry.Object.(*objects.Custom).IsStub() { // Its pods are in the capture, unless it came from a manifest.
+		if entry.IsManifest() && len(kind.Spec.PodSets) > 0 {
+			l.noteLeftOut(entry, "was captured before its kind was declared, so its pods are left out; capture again with the WorkloadKind")
 		}
 		return
 	}
 	c := &custom{objectKey: keyOf(entry), entry: entry}
 	c.plural, _, _ = strings.Cut(kind.Name, ".")
 	var err, runningErr error
-	c.wanted, err = objects.PodSetsOf(entry, kind, l.warnings)
-	if deployed := deployedOf(entry); deployed != entry {
-		c.running, runningErr = objects.PodSetsOf(deployed, kind, l.warnings)
+	c.wanted, err = objects.PodSetsOf(entry, kind, l.diagnostics)
+	if deployed := entry.Deployed(); deployed != entry && !deployed.Object.(*objects.Custom).IsStub() {
+		c.running, runningErr = objects.PodSetsOf(deployed, kind, l.diagnostics)
 	} else if entry.Created {
 		c.running = c.wanted
 	}
@@ -93,8 +97,9 @@ func (l *loader) addPodSet(c *custom, spec podsets.Set, position int) {
 		entry.Replaced = c.asDeployment(name, *set.before)
 		entry.Replaced.Created = true
 	}
-	l.add(c.kind, entry, position)
-	set.workload = l.list[len(l.list)-1]
+	set.workload = newWorkload(c.kind, entry, position)
+	l.add(set.workload)
+	set.origin = c.entry
 	set.isPodSet, set.blueGreen, c.sets = true, spec.BlueGreen, append(c.sets, set)
 }
 
@@ -123,7 +128,7 @@ func (l *loader) templateOf(c *custom, set podsets.Set, running bool) *v1.PodTem
 	if entry == nil {
 		return nil
 	} else if running {
-		entry = deployedOf(entry)
+		entry = entry.Deployed()
 	}
 	if holder, is := entry.Object.(*v1.PodTemplate); is {
 		return &holder.Template
@@ -131,14 +136,10 @@ func (l *loader) templateOf(c *custom, set podsets.Set, running bool) *v1.PodTem
 	return objects.TemplateOf(entry.Object)
 }
 
-// Incomplete has a sentence for each workload whose pods may be other than those simulated.
-func (ws *Workloads) Incomplete() []string { return ws.incomplete }
-
-// noteIncomplete names no file, so that a capture's replay says the same.
-func (l *loader) noteIncomplete(entry *objects.Entry, format string, args ...any) {
-	if text := entry.String() + " " + fmt.Sprintf(format, args...); !slices.Contains(l.incomplete, text) {
-		l.incomplete = append(l.incomplete, text)
-	}
+// noteLeftOut is for an object whose pods may be other than those simulated. It names no file, so that a capture's replay says the same.
+func (l *loader) noteLeftOut(entry *objects.Entry, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	l.diagnostics.Add(diag.PodsLeftOut.New(entry.Subject(), "%s %s", entry, text).On(entry.Name() + text))
 }
 
 func keyOf(entry *objects.Entry) objectKey {

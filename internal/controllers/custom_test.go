@@ -33,7 +33,6 @@ func ownedPods(kind, owner, name, labels string, count int) (text string) {
 }
 
 func TestOtherKinds(t *testing.T) {
-	const unknown = "the kind Trainer holds"
 	var (
 		running  = func(object string) string { return nodes(1) + withMeta("uid: u", object) }
 		argoPods = ownedPods("ReplicaSet", "web-a", "a", "app: web", 2)
@@ -80,9 +79,6 @@ func TestOtherKinds(t *testing.T) {
 		"workloadRef that runs":          {running(byRef) + served("Deployment", first, "replicas: 0") + argoPods, "", "", ""},
 		"workloadRef that changes":       {running(byRef) + served("Deployment", first, "replicas: 0") + argoPods, applied("Deployment", second, ""), "+web-0 | -a1 +web-1 | -a0", ""},
 		"workloadRef to nothing":         {"", byRef, "", "Deployment web, which is not in the input"},
-		"unknown":                        {"", trainer(2), "", unknown},
-		"unknown that runs":              {running(trainer(2)) + ownedPods("Trainer", "web", "p", "", 2), trainer(2), "", ""},
-		"unknown that changes":           {running(trainer(2)) + ownedPods("Trainer", "web", "p", "", 2), trainer(3), "", unknown},
 		"described afterwards":           {trainer(2), row, "+web-0 +web-1", ""},
 		"a claim is no pod":              {"", object("example.com/v1", "Disk", "name: d", "spec: {resources: {requests: {storage: 1Gi}}}"), "", ""},
 		"nor is an earlier version":      {"", object("apps/v1", "ControllerRevision", "name: d", "data: {"+template(first)+"}"), "", ""},
@@ -90,7 +86,7 @@ func TestOtherKinds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			cluster := start(t, c.dump, c.change)
 			assert.Equal(t, c.steps, cluster.run())
-			incomplete := strings.Join(cluster.workloads.Incomplete(), "\n")
+			incomplete := strings.Join(cluster.incomplete, "\n")
 			assert.Contains(t, incomplete, c.incomplete)
 			assert.Equal(t, c.incomplete == "", incomplete == "", incomplete)
 		})

@@ -1,7 +1,6 @@
 package controllers
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
-	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
 // ownership finds what the operators of other kinds have made already.
@@ -23,16 +21,14 @@ type ownership struct {
 	owners      map[objectKey]metav1.Object
 	byKey       map[objectKey]*custom
 	byNamespace map[string][]*custom
-	// hasPods holds the owners, direct or not, of a pod or a workload in the input.
-	hasPods map[objectKey]bool
 }
 
 // findMembers gives each pod set the pods and workloads that the input has of it.
 func (l *loader) findMembers() {
-	if len(l.customs)+len(l.unknown) == 0 {
+	if len(l.customs) == 0 {
 		return
 	}
-	o := &ownership{l, map[objectKey]metav1.Object{}, map[objectKey]*custom{}, map[string][]*custom{}, map[objectKey]bool{}}
+	o := &ownership{l, map[objectKey]metav1.Object{}, map[objectKey]*custom{}, map[string][]*custom{}}
 	for _, entry := range l.store.Entries {
 		if entry.Kind != "Pod" && len(entry.Object.GetOwnerReferences()) > 0 {
 			o.owners[keyOf(entry)] = entry.Object
@@ -54,10 +50,9 @@ func (l *loader) findMembers() {
 	for pod := range objects.Each[*v1.Pod](l.store) {
 		o.addPod(pod)
 	}
-	o.noteUnknown()
 }
 
-// ownersOf lists an object's owner, that one's owner and so on, as far as the input tells, and notes that they have pods.
+// ownersOf lists an object's owner, that one's owner and so on, as far as the input tells.
 func (o *ownership) ownersOf(object metav1.Object) (chain []objectKey) {
 	for object != nil && len(object.GetOwnerReferences()) > 0 {
 		owner := ptr.Deref(metav1.GetControllerOfNoCopy(object), object.GetOwnerReferences()[0])
@@ -65,7 +60,8 @@ func (o *ownership) ownersOf(object metav1.Object) (chain []objectKey) {
 		if slices.Contains(chain, key) {
 			break
 		}
-		chain, object, o.hasPods[key] = append(chain, key), o.owners[key], true
+		chain = append(chain, key)
+		object = o.owners[key]
 		if key.kind == "Pod" {
 			if pod := o.store.Find("", key.kind, key.namespace, key.name); pod != nil {
 				object = pod.Object
@@ -179,25 +175,4 @@ func (o *ownership) byReplicaSetName(pod *v1.Pod, name string) *custom {
 		}
 	}
 	return nil
-}
-
-// noteUnknown passes over an object that runs as it is given, since its pods speak for it.
-func (o *ownership) noteUnknown() {
-	var kinds []string
-	names := map[string][]string{}
-	for _, entry := range o.unknown {
-		deployed := deployedOf(entry)
-		if o.hasPods[keyOf(entry)] && deployed.Created && entry.Object.(*objects.Custom).Restates(deployed.Object.(*objects.Custom)) {
-			continue
-		}
-		if names[entry.Kind] == nil {
-			kinds = append(kinds, entry.Kind)
-		}
-		names[entry.Kind] = append(names[entry.Kind], nameOf(entry.Object).String())
-	}
-	for _, kind := range kinds {
-		o.incomplete = append(o.incomplete, fmt.Sprintf(
-			"the kind %s holds a pod template or resource requests and is not understood, so no pods are made for %s; describe it with a WorkloadKind",
-			kind, words.Some(names[kind], 5)))
-	}
 }

@@ -6,6 +6,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
@@ -54,10 +55,10 @@ func (l *loader) sizeCustoms() {
 }
 
 func (l *loader) noteQueued(c *custom) {
-	if c.wanted.Suspended && (c.running == nil || !deployedOf(c.entry).Created) {
-		l.noteIncomplete(c.entry, "waits for Kueue, which is simulated only for Jobs, so its pods are left out")
+	if c.wanted.Suspended && (c.running == nil || !c.entry.Deployed().Created) {
+		l.noteLeftOut(c.entry, "waits for Kueue, which is simulated only for Jobs, so its pods are left out")
 	} else {
-		l.warnings.Add("queued "+c.kind, c.entry.Problemf("", "only Jobs are queued in a simulation; it stays suspended or running as it is").Error())
+		l.diagnostics.Add(c.entry.Diagnose(diag.NotSimulatedForNewPods, "", "only Jobs are queued in a simulation; it stays suspended or running as it is"))
 	}
 }
 
@@ -76,17 +77,17 @@ func (l *loader) sizeSet(c *custom, set *podSet) (rolls bool) {
 	switch from := set.spec.TemplateFrom; {
 	case c.wanted.Finished || c.running != nil && c.running.Finished:
 		if !c.entry.Created && set.templateChanged(c) {
-			l.noteIncomplete(c.entry, "has finished in the cluster, so no pods are made from its changed template; give it a new name to run it again")
+			l.noteLeftOut(c.entry, "has finished in the cluster, so no pods are made from its changed template; give it a new name to run it again")
 		}
 		return false
 	case c.delegate != nil:
 		if c.running == nil || changed || want != before {
-			l.noteIncomplete(c.entry, "may differ from what runs, but its pods are simulated as %s has them", c.delegate.entry)
+			l.noteLeftOut(c.entry, "may differ from what runs, but its pods are simulated as %s has them", c.delegate.entry)
 		}
 		return false
 	case set.spec.Template == nil:
 		if want > set.found {
-			l.noteIncomplete(c.entry, "takes its pod template from %s %s, which is not in the input, so its pods are left out", from.Kind, from.Name)
+			l.noteLeftOut(c.entry, "takes its pod template from %s %s, which is not in the input, so its pods are left out", from.Kind, from.Name)
 		}
 		l.disown(set.workload)
 		return false
@@ -99,10 +100,13 @@ func (l *loader) sizeSet(c *custom, set *podSet) (rolls bool) {
 		set.replicas += max(0, want-set.found)
 	}
 	if changed && set.found > 0 && !rolls {
-		l.noteIncomplete(c.entry, "has a changed pod template, and replacing the pods of a %s is not simulated, so those that run keep the old one", c.kind)
+		l.noteLeftOut(c.entry, "has a changed pod template, and replacing the pods of a %s is not simulated, so those that run keep the old one", c.kind)
+	}
+	if c.running == c.wanted && set.differsFromSamples() {
+		l.diagnostics.Add(c.entry.Diagnose(diag.RolloutUnseen, "", editedInDump))
 	}
 	if c.wanted.Unsupported != "" && want > set.found {
-		l.noteIncomplete(c.entry, "uses %s, which is not simulated, so its pods may need other nodes than those shown", c.wanted.Unsupported)
+		l.noteLeftOut(c.entry, "uses %s, which is not simulated, so its pods may need other nodes than those shown", c.wanted.Unsupported)
 	}
 	return rolls
 }
@@ -116,6 +120,10 @@ func (set *podSet) templateChanged(c *custom) bool {
 	case c.running != nil && set.before == nil:
 		return true
 	}
+	return set.differsFromSamples()
+}
+
+func (set *podSet) differsFromSamples() bool {
 	agrees := func(pod *v1.Pod) bool { // Only a kind that rolls as a Deployment does is sure to leave placement as it is given.
 		return !containersDiffer(pod, set.template) && (set.spec.RollingUpdate == nil || !placementDiffers(pod, set.workload))
 	}

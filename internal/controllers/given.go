@@ -10,6 +10,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/simulator"
@@ -51,18 +52,16 @@ func (l *loader) readCluster(cronJobs bool) {
 				maker.addPod(pod)
 			}
 		case *appsv1.Deployment, *appsv1.StatefulSet, *appsv1.DaemonSet, *batchv1.Job:
-			l.add(entry.Kind, entry, position)
+			l.add(newWorkload(entry.Kind, entry, position))
 		case *appsv1.ReplicaSet:
 			if owner := metav1.GetControllerOfNoCopy(object); owner == nil || owner.Kind != "Deployment" ||
 				store.Find(appsv1.GroupName, owner.Kind, object.Namespace, owner.Name) == nil {
-				l.add(entry.Kind, entry, position)
+				l.add(newWorkload(entry.Kind, entry, position))
 			}
 		case *objects.Custom:
 			l.addCustom(entry, position)
 		case *batchv1.CronJob:
-			if cronJobs {
-				l.addJobOf(object, entry, position)
-			}
+			l.addCronJob(object, entry, position, cronJobs)
 		}
 	}
 	l.cluster = maker.made
@@ -80,17 +79,28 @@ func (l *loader) admitPod(pod *v1.Pod, entry *objects.Entry) *v1.Pod {
 		return nil
 	}
 	if node := kube.NodeOf(pod); node != "" && l.store.Find("", "Node", "", node) == nil {
-		field, effect := "spec.nodeName", "is left out"
-		if pod.Spec.NodeName == "" {
-			field, effect = "status.nominatedNodeName", "waits until the scheduler drops the nomination"
-		}
-		l.warnings.Add("unknown node", entry.Problemf(field, "node %q is not in the input, so the pod %s", node, effect).Error())
+		l.warnOfUnknownNode(pod, entry)
 	}
 	pod, err := l.admitter.Pod(pod, entry)
 	if l.note(err); err == nil && pod.Spec.NodeName == "" {
 		l.warnOfClaimTemplates(pod, entry)
 	}
 	return pod
+}
+
+func (l *loader) warnOfUnknownNode(pod *v1.Pod, entry *objects.Entry) {
+	if kube.Nominated(pod) {
+		l.diagnostics.Add(entry.Diagnose(diag.Simulated, "status.nominatedNodeName",
+			"node %q is not in the input, so the pod waits until the scheduler drops the nomination", pod.Status.NominatedNodeName))
+		return
+	}
+	kind := diag.NodeNotDumped
+	if kube.StaysOnItsNode(pod) || pod.DeletionTimestamp != nil { // Nothing will replace it.
+		kind = diag.Simulated
+	} else if !entry.Created && l.described.Has("Node") {
+		kind = diag.NoSuchNode
+	}
+	l.diagnostics.Add(entry.Diagnose(kind, "spec.nodeName", "node %q is not in the input, so the pod is left out", pod.Spec.NodeName))
 }
 
 func (l *loader) warnOfClaimTemplates(pod *v1.Pod, origin *objects.Entry) {
@@ -102,15 +112,15 @@ func (l *loader) warnOfClaimTemplates(pod *v1.Pod, origin *objects.Entry) {
 }
 
 // DaemonSets lists the store's DaemonSets as the autoscaler reads them: from the template, with no admission.
-func DaemonSets(store *objects.Store, warnings *objects.Warnings) []*appsv1.DaemonSet {
+func DaemonSets(store *objects.Store, diagnostics *diag.List) []*appsv1.DaemonSet {
 	var sets []*appsv1.DaemonSet
 	for set, entry := range objects.Each[*appsv1.DaemonSet](store) {
 		sets = append(sets, set)
 		for container := range kube.Containers(&set.Spec.Template.Spec) {
 			for name := range container.Resources.Limits {
 				if _, requested := container.Resources.Requests[name]; !requested && !entry.Created {
-					warnings.Add("limits only", entry.Problemf("", "has a limit without a request; the autoscaler "+
-						"counts that as nothing on a declared template, so real nodes will have less room than it expects").Error())
+					diagnostics.Add(entry.Diagnose(diag.AutoscalerMisled, "", "has a limit without a request; the autoscaler "+
+						"counts that as nothing on a declared template, so real nodes will have less room than it expects"))
 				}
 			}
 		}

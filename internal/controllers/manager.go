@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/simulator"
@@ -78,7 +79,7 @@ type controller struct {
 func (ws *Workloads) Start(cluster simulator.Cluster) *Manager {
 	m := &Manager{
 		// Load has given the warnings.
-		maker: newMaker(ws.store, ws.admitter.WithWarnings(&objects.Warnings{}), &cluster), workloads: ws, byKey: map[objectKey]*controller{},
+		maker: newMaker(ws.store, ws.admitter.WithDiagnostics(&diag.List{}), &cluster), workloads: ws, byKey: map[objectKey]*controller{},
 		removed: map[types.NamespacedName]types.UID{},
 		nodes:   make(map[string]*v1.Node, len(cluster.Nodes)), namespaces: ws.newNamespaces(),
 	}

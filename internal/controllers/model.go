@@ -15,6 +15,7 @@ import (
 	labelsutil "k8s.io/kubernetes/pkg/util/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/admission"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
@@ -35,12 +36,9 @@ func (l *loader) admitTemplate(w *workload) {
 		return
 	}
 	l.warnOfClaimTemplates(w.model.pod, w.entry)
-	if name := l.admitter.RefusingRange(w.model.pod); name != "" && !w.entry.Created {
-		l.noteIncomplete(w.entry, "is outside LimitRange %s, so the pods that are simulated for it would never be created", name)
-	}
 	if names := w.model.kept; len(names) > 0 && w.oldPod != nil {
-		l.warnings.Add("sidecars", w.entry.Problemf("", "its new pods keep %s, which the running ones have and the template lacks: "+
-			"a webhook is taken to add that", strings.Join(names, ", ")).Error())
+		l.diagnostics.Add(w.entry.Diagnose(diag.Simulated, "", "its new pods keep %s, which the running ones have and the template lacks: "+
+			"a webhook is taken to add that", strings.Join(names, ", ")))
 	}
 }
 

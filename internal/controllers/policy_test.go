@@ -156,17 +156,9 @@ func TestBudgets(t *testing.T) {
 	assert.Empty(t, c.BlockingBudget(c.pod("web-a-1")), "the replacement is ready")
 }
 
-func TestAManifestOutsideALimitRangeIsIncomplete(t *testing.T) {
-	const kind = "Deployment"
-	running := dump(kind, 1) + object("v1", "LimitRange", "name: l", "spec: {limits: [{type: Container, max: {cpu: 2}}]}")
-	assert.Empty(t, start(t, running, applied(kind, second, "")).workloads.Incomplete())
-	assert.Equal(t, []string{"Deployment default/web is outside LimitRange l, so the pods that are simulated for it would never be created"},
-		start(t, running, applied(kind, huge, "")).workloads.Incomplete())
-}
-
 func TestAMinimumForAWorkloadThatIsMissingIsIncomplete(t *testing.T) {
 	hpa := object("autoscaling/v2", "HorizontalPodAutoscaler", "name: h", "spec: {scaleTargetRef: {kind: Deployment, name: web}, minReplicas: 30, maxReplicas: 60}")
-	assert.Empty(t, start(t, withMeta("uid: h", hpa)).workloads.Incomplete())
+	assert.Empty(t, start(t, withMeta("uid: h", hpa)).incomplete)
 	assert.Equal(t, []string{"HorizontalPodAutoscaler default/h asks for at least 30 pods of Deployment web, which is not a workload in its namespace of the input"},
-		start(t, withMeta("namespace: shop", applied("Deployment", first, "")), hpa).workloads.Incomplete())
+		start(t, withMeta("namespace: shop", applied("Deployment", first, "")), hpa).incomplete)
 }

@@ -45,18 +45,7 @@ func (w *workload) rolls() bool {
 	return false
 }
 
-func (w *workload) deployed() *objects.Entry { return deployedOf(w.entry) }
-
-// deployedOf is the version that the cluster runs: the first that came from an API server, or else the first.
-func deployedOf(last *objects.Entry) *objects.Entry {
-	first := last
-	for entry := first.Replaced; entry != nil; entry = entry.Replaced {
-		if entry.Created || !first.Created {
-			first = entry
-		}
-	}
-	return first
-}
+func (w *workload) deployed() *objects.Entry { return w.entry.Deployed() }
 
 func (w *workload) replicaSetOf(pod *v1.Pod) *appsv1.ReplicaSet {
 	if at := slices.IndexFunc(w.replicaSets, func(set *appsv1.ReplicaSet) bool { return set.Name == revisionOf(pod) }); at >= 0 {
@@ -112,5 +101,5 @@ func (l *loader) isNew(set *objects.Entry) bool {
 	if value, given := set.Object.GetAnnotations()[objects.NewAnnotation]; given || set.Created {
 		return value == "true"
 	}
-	return slices.ContainsFunc(l.store.Entries, func(entry *objects.Entry) bool { return entry.Created && (entry.Kind == "Node" || entry.Kind == "Pod") })
+	return l.store.IsDump()
 }

@@ -1,5 +1,11 @@
 package controllers
 
+import (
+	"fmt"
+
+	"github.com/scaleupsim/scaleupsim/internal/words"
+)
+
 // RolloutState is how far a rollout has come.
 type RolloutState string
 
@@ -30,6 +36,11 @@ type NotCreated struct {
 	Pods     int    `json:"pods"`
 	Quota    string `json:"quota"`
 	Detail   string `json:"detail"`
+}
+
+// String is the refusal without its detail.
+func (n NotCreated) String() string {
+	return fmt.Sprintf("ResourceQuota %s refuses %s of %s", n.Quota, words.Count(n.Pods, "pod"), n.Workload)
 }
 
 // progress is a controller's record of its rollout.

@@ -7,11 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	batchv1 "k8s.io/api/batch/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	batchdefaults "k8s.io/kubernetes/pkg/apis/batch/v1"
-	"k8s.io/utils/ptr"
-
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
@@ -62,7 +58,7 @@ func (l *loader) applyWhatIf(whatIf WhatIf) error {
 	}
 	l.applyAutoscalers(whatIf.HPA)
 	if whatIf.CronJobs && !slices.ContainsFunc(l.list, func(w *workload) bool { return w.entry.Kind == "CronJob" }) {
-		l.warnings.Addf("--cronjobs has no effect: the input has no CronJob that is not suspended")
+		l.diagnostics.Add(diag.NoEffect.New(diag.Flag("cronjobs"), "--cronjobs has no effect: the input has no CronJob that is not suspended"))
 	}
 	var errs []error
 	for _, scale := range whatIf.Scale {
@@ -99,24 +95,4 @@ func (l *loader) applyScale(scale Scale) error {
 		return fmt.Errorf("there is one in each of %s; write KIND/NAMESPACE/NAME", strings.Join(namespaces, ", "))
 	}
 	return nil
-}
-
-// addJobOf names the Job after the CronJob, which is also where its problems are reported.
-func (l *loader) addJobOf(cronJob *batchv1.CronJob, entry *objects.Entry, position int) {
-	if ptr.Deref(cronJob.Spec.Suspend, false) {
-		return
-	}
-	name := cronJob.Name
-	for l.store.Find(batchv1.GroupName, "Job", cronJob.Namespace, name) != nil || l.byOwner[objectKey{"Job", cronJob.Namespace, name}] != nil {
-		name += "-next"
-	}
-	job := &batchv1.Job{
-		ObjectMeta: metav1.ObjectMeta{Namespace: cronJob.Namespace, Name: name, UID: objects.UID("Job", cronJob.Namespace, name)},
-		Spec:       *cronJob.Spec.JobTemplate.Spec.DeepCopy(),
-	}
-	batchdefaults.SetObjectDefaults_Job(job)
-	if *job.Spec.Suspend {
-		l.warnings.Add("suspended CronJob", entry.Problemf("spec.jobTemplate.spec.suspend", "its Job starts suspended, so --cronjobs makes no pods for it").Error())
-	}
-	l.add("Job", &objects.Entry{Object: job, Group: entry.Group, Kind: entry.Kind, At: entry.At}, position)
 }

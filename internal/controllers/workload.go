@@ -17,8 +17,9 @@ import (
 // For a controller that is not in the input it has only its key and position.
 type workload struct {
 	objectKey
-	entry    *objects.Entry
-	template *v1.PodTemplateSpec
+	// origin is the input's object. It differs from entry for a pod set, and for the Job of a CronJob.
+	entry, origin *objects.Entry
+	template      *v1.PodTemplateSpec
 	// position is how many pods come before it in the input.
 	position int
 	// replicas is how many pods it wants. A DaemonSet goes by the nodes instead.
@@ -33,6 +34,15 @@ type workload struct {
 	revisions
 	// model is its admitted pod, if Load could tell that pods will be made.
 	model *model
+	// dormancy is empty unless its template makes no pod today. It then says when it will.
+	dormancy string
+}
+
+func newWorkload(kind string, entry *objects.Entry, position int) *workload {
+	return &workload{
+		objectKey: objectKey{kind, entry.Object.GetNamespace(), entry.Object.GetName()},
+		entry:     entry, origin: entry, template: objects.TemplateOf(entry.Object), position: position,
+	}
 }
 
 func (w *workload) String() string { return w.namespace + "/" + w.name }

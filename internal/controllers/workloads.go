@@ -15,8 +15,10 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/admission"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/simulator"
@@ -31,10 +33,13 @@ type Workloads struct {
 	// byOwner finds a workload by its own key, or by that of one of its ReplicaSets.
 	byOwner map[objectKey]*workload
 	// byPod finds the pod set of a pod in the input, which its owner's name does not tell.
-	byPod      map[types.NamespacedName]*workload
-	incomplete []string
-	quotas     []*v1.ResourceQuota
-	budgets    []*policyv1.PodDisruptionBudget
+	byPod map[types.NamespacedName]*workload
+	// dormant has the CronJobs, and those of the list whose template makes no pod today.
+	dormant []*workload
+	// described are the kinds of which the input has all that the cluster has.
+	described sets.Set[string]
+	quotas    []*v1.ResourceQuota
+	budgets   []*policyv1.PodDisruptionBudget
 	// oneUnavailable names the Deployments whose maxUnavailable is taken as 1.
 	oneUnavailable []string
 	// selectByIndex means that the completion index of a Job's pod can decide where some pod fits.
@@ -49,19 +54,20 @@ type objectKey struct{ kind, namespace, name string }
 // loader is one call of Load.
 type loader struct {
 	*Workloads
-	warnings *objects.Warnings
-	cluster  simulator.Cluster
-	problems manifest.Problems
+	diagnostics *diag.List
+	cluster     simulator.Cluster
+	problems    manifest.Problems
 	// running is filled in once the cluster's pods are admitted.
 	running map[*workload]*runningPods
 	customs []*custom
-	// unknown objects hold pods, but no WorkloadKind describes them.
-	unknown []*objects.Entry
+	// autoscaled are the targets of HPAs and ScaledObjects.
+	autoscaled sets.Set[objectKey]
 }
 
 // Load returns the store's workloads, and its admitted cluster before any controller has acted.
-func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, warnings *objects.Warnings) (*Workloads, simulator.Cluster, error) {
-	l := &loader{Workloads: newWorkloads(store, warnings), warnings: warnings}
+func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics *diag.List) (*Workloads, simulator.Cluster, error) {
+	l := &loader{Workloads: newWorkloads(store, diagnostics), diagnostics: diagnostics, autoscaled: sets.New[objectKey]()}
+	l.described = store.DescribedKinds()
 	l.readCluster(whatIf.CronJobs)
 	l.selectByIndex = slices.ContainsFunc(l.list, (*workload).namesIndex)
 	l.findMembers()
@@ -85,6 +91,8 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, warnings *ob
 			l.admitTemplate(w)
 		}
 	}
+	l.findDormant()
+	l.warnOfUnsimulated()
 	if l.bufferOptions = whatIf.Buffers; l.bufferOptions.Inject {
 		l.readBuffers()
 	}
@@ -92,17 +100,17 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, warnings *ob
 }
 
 // ForDaemonSets is for a caller that has no store. The sets are taken to run on the existing nodes already.
-func ForDaemonSets(sets []*appsv1.DaemonSet) *Workloads {
-	ws := newWorkloads(&objects.Store{}, &objects.Warnings{})
-	for _, set := range sets {
-		ws.add("DaemonSet", &objects.Entry{Object: set, Group: appsv1.GroupName, Kind: "DaemonSet"}, 0)
+func ForDaemonSets(daemonSets []*appsv1.DaemonSet) *Workloads {
+	ws := newWorkloads(&objects.Store{}, &diag.List{})
+	for _, set := range daemonSets {
+		ws.add(newWorkload("DaemonSet", &objects.Entry{Object: set, Group: appsv1.GroupName, Kind: "DaemonSet"}, 0))
 	}
 	return ws
 }
 
-func newWorkloads(store *objects.Store, warnings *objects.Warnings) *Workloads {
+func newWorkloads(store *objects.Store, diagnostics *diag.List) *Workloads {
 	return &Workloads{
-		store: store, admitter: admission.NewAdmitter(store, warnings), byOwner: map[objectKey]*workload{}, byPod: map[types.NamespacedName]*workload{},
+		store: store, admitter: admission.NewAdmitter(store, diagnostics), byOwner: map[objectKey]*workload{}, byPod: map[types.NamespacedName]*workload{},
 		quotas: objects.All[*v1.ResourceQuota](store), budgets: objects.All[*policyv1.PodDisruptionBudget](store),
 	}
 }
@@ -117,13 +125,19 @@ func (ws *Workloads) WithOneUnavailable(deployment string) *Workloads {
 // Budgets lists the input's PodDisruptionBudgets.
 func (ws *Workloads) Budgets() []*policyv1.PodDisruptionBudget { return ws.budgets }
 
-func (ws *Workloads) add(kind string, entry *objects.Entry, position int) {
-	w := &workload{
-		objectKey: objectKey{kind, entry.Object.GetNamespace(), entry.Object.GetName()},
-		entry:     entry, template: objects.TemplateOf(entry.Object), position: position,
-	}
-	ws.list, ws.byOwner[w.objectKey] = append(ws.list, w), w
+func (ws *Workloads) add(w *workload) {
+	ws.list = append(ws.list, w)
+	ws.byOwner[w.objectKey] = w
 }
+
+// Store is the input as the queues left it.
+func (ws *Workloads) Store() *objects.Store { return ws.store }
+
+// Describes reports whether the input stands for the cluster in a kind, so that an object which it lacks does not exist.
+func (ws *Workloads) Describes(kind string) bool { return ws.described.Has(kind) }
+
+// Admitter has the input's classes and limit ranges.
+func (ws *Workloads) Admitter() *admission.Admitter { return ws.admitter }
 
 // workloadOf goes by names, since a manifest laid over a dump has no UID. It is nil if the controller is not in the input.
 func (ws *Workloads) workloadOf(namespace string, owner *metav1.OwnerReference) *workload {

@@ -3,14 +3,13 @@ package decision
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
-	"slices"
 	"sync"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
 	"github.com/scaleupsim/scaleupsim/simulator"
@@ -37,7 +36,7 @@ type Autoscaler struct {
 	snapshot *simulator.Snapshot
 	// arrivedPods counts those that the snapshot has gained since it was made.
 	arrivedPods int
-	warnings    []string
+	diagnostics diag.List
 }
 
 // State is what changes from one loop to the next while the cluster stays as it is.
@@ -100,12 +99,13 @@ func (a *Autoscaler) setInput(input *Input) {
 // warnOfRelease names what an older release does that its user may not expect.
 func (a *Autoscaler) warnOfRelease() {
 	if a.release != releases.Unknown && a.release < releases.Oldest {
-		a.warnings = warnf(a.warnings, "release %s of the autoscaler is simulated as %s, the oldest that we know", a.release, releases.Oldest)
+		a.diagnostics.AddNew(diag.AutoscalerDiffers.New(diag.Flag("autoscaler-version"),
+			"release %s of the autoscaler is simulated as %s, the oldest that we know", a.release, releases.Oldest))
 	}
 	for _, group := range a.groups {
 		if group.Info.State == StateBackoff && group.Upcoming(group.InputSize) > 0 {
-			a.warnings = warnf(a.warnings, "node group %s is in backoff, and release %s counts its missing nodes as upcoming, "+
-				"so pods may wait for nodes that never come", group.ID, a.release)
+			a.diagnostics.AddNew(diag.AutoscalerMisled.New(diag.NodeGroup(group.ID), "node group %s is in backoff, and release %s counts its missing nodes as upcoming, "+
+				"so pods may wait for nodes that never come", group.ID, a.release))
 		}
 	}
 }
@@ -117,12 +117,4 @@ func Once(ctx context.Context, input Input, options Options) (*Record, error) {
 		return nil, err
 	}
 	return a.Decide(ctx, FirstState(options.Seed))
-}
-
-// warnf says each thing once.
-func warnf(warnings []string, format string, args ...any) []string {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(warnings, warning) {
-		return append(warnings, warning)
-	}
-	return warnings
 }

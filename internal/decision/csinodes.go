@@ -6,6 +6,7 @@ import (
 
 	storagev1 "k8s.io/api/storage/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
@@ -39,8 +40,9 @@ func (a *Autoscaler) findAwaitingDrivers(c *nodeStates) {
 				continue
 			}
 			if c.awaiting.Insert(name); !a.isNew(c.byName[name]) {
-				a.warnings = warnf(a.warnings, "node group %s has nodes that lack the CSI driver %s of its template, so they count as unready",
-					group.Id(), declared.CSINode.Spec.Drivers[at].Name)
+				a.diagnostics.AddNew(diag.Simulated.New(diag.NodeGroup(group.Id()),
+					"node group %s has nodes that lack the CSI driver %s of its template, so they count as unready",
+					group.Id(), declared.CSINode.Spec.Drivers[at].Name))
 			}
 		}
 	}

@@ -6,13 +6,17 @@ import (
 	v1 "k8s.io/api/core/v1"
 	resourceapi "k8s.io/api/resource/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
 )
 
+var claimsIgnored = diag.AutoscalerMisled.New(diag.Flag("enable-dynamic-resource-allocation"),
+	"dynamic resource allocation is off in this autoscaler, so it plans as if pods claimed no devices; "+
+		"releases 1.32 to 1.34 need --enable-dynamic-resource-allocation")
+
 // withoutClaims is a pending pod as an autoscaler without dynamic resource allocation sees it.
 func (a *Autoscaler) withoutClaims(pod *v1.Pod) *v1.Pod {
-	a.warnings = warnf(a.warnings, "dynamic resource allocation is off in this autoscaler, so it plans as if pods claimed no devices; "+
-		"releases 1.32 to 1.34 need --enable-dynamic-resource-allocation")
+	a.diagnostics.AddNew(claimsIgnored)
 	pod = new(*pod)
 	pod.Spec.ResourceClaims, pod.Status.ResourceClaimStatuses = nil, nil
 	return pod
@@ -51,7 +55,8 @@ func (a *Autoscaler) findAwaitingDevices(c *nodeStates) {
 				}
 			}
 			if c.awaiting.Has(name) && !isNew {
-				a.warnings = warnf(a.warnings, "node group %s has nodes that lack the ResourceSlices of its template, so they count as unready", group.Id())
+				a.diagnostics.AddNew(diag.Simulated.New(diag.NodeGroup(group.Id()),
+					"node group %s has nodes that lack the ResourceSlices of its template, so they count as unready", group.Id()))
 			}
 		}
 	}

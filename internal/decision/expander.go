@@ -8,6 +8,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 	"github.com/scaleupsim/scaleupsim/simulator"
@@ -105,7 +106,8 @@ func (l *loop) warnOfRandomDefault(offers []*Candidate) {
 	for i, offer := range offers {
 		ids[i] = offer.Group.ID
 	}
-	l.record.Warnings = warnf(l.record.Warnings, "the default expander of release %s is random, so any of these groups could win: %s", release, words.Some(ids, 10))
+	l.record.Diagnostics.AddNew(diag.Examined.About(diag.Each(diag.NodeGroup, ids),
+		"the default expander of release %s is random, so any of these groups could win: %s", release, words.Some(ids, 10)))
 }
 
 // expand is one step of the chain.

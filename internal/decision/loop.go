@@ -23,7 +23,7 @@ type loop struct {
 // Decide runs one loop of the autoscaler. A pod that fits nowhere is an answer, not an error.
 func (a *Autoscaler) Decide(ctx context.Context, state State) (*Record, error) {
 	r := &Record{
-		Input: a.input, Flags: a.options, Verdict: ScaleUpNotTried, Warnings: slices.Clone(a.warnings), Next: State{Random: state.Random, Shuffle: true},
+		Input: a.input, Flags: a.options, Verdict: ScaleUpNotTried, Diagnostics: slices.Clone(a.diagnostics), Next: State{Random: state.Random, Shuffle: true},
 		Pending: a.pending, UnreadyNodes: a.nodes.unready, Halted: a.whyHalted(), autoscaler: a,
 	}
 	l := &loop{autoscaler: a, options: a.options, random: rand.New(&r.Next.Random), record: r}

@@ -10,6 +10,12 @@ import (
 
 // CopyableMembers are those of which the real autoscaler may copy any. We copy the first.
 func (r *Record) CopyableMembers(group *Group) []*v1.Node {
+	switch group.TemplateSource {
+	case TemplateFromUnreadyNode:
+		return group.Members
+	case TemplateDeclared, TemplateNone:
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(group.Members), func(member *v1.Node) bool { return !r.autoscaler.isFitToCopy(member) })
 }
 

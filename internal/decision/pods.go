@@ -10,6 +10,7 @@ import (
 	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
 )
@@ -23,6 +24,8 @@ type PendingPods struct {
 	Groups []*equivalence.PodGroup
 
 	Ignored map[IgnoreReason][]*v1.Pod
+	// Nominated pods get no outcome, since the autoscaler takes them to have their node.
+	Nominated []*v1.Pod
 	// NonTriggering pods are in the Queue, and take room that is there, but never cause a scale-up.
 	NonTriggering map[*v1.Pod]bool
 
@@ -49,6 +52,9 @@ func (a *Autoscaler) readPods() (running []*v1.Pod, pending *PendingPods) {
 			continue
 		}
 		if node := kube.NodeOf(pod); node != "" && (pod.Spec.NodeName != "" || a.nodes.byName[node] != nil || a.release.Has(releases.NominationsAreBindings)) {
+			if pod.Spec.NodeName == "" {
+				pending.Nominated = append(pending.Nominated, pod)
+			}
 			if a.isExpendable(pod) {
 				continue
 			}
@@ -172,7 +178,8 @@ func (a *Autoscaler) whyIgnored(pod *v1.Pod) IgnoreReason {
 	}
 	delay, err := ScaleUpDelay(a.options, pod)
 	if err != nil {
-		a.warnings = warnf(a.warnings, "%s: annotation %s is ignored: %v", kube.Workload(pod), kube.ScaleUpDelayAnnotation, err)
+		workload := kube.Workload(pod)
+		a.diagnostics.AddNew(diag.NoEffect.New(diag.Workload(workload), "%s: annotation %s is ignored: %v", workload, kube.ScaleUpDelayAnnotation, err))
 	}
 	if a.isYounger(pod.CreationTimestamp.Time, delay) {
 		return IgnoredTooYoung

@@ -1,6 +1,10 @@
 package decision
 
-import "math"
+import (
+	"math"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+)
 
 // What a pod's requests are worth each hour. Upstream asks the cloud provider; these are our defaults.
 const (
@@ -19,7 +23,8 @@ func (u usage) price() float64 {
 // priceScore is what the nodes cost for what the pods are worth, raised for nodes of the wrong size for this cluster.
 func (l *loop) priceScore(c *Candidate) (float64, bool) {
 	if c.Group.Info.PricePerHour == nil {
-		l.record.Warnings = warnf(l.record.Warnings, "node group %s has no pricePerHour, so the price expander never picks it", c.Group.ID)
+		l.record.Diagnostics.AddNew(diag.UnknownChoice.New(diag.NodeGroup(c.Group.ID),
+			"node group %s has no pricePerHour, so the price expander never picks it", c.Group.ID))
 		return 0, false
 	}
 	// A small pod on both sides keeps tiny requests from swinging the ratio.

@@ -9,6 +9,8 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 )
 
 type priorityRule struct {
@@ -20,11 +22,12 @@ type priorityRule struct {
 func (a *Autoscaler) readPriorities() []priorityRule {
 	rules, err := parsePriorities(a.input.Priorities)
 	if err != nil {
-		a.warnings = warnf(a.warnings, "the priority expander has no effect: %v", err)
+		a.diagnostics.AddNew(diag.UnknownChoice.New(diag.Flag("expander"), "the priority expander has no effect: %v", err))
 	}
 	for _, rule := range rules {
 		if !slices.ContainsFunc(a.input.NodeGroups, func(group NodeGroup) bool { return rule.pattern.MatchString(group.Id()) }) {
-			a.warnings = warnf(a.warnings, "priority %d: the expression %q matches no node group's id", rule.priority, rule.pattern)
+			a.diagnostics.AddNew(diag.NoEffect.New(diag.Flag("expander"),
+				"priority %d: the expression %q matches no node group's id", rule.priority, rule.pattern))
 		}
 	}
 	return rules

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
 )
@@ -69,8 +70,9 @@ func (a *Autoscaler) warnOfQuotas() {
 	for _, quota := range a.input.Quotas {
 		for _, resource := range slices.Sorted(maps.Keys(quota.Limits)) {
 			if !counted[resource] {
-				a.warnings = warnf(a.warnings, "the limit on %s in %s has no effect: the autoscaler counts cpu, memory, nodes, "+
-					"and GPUs by the value of the provider's GPU label, and no node group has that value", resource, quota.Name)
+				a.diagnostics.AddNew(diag.NoEffect.New(diag.Subject{Kind: "Quota", Name: quota.Name},
+					"the limit on %s in %s has no effect: the autoscaler counts cpu, memory, nodes, "+
+						"and GPUs by the value of the provider's GPU label, and no node group has that value", resource, quota.Name))
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
@@ -19,8 +20,8 @@ type Record struct {
 	Verdict  Verdict
 	ScaleUps []ScaleUp
 	// Options are those that the expander saw.
-	Options  []Option
-	Warnings []string
+	Options     []Option
+	Diagnostics diag.List
 	// Next is the state for the loop after this one.
 	Next State
 

@@ -69,7 +69,7 @@ func (a *Autoscaler) canFollow(g *growth, input *Input) bool {
 func (a *Autoscaler) after(g *growth, input *Input) (_ *Autoscaler, err error) {
 	next := *a
 	next.setInput(input)
-	next.warnings, next.arrivedPods = slices.Clip(a.warnings), a.arrivedPods+len(g.bound)
+	next.diagnostics, next.arrivedPods = slices.Clip(a.diagnostics), a.arrivedPods+len(g.bound)
 	next.nodes, next.pending = next.readNodes(a.nodes), a.pending.without(g.wasPending)
 	if err := next.readNodeGroups(a.groups); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
@@ -57,14 +58,15 @@ func (l *loop) startNextRound(ctx context.Context) (bool, error) {
 	snapshot, nodes, err := r.Snapshot.WithNodes(ctx, templates, packed)
 	if snapshot == nil {
 		if !l.options.UntilStable {
-			r.Warnings = warnf(r.Warnings, "the salvo ends after the scale-up of %s, because its pods did not all find room "+
-				"when the autoscaler placed them on the new nodes; the next loop goes on", r.Chosen.NodeGroup)
+			id := r.Chosen.NodeGroup
+			r.Diagnostics.AddNew(diag.Simulated.New(diag.NodeGroup(id), "the salvo ends after the scale-up of %s, because its pods did not all find room "+
+				"when the autoscaler placed them on the new nodes; the next loop goes on", id))
 		}
 		return false, err
 	}
 	l.recordGrowth()
 	next := &Record{
-		Input: r.Input, Flags: r.Flags, Warnings: r.Warnings, Pending: r.Pending, UnreadyNodes: r.UnreadyNodes, autoscaler: r.autoscaler,
+		Input: r.Input, Flags: r.Flags, Diagnostics: r.Diagnostics, Pending: r.Pending, UnreadyNodes: r.UnreadyNodes, autoscaler: r.autoscaler,
 		first: r.FirstRound(), earlier: append(r.earlier, Round{r.ScaleUps, r.Options}),
 		Snapshot: snapshot, PodGroups: left, PodCount: r.PodCount - r.Chosen.PodCount,
 		Layout: Layout{r.Nodes, slices.Clip(r.Placements[:len(r.Placements)-len(r.Chosen.PodGroups)])},

@@ -13,6 +13,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/result"
 	"github.com/scaleupsim/scaleupsim/internal/testcluster"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 	"github.com/scaleupsim/scaleupsim/orchestrator"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
@@ -32,7 +33,7 @@ func TestExplanationsAreCompleteAndTheSameOnBothEngines(t *testing.T) {
 				Cluster: input.Cluster, DaemonSets: input.DaemonSets, NodeGroups: input.NodeGroups, NodeGroupInfos: input.NodeGroupInfos, Priorities: input.Priorities,
 			}, input.Workloads, options)
 			require.NoError(t, err, "seed %d", seed)
-			got, err := result.New(t.Context(), history, result.Extras{Details: true, Fixes: true, FixScope: fix.Scope{Engine: engine}})
+			got, err := result.New(t.Context(), history, verdict.Status{}, result.Extras{Details: true, Fixes: true, FixScope: fix.Scope{Engine: engine}})
 			require.NoError(t, err, "seed %d", seed)
 			var fits [][]explain.FitResult
 			for _, entry := range history.Pods.Unschedulable {

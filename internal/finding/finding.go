@@ -9,6 +9,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
@@ -22,6 +23,11 @@ type Finding struct {
 	Nodes     []string `json:"nodes"`
 	// Detail is for people to read.
 	Detail string `json:"detail"`
+
+	// Diagnostics are what the verdict makes of it.
+	Diagnostics diag.List `json:"-"`
+	// MoreNodes is how many more a copy of another member of its group would ask for.
+	MoreNodes int `json:"-"`
 }
 
 // Kind says what a Finding is about.
@@ -38,24 +44,33 @@ const (
 	Nominated          Kind = "Nominated"
 )
 
-// Doubts reports whether the real cluster may not run pods that the simulation does.
-func (f Finding) Doubts() bool {
-	return slices.Contains([]Kind{UngroupedGPU, ReplicaFailure, SchedulerDisagrees, MembersDiffer}, f.Kind)
+// doubting returns the finding with a diagnostic in its own words.
+func (f Finding) doubting(kind *diag.Kind, subjects []diag.Subject) Finding {
+	f.Diagnostics = diag.List{kind.About(subjects, "%s", f.Detail)}
+	return f
 }
 
 // A detail names this many nodes or workloads.
 const mostNames = 3
 
-// All puts the gravest first. replicaFailures has the reason of that condition, by workload.
-func All(ctx context.Context, h *timeline.History, replicaFailures map[string]string) ([]Finding, error) {
-	var failures []Finding
-	for _, workload := range slices.Sorted(maps.Keys(replicaFailures)) {
-		failures = append(failures, Finding{Kind: ReplicaFailure, Workloads: []string{workload}, Detail: fmt.Sprintf(
-			"%s has the condition ReplicaFailure (%s): pods that its controller cannot create never reach the autoscaler, whatever is simulated here",
-			workload, replicaFailures[workload])})
+// Doubts are the findings that can bear on the verdict, the gravest first.
+func Doubts(ctx context.Context, h *timeline.History) ([]Finding, error) {
+	differing, err := differingMembers(ctx, h)
+	return slices.Concat(ungroupedGPUs(h), replicaFailures(h), disagreements(h), differing), err
+}
+
+// Others only explain what is simulated.
+func Others(h *timeline.History) []Finding { return slices.Concat(missingGPUs(h), nominations(h)) }
+
+func replicaFailures(h *timeline.History) (found []Finding) {
+	reasons := h.Source().ReplicaFailures
+	for _, workload := range slices.Sorted(maps.Keys(reasons)) {
+		f := Finding{Kind: ReplicaFailure, Workloads: []string{workload}, Detail: fmt.Sprintf(
+			"%s has the condition ReplicaFailure (%s): pods that its controller cannot create never reach the autoscaler, whatever is simulated here; "+
+				"kubectl describe shows the message", workload, reasons[workload])}
+		found = append(found, f.doubting(diag.ReplicaFailure, diag.Each(diag.Workload, f.Workloads)))
 	}
-	differing, err := differingMembers(ctx, h.First)
-	return slices.Concat(ungroupedGPUs(h), failures, disagreements(h), differing, missingGPUs(h), nominations(h)), err
+	return found
 }
 
 // byWorkload keeps the order in which the workloads come up.

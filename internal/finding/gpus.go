@@ -7,6 +7,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
@@ -53,9 +54,10 @@ func ungroupedGPUs(h *timeline.History) []Finding {
 	if nodes = slices.DeleteFunc(nodes, grouped.Has); len(nodes) == 0 {
 		return nil
 	}
-	return []Finding{{Kind: UngroupedGPU, Nodes: nodes, Detail: fmt.Sprintf(
+	f := Finding{Kind: UngroupedGPU, Nodes: nodes, Detail: fmt.Sprintf(
 		"the real autoscaler fails every scale-up, since it cannot count the GPUs of a node that has an accelerator label, no allocatable GPU and no node group: %s; "+
-			"start the device plugin there, or remove the label", words.Some(nodes, mostNames))}}
+			"start the device plugin there, or remove the label", words.Some(nodes, mostNames))}
+	return []Finding{f.doubting(diag.UngroupedGPUNode, diag.Each(diag.Node, nodes))}
 }
 
 func missingGPUs(h *timeline.History) (found []Finding) {

@@ -3,171 +3,173 @@ package finding
 import (
 	"context"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
-// The work is bounded: so many kinds of member in a group and in all, each tried with so many of the largest pod groups.
-const (
-	mostVariants      = 4
-	mostVariantsInAll = 64
-	mostPodGroups     = 50
-)
+// trial is some pods that need a node, in a loop that they can be tried in.
+type trial struct {
+	record    *decision.Record
+	podGroups []*equivalence.PodGroup
+}
 
-// differingMembers finds the groups for which the answer depends on the member that is copied.
-func differingMembers(ctx context.Context, r *decision.Record) (found []Finding, err error) {
-	podGroups := slices.SortedStableFunc(slices.Values(r.PodGroups), func(a, b *equivalence.PodGroup) int { return len(b.Pods) - len(a.Pods) })
-	if podGroups = podGroups[:min(len(podGroups), mostPodGroups)]; len(podGroups) == 0 {
+// effect is what a variant would change.
+type effect struct {
+	holds, refuses sets.Set[string]
+	// nodes is how many it would ask for in the first loop, if that is another count.
+	nodes int
+	// fallsShort means that the group has no room for as many as it would need.
+	fallsShort bool
+}
+
+// differingMembers finds the groups for which the answer depends on the node that is copied or started.
+func differingMembers(ctx context.Context, h *timeline.History) (found []Finding, err error) {
+	if len(h.First.PodGroups)+len(h.Last.PodGroups)+len(h.Pods.Triggered) == 0 {
 		return nil, nil
 	}
-	keys, left := labelsReadBy(podGroups), mostVariantsInAll
-	for _, group := range r.Groups {
-		if group.TemplateSource != decision.TemplateFromNode || left <= 0 {
-			continue
+	trials := sync.OnceValue(func() []trial { return trialsOf(h) })
+	keys := sync.OnceValue(func() []string {
+		var podGroups []*equivalence.PodGroup
+		for _, t := range trials() {
+			podGroups = append(podGroups, t.podGroups...)
 		}
-		members := r.CopyableMembers(group)
-		copied := traitsOf(r, members[0], keys)
-		seen := []traits{copied}
-		for _, member := range members[1:] {
-			own := traitsOf(r, member, keys)
-			if len(seen) > mostVariants || slices.ContainsFunc(seen, own.resembles) {
-				continue
-			}
-			seen, left = append(seen, own), left-1
-			workloads, effect, err := compare(ctx, r, group, member, podGroups)
+		return labelsReadBy(podGroups)
+	})
+	for _, group := range h.First.Groups {
+		var own []Finding
+		for _, v := range variantsOf(h.First, group, h.Source().Zones[group.ID], keys) {
+			e, err := effectOf(ctx, trials(), group, v)
 			if err != nil {
 				return nil, err
 			}
-			if effect != "" {
-				found = append(found, Finding{
-					Kind: MembersDiffer, Workloads: workloads, NodeGroup: group.ID, Nodes: []string{group.TemplateNode, member.Name},
-					Detail: fmt.Sprintf("the autoscaler may copy any member of %s, and this run copies %s; %s (%s)",
-						group.ID, group.TemplateNode, effect, words.Some(copied.differences(own), mostNames)),
-				})
-				break
+			if len(e.holds)+len(e.refuses)+e.nodes > 0 || e.fallsShort {
+				own = append(own, e.finding(h.First, group, v, keys()))
 			}
+		}
+		if len(own) > 0 {
+			found = append(found, merged(own))
 		}
 	}
 	return found, nil
 }
 
-// compare says what a copy of another member would change, or nothing.
-func compare(ctx context.Context, r *decision.Record, group *decision.Group, member *v1.Node, podGroups []*equivalence.PodGroup) (workloads []string, effect string, err error) {
-	other := r.TemplateFrom(group, member)
-	var verdicts [2][]*simulator.Rejection
-	for i, template := range []*simulator.Template{group.Template, other} {
-		if verdicts[i], err = r.Snapshot.Check(ctx, template, podGroups); err != nil {
-			return nil, "", err
-		}
+// trialsOf adds, to the first loop's pods, those that got a new node later and those that end without one.
+func trialsOf(h *timeline.History) []trial {
+	trials := []trial{{h.First, h.First.PodGroups}}
+	if h.First != h.Last {
+		later := h.First.Flags.Scheduler.BuildPodGroups(h.Pods.Triggered)
+		trials = append(trials, trial{h.First, later}, trial{h.Last, h.Last.PodGroups})
 	}
-	changed := map[string]sets.Set[string]{"would hold": {}, "would not hold": {}}
-	for i, podGroup := range podGroups {
-		if fits := verdicts[1][i] == nil; fits && verdicts[0][i] != nil {
-			changed["would hold"].Insert(kube.Workloads(podGroup.Pods)...)
-		} else if !fits && verdicts[0][i] == nil {
-			changed["would not hold"].Insert(kube.Workloads(podGroup.Pods)...)
-		}
-	}
-	var effects []string
-	for _, verb := range slices.Sorted(maps.Keys(changed)) {
-		if names := sets.List(changed[verb]); len(names) > 0 {
-			workloads, effects = append(workloads, names...), append(effects, verb+" "+words.Some(names, mostNames))
-		}
-	}
-	if len(effects) > 0 {
-		return workloads, "a copy of " + member.Name + " " + strings.Join(effects, " and "), nil
-	}
-	winner := r.Winner()
-	if winner == nil || winner.Group != group || len(allocatableDifferences(group.Template.Node, member)) == 0 {
-		return nil, "", nil
-	}
-	estimate, err := r.Snapshot.Estimate(ctx, other, winner.PodGroups, simulator.UpTo(winner.NodeLimit))
-	if err != nil || estimate.NodeCount == winner.NodeCount {
-		return nil, "", err
-	}
-	return nil, fmt.Sprintf("a copy of %s would ask for %s and not %d", member.Name, words.Count(estimate.NodeCount, "node"), winner.NodeCount), nil
+	return trials
 }
 
-// labelsReadBy has the zone in any case, since volumes and spread go by it.
-func labelsReadBy(podGroups []*equivalence.PodGroup) []string {
-	keys := sets.New(v1.LabelTopologyZone)
-	for _, podGroup := range podGroups {
-		spec := &podGroup.Pods[0].Spec
-		keys.Insert(slices.Collect(maps.Keys(spec.NodeSelector))...)
-		for _, spread := range spec.TopologySpreadConstraints {
-			keys.Insert(spread.TopologyKey)
-		}
-		if required := kube.RequiredNodeAffinity(spec); required != nil {
-			for _, term := range required.NodeSelectorTerms {
-				for _, expression := range term.MatchExpressions {
-					keys.Insert(expression.Key)
-				}
-			}
+func effectOf(ctx context.Context, trials []trial, group *decision.Group, v variant) (*effect, error) {
+	e := &effect{holds: sets.New[string](), refuses: sets.New[string]()}
+	first := trials[0].record
+	other := first.TemplateFrom(group, v.node)
+	for _, t := range trials {
+		if err := e.addVerdicts(ctx, t, group.Template, other); err != nil {
+			return nil, err
 		}
 	}
-	return sets.List(keys.Delete(v1.LabelHostname))
-}
-
-// traits are what pending pods can tell of a member: its taints and some labels, in words, and what it offers.
-type traits struct {
-	node  *v1.Node
-	marks []string
-}
-
-func traitsOf(r *decision.Record, node *v1.Node, keys []string) traits {
-	t := traits{node: node}
-	for _, taint := range r.LastingTaints(node) {
-		t.marks = append(t.marks, "the taint "+taint.ToString())
+	winner := first.Winner()
+	if winner == nil || winner.Group != group || len(e.holds)+len(e.refuses) > 0 || len(allocatableDifferences(group.Template.Node, v.node)) == 0 {
+		return e, nil
 	}
-	for _, key := range keys {
-		if value, has := node.Labels[key]; has {
-			t.marks = append(t.marks, "the label "+key+"="+value)
+	estimate, err := first.Snapshot.Estimate(ctx, other, winner.PodGroups, simulator.UpTo(winner.NodeLimit))
+	if err != nil {
+		return nil, err
+	}
+	packed := 0
+	for _, packing := range estimate.Groups {
+		packed += len(packing.Nodes)
+	}
+	e.fallsShort = packed < winner.PodCount
+	if estimate.NodeCount != winner.NodeCount {
+		e.nodes = estimate.NodeCount
+	}
+	return e, nil
+}
+
+func (e *effect) addVerdicts(ctx context.Context, t trial, template, other *simulator.Template) error {
+	planned, err := t.record.Snapshot.Check(ctx, template, t.podGroups)
+	if err != nil {
+		return err
+	}
+	possible, err := t.record.Snapshot.Check(ctx, other, t.podGroups)
+	if err != nil {
+		return err
+	}
+	for i, podGroup := range t.podGroups {
+		if planned[i] != nil && possible[i] == nil {
+			e.holds.Insert(kube.Workloads(podGroup.Pods)...)
+		} else if planned[i] == nil && possible[i] != nil {
+			e.refuses.Insert(kube.Workloads(podGroup.Pods)...)
 		}
 	}
-	return t
+	return nil
 }
 
-func (t traits) resembles(other traits) bool {
-	return slices.Equal(t.marks, other.marks) && len(allocatableDifferences(t.node, other.node)) == 0
+func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, keys []string) Finding {
+	f := Finding{Kind: MembersDiffer, Workloads: sets.List(e.holds.Union(e.refuses)), NodeGroup: group.ID}
+	f.Detail = fmt.Sprintf("the cloud may start a node of %s in any of its zones; %s %s", group.ID, v, e.describe(r))
+	if v.zone == "" {
+		at := slices.IndexFunc(group.Members, func(member *v1.Node) bool { return member.Name == group.TemplateNode })
+		f.Nodes = []string{group.TemplateNode, v.node.Name}
+		f.Detail = fmt.Sprintf("the autoscaler may copy any member of %s, and this run copies %s; %s %s (%s)",
+			group.ID, group.TemplateNode, v, e.describe(r), words.Some(differences(r, group.Members[at], v.node, keys), mostNames))
+	}
+	doubt := func(kind *diag.Kind, workloads sets.Set[string]) {
+		subjects := append(diag.Each(diag.Workload, sets.List(workloads)), diag.NodeGroup(group.ID))
+		f.Diagnostics.Add(kind.About(subjects, "%s", f.Detail))
+	}
+	if len(e.refuses) > 0 || e.fallsShort {
+		doubt(diag.MembersDiffer, e.refuses)
+	}
+	if len(e.holds) > 0 {
+		doubt(diag.OtherMemberHolds, e.holds)
+	}
+	if e.nodes > 0 {
+		f.MoreNodes = max(0, e.nodes-r.Winner().NodeCount)
+	}
+	return f
 }
 
-func (t traits) differences(other traits) (texts []string) {
-	for _, pair := range [][2]traits{{t, other}, {other, t}} {
-		for _, mark := range pair[0].marks {
-			if !slices.Contains(pair[1].marks, mark) {
-				texts = append(texts, pair[0].node.Name+" has "+mark)
-			}
-		}
+func (e *effect) describe(r *decision.Record) string {
+	var parts []string
+	if len(e.holds) > 0 {
+		parts = append(parts, "would hold "+words.Some(sets.List(e.holds), mostNames))
 	}
-	for _, name := range allocatableDifferences(t.node, other.node) {
-		texts = append(texts, fmt.Sprintf("%s has %s %s against %s",
-			other.node.Name, words.Amount(name, other.node.Status.Allocatable[name]), name, words.Amount(name, t.node.Status.Allocatable[name])))
+	if len(e.refuses) > 0 {
+		parts = append(parts, "would not hold "+words.Some(sets.List(e.refuses), mostNames))
 	}
-	return texts
+	if e.nodes > 0 {
+		parts = append(parts, fmt.Sprintf("would ask for %s and not %d", words.Count(e.nodes, "node"), r.Winner().NodeCount))
+	}
+	if e.fallsShort {
+		parts = append(parts, "would leave pods without a node")
+	}
+	return strings.Join(parts, " and ")
 }
 
-// allocatableDifferences passes over the little by which machines of one type differ.
-func allocatableDifferences(a, b *v1.Node) (names []v1.ResourceName) {
-	const tolerance = 0.02
-	for _, node := range []*v1.Node{a, b} {
-		for name := range node.Status.Allocatable {
-			x, y := new(a.Status.Allocatable[name]).AsApproximateFloat64(), new(b.Status.Allocatable[name]).AsApproximateFloat64()
-			if math.Abs(x-y) > tolerance*max(x, y) {
-				names = append(names, name)
-			}
-		}
+// merged shows the first of a group's findings, and lets all bear on the verdict.
+func merged(findings []Finding) Finding {
+	f := findings[0]
+	for _, other := range findings[1:] {
+		f.Diagnostics.Add(other.Diagnostics...)
+		f.MoreNodes = max(f.MoreNodes, other.MoreNodes)
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return f
 }

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
@@ -58,12 +60,12 @@ func nominations(h *timeline.History) (found []Finding) {
 
 // disagreements are the pods that the real scheduler turned away, and that have room on the input's nodes from the start.
 func disagreements(h *timeline.History) (found []Finding) {
-	waited := waitedForRoom(h)
+	waited := sync.OnceValue(func() map[string]bool { return waitedForRoom(h) })
 	var pods []*v1.Pod
 	nodeOf := map[*v1.Pod]string{}
 	for pod, at := range h.Layout.Placed() {
 		node := h.Layout.Nodes[at].Name
-		if node != "" && kube.Unschedulable(&pod.Status) != nil && pod.Status.NominatedNodeName == "" && !waited[kube.Key(pod)] {
+		if node != "" && kube.Unschedulable(&pod.Status) != nil && pod.Status.NominatedNodeName == "" && !waited()[kube.Key(pod)] {
 			pods, nodeOf[pod] = append(pods, pod), node
 		}
 	}
@@ -72,10 +74,11 @@ func disagreements(h *timeline.History) (found []Finding) {
 		if message := kube.Unschedulable(&pods[0].Status).Message; message != "" {
 			said = " (" + message + ")"
 		}
-		found = append(found, Finding{
+		f := Finding{
 			Kind: SchedulerDisagrees, Workloads: []string{kube.Workload(pods[0])}, Nodes: []string{node},
 			Detail: fmt.Sprintf("%s fits %s here, but its own condition says Unschedulable%s; %s", who(pods), node, said, likelyCause(pods[0], &h.Input.Cluster)),
-		})
+		}
+		found = append(found, f.doubting(diag.SchedulerDisagrees, diag.Each(diag.Workload, f.Workloads)))
 	}
 	return found
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
 )
 
@@ -37,13 +38,15 @@ func Given(set *pflag.FlagSet) []Arg {
 
 // Scan reads an autoscaler's command line. It keeps the flags that we simulate,
 // and warns of those that matter and that we do not.
-func Scan(words []string) (args []Arg, warnings []string, err error) {
+func Scan(words []string) (args []Arg, diagnostics diag.List, err error) {
 	var errs []error
+	count := len(words)
 	for set := New(); len(words) > 0; {
 		word := strings.TrimSpace(words[0])
 		words = words[1:]
 		if !strings.HasPrefix(word, "-") {
-			errs = append(errs, fmt.Errorf("%q is not a flag; if it belongs to the one before, put quotes around both, since a comma splits a YAML list", word))
+			errs = append(errs, fmt.Errorf("word %d is not a flag; if it belongs to the one before, put quotes around both, since a comma splits a YAML list",
+				count-len(words))) // The word may be a secret.
 			continue
 		}
 		name, value, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "=")
@@ -63,14 +66,14 @@ func Scan(words []string) (args []Arg, warnings []string, err error) {
 			value = "true"
 		}
 		if flag == nil {
-			warnings = append(warnings, unknownFlagWarnings(name, value)...)
+			diagnostics.Add(diagnoseUnknownFlag(name, value)...)
 		} else if err := set.Set(name, value); err != nil {
 			errs = append(errs, err)
 		} else {
 			args = append(args, Arg{name, value})
 		}
 	}
-	return args, warnings, errors.Join(errs...)
+	return args, diagnostics, errors.Join(errs...)
 }
 
 // Overlay lets a flag in top replace all its values in bottom.
@@ -82,7 +85,7 @@ func Overlay(bottom, top []Arg) []Arg {
 }
 
 // Parse turns arguments into settings.
-func Parse(args []Arg) (settings *Settings, warnings []string, err error) {
+func Parse(args []Arg) (settings *Settings, diagnostics diag.List, err error) {
 	settings = &Settings{}
 	set := settings.define()
 	for _, arg := range args {
@@ -93,16 +96,16 @@ func Parse(args []Arg) (settings *Settings, warnings []string, err error) {
 	o := &settings.Options
 	if slices.Contains(o.Expanders, "grpc") {
 		o.Expanders = slices.DeleteFunc(o.Expanders, func(name string) bool { return name == "grpc" })
-		warnings = append(warnings, "the grpc expander is not simulated; the rest of the chain decides")
+		diagnostics.Add(diag.UnknownChoice.New(diag.Flag("expander"), "the grpc expander is not simulated; the rest of the chain decides"))
 	}
 	release := settings.Release()
 	settings.WhatIf.Buffers.SmallerCount = !release.Has(releases.BuffersTakeLargerCount)
 	set.Visit(func(flag *pflag.Flag) {
 		if !release.HasFlag(flag.Name) {
-			warnings = append(warnings, fmt.Sprintf("release %s has no flag --%s, and would not start with it", release, flag.Name))
+			diagnostics.Add(diag.AutoscalerDiffers.New(diag.Flag(flag.Name), "release %s has no flag --%s, and would not start with it", release, flag.Name))
 		}
 	})
-	return settings, warnings, check(set, settings)
+	return settings, diagnostics, check(set, settings)
 }
 
 func check(set *pflag.FlagSet, settings *Settings) error {

@@ -10,6 +10,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/kubernetes/third_party/forked/golang/expansion"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
@@ -66,31 +67,34 @@ func commandLine(container *v1.Container, namespace string) (words []string, fou
 
 // FromDeployment returns the flags of the autoscaler's own Deployment. One that cannot be used is only
 // a warning: the user did not write it for us, and another release may take what we do not.
-func FromDeployment(store *objects.Store, warnings *objects.Warnings) []Arg {
+func FromDeployment(store *objects.Store, diagnostics *diag.List) []Arg {
 	found := installations(store)
 	if len(found) == 0 {
 		return nil
 	}
 	used := found[len(found)-1]
-	warn := func(text string) { warnings.Addf("%v", used.entry.Problemf("", "%s", text)) }
-	if len(found) > 1 {
-		warn("its flags are used, and not those of " + found[len(found)-2].entry.String() + ", which runs an autoscaler too")
+	warn := func(format string, args ...any) {
+		subject := diag.Subject{Kind: used.entry.Kind, Name: used.entry.Name()}
+		diagnostics.Add(diag.AutoscalerDiffers.New(subject, "%v", used.entry.Problemf("", format, args...)))
 	}
-	args, texts, err := Scan(used.words)
+	if *objects.ReplicasOf(used.entry.Object) == 0 {
+		warn("is scaled to 0, so no node comes until the autoscaler runs again")
+	} else if len(found) > 1 && *objects.ReplicasOf(found[len(found)-2].entry.Object) > 0 {
+		warn("its flags are used, and not those of %s, which runs an autoscaler too", found[len(found)-2].entry)
+	}
+	args, scanned, err := Scan(used.words)
+	diagnostics.Add(used.entry.Locate("", scanned)...)
 	if err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
-			texts = append(texts, "ignored: "+line)
+			warn("ignored: %s", line)
 		}
-	}
-	for _, text := range texts {
-		warn(text)
 	}
 	var usable []Arg
 	for _, arg := range args {
 		if arg.Name == "scheduler-config" {
 			warn("its scheduler configuration is a file in its container; give a copy with --scheduler-config")
 		} else if _, _, err := Parse(append(slices.Clip(usable), arg)); err != nil {
-			warn("ignored: " + err.Error())
+			warn("ignored: %v", err)
 		} else {
 			usable = append(usable, arg)
 		}

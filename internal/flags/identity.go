@@ -8,6 +8,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
 )
@@ -42,12 +43,12 @@ func (s *Settings) Release() releases.Release { return releases.Of(s.Options.Aut
 
 // Sees reports whether a ConfigMap is in the autoscaler's namespace, and warns if not.
 // A manifest in the default namespace counts, since it may have been written without one.
-func (s *Settings) Sees(configMap *objects.Entry, warnings *objects.Warnings) bool {
+func (s *Settings) Sees(configMap *objects.Entry, diagnostics *diag.List) bool {
 	namespace := configMap.Object.GetNamespace()
 	if s.Namespace == "" || namespace == s.Namespace || namespace == metav1.NamespaceDefault && !configMap.Created {
 		return true
 	}
-	warnings.Addf("%v", configMap.Problemf("", "is ignored, because the autoscaler's --namespace is %s", s.Namespace))
+	diagnostics.Add(configMap.Diagnose(diag.NoEffect, "", "is ignored, because the autoscaler's --namespace is %s", s.Namespace))
 	return false
 }
 

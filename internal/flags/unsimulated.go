@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 )
 
 // unsimulated are the autoscaler's flags that bear on a scale-up, each with the value at which it does not.
@@ -36,18 +38,22 @@ var harmless = strings.Fields(`
 	min-replica-count blocking-system-pod-distruption-timeout dynamic-node-delete-delay-after-taint-enabled drain-priority-config
 	node-removal-latency-tracking-enabled max-node-skip-eval-time-tracker-enabled`)
 
-// unknownFlagWarnings is empty for a flag that cannot change the answer.
-func unknownFlagWarnings(name, value string) []string {
+// diagnoseUnknownFlag is empty for a flag that cannot change the answer.
+func diagnoseUnknownFlag(name, value string) diag.List {
 	if enabled, err := strconv.ParseBool(value); err == nil {
 		value = strconv.FormatBool(enabled)
 	}
 	neutral, matters := unsimulated[name]
 	switch {
 	case matters && value != neutral:
-		return []string{"--" + name + " can change a scale-up and is not simulated"}
+		list := diag.List{diag.AutoscalerDiffers.New(diag.Flag(name), "--%s can change a scale-up and is not simulated", name)}
+		if name == "node-autoprovisioning-enabled" {
+			list.Add(diag.OtherProvisioner.New(diag.Flag(name), "node auto-provisioning may make a group for pods that fit none, and is not simulated"))
+		}
+		return list
 	case matters, slices.Contains(harmless, name),
 		slices.ContainsFunc(harmlessPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }):
 		return nil
 	}
-	return []string{"--" + name + " is not a flag that we know, and is ignored"}
+	return diag.List{diag.AutoscalerDiffers.New(diag.Flag(name), "--%s is not a flag that we know, and is ignored", name)}
 }

@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"time"
+
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 )
@@ -20,21 +22,34 @@ func Unschedulable(status *v1.PodStatus) *v1.PodCondition {
 	return nil
 }
 
+// BoundAndPendingSince is when a pod that has not started got its node, or else when it was made. It is zero for any other pod.
+func BoundAndPendingSince(pod *v1.Pod) time.Time {
+	if pod.Spec.NodeName == "" || pod.Status.Phase != v1.PodPending || pod.DeletionTimestamp != nil {
+		return time.Time{}
+	}
+	for _, c := range pod.Status.Conditions {
+		if c.Type == v1.PodScheduled && c.Status == v1.ConditionTrue && !c.LastTransitionTime.IsZero() {
+			return c.LastTransitionTime.Time
+		}
+	}
+	return pod.CreationTimestamp.Time
+}
+
 // ReplicaFailure is what a Deployment or a ReplicaSet says of the pods that it could not create.
-func ReplicaFailure(object any) (reason, message string, failed bool) {
+func ReplicaFailure(object any) (reason string, failed bool) {
 	switch o := object.(type) {
 	case *appsv1.Deployment:
 		for _, c := range o.Status.Conditions {
 			if c.Type == appsv1.DeploymentReplicaFailure && c.Status == v1.ConditionTrue {
-				return c.Reason, c.Message, true
+				return c.Reason, true
 			}
 		}
 	case *appsv1.ReplicaSet:
 		for _, c := range o.Status.Conditions {
 			if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == v1.ConditionTrue && (o.Spec.Replicas == nil || *o.Spec.Replicas > 0) {
-				return c.Reason, c.Message, true
+				return c.Reason, true
 			}
 		}
 	}
-	return "", "", false
+	return "", false
 }

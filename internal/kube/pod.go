@@ -31,22 +31,51 @@ func Key(pod *v1.Pod) string { return pod.Namespace + "/" + pod.Name }
 
 // Workload names what a person would call the pod's workload, as namespace/name:
 // its Deployment or other controller, or else its own name without a trailing number.
-func Workload(pod *v1.Pod) string {
+func Workload(pod *v1.Pod) string { return pod.Namespace + "/" + workloadName(pod) }
+
+func workloadName(pod *v1.Pod) string {
 	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-		return pod.Namespace + "/" + strings.TrimSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey])
+		return strings.TrimSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey])
 	}
-	stem := strings.TrimRight(pod.Name, "0123456789")
+	stem := strings.TrimRightFunc(pod.Name, func(r rune) bool { return '0' <= r && r <= '9' })
 	if stem == pod.Name || len(stem) < 2 || !strings.HasSuffix(stem, "-") {
-		return Key(pod)
+		return pod.Name
 	}
-	return pod.Namespace + "/" + stem[:len(stem)-1]
+	return stem[:len(stem)-1]
+}
+
+// Runs yields each stretch of pods that have one workload, with its name. Replicas mostly come in a row, so few names are made.
+func Runs(pods []*v1.Pod) iter.Seq2[string, []*v1.Pod] {
+	return func(yield func(string, []*v1.Pod) bool) {
+		for rest := pods; len(rest) > 0; {
+			first := rest[0]
+			name := workloadName(first)
+			end := 1
+			for end < len(rest) && rest[end].Namespace == first.Namespace && workloadName(rest[end]) == name {
+				end++
+			}
+			if !yield(first.Namespace+"/"+name, rest[:end]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
+// ByWorkload is keyed by Workload.
+func ByWorkload(pods []*v1.Pod) map[string][]*v1.Pod {
+	byWorkload := map[string][]*v1.Pod{}
+	for name, run := range Runs(pods) {
+		byWorkload[name] = append(byWorkload[name], run...)
+	}
+	return byWorkload
 }
 
 // Workloads lists the pods' workloads by name, each once.
 func Workloads(pods []*v1.Pod) []string {
 	names := sets.New[string]()
-	for _, pod := range pods {
-		names.Insert(Workload(pod))
+	for name := range Runs(pods) {
+		names.Insert(name)
 	}
 	return sets.List(names)
 }

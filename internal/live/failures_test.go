@@ -49,8 +49,8 @@ func TestFailuresThatPass(t *testing.T) {
 			require.NoError(t, err)
 			require.Len(t, store.Entries, 1)
 			assert.Equal(t, "Node b", store.Entries[0].String())
-			assert.Empty(t, store.Incomplete)
-			assert.Contains(t, strings.Join(store.Warnings.List(), "\n"), c.warning)
+			assert.Empty(t, store.Diagnostics.Incomplete())
+			assert.Contains(t, strings.Join(store.Diagnostics.Warnings(), "\n"), c.warning)
 		})
 	}
 }
@@ -60,9 +60,9 @@ func TestPodsOrNodesThatCannotBeListedMakeTheInputIncomplete(t *testing.T) {
 		for _, status := range []int{http.StatusForbidden, http.StatusNotFound} {
 			store, err := read(t, serve(t, map[string]http.HandlerFunc{"/api/v1/" + resource: refuse(status)}))
 			require.NoError(t, err)
-			require.Len(t, store.Incomplete, 1)
-			assert.Regexp(t, "^context test (may not list|does not serve) "+resource, store.Incomplete[0])
-			assert.NotContains(t, strings.Join(store.Warnings.List(), "\n"), resource)
+			require.Len(t, store.Diagnostics.Incomplete(), 1)
+			assert.Regexp(t, "^context test (may not list|does not serve) "+resource, store.Diagnostics.Incomplete()[0])
+			assert.NotContains(t, strings.Join(store.Diagnostics.Warnings(), "\n"), resource)
 		}
 	}
 }

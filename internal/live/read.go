@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/flags"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
@@ -160,24 +161,26 @@ func (r *reading) listOnce(ctx context.Context, url, onlyName string) error {
 }
 
 func (r *reading) warn(store *objects.Store) {
-	warnings := &store.Warnings
+	note := func(kind *diag.Kind, format string, args ...any) {
+		store.Diagnostics.Add(kind.New(diag.File(r.name), "context %s %s", r.name, fmt.Sprintf(format, args...)))
+	}
 	for _, lost := range [][2]string{{"nodes", "the cluster looks empty"}, {"pods", "nodes look empty and pending pods are missing"}} {
 		if slices.Contains(r.forbidden, lost[0]) {
-			store.AddIncomplete("context %s may not list %s, so %s", r.name, lost[0], lost[1])
+			note(diag.InputCutShort, "may not list %s, so %s", lost[0], lost[1])
 		} else if slices.Contains(r.absent, lost[0]) {
-			store.AddIncomplete("context %s does not serve %s, so %s", r.name, lost[0], lost[1])
+			note(diag.InputCutShort, "does not serve %s, so %s", lost[0], lost[1])
 		}
 		isLost := func(what string) bool { return what == lost[0] }
 		r.forbidden, r.absent = slices.DeleteFunc(r.forbidden, isLost), slices.DeleteFunc(r.absent, isLost)
 	}
 	if count := r.throttled.Load(); count > 0 {
-		warnings.Addf("context %s throttled %d of the requests (status 429), which were sent again", r.name, count)
+		note(diag.NoEffect, "throttled %d of the requests (status 429), which were sent again", count)
 	}
 	if len(r.forbidden) > 0 {
-		warnings.Addf("context %s may not list %s, so the result does without them", r.name, strings.Join(r.forbidden, ", "))
+		note(diag.ObjectsNotDumped, "may not list %s, so the result does without them", strings.Join(r.forbidden, ", "))
 	}
 	if len(r.absent) > 0 {
-		warnings.Addf("context %s does not serve %s, so the result does without", r.name, strings.Join(r.absent, ", "))
+		note(diag.NoEffect, "does not serve %s, so the result does without", strings.Join(r.absent, ", "))
 	}
 }
 

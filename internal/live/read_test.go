@@ -93,7 +93,7 @@ func TestReadsEveryPageAndWarnsOfWhatIsMissing(t *testing.T) {
 	assert.Equal(t, []string{
 		"context test may not list persistentvolumes, so the result does without them",
 		"context test does not serve resource.k8s.io/v1, so the result does without",
-	}, store.Warnings.List())
+	}, store.Diagnostics.Warnings())
 }
 
 func TestReadsTheVersionsOfAnOlderCluster(t *testing.T) {

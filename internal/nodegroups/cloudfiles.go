@@ -9,6 +9,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/flags"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
@@ -28,11 +29,13 @@ func (cloudFiles) list(f *finder) error {
 			empty = append(empty, entry.At.File)
 		}
 		if file.CutShort != "" {
-			f.Incomplete = append(f.Incomplete, entry.At.File+" has a NextToken, so it lacks the next page; run "+file.CutShort+" without --max-items or --no-paginate")
+			f.diagnostics.Add(diag.InputCutShort.New(diag.File(entry.At.File),
+				"%s has a NextToken, so it lacks the next page; run %s without --max-items or --no-paginate", entry.At.File, file.CutShort))
 		}
 	}
-	if len(pools) == 0 {
-		f.warnOf(slices.Compact(empty), "there is no node group in %s")
+	if len(pools) == 0 && len(empty) > 0 {
+		files := slices.Compact(empty)
+		f.diagnostics.Add(diag.NoEffect.About(diag.Each(diag.File, files), "there is no node group in %s", some(files)))
 	}
 	f.discover(pools)
 	f.complete = f.complete || complete
@@ -50,7 +53,10 @@ func (cloudFiles) list(f *finder) error {
 		}
 	}
 	if delete(clusters, ""); len(clusters) > 1 {
-		f.warnOf(slices.Sorted(maps.Keys(clusters)), "the input has node groups of several clusters, which are simulated as one: %s; give one cluster's files, or on AWS its --node-group-auto-discovery")
+		names := slices.Sorted(maps.Keys(clusters))
+		cluster := func(name string) diag.Subject { return diag.Subject{Kind: "Cluster", Name: name} }
+		f.diagnostics.Add(diag.AutoscalerDiffers.About(diag.Each(cluster, names), "the input has node groups of several clusters, which are simulated as one: %s; "+
+			"give one cluster's files, or on AWS its --node-group-auto-discovery", some(names)))
 	}
 	return nil
 }
@@ -84,7 +90,7 @@ func (f *finder) discover(pools []cloudfiles.Pool) {
 			f.Undiscovered[pool.ID] = true
 		}
 	}
-	f.warnOf(slices.Sorted(maps.Keys(f.Undiscovered)), "these auto scaling groups are left out, since the autoscaler's discovery tags or its list of groups do not include them: %s")
+	f.warnOf(diag.Simulated, slices.Sorted(maps.Keys(f.Undiscovered)), "these auto scaling groups are left out, since the autoscaler's discovery tags or its list of groups do not include them: %s")
 }
 
 // groupsFor finds the groups that a pool describes, or adds them.
@@ -153,12 +159,12 @@ func (cloudFiles) regroup(f *finder) {
 		if group.pool.Fixed && !group.sizedByFlag {
 			group.MinSize, group.MaxSize, group.sized, fixed = group.TargetSize(), group.TargetSize(), true, append(fixed, group.ID)
 		}
-		if group.pool.SharedLimit && !slices.Contains(shared, group.pool.Name) {
-			shared = append(shared, group.pool.Name)
+		if group.pool.SharedLimit {
+			shared = append(shared, group.ID)
 		}
 	}
-	f.warnOf(fixed, "autoscaling is off for these groups, so they keep their size: %s")
-	f.warnOf(shared, "the total size limits of these pools are shared evenly among their zones, though GKE lets one zone take more: %s")
+	f.warnOf(diag.Simulated, fixed, "autoscaling is off for these groups, so they keep their size: %s")
+	f.warnOf(diag.MayHoldMore, shared, "a pool's total size limits are shared evenly among its zones, though GKE lets one zone take more: %s")
 }
 
 // merged is a new map, in which a later layer wins.

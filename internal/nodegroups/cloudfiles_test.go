@@ -116,7 +116,7 @@ func TestWhatAFileLacksIsNamed(t *testing.T) {
 	simulate(t, managed("prod"), managed("test")).warnsOnlyOf(t, "several clusters", "describe-nodegroup")
 	built, err := build(t, "{AutoScalingGroups: [], NextToken: x}")
 	require.NoError(t, err)
-	assert.Contains(t, fmt.Sprint(built.Incomplete), "next page")
+	assert.Contains(t, fmt.Sprint(built.Diagnostics.Incomplete()), "next page")
 }
 
 func TestAPlannedAKSPoolIsWhereItsClusterIs(t *testing.T) {
@@ -142,7 +142,7 @@ func TestACaptureHasTheSameGroupsAndNoSecrets(t *testing.T) {
 	store, built := prepare([]flags.Arg{{Name: "node-group-auto-discovery", Value: "asg:tag=owner"}}, append(sources, manifest.FromBytes("prices", []byte(prices)))...)
 	var captured bytes.Buffer
 	require.NoError(t, capture.Write(t.Context(), &captured, capture.YAML, store, &built.Scenario))
-	assert.NotContains(t, captured.String()+fmt.Sprint(built.Warnings.List()), "PRIVATE")
+	assert.NotContains(t, captured.String()+fmt.Sprint(built.Diagnostics.Warnings()), "PRIVATE")
 
 	_, replayed := prepare(nil, manifest.FromBytes("capture", captured.Bytes()))
 	assert.Len(t, built.Input.NodeGroups, 2)

@@ -2,7 +2,6 @@ package nodegroups
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
 	"github.com/scaleupsim/scaleupsim/internal/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/instances"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
@@ -24,7 +24,8 @@ func (f *finder) readTags(group *Group, pool cloudfiles.Pool) *apis.NodeTemplate
 		rest, is := strings.CutPrefix(key, cloudfiles.TemplateTag)
 		class, name, _ := strings.Cut(rest, "/")
 		skip := func(why string) {
-			f.warnings.Add("skipped tag "+class, fmt.Sprintf("node group %s: the autoscaler skips the tag %s, since its value %s", group.ID, key, why))
+			skipped := diag.Simulated.New(diag.NodeGroup(group.ID), "node group %s: the autoscaler skips the tag %s, since its value %s", group.ID, key, why)
+			f.diagnostics.Add(skipped.On("tag " + class))
 		}
 		switch value := pool.Tags[key]; {
 		case !is || name == "":

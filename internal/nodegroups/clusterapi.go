@@ -9,6 +9,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/releases"
@@ -78,7 +79,7 @@ func listClusterAPI(f *finder) error {
 		f.readScalable(id, raw, filters, reader)
 		for _, problem := range reader.problems {
 			if entry.Created { // The cluster already runs with it, and the user may be unable to change it.
-				f.warnings.Addf("%v; it is ignored", problem)
+				f.diagnostics.Add(diag.TemplateAssumed.New(diag.NodeGroup(id), "%v; it is ignored", problem))
 			} else {
 				problems = append(problems, problem)
 			}
@@ -106,9 +107,10 @@ func (f *finder) readScalable(id string, raw *objects.Raw, filters discoveryFilt
 		return
 	}
 	if paused := metav1.HasAnnotation(raw.ObjectMeta, pausedAnnotation); paused && !r.release.Has(releases.ClusterAPIPause) {
-		f.warnings.Addf("%v", r.entry.Problemf("", "is paused, so no machine will come for it, though release %s still raises its size", r.release))
+		problem := r.entry.Problemf("", "is paused, so no machine will come for it, though release %s still raises its size", r.release)
+		f.diagnostics.Add(diag.NoNodeMayCome.New(diag.NodeGroup(id), "%v", problem))
 	} else if paused {
-		f.warnings.Addf("%v", r.entry.Problemf("", "is paused, so it does not grow"))
+		f.diagnostics.Add(r.entry.Diagnose(diag.Simulated, "", "is paused, so it does not grow"))
 		f.groups = slices.DeleteFunc(f.groups, func(group *Group) bool { return group.ID == id }) // A status from before the pause lists it.
 		delete(f.byKey, id)
 		return
@@ -121,7 +123,7 @@ func (f *finder) readScalable(id string, raw *objects.Raw, filters discoveryFilt
 	infrastructure, found := f.infrastructureOf(raw, &scalable)
 	group.Info.Template = r.template(id, &scalable, infrastructure)
 	if ref := scalable.Spec.Template.Spec.InfrastructureRef; !found && ref.Name != "" && group.Info.Template == nil && group.TargetSize() == 0 {
-		f.warnings.Addf("%v", r.entry.Problemf("", "may get its capacity from %s %s, which is not in the input; that is read from files only", ref.Kind, ref.Name))
+		f.diagnostics.Add(r.entry.Diagnose(diag.Examined, "", "may get its capacity from %s %s, which is not in the input; that is read from files only", ref.Kind, ref.Name))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
@@ -95,7 +96,8 @@ func (d *declaredGroups) selectNodes(f *finder) map[*v1.Node]*Group {
 			switch group := d.groups[i]; {
 			case !labels.ValidatedSetSelector(group.spec.NodeSelector).Matches(labels.Set(node.Labels)):
 			case owners[node] != nil:
-				f.warnings.Add("shared by "+group.ID, group.Declared.Problemf("", "node %s stays in %s, which selects it too", node.Name, owners[node].ID).Error())
+				shared := group.Declared.Diagnose(diag.Simulated, "", "node %s stays in %s, which selects it too", node.Name, owners[node].ID)
+				f.diagnostics.Add(shared.On("shared by " + group.ID))
 			default:
 				owners[node], group.Members = group, append(group.Members, node)
 			}

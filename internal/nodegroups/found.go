@@ -8,9 +8,9 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
 	"github.com/scaleupsim/scaleupsim/internal/change"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/instances"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
 // Catalogue has the built-in instance types and the input's.
@@ -31,7 +31,7 @@ func (f Found) Files() map[string]change.File {
 // WithType is the group as it would be if it launched another type. It has the same members.
 func (f Found) WithType(group *Group, name string) (*Group, error) {
 	quiet, changed := *f.finder, *group
-	quiet.warnings = &objects.Warnings{}
+	quiet.diagnostics = &diag.List{}
 	if _, err := quiet.machine(name, quiet.settledPool(group, &v1.Node{}), quiet.liveNode(group, name)); err != nil {
 		return nil, err
 	}
@@ -44,8 +44,13 @@ func (g *Group) InstanceType() string {
 	return cmp.Or(first(g.InstanceTypes), kube.InstanceType(cmp.Or(g.example, &v1.Node{})))
 }
 
-// OtherTypeTopic and a group's id make the topic of the warning that it has nodes of a type that it does not launch.
-const OtherTypeTopic = "other type in "
+// Zones are those in which the cloud's files say that the group starts nodes.
+func (g *Group) Zones() []string {
+	if g.pool == nil {
+		return nil
+	}
+	return g.pool.Zones
+}
 
 // Replaces reports whether a member is of a type that the group has stopped launching.
 func (g *Group) Replaces(member *v1.Node, before *Group) bool {

@@ -7,6 +7,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
@@ -75,7 +76,7 @@ func (f *finder) copyTemplatesAcrossZones() {
 			group.setPrice(f.Prices.Of(example, false))
 		}
 	}
-	f.warnOf(copied, "new nodes are assumed to be like those of the same pool in another zone for %s")
+	f.warnOf(diag.Simulated, copied, "new nodes are assumed to be like those of the same pool in another zone for %s")
 }
 
 func isUsable(node *v1.Node) bool { return isReady(node) && !node.Spec.Unschedulable }

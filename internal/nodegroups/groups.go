@@ -12,6 +12,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/apis"
 	"github.com/scaleupsim/scaleupsim/internal/cloudfiles"
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/flags"
 	"github.com/scaleupsim/scaleupsim/internal/instances"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
@@ -84,8 +85,6 @@ type Found struct {
 	Prices instances.Prices
 	// Undiscovered has the ids of the cloud's groups that are not the autoscaler's.
 	Undiscovered map[string]bool
-	// Incomplete has a sentence for each list that is cut short.
-	Incomplete []string
 
 	finder *finder
 }
@@ -93,10 +92,10 @@ type Found struct {
 // finder holds the input, and what the sources have said so far.
 type finder struct {
 	Found
-	store    *objects.Store
-	cluster  *simulator.Cluster
-	settings *flags.Settings
-	warnings *objects.Warnings
+	store       *objects.Store
+	cluster     *simulator.Cluster
+	settings    *flags.Settings
+	diagnostics *diag.List
 	// poolLabels are the user's, then the clouds'.
 	poolLabels []string
 
@@ -132,9 +131,9 @@ func catalogueOf(store *objects.Store) *instances.Catalogue {
 }
 
 // Find asks every source. It takes a debugging snapshot's upcoming nodes out of the cluster.
-func Find(store *objects.Store, cluster *simulator.Cluster, settings *flags.Settings, warnings *objects.Warnings) (Found, error) {
+func Find(store *objects.Store, cluster *simulator.Cluster, settings *flags.Settings, diagnostics *diag.List) (Found, error) {
 	f := &finder{
-		store: store, cluster: cluster, settings: settings, warnings: warnings, poolLabels: slices.Clone(settings.NodeGroupLabels),
+		store: store, cluster: cluster, settings: settings, diagnostics: diagnostics, poolLabels: slices.Clone(settings.NodeGroupLabels),
 		byKey: map[string]*Group{}, deploymentOf: map[string]string{}, catalogue: catalogueOf(store), subnetZones: map[string]string{}, byInstance: map[string]*Group{},
 	}
 	f.nodes, f.finder = sync.OnceValue(f.indexNodes), f
@@ -170,6 +169,7 @@ func Find(store *objects.Store, cluster *simulator.Cluster, settings *flags.Sett
 	f.assumeMaxSizes()
 	f.warnOfGroups()
 	f.warnOfNodes()
+	f.findOtherProvisioners()
 	f.Groups = f.groups
 	return f.Found, nil
 }

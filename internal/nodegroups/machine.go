@@ -11,6 +11,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/instances"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
@@ -101,41 +102,41 @@ func (f *finder) warnOfGaps(group *Group, pool cloudfiles.Pool) {
 	if group.pool == nil || len(group.Members) > 0 || group.Info.Template != nil {
 		return
 	}
-	lacks := func(what, remedy string) {
-		f.warnings.Add("lacks "+what, fmt.Sprintf("node group %s: the input lacks its %s; %s", group.ID, what, remedy))
+	lacks := func(kind *diag.Kind, what, remedy string) {
+		f.diagnostics.Add(kind.New(diag.NodeGroup(group.ID), "node group %s: the input lacks its %s; %s", group.ID, what, remedy).On(what))
 	}
 	switch launch := pool.LaunchTemplate; {
 	case len(pool.InstanceTypes) > 0:
 	case launch.ID != "":
-		lacks("instance type, so it cannot grow", fmt.Sprintf("add the output of aws ec2 describe-launch-template-versions --launch-template-id %s, or a NodeGroup with an instanceType", shellWord(launch.ID)))
+		lacks(diag.Examined, "instance type, so it cannot grow", fmt.Sprintf("add the output of aws ec2 describe-launch-template-versions --launch-template-id %s, or a NodeGroup with an instanceType", shellWord(launch.ID)))
 	case launch.Name != "":
-		lacks("instance type, so it cannot grow", fmt.Sprintf("add the output of aws ec2 describe-launch-template-versions --launch-template-name %s or of "+
+		lacks(diag.Examined, "instance type, so it cannot grow", fmt.Sprintf("add the output of aws ec2 describe-launch-template-versions --launch-template-name %s or of "+
 			"aws autoscaling describe-launch-configurations, or a NodeGroup with an instanceType", shellWord(launch.Name)))
 	default:
-		lacks("instance type, so it cannot grow", "add a NodeGroup of that name with an instanceType")
+		lacks(diag.Examined, "instance type, so it cannot grow", "add a NodeGroup of that name with an instanceType")
 	}
 	switch {
 	case pool.Platform == cloudfiles.ASG && pool.Labels[cloudfiles.EKSPoolLabel] != "":
-		lacks("labels and taints, which the autoscaler gets from EKS", fmt.Sprintf("add the output of aws eks describe-nodegroup --cluster-name %s --nodegroup-name %s",
+		lacks(diag.TemplateAssumed, "labels and taints, which the autoscaler gets from EKS", fmt.Sprintf("add the output of aws eks describe-nodegroup --cluster-name %s --nodegroup-name %s",
 			shellWord(cmp.Or(pool.Cluster, "CLUSTER")), shellWord(pool.Name)))
 	case pool.Platform == cloudfiles.AKS && pool.Tool == cloudfiles.Terraform && pool.MaxPods == 0:
-		lacks("pod limit, so 110 is assumed, where the network plugin may allow 30", "set max_pods")
+		lacks(diag.TemplateAssumed, "pod limit, so 110 is assumed, where the network plugin may allow 30", "set max_pods")
 	}
 	const noZone = "zone, so a pod that needs a zone does not fit it"
 	switch cloud := instances.CloudOf(first(pool.InstanceTypes)); {
 	case len(pool.InstanceTypes) == 0:
 	case cloud == instances.Azure && pool.Region == "" && len(pool.Zones) > 0:
-		lacks(noZone, "add the output of az aks show, which has the location")
+		lacks(diag.MayHoldMore, noZone, "add the output of az aks show, which has the location")
 	case len(pool.Zones) > 1:
-		f.warnings.Add("spans zones", fmt.Sprintf("node group %s spans zones %s; new nodes are taken to be in the first, "+
-			"so a pod that needs a particular zone may not get it", group.ID, some(pool.Zones)))
+		f.warn(diag.Examined, group.ID, "spans zones %s; new nodes are taken to be in the first, "+
+			"so a pod that needs a particular zone may not get it", some(pool.Zones))
 	case len(pool.Zones) > 0 || cloud == instances.Azure:
 	case cloud == instances.GCE:
-		lacks(noZone, "add the output of gcloud container clusters describe")
+		lacks(diag.MayHoldMore, noZone, "add the output of gcloud container clusters describe")
 	case pool.Platform == cloudfiles.Kops:
-		lacks(noZone, "add the output of kops get cluster -o yaml")
+		lacks(diag.MayHoldMore, noZone, "add the output of kops get cluster -o yaml")
 	default:
-		lacks(noZone, "add the output of aws autoscaling describe-auto-scaling-groups, or a NodeGroup with an instanceType and a zone")
+		lacks(diag.MayHoldMore, noZone, "add the output of aws autoscaling describe-auto-scaling-groups, or a NodeGroup with an instanceType and a zone")
 	}
 }
 

@@ -52,7 +52,7 @@ func simulate(t *testing.T, inputs ...string) (got answer) {
 	for _, up := range outcome.ScaleUps {
 		got.scaleUps = append(got.scaleUps, fmt.Sprintf("%s %d->%d", up.NodeGroup, up.CurrentSize, up.NewSize))
 	}
-	got.warnings = built.Warnings.List()
+	got.warnings = built.Diagnostics.Warnings()
 	return got
 }
 
@@ -89,7 +89,7 @@ func TestEKS(t *testing.T) {
 	got := simulate(t, "eks.yaml")
 	assert.Equal(t, []string{eksSpot + " 0..20, 1 of 1, Backoff, Node", eksWeb + " 1..10, 2 of 2, Ready, Node"}, got.groups)
 	assert.Equal(t, []string{eksWeb + " 2->5"}, got.scaleUps, "the DaemonSet leaves room for one pod a node")
-	got.warnsOnlyOf(t, "the cloud's error was: no capacity", "so they do not grow: system", eksWeb+" spans zones us-east-1a, us-east-1b")
+	got.warnsOnlyOf(t, "so they do not grow: system", eksWeb+" spans zones us-east-1a, us-east-1b")
 }
 
 func TestGKE(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 )
 
 // listNodesFlags reads --nodes. It takes a short name or a pool's as well as an id, so that nobody has to type a UUID.
@@ -14,7 +15,7 @@ func listNodesFlags(f *finder) error {
 	for _, bounds := range f.settings.Nodes {
 		bounds.ID = idInNodesFlag(f.settings.Options.CloudProvider, bounds.ID)
 		if declared := f.store.Find(apis.Group, "NodeGroup", "", bounds.ID); f.isDeclared(bounds.ID) {
-			f.warnings.Addf("%v", declared.Problemf("", "its sizes win over those of --nodes"))
+			f.diagnostics.Add(declared.Diagnose(diag.Simulated, "", "its sizes win over those of --nodes"))
 		}
 		var named []*Group
 		if f.lookup(bounds.ID) == nil {

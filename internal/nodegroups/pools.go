@@ -8,6 +8,8 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 )
 
 // labelledPools is the source that makes a group of each pool among the ungrouped nodes, unless the autoscaler is known to have no others.
@@ -26,7 +28,7 @@ func (labelledPools) regroup(f *finder) {
 	}
 	names := slices.Sorted(maps.Keys(pools))
 	if f.complete {
-		f.warnOf(names, "these node pools are not among the autoscaler's groups, so they do not grow: %s")
+		f.warnOf(diag.Simulated, names, "these node pools are not among the autoscaler's groups, so they do not grow: %s")
 		return
 	}
 	for _, name := range names {

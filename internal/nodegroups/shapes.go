@@ -12,6 +12,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
 	"github.com/scaleupsim/scaleupsim/internal/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/instances"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
@@ -37,7 +38,7 @@ func (f *finder) buildShapes(group *Group) error {
 		case len(group.Members) > 0 && kube.InstanceType(example) != "":
 			return fmt.Errorf("node group %s: %w", group.ID, err)
 		default:
-			f.warnings.Addf("node group %s has no template: %v", group.ID, err)
+			f.diagnostics.Add(diag.Examined.New(diag.NodeGroup(group.ID), "node group %s has no template: %v", group.ID, err))
 		}
 	} else if spec.Template != nil {
 		group.InstanceTypes = strings.Fields(kube.InstanceType(group.Info.Template.Node))

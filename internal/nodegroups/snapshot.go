@@ -7,6 +7,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
@@ -18,7 +19,8 @@ const upcomingAnnotation = "cluster-autoscaler.k8s.io/upcoming-node"
 func listSnapshots(f *finder) error {
 	for snapshot, entry := range objects.Each[*objects.Snapshot](f.store) {
 		if !slices.ContainsFunc(f.cluster.Pods, func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" }) {
-			f.warnings.Addf("%s: a snapshot lacks the pods that need a scale-up; add those of kubectl get pods -A -o yaml", entry.At.File)
+			f.diagnostics.Add(diag.PendingPodsNotDumped.New(diag.File(entry.At.File),
+				"%s: a snapshot lacks the pods that need a scale-up; add those of kubectl get pods -A -o yaml", entry.At.File))
 		}
 		for _, id := range slices.Sorted(maps.Keys(snapshot.TemplateNodes)) {
 			template := snapshot.TemplateNodes[id]

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
@@ -104,20 +105,21 @@ func listStatus(f *finder) error {
 	for configMap, entry := range objects.Each[*v1.ConfigMap](f.store) {
 		switch status, err := StatusOf(configMap); {
 		case err != nil:
-			f.warnings.Addf("%v", entry.Problemf("data.status", "is ignored, because %v", err))
-		case status == nil || !f.settings.Sees(entry, f.warnings):
+			f.diagnostics.Add(entry.Diagnose(diag.AutoscalerDiffers, "data.status", "is ignored, because %v", err))
+		case status == nil || !f.settings.Sees(entry, f.diagnostics):
 		case len(status.NodeGroups) == 0 && status.AutoscalerStatus == running:
 			f.complete, f.foundNone = true, true
-			f.warnings.Addf("%v", entry.Problemf("data.status", "lists no node groups, so the autoscaler grows none; check its --nodes and "+
+			f.diagnostics.Add(entry.Diagnose(diag.AutoscalerDiffers, "data.status", "lists no node groups, so the autoscaler grows none; check its --nodes and "+
 				"--node-group-auto-discovery. A group that grows here is one that it has yet to find"))
 		case len(status.NodeGroups) == 0:
-			f.warnings.Addf("%v", entry.Problemf("data.status", "lists no node groups; the autoscaler is starting, or has found none"))
+			f.diagnostics.Add(entry.Diagnose(diag.AutoscalerDiffers, "data.status", "lists no node groups; the autoscaler is starting, or has found none"))
 		default:
 			f.complete = true
 			for _, reported := range status.NodeGroups {
 				reported.applyTo(f.group(reported.Name))
 				if message := reported.ScaleUp.BackoffInfo.ErrorMessage; message != "" && reported.ScaleUp.Status == "Backoff" {
-					f.warnings.Addf("node group %s is in backoff, and the cloud's error was: %s", reported.Name, message)
+					f.diagnostics.Add(diag.CloudError.New(diag.NodeGroup(reported.Name),
+						"node group %s is in backoff, and the cloud's error was: %s", reported.Name, message))
 				}
 			}
 		}

@@ -11,8 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/flags"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -33,66 +35,90 @@ func (f *finder) assumeMaxSizes() {
 		if size > defaultMaxSize {
 			why = ", the next thousand above the present size"
 		}
-		f.warnings.Addf("the maximum size of %s is unknown, so %d is assumed%s; add the ConfigMap %s, a NodeGroup or --nodes=MIN:MAX:NAME",
-			some(unsized[size]), size, why, flags.DefaultStatusName)
+		groups := diag.Each(diag.NodeGroup, unsized[size])
+		f.diagnostics.Add(diag.UnknownMaximum.About(groups, "the maximum size of %s is unknown, so %d is assumed%s; "+
+			"add the ConfigMap %s, a NodeGroup or --nodes=MIN:MAX:NAME", some(unsized[size]), size, why, flags.DefaultStatusName))
 	}
 }
 
 // warnOfGroups names what could make the answer differ from the real autoscaler's, or from what its user expects.
 func (f *finder) warnOfGroups() {
-	var empty, unmatched, assumed []string
+	var empty, unmatched, assumed, assumedCounts []string
 	for _, group := range f.groups {
 		if zones := zonesOf(group.Members); len(zones) > 1 {
-			f.warnings.Add("spans zones", fmt.Sprintf("node group %s spans zones %s; the autoscaler plans as if every new node were in the zone "+
-				"of the one that it copies, so a pod that needs a particular zone may not get it", group.ID, some(zones)))
+			f.warn(diag.Examined, group.ID, "spans zones %s; the autoscaler plans as if every new node were in the zone "+
+				"of the one that it copies, so a pod that needs a particular zone may not get it", some(zones))
 		}
 		switch {
 		case len(group.Members) > 0:
 			f.compareTemplate(group)
 			if other := filter(group.Members, func(node *v1.Node) bool { return !group.Launches(node) }); len(other) > 0 && group.Info.RealNode != nil {
-				f.warnings.Add(OtherTypeTopic+group.ID, fmt.Sprintf("node group %s launches %s but has nodes of %s; the autoscaler plans with a copy of one while they stay, "+
-					"and a diff that changes the type replaces them", group.ID, group.InstanceType(), kube.InstanceType(other[0])))
+				f.diagnostics.Add(diag.OtherInstanceType.New(diag.NodeGroup(group.ID), "node group %s launches %s but has nodes of %s; "+
+					"the autoscaler plans with a copy of one while they stay, and a diff that changes the type replaces them",
+					group.ID, group.InstanceType(), kube.InstanceType(other[0])))
 			}
 		case group.Declared != nil && (group.TargetSize() == 0 || group.spec.TargetSize != nil): // The user wrote it without nodes.
 		case group.pool != nil && (group.TargetSize() == 0 || group.Info.Template == nil && len(f.cluster.Nodes) == 0): // warnOfGaps has said what it lacks.
 		case group.pool != nil && group.Info.Template != nil && (len(f.cluster.Nodes) == 0 || group.pool.TargetSize == nil):
-			assumed = append(assumed, fmt.Sprintf("%d of %s", group.TargetSize(), group.ID))
+			assumed = append(assumed, group.ID)
+			assumedCounts = append(assumedCounts, fmt.Sprintf("%d of %s", group.TargetSize(), group.ID))
 		case group.TargetSize() > 0 && (group.Info.Template == nil || group.Info.State != decision.StateBackoff):
 			unmatched = append(unmatched, group.ID)
 		case group.Info.Template == nil:
 			empty = append(empty, group.ID)
 		}
 	}
-	f.warnOf(unmatched, "no node in the input was matched to %s, although the target size is above 0; "+
+	f.warnOf(diag.NodesAssumed, unmatched, "no node in the input was matched to %s, although the target size is above 0; "+
 		"if there are such nodes, give --node-group-label or a NodeGroup of that name with a nodeSelector")
-	f.warnOf(assumed, "nodes that the cloud's files count and the input lacks are taken to be new and empty: %s; if they run, add a dump of the cluster")
-	f.warnOf(empty, "with no node to copy and no template, these groups cannot grow here, though the autoscaler may get a template "+
+	if len(assumed) > 0 {
+		f.diagnostics.Add(diag.NodesAssumed.About(diag.Each(diag.NodeGroup, assumed), "nodes that the cloud's files count and the input lacks "+
+			"are taken to be new and empty: %s; if they run, add a dump of the cluster", some(assumedCounts)))
+	}
+	f.warnOf(diag.Examined, empty, "with no node to copy and no template, these groups cannot grow here, though the autoscaler may get a template "+
 		"from the cloud: %s; add its /snapshotz, or a NodeGroup of that name with a template or an instanceType")
 }
 
 func (f *finder) warnOfNodes() {
 	nodes := f.cluster.Nodes
+	labelFlag := diag.Flag("node-group-label")
 	for _, label := range f.settings.NodeGroupLabels {
 		if !slices.ContainsFunc(nodes, func(node *v1.Node) bool { return node.Labels[label] != "" }) {
-			f.warnings.Addf("--node-group-label: no node has the label %s", label)
+			f.diagnostics.Add(diag.NoEffect.New(labelFlag, "--node-group-label: no node has the label %s", label))
 		}
 	}
 	if len(f.groups) == 0 && len(nodes) > 0 {
-		f.warnings.Addf("no node groups were found; name the nodes' pool label with --node-group-label, or declare a NodeGroup")
+		kind := diag.Simulated
+		if f.settings.Namespace != "" && !f.foundNone { // An autoscaler runs, so it has groups.
+			kind = diag.MayHoldMore
+		}
+		f.diagnostics.Add(kind.New(labelFlag, "no node groups were found; name the nodes' pool label with --node-group-label, or declare a NodeGroup"))
 	}
-	isReal := func(node *v1.Node) bool { // Such a node runs at least a system pod.
-		entry := f.store.Find("", "Node", "", node.Name)
-		return entry != nil && entry.Created
+	f.warnOfEmptyNodes()
+}
+
+// warnOfEmptyNodes goes by the nodes of a real cluster, since each of those runs at least a system pod.
+func (f *finder) warnOfEmptyNodes() {
+	if slices.ContainsFunc(f.cluster.Pods, func(pod *v1.Pod) bool { return pod.Spec.NodeName != "" }) {
+		return
 	}
-	if slices.ContainsFunc(nodes, isReal) && !slices.ContainsFunc(f.cluster.Pods, func(pod *v1.Pod) bool { return pod.Spec.NodeName != "" }) {
-		f.warnings.Addf("no pod in the input runs on a node, so the nodes look empty; dump the pods of all namespaces, with -A")
+	for _, entry := range objects.Each[*v1.Node](f.store) {
+		if entry.Created {
+			f.diagnostics.Add(diag.PodsNotDumped.New(entry.Subject(),
+				"no pod in the input runs on a node, so the nodes look empty; dump the pods of all namespaces, with -A"))
+			return
+		}
 	}
 }
 
-// warnOf gives one warning for all the names, if there are any.
-func (f *finder) warnOf(names []string, format string) {
-	if len(names) > 0 {
-		f.warnings.Addf(format, some(names))
+// warn is about one group. One warning stands for all groups with the same format.
+func (f *finder) warn(kind *diag.Kind, id, format string, args ...any) {
+	f.diagnostics.Add(kind.New(diag.NodeGroup(id), "node group %s %s", id, fmt.Sprintf(format, args...)).On(format))
+}
+
+// warnOf gives one warning for all the groups, if there are any.
+func (f *finder) warnOf(kind *diag.Kind, ids []string, format string) {
+	if len(ids) > 0 {
+		f.diagnostics.Add(kind.About(diag.Each(diag.NodeGroup, ids), format, some(ids)))
 	}
 }
 
@@ -112,7 +138,8 @@ func (f *finder) compareTemplate(group *Group) {
 	template := group.Info.Template.Node
 	found := slices.Concat(resourceDifferences(template, live[0]), taintDifferences(template, live), labelDifferences(template, live))
 	if len(found) > 0 {
-		f.warnings.Addf("the template of NodeGroup %s differs from its live nodes, such as %s: %s", group.ID, live[0].Name, some(found))
+		f.diagnostics.Add(diag.Simulated.New(diag.NodeGroup(group.ID),
+			"the template of NodeGroup %s differs from its live nodes, such as %s: %s", group.ID, live[0].Name, some(found)))
 	}
 }
 

@@ -83,7 +83,7 @@ func (in *inspection) checkPod(pod *v1.Pod, path *field.Path) {
 		switch {
 		case !schedulingField.MatchString(err.Field):
 		case err.Type == field.ErrorTypeRequired && strings.Contains(err.Field, "resources.limits"):
-			in.warn(err.Field, "an API server would refuse this, but the request is clear: "+err.Detail)
+			in.warnOfInvalid(err.Field, "an API server would refuse this, but the request is clear: "+err.Detail)
 		default:
 			in.refuseAll(field.ErrorList{err})
 		}

@@ -3,13 +3,10 @@ package objects
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -19,6 +16,7 @@ import (
 	"k8s.io/kubernetes/pkg/apis/core/validation"
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/podsets"
 )
@@ -38,17 +36,11 @@ func isCustom(object any) bool {
 // CapturedField is the name of Custom.Captured in a file.
 const CapturedField = apis.Group + "/workload"
 
-// The kinds of these groups quote pods or requests, to describe, measure or change pods that others make.
-var podlessGroups = []string{
-	"apiextensions.k8s.io", "autoscaling.k8s.io", "metrics.k8s.io", "karpenter.sh", "kyverno.io", "gatekeeper.sh", "wgpolicyk8s.io",
-	"quota.openshift.io", "aquasecurity.github.io", "kustomize.config.k8s.io",
-}
-
 // custom reads an object of a kind that is not in our table. It counts as passed over unless a built-in WorkloadKind describes it.
 func (in *inspection) custom(t manifest.TypeMeta) {
 	gvk := schema.FromAPIVersionAndKind(t.APIVersion, t.Kind)
-	inGroup := func(group string) bool { return strings.HasSuffix("."+gvk.Group, "."+group) }
-	if scheme.Scheme.Recognizes(gvk) && t.Kind != "ReplicationController" || slices.ContainsFunc(podlessGroups, inGroup) {
+	harmless := isHarmless(gvk.GroupKind())
+	if harmless && scheme.Scheme.Recognizes(gvk) { // Secrets are among these, and must not stay in memory.
 		in.passedOver = t.Kind
 		return
 	}
@@ -56,8 +48,11 @@ func (in *inspection) custom(t manifest.TypeMeta) {
 	if findWorkloadKind(podsets.BuiltIn(), gvk.Group, t.Kind) != nil {
 		return
 	}
-	if len(in.problems) > 0 && !holdsPods(bodyOf(in.source.JSON)) {
+	if problems := in.problems; len(problems) > 0 { // It may play no part, so it does not stop the run.
 		in.decoded = decoded{}
+		if !harmless && t.APIVersion != "" {
+			in.warnAt(diag.InvalidManifest, problems[0])
+		}
 	}
 	in.passedOver = t.Kind
 }
@@ -81,7 +76,7 @@ func (s *Store) WorkloadKindOf(entry *Entry) *apis.WorkloadKind {
 }
 
 // PodSetsOf returns the defaulted and checked pod sets of a Custom object. Bad input is a manifest.Problems.
-func PodSetsOf(entry *Entry, kind *apis.WorkloadKind, warnings *Warnings) (*podsets.Workload, error) {
+func PodSetsOf(entry *Entry, kind *apis.WorkloadKind, diagnostics *diag.List) (*podsets.Workload, error) {
 	object := entry.Object.(*Custom)
 	text := []byte(object.Captured)
 	if len(text) == 0 {
@@ -98,15 +93,14 @@ func PodSetsOf(entry *Entry, kind *apis.WorkloadKind, warnings *Warnings) (*pods
 			return nil, manifest.Problems{entry.Problemf("", "its pods cannot be read: %v", err)}
 		}
 	}
-	in, workload := &inspection{source: &manifest.Object{Position: entry.At}, kind: entry.Kind, name: entry.String()}, &podsets.Workload{}
+	in := &inspection{decoded: decoded{entry: entry}, source: &manifest.Object{Position: entry.At}, kind: entry.Kind, name: entry.String()}
+	workload := &podsets.Workload{}
 	if err := in.unmarshalAroundUnread(text, workload, lenient); err != nil {
 		in.refuse(DescribeError(err))
 	} else {
 		in.podSets(workload)
 	}
-	for _, w := range in.warnings {
-		warnings.Add(w.topic, w.Error())
-	}
+	diagnostics.Add(in.warnings...)
 	return workload, manifest.Problems(in.problems).Err()
 }
 
@@ -140,54 +134,4 @@ func (in *inspection) podSets(workload *podsets.Workload) {
 			in.checkTemplate(set.Template, path.Child("template"))
 		}
 	}
-}
-
-// HoldsPods reports whether the object has a pod template or resource requests.
-func (c *Custom) HoldsPods() bool { return holdsPods(bodyOf(c.JSON)) }
-
-// Restates reports whether the object asks for nothing but what an earlier version has, to which a server may have added defaults.
-func (c *Custom) Restates(earlier *Custom) bool {
-	return equality.Semantic.DeepDerivative(bodyOf(c.JSON), bodyOf(earlier.JSON))
-}
-
-// bodyOf is what an object asks for.
-func bodyOf(text []byte) (body map[string]any) {
-	_ = json.Unmarshal(text, &body, lenient, jsontext.AllowDuplicateNames(true)) // The splitter has checked the syntax.
-	for _, key := range []string{"apiVersion", "kind", "metadata", "status"} {
-		delete(body, key)
-	}
-	return body
-}
-
-func holdsPods(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return slices.ContainsFunc(value, holdsPods)
-	case map[string]any:
-		for key, child := range value {
-			if key == "containers" && isContainerList(child) || (key == "requests" || key == "limits") && isComputeList(child) || holdsPods(child) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func isContainerList(value any) bool {
-	list, _ := value.([]any)
-	return slices.ContainsFunc(list, func(item any) bool {
-		container, _ := item.(map[string]any)
-		return container["name"] != nil || container["image"] != nil
-	})
-}
-
-// isComputeList tells a container's requests from a volume claim's, and from rate limits and the like.
-func isComputeList(value any) bool {
-	list, _ := value.(map[string]any)
-	for name := range list {
-		if name == "cpu" || name == "memory" || name == "ephemeral-storage" || strings.Contains(name, "/") {
-			return true
-		}
-	}
-	return false
 }

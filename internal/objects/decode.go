@@ -17,6 +17,7 @@ import (
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 )
 
@@ -88,7 +89,7 @@ func (d *decoder) inspect(source *manifest.Object, listsKnown bool) decoded {
 	case t == manifest.TypeMeta{APIVersion: "v1", Kind: "Status"}:
 		var status metav1.Status
 		_ = json.Unmarshal(source.JSON, &status) // Whatever it has is enough.
-		in.lost = "this has an API server's Status in the place of objects: " + status.Message
+		in.lost = "this has an API server's Status in the place of objects: " + string(status.Reason)
 	case k == nil:
 		in.custom(t)
 	case t.Kind == "ConfigMap" && !mayBeAutoscalers(source.JSON):
@@ -199,9 +200,8 @@ const unknownField = "unknown field, ignored"
 func (in *inspection) reportUnknownFields(k *kind, object metav1.Object, first string) {
 	if object.GetResourceVersion() != "" && k.group != apis.Group {
 		// A dump from a newer cluster has a new field on every object, so we spend little on each.
-		in.warnAt(manifest.Problem{
-			Position: in.source.Position, Object: describe(in.kind, object.GetNamespace(), object.GetName()), Field: first, Message: unknownField,
-		})
+		in.name = describe(in.kind, object.GetNamespace(), object.GetName())
+		in.warnAt(diag.NoEffect, manifest.Problem{Position: in.source.Position, Object: in.name, Field: first, Message: unknownField})
 		return
 	}
 	unknown, _ := strictjson.UnmarshalStrict(in.source.JSON, k.empty(), strictjson.DisallowUnknownFields)
@@ -211,7 +211,7 @@ func (in *inspection) reportUnknownFields(k *kind, object metav1.Object, first s
 		} else if k.group == apis.Group {
 			in.refuse(named.FieldPath(), "unknown field")
 		} else {
-			in.warn(named.FieldPath(), unknownField)
+			in.warnOfInvalid(named.FieldPath(), unknownField)
 		}
 	}
 }
@@ -233,9 +233,23 @@ func (in *inspection) refuse(field, message string) {
 	in.problems = append(in.problems, in.problem(field, message))
 }
 
-func (in *inspection) warn(field, message string) { in.warnAt(in.problem(field, message)) }
+// warn is for a value that is simulated as it is written.
+func (in *inspection) warn(field, message string) {
+	in.warnAt(diag.Simulated, in.problem(field, message))
+}
 
-func (in *inspection) warnAt(problem manifest.Problem) {
+// warnOfInvalid is for a field that is read leniently here, and may keep a manifest from being applied.
+func (in *inspection) warnOfInvalid(field, message string) {
+	kind := diag.InvalidManifest
+	applied := in.entry != nil && in.entry.Created || bytes.Contains(in.source.JSON, []byte(`"uid"`))
+	if applied || in.kind == "Service" || in.kind == "ConfigMap" {
+		kind = diag.NoEffect
+	}
+	in.warnAt(kind, in.problem(field, message))
+}
+
+func (in *inspection) warnAt(kind *diag.Kind, problem manifest.Problem) {
+	subject := diag.Subject{Kind: in.kind, Name: strings.TrimPrefix(problem.Object, in.kind+" ")}
 	topic := in.kind + indexes.ReplaceAllString(problem.Field, "") + problem.Message
-	in.warnings = append(in.warnings, topicalProblem{problem, topic})
+	in.warnings.Add(kind.New(subject, "%v", problem).On(topic))
 }

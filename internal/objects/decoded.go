@@ -8,6 +8,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 )
 
@@ -20,7 +21,7 @@ type decoded struct {
 	// postponed has no kind of its own, and its list has not given one yet.
 	postponed *manifest.Object
 	problems  []manifest.Problem
-	warnings  []topicalProblem
+	warnings  diag.List
 	newest    time.Time
 	// foreign marks a problem with something that does not claim to be a Kubernetes object.
 	foreign bool
@@ -31,11 +32,6 @@ type decoded struct {
 	namespaceOmitted bool
 	// large holds a pod's largeRequests.
 	large map[v1.ResourceName]float64
-}
-
-type topicalProblem struct {
-	manifest.Problem
-	topic string
 }
 
 // appendResult joins plain results, since all are held until their source has been read to the end.

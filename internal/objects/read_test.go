@@ -89,7 +89,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			spec := store.Entries[0].Object.(*appsv1.Deployment).Spec
 			requests := spec.Template.Spec.Containers[0].Resources.Requests
 			assert.Equal(t, []int64{3, 500, 1 << 30}, []int64{int64(*spec.Replicas), requests.Cpu().MilliValue(), requests.Memory().Value()})
-			assert.Empty(t, store.Warnings.List())
+			assert.Empty(t, store.Diagnostics.Warnings())
 		})
 	}
 }
@@ -200,8 +200,8 @@ func TestSuspectInputIsReadWithAWarning(t *testing.T) {
 	} {
 		store, err := read(t, text)
 		require.NoError(t, err)
-		require.Len(t, store.Warnings.List(), 1)
-		assert.Contains(t, store.Warnings.List()[0], want)
+		require.Len(t, store.Diagnostics.Warnings(), 1)
+		assert.Contains(t, store.Diagnostics.Warnings()[0], want)
 	}
 }
 
@@ -213,7 +213,7 @@ func TestDumpOfSomeNamespaces(t *testing.T) {
 			sources = append(sources, manifest.FromBytes("dump/"+name, []byte(other)))
 		}
 		require.NoError(t, store.Read(t.Context(), sources...))
-		return store.Warnings.List()
+		return store.Diagnostics.Warnings()
 	}
 	assert.Equal(t, []string{"dump has the pods of only default and kube-system, so nodes may look emptier than they are; dump all namespaces, with -A"},
 		warningsFor("default/pods.json", "kube-system/pods.json", "nodes.json"))

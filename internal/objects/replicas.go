@@ -124,8 +124,8 @@ func (m model) copyTo(pod *v1.Pod, o *outline, labels map[string]string, at mani
 
 func (r *replicas) add(o *outline, result decoded) {
 	pod := result.entry.Object.(*v1.Pod)
-	if slices.ContainsFunc(pod.Status.Conditions, func(c v1.PodCondition) bool { return c.Type == v1.PodResizePending }) {
-		return // That condition keeps its times.
+	if slices.ContainsFunc(pod.Status.Conditions, func(c v1.PodCondition) bool { return c.Type == v1.PodResizePending || isScheduled(&c) }) {
+		return // Those conditions keep their times.
 	}
 	m := model{result.entry, result.namespaceOmitted, map[int]string{}}
 	for i, name := range o.volumes {

@@ -107,9 +107,18 @@ func SlimPod(pod *v1.Pod) {
 	if c := kube.Unschedulable(&full); c != nil && spec.NodeName == "" {
 		pod.Status.Conditions = append(pod.Status.Conditions, v1.PodCondition{Type: c.Type, Status: c.Status, Reason: c.Reason, Message: schedulerSummary(c.Message)})
 	}
+	if spec.NodeName != "" && full.Phase == v1.PodPending { // How long ago it got its node tells a slow start from none.
+		for _, c := range keep(full.Conditions, isScheduled) {
+			pod.Status.Conditions = append(pod.Status.Conditions, v1.PodCondition{Type: c.Type, Status: c.Status, LastTransitionTime: c.LastTransitionTime})
+		}
+	}
 	if spec.NodeName != "" && slices.ContainsFunc(full.Conditions, SaysUnready) {
 		pod.Status.Conditions = append(pod.Status.Conditions, v1.PodCondition{Type: v1.PodReady, Status: v1.ConditionFalse})
 	}
+}
+
+func isScheduled(c *v1.PodCondition) bool {
+	return c.Type == v1.PodScheduled && c.Status == v1.ConditionTrue
 }
 
 // SaysUnready reports whether a condition denies that its pod is ready. A bound pod with no such condition is.

@@ -11,6 +11,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/words"
@@ -42,7 +43,11 @@ func originOf(source manifest.Source) string { return cmp.Or(source.Folder, sour
 func (r *reading) noteCause(file, message string) {
 	cause := manifest.Problem{Position: manifest.Position{File: file}, Message: message}
 	r.causes = append(r.causes, cause)
-	r.AddIncomplete("%v", cause)
+	r.Diagnostics.Add(diag.InputCutShort.New(diag.File(file), "%v", cause))
+}
+
+func (r *reading) noteEmpty(format, file string) {
+	r.Diagnostics.AddNew(diag.InputCutShort.New(diag.File(file), format, file))
 }
 
 // take lays the results of one source over the store, unless the source is not for us.
@@ -55,7 +60,7 @@ func (r *reading) take(source manifest.Source, results []*decoded, splitErr mani
 		r.sideFiles = append(r.sideFiles, source.Name)
 		return nil
 	case len(results)+len(splitErr) == 0:
-		r.AddIncomplete(emptySource, source.Name)
+		r.noteEmpty(emptySource, source.Name)
 	}
 	r.reserve(results)
 	for _, result := range results {
@@ -83,9 +88,7 @@ func isSideFile(source manifest.Source, results []*decoded, splitErr manifest.Pr
 }
 
 func (r *reading) accept(result *decoded, afterNodes bool) error {
-	for _, w := range result.warnings {
-		r.Warnings.Add(w.topic, w.Error())
-	}
+	r.Diagnostics.Add(result.warnings...)
 	if result.newest.After(r.Newest) {
 		r.Newest = result.newest
 	}
@@ -113,7 +116,7 @@ func (r *reading) acceptEntry(entry *Entry, result *decoded, afterNodes bool) er
 	}
 	if old := entry.Replaced; old != nil && r.origins[old.At.File] == r.origins[entry.At.File] && (entry.Created || !old.Created) {
 		// A later path, or a manifest after what a server returned, is an overlay that the user intends.
-		r.Warnings.Add("given twice: "+entry.Kind, entry.Problemf("", "given twice; this one replaces the one at %s", old.At).Error())
+		r.Diagnostics.Add(entry.Diagnose(diag.Simulated, "", "given twice; this one replaces the one at %s", old.At))
 	}
 	return r.checkNodeTotals(entry, result.large)
 }
@@ -131,13 +134,14 @@ func (r *reading) finish(sources []manifest.Source) error {
 		switch origin := originOf(source); {
 		case r.filled[origin]:
 		case source.Folder != "":
-			r.AddIncomplete("%s is empty of Kubernetes objects", origin)
+			r.noteEmpty("%s is empty of Kubernetes objects", origin)
 		default:
-			r.AddIncomplete(emptySource, origin)
+			r.noteEmpty(emptySource, origin)
 		}
 	}
 	if len(r.sideFiles) > 0 {
-		r.Warnings.Addf("passed over for holding no Kubernetes objects: %s", words.Some(r.sideFiles, 10))
+		files := diag.Each(diag.File, r.sideFiles)
+		r.Diagnostics.Add(diag.NoEffect.About(files, "passed over for holding no Kubernetes objects: %s", words.Some(r.sideFiles, 10)))
 	}
 	r.warnOfNamesakes()
 	r.warnOfPartialDump(sources)
@@ -170,8 +174,8 @@ func (r *reading) warnOfNamesakes() {
 		}
 		if entry := unplaced[[2]string{kind, name}]; entry != nil && namespace != metav1.NamespaceDefault {
 			delete(unplaced, [2]string{kind, name})
-			r.Warnings.Add("namesake", entry.Problemf("", "names no namespace, so it is counted beside %s; give -n %s if it replaces that one",
-				describe(kind, namespace, name), namespace).Error())
+			r.Diagnostics.Add(entry.Diagnose(diag.Namesake, "", "names no namespace, so it is counted beside %s; give -n %s if it replaces that one",
+				describe(kind, namespace, name), namespace))
 		}
 	}
 }
@@ -189,8 +193,9 @@ func (s *Store) warnOfPartialDump(sources []manifest.Source) {
 			}
 		}
 		if len(namespaces) > 0 && len(namespaces) <= 2 {
-			s.Warnings.Addf("%s has the pods of only %s, so nodes may look emptier than they are; dump all namespaces, with -A",
-				filepath.Dir(nodes.Name), strings.Join(namespaces, " and "))
+			folder := filepath.Dir(nodes.Name)
+			s.Diagnostics.Add(diag.PodsNotDumped.New(diag.File(folder), "%s has the pods of only %s, so nodes may look emptier than they are; "+
+				"dump all namespaces, with -A", folder, strings.Join(namespaces, " and ")))
 		}
 	}
 }

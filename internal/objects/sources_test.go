@@ -41,17 +41,17 @@ func TestSourcesThatMayHaveLostObjects(t *testing.T) {
 		webYAML + "---\napiVersion: v1\nitems:": "cut short",
 		`{"items": [` + other + `]}`:            "cut short",
 		other + "\n==== START logs for a\nb\n":  "ends within a log",
-		other + "\n==== START logs for a\n==== END logs for a":                   "",
-		`{"apiVersion": "v1", "kind": "Status", "message": "pods is forbidden"}`: "pods is forbidden",
-		"apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n":     "kubectl kustomize",
+		other + "\n==== START logs for a\n==== END logs for a":               "",
+		`{"apiVersion": "v1", "kind": "Status", "reason": "Forbidden"}`:      "Forbidden",
+		"apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n": "kubectl kustomize",
 		item + "kind: List":                "",
 		"items: []\nkind: List":            "",
 		`{"items": [], "kind": "PodList"}`: "",
 	} {
 		store, err := read(t, text)
 		require.NoError(t, err, text)
-		assert.Equal(t, want == "", len(store.Incomplete) == 0, text)
-		assert.Contains(t, strings.Join(store.Incomplete, ""), want, text)
+		assert.Equal(t, want == "", len(store.Diagnostics.Incomplete()) == 0, text)
+		assert.Contains(t, strings.Join(store.Diagnostics.Incomplete(), ""), want, text)
 	}
 }
 
@@ -64,16 +64,16 @@ func TestSideFilesArePassedOverOnlyInAFolder(t *testing.T) {
 	root := folder(t, files)
 	store, err := readPath(t, root)
 	require.NoError(t, err)
-	assert.Equal(t, []string{root + " is empty of Kubernetes objects"}, store.Incomplete)
+	assert.Equal(t, []string{root + " is empty of Kubernetes objects"}, store.Diagnostics.Incomplete())
 
 	require.NoError(t, os.WriteFile(filepath.Join(root, "values-test.yaml"), nil, 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(root, "web.yaml"), []byte(webYAML), 0o600))
 	store, err = readPath(t, root)
 	require.NoError(t, err)
 	assert.Len(t, store.Entries, 1)
-	assert.Empty(t, store.Incomplete)
+	assert.Empty(t, store.Diagnostics.Incomplete())
 	for name := range files {
-		assert.Contains(t, store.Warnings.List()[0], name)
+		assert.Contains(t, store.Diagnostics.Warnings()[0], name)
 		_, err := readPath(t, filepath.Join(root, name))
 		assert.ErrorContains(t, err, name)
 	}
@@ -93,8 +93,8 @@ func TestKustomizeFolder(t *testing.T) {
 	files := map[string]string{"kustomization.yaml": "resources: [web.yaml]", "web.yaml": webYAML}
 	store, err := readPath(t, folder(t, files))
 	require.NoError(t, err)
-	require.Len(t, store.Incomplete, 1)
-	assert.Contains(t, store.Incomplete[0], "kubectl kustomize")
+	require.Len(t, store.Diagnostics.Incomplete(), 1)
+	assert.Contains(t, store.Diagnostics.Incomplete()[0], "kubectl kustomize")
 
 	files["a-patch.yaml"] = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 2}}"
 	_, err = readPath(t, folder(t, files))
@@ -113,7 +113,7 @@ func TestLinkedFoldersAreReadOnce(t *testing.T) {
 	store, err := readPath(t, root)
 	require.NoError(t, err)
 	assert.Len(t, store.Entries, 1)
-	assert.Empty(t, store.Warnings.List())
+	assert.Empty(t, store.Diagnostics.Warnings())
 }
 
 func TestNamespaceOfAnOverlay(t *testing.T) {
@@ -124,9 +124,9 @@ func TestNamespaceOfAnOverlay(t *testing.T) {
 		return store
 	}
 	assert.Len(t, overlay("shop").Entries, 1)
-	assert.Empty(t, overlay("shop").Warnings.List())
+	assert.Empty(t, overlay("shop").Diagnostics.Warnings())
 	assert.Len(t, overlay("").Entries, 2)
-	assert.Contains(t, overlay("").Warnings.List()[0], "beside Deployment shop/web; give -n shop")
+	assert.Contains(t, overlay("").Diagnostics.Warnings()[0], "beside Deployment shop/web; give -n shop")
 }
 
 func TestANamesakeIsKnownByItsPodsAlone(t *testing.T) {
@@ -134,7 +134,7 @@ func TestANamesakeIsKnownByItsPodsAlone(t *testing.T) {
 {apiVersion: v1, kind: Pod, spec: {containers: [{name: a}]},
   metadata: {name: web-5d-x, namespace: shop, labels: {pod-template-hash: 5d}, ownerReferences: [{kind: ReplicaSet, name: web-5d, controller: true}]}}`)
 	require.NoError(t, err)
-	assert.Contains(t, strings.Join(store.Warnings.List(), ""), "beside Deployment shop/web")
+	assert.Contains(t, strings.Join(store.Diagnostics.Warnings(), ""), "beside Deployment shop/web")
 }
 
 func TestAQuotedContainerPortKeepsItsNumber(t *testing.T) {
@@ -160,7 +160,7 @@ func TestADumpThatIsCutAtItsStartIsNoSideFile(t *testing.T) {
 	} {
 		for end := range len(start) + 1 {
 			store, err := readPath(t, folder(t, map[string]string{name: start[:end], "web.yaml": webYAML}))
-			assert.True(t, err != nil || len(store.Incomplete) > 0, "%q", start[:end])
+			assert.True(t, err != nil || len(store.Diagnostics.Incomplete()) > 0, "%q", start[:end])
 		}
 	}
 }

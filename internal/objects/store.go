@@ -8,15 +8,15 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
-	"github.com/scaleupsim/scaleupsim/internal/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 )
 
 // The most pods and nodes that an input may declare or imply.
@@ -24,38 +24,6 @@ const (
 	MaxPods  = 2_000_000
 	MaxNodes = 200_000
 )
-
-// Entry is one object and where it came from. Once in a Store it is read-only.
-type Entry struct {
-	Object      metav1.Object
-	Group, Kind string
-	At          manifest.Position
-	// Created means that an API server has already admitted the object: it came with a UID.
-	Created bool
-	// ReplicasOmitted means that a manifest left spec.replicas to its default.
-	ReplicasOmitted bool
-	// PriorityOmitted means that a pod has priority 0 for want of any class. Most need no copy to be admitted that way.
-	PriorityOmitted bool
-	// Replaced is the object of the same name that this one was laid over.
-	Replaced *Entry
-}
-
-func (e *Entry) String() string { return describe(e.Kind, e.Object.GetNamespace(), e.Object.GetName()) }
-
-// Problemf describes a problem in a field of the object.
-func (e *Entry) Problemf(field, format string, args ...any) manifest.Problem {
-	return manifest.Problem{Position: e.At, Object: e.String(), Field: field, Message: fmt.Sprintf(format, args...)}
-}
-
-func describe(kind, namespace, name string) string {
-	switch {
-	case name == "":
-		return kind
-	case namespace == "":
-		return kind + " " + name
-	}
-	return kind + " " + namespace + "/" + name
-}
 
 // Store holds the objects of all sources read so far. The zero value is empty.
 type Store struct {
@@ -67,10 +35,8 @@ type Store struct {
 	// PassedOver counts, by kind, the objects that play no part.
 	PassedOver map[string]int
 	// Newest is the latest creation or condition time seen.
-	Newest   time.Time
-	Warnings Warnings
-	// Incomplete has a sentence for each thing that may have hidden pods or nodes.
-	Incomplete []string
+	Newest      time.Time
+	Diagnostics diag.List
 
 	// index has the places in Entries, by name.
 	index       map[scope]map[string]int
@@ -91,20 +57,11 @@ func (s *Store) Clone() *Store {
 	for within, names := range s.index {
 		clone.index[within] = maps.Clone(names)
 	}
-	clone.PassedOver, clone.Warnings = maps.Clone(s.PassedOver), s.Warnings.Clone()
-	clone.Incomplete, clone.workloadKinds = slices.Clone(s.Incomplete), slices.Clone(s.workloadKinds)
+	clone.PassedOver = maps.Clone(s.PassedOver)
+	clone.Diagnostics = slices.Clone(s.Diagnostics)
+	clone.workloadKinds = slices.Clone(s.workloadKinds)
 	clone.largeTotals = maps.Clone(s.largeTotals)
 	return &clone
-}
-
-// IncompleteAnnotation holds, on the Autoscaler of a capture, the lines of Incomplete as they were when it was made.
-const IncompleteAnnotation = apis.Group + "/incomplete"
-
-// AddIncomplete adds a sentence to Incomplete, unless it is there.
-func (s *Store) AddIncomplete(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(s.Incomplete, text) {
-		s.Incomplete = append(s.Incomplete, text)
-	}
 }
 
 // Put adds an entry, or puts it in the place of the one with its name, which it returns.
@@ -177,18 +134,21 @@ func All[T metav1.Object](s *Store) []T {
 	return list
 }
 
+// unnamed starts the name of an object that has none.
+const unnamed = "unnamed-"
+
 // add lays a freshly decoded object over the store.
 func (s *Store) add(entry *Entry) error {
 	object := entry.Object
 	if object.GetName() == "" {
-		object.SetName(fmt.Sprintf("%s%d", cmp.Or(object.GetGenerateName(), "unnamed-"), len(s.Entries)))
+		object.SetName(fmt.Sprintf("%s%d", cmp.Or(object.GetGenerateName(), unnamed), len(s.Entries)))
 	}
 	switch object := object.(type) {
 	case *apis.WorkloadKind:
 		s.workloadKinds = append(s.workloadKinds, object)
 	case *apis.Autoscaler:
-		for line := range strings.Lines(object.Annotations[IncompleteAnnotation]) {
-			s.AddIncomplete("%s", strings.TrimSpace(line))
+		if err := s.addRecorded(entry); err != nil {
+			return err
 		}
 	}
 	if old := s.Put(entry); old != nil && (!old.Created || !entry.RunsAgain()) {
@@ -214,4 +174,24 @@ func (s *Store) add(entry *Entry) error {
 // UID makes one up, the same on every run.
 func UID(kind, namespace, name string) types.UID {
 	return types.UID(uuid.NewSHA1(uuid.Nil, []byte(kind+"/"+namespace+"/"+name)).String())
+}
+
+// IsDump reports whether some node or pod comes from a running cluster.
+func (s *Store) IsDump() bool {
+	return slices.ContainsFunc(s.Entries, func(entry *Entry) bool {
+		return entry.Created && (entry.Kind == "Node" || entry.Kind == "Pod")
+	})
+}
+
+// DescribedKinds are those for which the input stands for the cluster: an object that it lacks does not exist.
+// Beside a dump, a manifest says nothing of the other objects of its kind.
+func (s *Store) DescribedKinds() sets.Set[string] {
+	kinds := sets.New[string]()
+	isDump := s.IsDump()
+	for _, entry := range s.Entries {
+		if !isDump || entry.Deployed().Created {
+			kinds.Insert(entry.Kind)
+		}
+	}
+	return kinds
 }

@@ -43,5 +43,5 @@ func TestEachPodOfALongListKeepsWhatIsItsOwn(t *testing.T) {
 	}
 	assert.Equal(t, 2021, store.Newest.Year())
 	assert.Equal(t, []string{"in:801: Pod default/p800: names no namespace, so it is counted beside Pod shop/p800; give -n shop if it replaces that one"},
-		store.Warnings.List())
+		store.Diagnostics.Warnings())
 }

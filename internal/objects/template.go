@@ -75,12 +75,17 @@ func SameTemplate(running, wanted *v1.PodTemplateSpec) bool {
 	case running.Annotations[outdatedAnnotation] != "":
 		return false
 	case IsPartial(running):
-		noImage := func(string) string { return "" }
-		return deploymentutil.EqualIgnoreHash(capturedPart(running, noImage), capturedPart(wanted, noImage))
+		return ScheduleAlike(running, wanted)
 	case running.Annotations[DigestAnnotation] != "" || wanted.Annotations[DigestAnnotation] != "":
 		return TemplateHash(running) == TemplateHash(wanted)
 	}
 	return deploymentutil.EqualIgnoreHash(running, wanted)
+}
+
+// ScheduleAlike reports whether two templates agree in their labels and in what scheduling reads, volumes aside.
+func ScheduleAlike(a, b *v1.PodTemplateSpec) bool {
+	noImage := func(string) string { return "" }
+	return deploymentutil.EqualIgnoreHash(capturedPart(a, noImage), capturedPart(b, noImage))
 }
 
 // TemplateHash is the same for a template and for its capture, unless that has been edited.

@@ -48,7 +48,7 @@ func (in *inspection) unmarshalAroundUnread(text []byte, object any, options ...
 		wantsText := semantic.GoType != nil && semantic.GoType.Kind() == reflect.String
 		text, _ = kubejson.Marshal(mend(whole, slices.Collect(semantic.JSONPointer.Tokens()), wantsText)) // It was JSON a moment ago.
 		field, message := DescribeError(err)
-		in.warn(field, message+" (scheduling does not read it)")
+		in.warnOfInvalid(field, message+" (scheduling does not read it)")
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
@@ -21,7 +22,7 @@ func describe(t *testing.T, text string) (string, error) {
 	parts := strings.SplitN(strings.ReplaceAll(text, "$T", "{spec: {containers: [{name: main, resources: {requests: {cpu: 1}}}]}}"), " ", 3)
 	var store objects.Store
 	require.NoError(t, store.Read(t.Context(), manifest.FromBytes("in", fmt.Appendf(nil, "{apiVersion: %s, kind: %s, metadata: {name: x}, %s}", parts[0], parts[1], parts[2]))))
-	workload, err := objects.PodSetsOf(store.Entries[0], store.WorkloadKindOf(store.Entries[0]), &objects.Warnings{})
+	workload, err := objects.PodSetsOf(store.Entries[0], store.WorkloadKindOf(store.Entries[0]), &diag.List{})
 	if err != nil {
 		return "", err
 	} else if workload.Suspended || workload.Finished {

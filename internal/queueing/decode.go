@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	strictjson "sigs.k8s.io/json"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
@@ -45,10 +46,14 @@ func (in *inspection) decode(object any) bool {
 }
 
 func (in *inspection) warnOfUnknownFields(empty any) {
+	kind := diag.InvalidManifest
+	if in.entry.Created {
+		kind = diag.NoEffect
+	}
 	unknown, _ := strictjson.UnmarshalStrict(in.raw.JSON, empty, strictjson.DisallowUnknownFields)
 	for _, err := range unknown {
 		if named, ok := errors.AsType[strictjson.FieldError](err); ok {
-			in.warn(named.FieldPath(), "unknown field, ignored")
+			in.diagnostics.Add(in.entry.Diagnose(kind, named.FieldPath(), "unknown field, ignored"))
 		}
 	}
 }

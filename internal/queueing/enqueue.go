@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
@@ -103,7 +104,7 @@ func (s *stage) drains(local *kueue.LocalQueue) bool {
 
 // assumeAdmitted is for a running Job whose Workload the input lacks. Its template still points to its flavor.
 func (s *stage) assumeAdmitted(j *queuedJob, pod *v1.Pod) {
-	s.warn(j.entry, "", "is running, but its Workload is not in the input, so the quota that it holds is an estimate")
+	s.warn(diag.QueueNotSimulated, j.entry, "", "is running, but its Workload is not in the input, so the quota that it holds is an estimate")
 	j.running, j.workload = j.job, nil
 	j.conclude(Admitted, alreadyAdmitted, "it is running already")
 	queue := s.queues[j.ClusterQueue]

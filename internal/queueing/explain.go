@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/queueing/quota"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -45,7 +46,8 @@ func (s *stage) explainWait(j *queuedJob) {
 	}
 	if t.After != nil {
 		j.Uncertain, j.Detail = true, j.Detail+"; uncertain, since Kueue would first evict others for "+t.After.Name
-		s.warnings.Add("uncertain", t.After.Name+" needs preemption, which is reported but not carried out, so later verdicts in its Cohort are uncertain")
+		s.diagnostics.Add(diag.NotSimulated.New(diag.Workload(j.Name),
+			"%s needs preemption, which is reported but not carried out, so later verdicts in its Cohort are uncertain", t.After.Name).On("uncertain"))
 	}
 }
 
@@ -78,7 +80,7 @@ func (j *queuedJob) explainShortage() {
 	case t.YieldsTo != nil:
 		j.conclude(WaitingForQuota, "QuotaHeld", fmt.Sprintf("%s; what is unused is kept for %s", needs, t.YieldsTo.Name))
 	case exceedsMax:
-		j.conclude(WaitingForQuota, "ExceedsMaxQuota", needs+", and asks for more than its queue can have even when idle")
+		j.conclude(WaitingForQuota, exceedsMaxQuota, needs+", and asks for more than its queue can have even when idle")
 	default:
 		j.conclude(WaitingForQuota, "QuotaInUse", needs)
 	}

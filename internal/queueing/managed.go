@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
 )
@@ -28,20 +29,20 @@ func (s *stage) queueOf(job *batchv1.Job, entry *objects.Entry) string {
 	switch {
 	case name == "" || controllers.JobFinished(job) || job.DeletionTimestamp != nil:
 	case slices.Contains(unmanagedNamespaces, job.Namespace):
-		s.warn(entry, "", "Kueue does not manage Jobs in %s, so this one is in no queue", job.Namespace)
+		s.warn(diag.Simulated, entry, "", "Kueue does not manage Jobs in %s, so this one is in no queue", job.Namespace)
 	case s.hasManagedOwner(job):
 		if isSuspended(job) {
-			s.warn(entry, "", "is queued as part of its %s, which is not simulated, so it stays suspended", metav1.GetControllerOfNoCopy(job).Kind)
+			s.warn(diag.NotSimulated, entry, "", "is queued as part of its %s, which is not simulated, so it stays suspended", metav1.GetControllerOfNoCopy(job).Kind)
 		}
 	case len(s.localQueues.list)+len(s.clusterQueues.list)+len(s.workloads.list) == 0:
-		s.warn(entry, "", "names a Kueue queue, but the input has none, so the Job stays suspended or running as it is; "+
+		s.warn(diag.Examined, entry, "", "names a Kueue queue, but the input has none, so the Job stays suspended or running as it is; "+
 			"add the output of: kubectl get resourceflavors,clusterqueues,localqueues,workloads -A -o yaml")
 		if isSuspended(job) {
 			return name
 		}
 	default:
 		if job.Labels[kueue.QueueNameLabel] == "" && job.Annotations[kueue.QueueNameLabel] != "" {
-			s.warn(entry, "metadata.annotations["+kueue.QueueNameLabel+"]", "is honoured here, but Kueue has ignored this annotation since v0.15; make it a label")
+			s.warn(diag.NotSimulated, entry, "metadata.annotations["+kueue.QueueNameLabel+"]", "is honoured here, but Kueue has ignored this annotation since v0.15; make it a label")
 		}
 		return name
 	}
@@ -79,14 +80,14 @@ func (s *stage) hasManagedOwner(job *batchv1.Job) bool {
 func (s *stage) warnOfUncoveredJob(j *queuedJob) {
 	template := &j.job.Spec.Template
 	if j.job.Annotations[kueue.Group+"/elastic-job"] == "true" {
-		s.warn(j.entry, "", "elastic Jobs are not simulated; this one is queued as a whole")
+		s.warn(diag.NotSimulatedForNewPods, j.entry, "", "elastic Jobs are not simulated; this one is queued as a whole")
 	}
 	if len(template.Spec.ResourceClaims) > 0 {
-		s.warn(j.entry, "spec.template.spec.resourceClaims", "quota for dynamic resource allocation (DRA) is not simulated; its devices are not charged")
+		s.warn(diag.NotSimulatedForNewPods, j.entry, "spec.template.spec.resourceClaims", "quota for dynamic resource allocation (DRA) is not simulated; its devices are not charged")
 	}
 	for key := range template.Annotations {
 		if strings.HasPrefix(key, kueue.Group+"/podset-") && strings.HasSuffix(key, "-topology") {
-			s.warn(j.entry, "spec.template.metadata.annotations", "topology-aware placement is not simulated; its pods may go anywhere in their flavor")
+			s.warn(diag.NotSimulatedForNewPods, j.entry, "spec.template.metadata.annotations", "topology-aware placement is not simulated; its pods may go anywhere in their flavor")
 		}
 	}
 }
@@ -97,19 +98,20 @@ func (s *stage) warnOfUncoveredInput() {
 		switch object := entry.Object.(type) {
 		case *appsv1.Deployment, *appsv1.StatefulSet:
 			if queueNameOn(object) != "" {
-				s.warn(entry, "", "only Jobs are queued in a simulation; its pods are taken as admitted, and use no quota")
+				s.warn(diag.NotSimulatedForNewPods, entry, "", "only Jobs are queued in a simulation; its pods are taken as admitted, and use no quota")
 			}
 		case *v1.Pod:
 			if !entry.Created && len(object.OwnerReferences) == 0 && queueNameOn(object) != "" {
-				s.warn(entry, "", "only Jobs are queued in a simulation; it is taken as admitted, and uses no quota")
+				s.warn(diag.NotSimulatedForNewPods, entry, "", "only Jobs are queued in a simulation; it is taken as admitted, and uses no quota")
 			}
 		case *batchv1.Job:
 			if object.Spec.Template.Labels[kueue.QueueNameLabel] != "" && queueNameOn(object) == "" {
-				s.warn(entry, "spec.template.metadata.labels", "Kueue reads %s from the Job's own labels, not from here", kueue.QueueNameLabel)
+				s.warn(diag.NoEffect, entry, "spec.template.metadata.labels", "Kueue reads %s from the Job's own labels, not from here", kueue.QueueNameLabel)
 			}
 		}
 	}
 	if s.given.PassedOver["Configuration"] > 0 {
-		s.warnings.Addf("Kueue's Configuration is not read: its defaults are simulated, without fair sharing, resource transformations or waitForPodsReady")
+		s.diagnostics.Add(diag.QueueNotSimulated.New(diag.Subject{Kind: "Configuration", Name: "kueue"},
+			"Kueue's Configuration is not read: its defaults are simulated, without fair sharing, resource transformations or waitForPodsReady"))
 	}
 }

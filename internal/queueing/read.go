@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/provisioning"
@@ -55,10 +56,10 @@ func (s *index[T]) put(name string, object *T) {
 // inspection is the reading of one object.
 type inspection struct {
 	*catalog
-	entry    *objects.Entry
-	raw      *objects.Raw
-	warnings *objects.Warnings
-	problems manifest.Problems
+	entry       *objects.Entry
+	raw         *objects.Raw
+	diagnostics *diag.List
+	problems    manifest.Problems
 }
 
 type kind struct {
@@ -76,6 +77,12 @@ func kueueKind(read func(*inspection), olderVersions ...string) kind {
 	return kind{kueue.Group, append([]string{"v1beta2", "v1beta1"}, olderVersions...), read}
 }
 
+// Reads reports whether a kind of the queues' API groups plays a part.
+func Reads(kind string) bool {
+	_, known := kinds[kind]
+	return known
+}
+
 var kinds = map[string]kind{
 	"ResourceFlavor":            kueueKind(func(in *inspection) { readInto(in, &in.flavors, clusterWide, in.flavor) }),
 	"ClusterQueue":              kueueKind(func(in *inspection) { readInto(in, &in.clusterQueues, clusterWide, in.clusterQueue) }),
@@ -90,8 +97,8 @@ var kinds = map[string]kind{
 		func(in *inspection) { readInto(in, &in.givenRequests, namespaced, in.request) }},
 }
 
-func readCatalog(store *objects.Store, warnings *objects.Warnings) (*catalog, error) {
-	in := &inspection{catalog: &catalog{entries: map[metav1.Object]*objects.Entry{}, passedOver: map[string]int{}}, warnings: warnings}
+func readCatalog(store *objects.Store, diagnostics *diag.List) (*catalog, error) {
+	in := &inspection{catalog: &catalog{entries: map[metav1.Object]*objects.Entry{}, passedOver: map[string]int{}}, diagnostics: diagnostics}
 	for raw, entry := range objects.Each[*objects.Raw](store) {
 		if entry.Group == kueue.Group || entry.Group == provisioning.Group {
 			in.raw, in.entry = raw, entry
@@ -146,11 +153,7 @@ func (in *inspection) refuse(field, format string, args ...any) {
 	in.problems = append(in.problems, in.entry.Problemf(field, format, args...))
 }
 
+// warn is for what bears on the queues, and is not simulated.
 func (in *inspection) warn(field, format string, args ...any) {
-	warn(in.warnings, in.entry, field, format, args...)
-}
-
-// warn says a thing once for all the objects of a kind that it holds for.
-func warn(warnings *objects.Warnings, entry *objects.Entry, field, format string, args ...any) {
-	warnings.Add(entry.Kind+indexes.ReplaceAllString(field, "")+format, entry.Problemf(field, format, args...).Error())
+	in.diagnostics.Add(in.entry.Diagnose(diag.QueueNotSimulated, field, format, args...))
 }

@@ -4,6 +4,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
 )
@@ -53,15 +54,15 @@ func (j *queuedJob) takeAnswer(answer provisioning.Answer) {
 }
 
 // Unmet has a warning for each request of the input that found no capacity, since no Job or pod speaks for it.
-func (a *Admission) Unmet(answers []provisioning.Answer) []string {
-	var warnings []string
+func (a *Admission) Unmet(answers []provisioning.Answer) diag.List {
+	var diagnostics diag.List
 	byRequest := byName(answers)
 	for _, r := range a.requests {
 		if answer, asked := byRequest[r.Name]; asked && r.given != nil && !answer.Provisioned {
-			warnings = append(warnings, r.given.Problemf("", "%s: %s", answer.Reason, answer.Detail).Error())
+			diagnostics.Add(r.given.Diagnose(diag.Simulated, "", "%s: %s", answer.Reason, answer.Detail).On(r.Name))
 		}
 	}
-	return warnings
+	return diagnostics
 }
 
 func byName(answers []provisioning.Answer) map[string]provisioning.Answer {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/provisioning"
@@ -85,7 +86,7 @@ func (r *request) annotations(check string) addition {
 func (s *stage) send(j *queuedJob, running *batchv1.Job) {
 	r := j.request
 	if ignored := s.whyIgnored(r.Class); ignored != nil {
-		s.warn(j.entry, "", "holds quota, and waits for a ProvisioningRequest that gets no answer: %s", ignored.detail)
+		s.warn(diag.NotSimulated, j.entry, "", "holds quota, and waits for a ProvisioningRequest that gets no answer: %s", ignored.detail)
 		j.conclude(WaitingForCapacity, ignored.reason, "it holds quota, and its ProvisioningRequest gets no answer: "+ignored.detail)
 		j.request = nil
 		return
@@ -148,7 +149,7 @@ func (s *stage) isOver(r *provisioningRequest) bool {
 func (s *stage) givenRequest(object *provisioningRequest, placed int32) *request {
 	entry := s.entries[object]
 	if ignored := s.whyIgnored(object.Spec.ProvisioningClassName); ignored != nil {
-		s.warn(entry, "", "gets no answer: %s", ignored.detail)
+		s.warn(diag.NotSimulated, entry, "", "gets no answer: %s", ignored.detail)
 		return nil
 	}
 	r := &request{given: entry, Request: provisioning.Request{
@@ -159,7 +160,7 @@ func (s *stage) givenRequest(object *provisioningRequest, placed int32) *request
 	for i, set := range object.Spec.PodSets {
 		template := s.given.Find("", "PodTemplate", object.Namespace, set.PodTemplateRef.Name)
 		if template == nil {
-			s.warn(entry, fmt.Sprintf("spec.podSets[%d].podTemplateRef.name", i), "PodTemplate %q is not in the input, so the request fails", set.PodTemplateRef.Name)
+			s.warn(diag.NotSimulated, entry, fmt.Sprintf("spec.podSets[%d].podTemplateRef.name", i), "PodTemplate %q is not in the input, so the request fails", set.PodTemplateRef.Name)
 			return nil
 		}
 		count := max(0, set.Count-placed)

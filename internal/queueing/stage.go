@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/admission"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/provisioning"
@@ -34,6 +35,9 @@ type Admission struct {
 	// PassedOver counts, by kind, the queue objects that play no part.
 	PassedOver map[string]int
 
+	// Competing names the Jobs that compete for quota, as namespace/name.
+	Competing []string
+
 	jobs     []*queuedJob
 	requests []*request
 }
@@ -43,9 +47,9 @@ type stage struct {
 	*Admission
 	*catalog
 	Options
-	given    *objects.Store
-	warnings *objects.Warnings
-	problems manifest.Problems
+	given       *objects.Store
+	diagnostics *diag.List
+	problems    manifest.Problems
 
 	admitter         *admission.Admitter
 	limitRanges      map[string][]*v1.LimitRange
@@ -73,15 +77,15 @@ type queuedJob struct {
 }
 
 // Admit says which of the store's Jobs Kueue would let run. It leaves the store as it is.
-func Admit(ctx context.Context, store *objects.Store, options Options, warnings *objects.Warnings) (*Admission, error) {
+func Admit(ctx context.Context, store *objects.Store, options Options, diagnostics *diag.List) (*Admission, error) {
 	// 1. Which queues are there, and which Jobs are theirs?
-	queueObjects, err := readCatalog(store, warnings)
+	queueObjects, err := readCatalog(store, diagnostics)
 	if err != nil {
 		return nil, err
 	}
 	s := &stage{
 		Admission: &Admission{Store: store, PassedOver: queueObjects.passedOver}, catalog: queueObjects, Options: options,
-		given: store, warnings: warnings, dropped: map[*kueue.Workload]bool{},
+		given: store, diagnostics: diagnostics, dropped: map[*kueue.Workload]bool{},
 	}
 	if s.findJobs(); len(s.jobs) == 0 && len(s.entries) == 0 {
 		return s.Admission, nil
@@ -95,6 +99,7 @@ func Admit(ctx context.Context, store *objects.Store, options Options, warnings 
 	for _, j := range s.jobs {
 		if s.enqueue(j); j.ticket != nil {
 			tickets = append(tickets, j.ticket)
+			s.Competing = append(s.Competing, j.Name)
 		}
 	}
 	if err := errors.Join(s.problems.Err(), quota.Admit(ctx, tickets, options.Now)); err != nil {
@@ -103,6 +108,7 @@ func Admit(ctx context.Context, store *objects.Store, options Options, warnings 
 	// 4. What became of each, and what is asked of the autoscaler?
 	for _, j := range s.jobs {
 		s.explainWait(j)
+		s.diagnose(j)
 	}
 	s.putJobs()
 	s.addGivenRequests()
@@ -112,7 +118,7 @@ func Admit(ctx context.Context, store *objects.Store, options Options, warnings 
 func (s *stage) findJobs() {
 	s.indexWorkloads()
 	for given, entry := range objects.Each[*batchv1.Job](s.given) {
-		job := applyChange(entry, s.warnings)
+		job := applyChange(entry, s.diagnostics)
 		if job != given {
 			s.put(entry, job)
 		}
@@ -145,7 +151,7 @@ func (s *stage) buildQueues() {
 		s.limitRanges[limitRange.Namespace] = append(s.limitRanges[limitRange.Namespace], limitRange)
 	}
 	// Its warnings come again, if they still matter, when the admitted Jobs get their pods.
-	s.admitter = admission.NewAdmitter(s.given, &objects.Warnings{})
+	s.admitter = admission.NewAdmitter(s.given, &diag.List{})
 }
 
 // putJobs writes the verdicts into the store. A Job that Kueue stops loses its pods.
@@ -187,6 +193,6 @@ func (s *stage) put(origin *objects.Entry, object metav1.Object) {
 	s.Store.Put(&entry)
 }
 
-func (s *stage) warn(entry *objects.Entry, field, format string, args ...any) {
-	warn(s.warnings, entry, field, format, args...)
+func (s *stage) warn(kind *diag.Kind, entry *objects.Entry, field, format string, args ...any) {
+	s.diagnostics.Add(entry.Diagnose(kind, field, format, args...))
 }

@@ -10,6 +10,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
@@ -45,7 +46,7 @@ func TestFlavorsThatDisagreeReleaseTheQuota(t *testing.T) {
 
 func TestInputWithoutQueuesIsLeftAlone(t *testing.T) {
 	store := read(t, job("a", "cpu: 1").unqueued())
-	admission, err := queueing.Admit(t.Context(), store, queueing.Options{}, &objects.Warnings{})
+	admission, err := queueing.Admit(t.Context(), store, queueing.Options{}, &diag.List{})
 	require.NoError(t, err)
 	assert.Same(t, store, admission.Store)
 }

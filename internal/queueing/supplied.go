@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
@@ -87,13 +88,13 @@ func (s *stage) chargeSupplied() {
 	for _, w := range s.workloads.list {
 		if !s.keepsQuota(w) {
 			if !paired[w] && !s.dropped[w] && !w.HoldsQuota() && !w.Is(kueue.Finished) && !w.Deactivated() {
-				s.warn(s.entries[w], "", "waits for quota, but belongs to no queued Job in the input, so it does not compete")
+				s.warn(diag.QueueNotSimulated, s.entries[w], "", "waits for quota, but belongs to no queued Job in the input, so it does not compete")
 			}
 			continue
 		}
 		queue := s.queues[w.Status.Admission.ClusterQueue]
 		if queue == nil {
-			s.warn(s.entries[w], "status.admission.clusterQueue", "%q is not in the input, so this usage is not counted", w.Status.Admission.ClusterQueue)
+			s.warn(diag.QueueNotSimulated, s.entries[w], "status.admission.clusterQueue", "%q is not in the input, so this usage is not counted", w.Status.Admission.ClusterQueue)
 			continue
 		}
 		queue.Reserve(quota.Reservation{

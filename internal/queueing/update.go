@@ -16,13 +16,14 @@ import (
 	batchvalidation "k8s.io/kubernetes/pkg/apis/batch/validation"
 	"k8s.io/utils/ptr"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
 )
 
 // applyChange settles a Job that was laid over one from a cluster. It returns
 // the Job as kubectl apply would leave it: the old one, if the change is refused.
-func applyChange(entry *objects.Entry, warnings *objects.Warnings) *batchv1.Job {
+func applyChange(entry *objects.Entry, diagnostics *diag.List) *batchv1.Job {
 	job, old := entry.Object.(*batchv1.Job), inCluster(entry)
 	if old == nil {
 		return job
@@ -36,7 +37,7 @@ func applyChange(entry *objects.Entry, warnings *objects.Warnings) *batchv1.Job 
 	if !mayChangeTemplate(old) && strings.HasPrefix(refused[0], "spec.template") {
 		hint = " (scheduling directives may change only on a suspended Job that has not started)"
 	}
-	warnings.Addf("%v", entry.Problemf(strings.Join(refused, ", "),
+	diagnostics.Add(entry.Diagnose(diag.ChangeRefused, strings.Join(refused, ", "),
 		"the API server would refuse this change: field is immutable%s; the Job is simulated as it was", hint))
 	return old
 }

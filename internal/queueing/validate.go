@@ -10,6 +10,7 @@ import (
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
 )
 
@@ -108,7 +109,7 @@ func (in *inspection) workload(workload *kueue.Workload) {
 		return
 	}
 	if workload.Status.Conditions == nil {
-		in.warn("status.conditions", "has no QuotaReserved condition, so its admission does not count as usage")
+		in.diagnostics.Add(in.entry.Diagnose(diag.Simulated, "status.conditions", "has no QuotaReserved condition, so its admission does not count as usage"))
 	}
 	for i, assignment := range workload.Status.Admission.PodSetAssignments {
 		for name, quantity := range assignment.ResourceUsage {

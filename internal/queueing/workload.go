@@ -18,6 +18,7 @@ import (
 	"k8s.io/kubernetes/plugin/pkg/admission/limitranger"
 	"k8s.io/utils/ptr"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
 	"github.com/scaleupsim/scaleupsim/internal/shareable"
@@ -44,7 +45,7 @@ func (s *stage) newWorkload(j *queuedJob, pod *v1.Pod) (*kueue.Workload, *refusa
 	if problems := validation.IsValidLabelValue(string(job.UID)); len(problems) == 0 {
 		w.Labels = map[string]string{kueue.JobUIDLabel: string(job.UID)}
 	} else {
-		s.warn(j.entry, "metadata.uid", "is not a valid label value, so its Workload has no %s label: %s", kueue.JobUIDLabel, problems[0])
+		s.warn(diag.NoEffect, j.entry, "metadata.uid", "is not a valid label value, so its Workload has no %s label: %s", kueue.JobUIDLabel, problems[0])
 	}
 	return w, nil
 }

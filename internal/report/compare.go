@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -57,16 +59,19 @@ func NewComparison(outcomes []*run.Outcome, notRun map[string]string) *Compariso
 
 func (c *Comparison) add(d *Document) {
 	if len(c.Expanders) == 0 {
-		c.prepared, c.outlook = d.Simulation.Prepared, d.outlook()
+		c.prepared = d.Simulation.Prepared
+		c.outlook = d.statusLines()[0]
 	}
 	c.Expanders = append(c.Expanders, ExpanderRun{
 		Expander: strings.Join(d.flags.Expanders, ","), Current: len(c.Expanders) == 0,
 		Added: d.Added, HourlyCost: d.HourlyCost, Waste: d.Added.waste(), PodsLeft: d.Simulation.History.StuckPods(), Loops: len(d.Loops), ScaleUps: d.ScaleUps,
 		Tied: slices.ContainsFunc(d.Loops, func(l timeline.Loop) bool { return len(tiedIn(l)) > 0 }),
 	})
-	others := d.Simulation.History.Totals
-	if others.Unschedulable, others.Deferred = 0, 0; others.StillChanging != "" || len(d.Unmet(others)) > 0 {
-		ending, _ := d.ending()
+	notShown := func(r verdict.Reason) bool {
+		return r.Kind != diag.Unschedulable.String() && r.Kind != diag.Deferred.String() && (r.State == verdict.Fail || r.Kind == diag.NotAtRest.String())
+	}
+	if at := slices.IndexFunc(d.Status.Reasons, notShown); at >= 0 {
+		ending := string(d.Status.Reasons[at].State) + ": " + d.Status.Reasons[at].Message
 		c.badEndings[ending] = append(c.badEndings[ending], c.Expanders[len(c.Expanders)-1].Expander)
 	}
 	c.Warnings, c.Incomplete, c.names = union(c.Warnings, d.Warnings), d.Incomplete, d.names

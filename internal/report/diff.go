@@ -15,12 +15,15 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/result"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 // Diff is what a change does to the result. Its lists hold only what differs.
 type Diff struct {
-	APIVersion string         `json:"apiVersion"`
-	Kind       string         `json:"kind"`
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	// Status judges what the change makes worse.
+	Status     verdict.Status `json:"status"`
 	Changed    bool           `json:"changed"`
 	Before     Side           `json:"before"`
 	After      Side           `json:"after"`
@@ -90,9 +93,9 @@ type JobDiff struct {
 	After  *queueing.Job `json:"after,omitempty"`
 }
 
-// NewDiff compares two results.
+// NewDiff compares two results. The later one has the status of the change.
 func NewDiff(before, after *Document) *Diff {
-	d := &Diff{APIVersion: after.APIVersion, Kind: "Diff", Before: before.side(), After: after.side(), Warnings: union(after.Warnings, before.Warnings), after: after}
+	d := &Diff{APIVersion: after.APIVersion, Kind: "Diff", Status: after.Status, Before: before.side(), After: after.side(), Warnings: union(after.Warnings, before.Warnings), after: after}
 	d.names = namesInBoth(before, after)
 	was, is := before.groupSizes(), after.groupSizes()
 	for _, name := range kube.KeysOfBoth(was, is) {
@@ -103,8 +106,10 @@ func NewDiff(before, after *Document) *Diff {
 	d.compareWorkloads(before.summaries(), after.summaries())
 	d.compareJobs(before.Jobs, after.Jobs)
 	d.Rollouts, d.NotCreated, d.Problems = onlyIn(after.Rollouts, before.Rollouts), onlyIn(after.NotCreated, before.NotCreated), onlyIn(after.Problems, before.Problems)
-	d.Solved, d.Incomplete, d.Findings = solved(before, after), union(after.Incomplete, before.Incomplete), findingsAfter(before, after)
-	d.Changed = len(d.NodeGroups)+len(d.Workloads)+len(d.Jobs)+len(d.Rollouts)+len(d.NotCreated)+len(d.Problems)+len(d.Solved) > 0 ||
+	d.Solved = solved(before, after)
+	d.Incomplete = verdict.Incomplete(d.Status)
+	d.Findings = findingsAfter(before, after)
+	d.Changed = verdict.Differs(d.Status) || len(d.NodeGroups)+len(d.Workloads)+len(d.Jobs)+len(d.Rollouts)+len(d.NotCreated)+len(d.Problems)+len(d.Solved) > 0 ||
 		before.StillChanging != after.StillChanging || d.Before.Verdict != d.After.Verdict || len(d.costRows())+len(after.Simulation.Prepared.Source.Replace) > 0 ||
 		d.Before.Added != d.After.Added || d.Before.cost() != d.After.cost() || d.Before.Seconds != d.After.Seconds || d.Before.worst() != d.After.worst()
 	return d

@@ -176,9 +176,7 @@ func (d *Diff) details(t *terminal) {
 	for _, line := range first(d.Solved, mostWorkloads) {
 		t.linef(green, "No longer: %s", line)
 	}
-	if ending, s := d.after.ending(); s == red && !d.Changed {
-		t.linef(red, "Before and after. %s", ending)
-	}
+	t.lines(unchangedLines(d.Status))
 	if d.After.Range != nil {
 		t.linef(plain, "After the change. %s", d.after.rangeWords())
 	}
@@ -190,7 +188,6 @@ func (d *Diff) details(t *terminal) {
 			t.linef(dim, "%s", line)
 		}
 	}
-	t.incomplete(d.Incomplete)
 	for _, job := range first(d.Jobs, mostWorkloads) {
 		if job.After != nil && (job.After.NeverFits || job.After.State != queueing.Admitted || len(job.After.PassedOver) > 0) {
 			t.linef(bold, "Job %s  %s", job.Job, jobStatus(*job.After))
@@ -199,31 +196,16 @@ func (d *Diff) details(t *terminal) {
 	}
 }
 
-func (d *Diff) caveat() string {
-	if d.after.UnderWay() {
-		return underWay
-	}
-	if d.after.Simulation.History.Preempting {
-		return preempting
-	}
-	if d.Before.Pods[awaiting]+d.After.Pods[awaiting] > 0 {
-		return "This is the first loop only, and some pods await a later one: --until-stable compares the end."
-	}
-	return ""
-}
-
 // Table writes the diff for a terminal.
 func (d *Diff) Table(w io.Writer, colour bool) error {
 	t, why := &terminal{colour: colour, names: d.names}, &terminal{colour: colour, names: d.names}
+	t.lines(d.statusLines())
 	t.linef(bold, "%s", d.headline())
 	for _, g := range d.grids() {
 		t.titledColumns(g.rows)
 	}
 	if d.details(why); why.Len() > 0 {
 		t.WriteString("\n" + why.String())
-	}
-	if caveat := d.caveat(); caveat != "" {
-		t.heading(dim, "%s", caveat)
 	}
 	return t.flush(w)
 }

@@ -34,7 +34,7 @@ type Document struct {
 func NewDocument(outcome *run.Outcome) *Document {
 	prepared, history := outcome.Simulation.Prepared, outcome.Simulation.History
 	d := &Document{
-		Outcome: outcome, PassedOver: prepared.PassedOver, Incomplete: append([]string{}, prepared.Incomplete...), input: &prepared.Input, flags: history.Last.Flags,
+		Outcome: outcome, PassedOver: prepared.PassedOver, Incomplete: prepared.Diagnostics.Incomplete(), input: &prepared.Input, flags: history.Last.Flags,
 		explainer: explain.New(history.First, history.Last), names: prepared.Found.ShortNames(),
 	}
 	d.pending = sync.OnceValue(func() map[string]*v1.Pod {

@@ -13,21 +13,16 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
-const (
-	underWay   = "This is the first step of a rollout or a drain: --until-stable says whether it finishes."
-	preempting = "A DaemonSet will preempt pods: --until-stable says what becomes of them."
-)
-
 // The table shows this many ticks, and the last.
 const mostTicks = 8
 
 // problemLines are the problems and the pods that are not created, each with its facts.
 func problemLines(problems []timeline.Problem, refused []controllers.NotCreated) (lines []string) {
 	for _, problem := range problems {
-		lines = append(lines, describeProblem(problem)+": "+problem.Detail)
+		lines = append(lines, problem.String()+": "+problem.Detail)
 	}
 	for _, notCreated := range refused {
-		lines = append(lines, describeNotCreated(notCreated)+": "+notCreated.Detail)
+		lines = append(lines, notCreated.String()+": "+notCreated.Detail)
 	}
 	return lines
 }
@@ -70,12 +65,6 @@ func (t *table) rollouts() {
 
 // timeNotes are about what happened on the way.
 func (d *Document) timeNotes() (notes []string) {
-	if d.UnderWay() {
-		notes = append(notes, underWay)
-	}
-	if d.Simulation.History.Preempting {
-		notes = append(notes, preempting)
-	}
 	if len(d.Preempted) > 0 {
 		victim := d.Preempted[0]
 		notes = append(notes, fmt.Sprintf("The scheduler preempts %s, such as %s for %s.", words.Count(len(d.Preempted), "pod"), victim.Pod, victim.By))
@@ -84,12 +73,6 @@ func (d *Document) timeNotes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("Left empty: %s, which the autoscaler may remove later.", words.Count(empty, "new node")))
 	}
 	return notes
-}
-
-// UnderWay reports whether a single loop left a rollout or a drain whose end is not known.
-func (d *Document) UnderWay() bool {
-	inProgress := func(r controllers.Rollout) bool { return r.State == controllers.RolloutInProgress }
-	return !d.flags.UntilStable && (d.Simulation.History.Draining || slices.ContainsFunc(d.Rollouts, inProgress))
 }
 
 func (t *table) timeline() {

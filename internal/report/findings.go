@@ -39,19 +39,6 @@ func (t *terminal) findings(findings []finding.Finding) {
 	}
 }
 
-// inDoubt reports whether the real cluster may not run pods that the simulation does.
-func (d *Document) inDoubt() bool { return slices.ContainsFunc(d.Findings, finding.Finding.Doubts) }
-
-// findingsAfter keeps what a change brings, and the doubts that it leaves. A pod for which it makes room contradicts nothing.
-func findingsAfter(before, after *Document) []finding.Finding {
-	return slices.DeleteFunc(slices.Clone(after.Findings), func(is finding.Finding) bool {
-		old := slices.ContainsFunc(before.Findings, func(was finding.Finding) bool {
-			return was.Kind == is.Kind && was.NodeGroup == is.NodeGroup && slices.Equal(was.Workloads, is.Workloads)
-		})
-		return old && !is.Doubts() || !old && is.Kind == finding.SchedulerDisagrees
-	})
-}
-
 // findingsOn keeps a finding that names no workload only if the subject has pending pods, and one of a GPU only if they ask for one.
 func (d *Document) findingsOn(s *Subject) []finding.Finding {
 	workloads, gpus := map[string]bool{s.name: true}, false
@@ -69,16 +56,6 @@ func (d *Document) findingsOn(s *Subject) []finding.Finding {
 		}
 		return !slices.ContainsFunc(f.Workloads, func(workload string) bool { return workloads[workload] })
 	})
-}
-
-// nominatedPods counts those that are in none of the lists, since the autoscaler takes them to have their node.
-func (d *Document) nominatedPods() (count int) {
-	for _, pod := range d.Simulation.History.Last.Input.Cluster.Pods {
-		if kube.Nominated(pod) && d.pod(kube.Key(pod)) == nil {
-			count++
-		}
-	}
-	return count
 }
 
 // unknownGroups have no template, so nothing says that they would not help.
@@ -106,4 +83,14 @@ func (d *Document) daemonNotes(names []string) (notes []string) {
 		}
 	}
 	return notes
+}
+
+// findingsAfter keeps what a change brings, and the doubts that it leaves. A pod for which it makes room contradicts nothing.
+func findingsAfter(before, after *Document) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(after.Findings), func(is finding.Finding) bool {
+		old := slices.ContainsFunc(before.Findings, func(was finding.Finding) bool {
+			return was.Kind == is.Kind && was.NodeGroup == is.NodeGroup && slices.Equal(was.Workloads, is.Workloads)
+		})
+		return old && len(is.Diagnostics) == 0 || !old && is.Kind == finding.SchedulerDisagrees
+	})
 }

@@ -18,22 +18,35 @@ type markdown struct {
 
 func (m *markdown) printf(format string, args ...any) { fmt.Fprintf(&m.Builder, format, args...) }
 
-const markdownTitle = "### Scale-up simulation\n"
+// head has the verdict in bold, and a paragraph for each further line.
+func (m *markdown) head(t *terminal) {
+	m.WriteString("### Scale-up simulation\n")
+	emphasis := "**"
+	for line := range strings.Lines(t.String()) {
+		line = strings.TrimSuffix(line, "\n")
+		if mayBeMarkup.MatchString(line) {
+			line = inCode(line)
+		}
+		m.printf("\n%s%s%[1]s\n", emphasis, line)
+		emphasis = ""
+	}
+}
+
+// inCode leaves a line's label, such as "Fail:", as text.
+func inCode(line string) string {
+	label, rest, labelled := strings.Cut(line, ": ")
+	if !labelled || mayBeMarkup.MatchString(label) {
+		return code(line)
+	}
+	return label + ": " + code(rest)
+}
 
 // Markdown writes the result for a pull request or an incident's notes.
 func (d *Document) Markdown(w io.Writer) error {
 	m, summaries := &markdown{names: d.names}, d.summaries()
 	head, rest := &table{terminal{names: d.names}, d}, &table{terminal{names: d.names}, d}
 	head.verdict()
-	m.WriteString(markdownTitle)
-	emphasis := "**"
-	for line := range strings.Lines(head.String()) {
-		if line = strings.TrimSuffix(line, "\n"); mayBeMarkup.MatchString(line) {
-			line = code(line)
-		}
-		m.printf("\n%s%s%[1]s\n", emphasis, line)
-		emphasis = ""
-	}
+	m.head(&head.terminal)
 	m.table(grid{d.scaleUpRows(), 1}.cut())
 	m.table(grid{rolloutRows(d.Rollouts), 1}.cut())
 	rest.costAndNotes(summaries)
@@ -49,15 +62,15 @@ var mayBeMarkup = regexp.MustCompile(`[^A-Za-z0-9 ,.:;()-]|[.:][A-Za-z]`)
 // Markdown writes the diff for a pull request.
 func (d *Diff) Markdown(w io.Writer) error {
 	m, why := &markdown{names: d.names}, &terminal{names: d.names}
-	m.printf("%s\n**%s.**\n", markdownTitle, d.headline())
+	head := &terminal{names: d.names}
+	head.lines(d.statusLines())
+	m.head(head)
+	m.printf("\n%s.\n", d.headline())
 	for _, g := range d.grids() {
 		m.table(g)
 	}
 	d.details(why)
 	m.details(why, d.Warnings)
-	if caveat := d.caveat(); caveat != "" {
-		m.printf("\n%s\n", caveat)
-	}
 	_, err := io.WriteString(w, m.String())
 	return err
 }

@@ -18,7 +18,9 @@ var pageFiles embed.FS
 // page is what the template shows, of a result, a diff or a comparison. It leaves out the parts that are empty.
 type page struct {
 	// Status answers the reader's first question, and Summary has the figures.
-	Status  remark
+	Status remark
+	// Reasons are the further ones of the verdict.
+	Reasons []remark
 	Summary []string
 	Origin  origin
 	Growth  *sheet

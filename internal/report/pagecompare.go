@@ -16,11 +16,12 @@ func (d *Diff) HTML(ctx context.Context, w io.Writer, input string) error {
 	if err != nil {
 		return err
 	}
-	p.Summary = slices.Insert(p.Summary, 0, "After the change. "+p.Status.Text+".")
-	p.Status.Text, p.Incomplete, p.Warnings, p.names = d.headline(), d.Incomplete, d.Warnings, d.names
-	if p.Growth.Title += " after the change"; p.Status.style == green && len(d.Incomplete) > 0 {
-		p.Status.style = yellow
-	}
+	p.setStatus(d.statusLines())
+	p.Summary[0] = "After the change. " + p.Summary[0]
+	p.Summary = slices.Insert(p.Summary, 0, d.headline()+".")
+	p.Warnings = d.Warnings
+	p.names = d.names
+	p.Growth.Title += " after the change"
 	sheets := filled(d.after.problemSheet())
 	rest := p.Sheets[len(sheets):]
 	for i, g := range d.wholeGrids() {
@@ -44,9 +45,7 @@ func (d *Diff) HTML(ctx context.Context, w io.Writer, input string) error {
 	for _, line := range d.Solved {
 		p.Notes = append(p.Notes, remark{green, "No longer: " + line})
 	}
-	if caveat := (remark{yellow, d.caveat()}); caveat.Text != "" && !slices.Contains(p.Notes, caveat) {
-		p.Notes = append(p.Notes, caveat)
-	}
+	p.Notes = append(p.Notes, unchangedLines(d.Status)...)
 	return p.write(w, "simulate diff", input, d.after.Simulation.Prepared)
 }
 

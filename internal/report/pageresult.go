@@ -33,18 +33,16 @@ func (d *Document) HTML(ctx context.Context, w io.Writer, input string) error {
 func (d *Document) page(ctx context.Context) (_ *page, err error) {
 	placed, summaries := d.placements(), d.variants(d.summaries())
 	p := &page{
-		Status: d.outlook(), Summary: []string{fmt.Sprintf("%s (%s).", capital(d.headline()), d.Verdict), d.podSummary() + "."},
-		Incomplete: d.Incomplete, Warnings: d.Warnings, Timeline: d.timelineCharts(), names: d.names,
+		Summary:  []string{fmt.Sprintf("%s (%s).", capital(d.headline()), d.Verdict), d.podSummary() + "."},
+		Warnings: d.Warnings, Timeline: d.timelineCharts(), names: d.names,
 		Fills: d.fills(placed), MoreFills: max(0, len(d.ScaleUps)-mostMatrixColumns),
 	}
+	p.setStatus(d.statusLines())
 	if len(d.Jobs) > 0 {
 		p.Summary = append(p.Summary, d.jobSummary()+".")
 	}
 	if d.Range != nil {
 		p.Summary = append(p.Summary, d.rangeWords())
-	}
-	if len(d.PodsAwaitEvaluation) > 0 && !d.flags.UntilStable {
-		p.Summary = append(p.Summary, "This is the first loop only; --until-stable runs the rest.")
 	}
 	for _, line := range slices.Concat(findingLines(d.Findings), d.notes(summaries)) {
 		p.Notes = append(p.Notes, remark{yellow, line})

@@ -30,9 +30,9 @@ func TestColumnsLineUpPastAShortRow(t *testing.T) {
 func TestTheHeadlineAndSummary(t *testing.T) {
 	group := in.Group("g", "4", "maxSize: 2, pricePerHour: 0.25")
 	for deployment, want := range map[string]string{
-		in.Deployment("web", "0", "1", ""): "ScaleUpNotNeeded: no pod needs a new node\n0 pending pods\n",
-		in.Deployment("web", "3", "4", ""): "ScaleUpSuccessful: adds 2 nodes, costing 0.50 an hour\n3 pending pods: 2 triggered it, 1 deferred\n",
-		in.Deployment("web", "1", "5", ""): "ScaleUpNoOptionsAvailable: no node group can help\n1 pending pod: 1 unschedulable\n",
+		in.Deployment("web", "0", "1", ""): "Pass: no pod is pending\nScaleUpNotNeeded: no pod needs a new node\n0 pending pods\n",
+		in.Deployment("web", "3", "4", ""): "Fail: no node for 1 pod of default/web (deferred)\nScaleUpSuccessful: adds 2 nodes, costing 0.50 an hour\n3 pending pods: 2 triggered it, 1 deferred\n",
+		in.Deployment("web", "1", "5", ""): "Fail: no node for 1 pod of default/web\nScaleUpNoOptionsAvailable: no node group can help\n1 pending pod: 1 unschedulable\n",
 	} {
 		var text strings.Builder
 		require.NoError(t, NewDocument(in.Run(t, group, deployment)).Table(&text, false))
@@ -86,16 +86,16 @@ func TestSeparatorsLeaveNamesAlone(t *testing.T) {
 	assert.Equal(t, "1,000 pods, +1,234,567.1234 (9,964.50), -1,000.", figures("1000 pods, +1234567.1234 (9964.50), -1000."))
 }
 
-func TestTheOutlookIsGreenOnlyIfAllIsWell(t *testing.T) {
+func TestTheFirstLineIsGreenOnlyIfAllIsWell(t *testing.T) {
 	a, b := in.Group("a", "4", "maxSize: 1"), in.Group("b", "4", "maxSize: 1")
 	for want, pods := range map[remark][]string{
-		{green, "Every pending pod gets a node"}:             {in.Pod("x", "1", "", "")},
-		{red, "Not all pods run: no node for 1 pod"}:         {in.Pod("x", "1", "", ""), in.Pod("big", "5", "", "")},
-		{yellow, "The autoscaler ignores some pending pods"}: {in.Pod("x", "1", "", "schedulingGates: [{name: g}]")},
-		{yellow, "One loop does not tell whether all pods run; --until-stable does"}: {
+		{green, "Pass: every pending pod gets a node"}:                                                          {in.Pod("x", "1", "", "")},
+		{red, "Fail: no node for 1 pod of default/big"}:                                                         {in.Pod("x", "1", "", ""), in.Pod("big", "5", "", "")},
+		{green, "Pass: every pending pod gets a node, but for 1 pod that the autoscaler is not meant to serve"}: {in.Pod("x", "1", "", "schedulingGates: [{name: g}]")},
+		{yellow, "Unknown: one loop does not tell whether all pods of default/z get a node; add --until-stable"}: {
 			in.Pod("x", "1", "", "nodeSelector: {pool: a}"), in.Pod("z", "1", "", "nodeSelector: {pool: b}"),
 		},
 	} {
-		assert.Equal(t, want, NewDocument(in.Run(t, append(pods, a, b)...)).outlook())
+		assert.Equal(t, want, NewDocument(in.Run(t, append(pods, a, b)...)).statusLines()[0])
 	}
 }

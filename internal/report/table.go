@@ -32,10 +32,8 @@ func (d *Document) Table(w io.Writer, colour bool) error {
 }
 
 func (t *table) verdict() {
-	if ending, s := t.ending(); ending != "" {
-		t.linef(s, "%s", ending)
-	}
-	t.linef(t.verdictStyle(), "%s: %s", t.Verdict, t.headline())
+	t.lines(t.statusLines())
+	t.linef(plain, "%s: %s", t.Verdict, t.headline())
 	t.linef(plain, "%s", t.podSummary())
 	if len(t.Jobs) > 0 {
 		t.linef(plain, "%s", t.jobSummary())
@@ -46,7 +44,6 @@ func (t *table) verdict() {
 	if t.AutoscalerVersion != "" {
 		t.linef(dim, "Simulated as Cluster Autoscaler %s.", t.AutoscalerVersion)
 	}
-	t.incomplete(t.Incomplete)
 }
 
 func (t *table) costAndNotes(summaries []*summary) {
@@ -78,16 +75,6 @@ func (t *table) details(summaries []*summary) {
 	}
 }
 
-func (d *Document) verdictStyle() style {
-	switch h := d.Simulation.History; {
-	case h.Unschedulable > 0:
-		return red
-	case len(d.Unmet(h.Totals)) > 0, d.inDoubt():
-		return yellow
-	}
-	return green
-}
-
 func (d *Document) headline() string {
 	text := map[decision.Verdict]string{
 		decision.ScaleUpSuccessful:             "adds " + words.Count(d.Added.Nodes, "node"),
@@ -116,7 +103,7 @@ func (d *Document) podSummary() string {
 			parts = append(parts, strconv.Itoa(counts[o])+" "+strings.Replace(o.words(), "a scale-up", "it", 1))
 		}
 	}
-	waiting := d.nominatedPods()
+	waiting := len(d.Simulation.History.Last.Pending.Nominated)
 	if waiting > 0 {
 		parts = append(parts, strconv.Itoa(waiting)+" "+nominated.words())
 	}

@@ -101,6 +101,10 @@ func upperTitles(rows [][]string) [][]string {
 // remarks follow a blank line.
 func (t *terminal) remarks(remarks []remark) {
 	t.WriteString("\n")
+	t.lines(remarks)
+}
+
+func (t *terminal) lines(remarks []remark) {
 	for _, r := range remarks {
 		t.linef(r.style, "%s", r.Text)
 	}

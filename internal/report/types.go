@@ -13,6 +13,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/result"
 	"github.com/scaleupsim/scaleupsim/internal/run"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -53,7 +54,7 @@ type TypeRun struct {
 
 // CompareTypes ranks by the pods left, and then by cost or, without prices, by waste.
 func CompareTypes(ctx context.Context, prepared *run.Prepared, patterns []string, group string) (*TypeComparison, error) {
-	c := &TypeComparison{Kind: "InstanceTypeComparison", Incomplete: prepared.Incomplete, prepared: prepared, names: prepared.Found.ShortNames()}
+	c := &TypeComparison{Kind: "InstanceTypeComparison", Incomplete: prepared.Diagnostics.Incomplete(), prepared: prepared, names: prepared.Found.ShortNames()}
 	var err error
 	c.TypeSearch, err = prepared.CompareTypes(ctx, patterns, group, func(name string, groups []string, s *run.Simulation) error {
 		own := c.describe(name, groups, s)
@@ -61,7 +62,7 @@ func CompareTypes(ctx context.Context, prepared *run.Prepared, patterns []string
 			c.InstanceTypes = append(c.InstanceTypes, own)
 			return nil
 		}
-		outcome, err := s.Outcome(ctx, result.Extras{})
+		outcome, err := s.Outcome(ctx, verdict.Status{}, result.Extras{})
 		if err == nil {
 			c.APIVersion, c.Current, c.Warnings = outcome.APIVersion, own, outcome.Warnings
 		}

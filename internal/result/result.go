@@ -12,11 +12,13 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/change"
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/explain"
 	"github.com/scaleupsim/scaleupsim/internal/fix"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 // Extras are the optional parts of a result. Details and fixes may cost more than the simulation did.
@@ -25,16 +27,17 @@ type Extras struct {
 	FixScope       fix.Scope
 	// Findings are for package run to add.
 	Findings bool
-	// InputWarnings go before those of the simulation.
-	InputWarnings []string
+	// InputDiagnostics go before those of the simulation.
+	InputDiagnostics diag.List
 	// Files, by node group, let a fix speak of the user's own.
 	Files map[string]change.File
 }
 
 // New describes the pods as they ended, and the growth of all loops.
-func New(ctx context.Context, h *timeline.History, extras Extras) (*Result, error) {
+func New(ctx context.Context, h *timeline.History, status verdict.Status, extras Extras) (*Result, error) {
 	r := &Result{
-		APIVersion: "scaleupsim/v1", Kind: "Result", Verdict: verdict(h), Warnings: append(orEmpty(extras.InputWarnings), h.Warnings...),
+		APIVersion: "scaleupsim/v1", Kind: "Result", Status: status, Verdict: autoscalersWord(h),
+		Warnings: slices.Concat(extras.InputDiagnostics, h.Diagnostics).Warnings(),
 		ScaleUps: orEmpty(h.ScaleUps), Options: orEmpty(h.Last.Options), NodeGroups: []NodeGroupStatus{},
 		HourlyCost: h.HourlyCost, Rollouts: h.Rollouts, NotCreated: h.NotCreated, Problems: h.Problems, Range: rangeOf(h.Runs),
 	}
@@ -58,7 +61,7 @@ func New(ctx context.Context, h *timeline.History, extras Extras) (*Result, erro
 	return r, nil
 }
 
-func verdict(h *timeline.History) decision.Verdict {
+func autoscalersWord(h *timeline.History) decision.Verdict {
 	unmet := func(answer provisioning.Answer) bool { return !answer.Provisioned }
 	switch {
 	case len(h.ScaleUps) > 0:

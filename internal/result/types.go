@@ -4,6 +4,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/decision"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
@@ -12,6 +13,8 @@ import (
 type Result struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
+	// Status says whether all is well, and why not. Verdict is the autoscaler's own word for its loop.
+	Status verdict.Status `json:"status"`
 	// AutoscalerVersion is the release that was simulated, such as 1.33, if one was known.
 	AutoscalerVersion string `json:"autoscalerVersion,omitempty"`
 	// With UntilStable, ScaleUps are the totals and Options are the first loop's.

@@ -51,7 +51,7 @@ func TestWhatABufferCopies(t *testing.T) {
 		"a kind without a scale": {warning: "a RayCluster cannot be scaled", documents: []string{
 			web("ray.io/v1", "RayCluster", "headGroupSpec: {template: "+template("1")+"}"), half("ray.io", "RayCluster", ""),
 		}},
-		"an unknown kind, by the status": {pods: 2, cpu: "4", incomplete: "the kind Trainer", documents: []string{
+		"an unknown kind, by the status": {pods: 2, cpu: "4", incomplete: "Trainer web is new or changed", documents: []string{
 			chunk, web("example.com/v1", "Trainer", "template: "+template("1")), half("example.com", "Trainer", readyStatus),
 		}},
 		"a workload that the input lacks":   {documents: []string{half("apps", "Deployment", "")}, incomplete: "copies the pod of Deployment web"},
@@ -65,8 +65,8 @@ func TestWhatABufferCopies(t *testing.T) {
 			for _, pod := range got.Source.BufferPods {
 				assert.Equal(t, c.cpu, pod.Spec.Containers[0].Resources.Requests.Cpu().String())
 			}
-			incomplete := strings.Join(got.Incomplete, "\n")
-			assert.Contains(t, strings.Join(got.Warnings.List(), "\n"), c.warning)
+			incomplete := strings.Join(got.Diagnostics.Incomplete(), "\n")
+			assert.Contains(t, strings.Join(got.Diagnostics.Warnings(), "\n"), c.warning)
 			assert.Contains(t, incomplete, c.incomplete)
 			assert.Equal(t, c.incomplete == "", incomplete == "", incomplete)
 		})

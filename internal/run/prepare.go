@@ -29,6 +29,8 @@ type Prepared struct {
 func (p *Prepared) Workloads() timeline.Workloads {
 	source := p.Source
 	source.Pods = slices.Clone(p.Input.Cluster.Pods)
+	source.Diagnostics = p.Diagnostics
+	source.QueuedJobs = p.queues.Competing
 	return timeline.NewWorkloads(source)
 }
 
@@ -60,7 +62,7 @@ func admit(ctx context.Context, store *objects.Store, commandLine []flags.Arg, f
 		return nil, err
 	}
 	options := queueing.Options{Gates: gates, ProvisioningRequests: p.Options.ProvisioningRequests, Now: p.Input.Now, Failed: failed}
-	if p.queues, err = queueing.Admit(ctx, store, options, &p.Warnings); err != nil {
+	if p.queues, err = queueing.Admit(ctx, store, options, &p.Diagnostics); err != nil {
 		return nil, err
 	}
 	maps.Copy(p.PassedOver, p.queues.PassedOver)

@@ -1,11 +1,11 @@
 package run
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/instances"
 	"github.com/scaleupsim/scaleupsim/internal/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/words"
@@ -20,7 +20,9 @@ func (p *Prepared) ReplaceOutdatedNodes(before *Prepared) {
 			was[member.Name] = group
 		}
 	}
-	p.Input.NodeGroups, p.Input.NodeGroupInfos, p.Warnings = slices.Clone(p.Input.NodeGroups), maps.Clone(p.Input.NodeGroupInfos), p.Warnings.Clone()
+	p.Input.NodeGroups = slices.Clone(p.Input.NodeGroups)
+	p.Input.NodeGroupInfos = maps.Clone(p.Input.NodeGroupInfos)
+	p.Diagnostics = slices.Clone(p.Diagnostics)
 	p.Source.Replace, p.oldPrices = map[string]bool{}, map[string]*instances.Price{}
 	for i, group := range p.Found.Groups {
 		replaced := 0
@@ -37,7 +39,11 @@ func (p *Prepared) ReplaceOutdatedNodes(before *Prepared) {
 		info.Members = slices.DeleteFunc(slices.Clone(info.Members), func(name string) bool { return p.Source.Replace[name] })
 		p.Input.NodeGroupInfos[group.ID] = info
 		p.Input.NodeGroups[i] = decision.Resize(p.Input.NodeGroups[i], group.MaxSize, max(group.MinSize, group.TargetSize()-replaced))
-		p.Warnings.Replace(nodegroups.OtherTypeTopic+group.ID,
-			fmt.Sprintf("node group %s now launches %s, so a drain replaces %s", group.ID, group.InstanceType(), words.Count(replaced, "node")))
+		subject := diag.NodeGroup(group.ID)
+		p.Diagnostics = slices.DeleteFunc(p.Diagnostics, func(d diag.Diagnostic) bool {
+			return d.Kind == diag.OtherInstanceType && slices.Contains(d.Subjects, subject)
+		})
+		p.Diagnostics.Add(diag.Simulated.New(subject,
+			"node group %s now launches %s, so a drain replaces %s", group.ID, group.InstanceType(), words.Count(replaced, "node")))
 	}
 }

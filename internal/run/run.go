@@ -12,12 +12,13 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/result"
 	"github.com/scaleupsim/scaleupsim/internal/scenario"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 // Simulation is a prepared scenario that has run.
 type Simulation struct {
 	Prepared *Prepared
-	History  *timeline.History
+	verdict.Run
 }
 
 // Outcome is the scale-up, and what the queues did before it.
@@ -38,41 +39,53 @@ type Outcome struct {
 
 // Simulate may be called many times.
 func (p *Prepared) Simulate(ctx context.Context) (*Simulation, error) {
-	history, err := timeline.Run(ctx, p.Input, p.Workloads(), p.Options)
-	return &Simulation{p, history}, err
+	history, err := p.run(ctx, p.Options)
+	if err != nil {
+		return nil, err
+	}
+	run, err := verdict.NewRun(ctx, history)
+	run.Again = p.run
+	return &Simulation{p, run}, err
+}
+
+func (p *Prepared) run(ctx context.Context, options decision.Options) (*timeline.History, error) {
+	return timeline.Run(ctx, p.Input, p.Workloads(), options)
 }
 
 // Outcome puts the input's warnings before the simulation's.
-func (s *Simulation) Outcome(ctx context.Context, extras result.Extras) (_ *Outcome, err error) {
+func (s *Simulation) Outcome(ctx context.Context, status verdict.Status, extras result.Extras) (_ *Outcome, err error) {
 	queues, history := s.Prepared.queues, s.History
 	o := &Outcome{
 		Jobs: queues.Jobs(s.Prepared.Input.Cluster.Pods, history.Pods, history.Answers), Workloads: queues.Workloads(),
 		ProvisioningRequests: history.Answers, Simulation: s,
 	}
-	extras.InputWarnings, extras.FixScope.Queued = slices.Concat(s.Prepared.Warnings.List(), queues.Unmet(history.Answers)), map[string]bool{}
+	extras.InputDiagnostics = slices.Concat(s.Prepared.Diagnostics, queues.Unmet(history.Answers))
+	extras.FixScope.Queued = map[string]bool{}
 	for _, job := range o.Jobs {
 		extras.FixScope.Queued[job.Name] = true
 	}
 	if extras.Findings {
-		if o.Findings, err = finding.All(ctx, history, s.Prepared.ReplicaFailures); err != nil {
-			return nil, err
-		}
+		o.Findings = slices.Concat(s.Findings, finding.Others(history))
 	}
 	if cost := s.Cost(); cost.Before.Priced() || cost.After.Priced() {
 		o.ClusterCost = cost
 	}
 	extras.Files = s.Prepared.Found.Files()
-	o.Result, err = result.New(ctx, history, extras)
+	o.Result, err = result.New(ctx, history, status, extras)
 	return o, err
 }
 
-// Outcome is Simulate and the simulation's Outcome.
+// Outcome simulates, and judges without a gate.
 func (p *Prepared) Outcome(ctx context.Context, extras result.Extras) (*Outcome, error) {
 	simulation, err := p.Simulate(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return simulation.Outcome(ctx, extras)
+	status, err := verdict.Of(ctx, simulation.Run, verdict.Gates{})
+	if err != nil {
+		return nil, err
+	}
+	return simulation.Outcome(ctx, status, extras)
 }
 
 // Compare runs the configured expander, and then each other built-in one, until the cluster is at rest.

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
@@ -14,13 +15,14 @@ import (
 func checkFlag[T metav1.Object](s *Scenario, store *objects.Store, resource, flag string, on bool) {
 	if on {
 		if len(objects.All[T](store)) == 0 {
-			s.Warnings.Addf("%s is on, and the input has no %s; if the cluster has any, add them to the dump", flag, resource)
+			s.Diagnostics.Add(diag.ObjectsNotDumped.New(diag.Flag(flag),
+				"--%s is on, and the input has no %s; if the cluster has any, add them to the dump, and if not, give --%[1]s=false", flag, resource))
 		}
 		return
 	}
 	for _, entry := range objects.Each[T](store) {
 		s.PassedOver[entry.Kind]++
-		s.Warnings.Add(flag, entry.Problemf("", "has no effect without %s", flag).Error())
+		s.Diagnostics.Add(entry.Diagnose(diag.NoEffect, "", "has no effect without --%s", flag))
 	}
 }
 
@@ -34,7 +36,7 @@ func (s *Scenario) readQuotas(store *objects.Store) (quotas []decision.Quota) {
 		if selector := given.Spec.Selector; selector != nil {
 			var err error
 			if quota.Scope, err = metav1.LabelSelectorAsSelector(selector); err != nil {
-				s.Warnings.Addf("%v", entry.Problemf("spec.selector", "is not valid, so the autoscaler does not enforce the quota: %v", err))
+				s.Diagnostics.Add(entry.Diagnose(diag.Simulated, "spec.selector", "is not valid, so the autoscaler does not enforce the quota: %v", err))
 				continue
 			}
 		}

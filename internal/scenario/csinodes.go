@@ -3,6 +3,7 @@ package scenario
 import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -11,7 +12,9 @@ func (s *Scenario) warnOfCSINodes() {
 	if !s.Options.CSINodeAwareScheduling {
 		for _, group := range s.Input.NodeGroups {
 			if template := s.Input.NodeGroupInfos[group.Id()].Template; template != nil && template.CSINode != nil {
-				s.Warnings.Add("attach limits", "node group "+group.Id()+" declares attach limits, which the autoscaler ignores without --enable-csi-node-aware-scheduling")
+				ignored := diag.Simulated.New(diag.NodeGroup(group.Id()),
+					"node group %s declares attach limits, which the autoscaler ignores without --enable-csi-node-aware-scheduling", group.Id())
+				s.Diagnostics.Add(ignored.On("attach limits"))
 			}
 		}
 		return
@@ -24,7 +27,8 @@ func (s *Scenario) warnOfCSINodes() {
 		without.Delete(csiNode.Name)
 	}
 	if len(without) > 0 {
-		s.Warnings.Addf("the input has no CSINode for %s, so no attach limit is assumed there; with --enable-csi-node-aware-scheduling, "+
-			"every loop of the autoscaler fails while a node really has none", words.Some(sets.List(without), 3))
+		nodes := sets.List(without)
+		s.Diagnostics.Add(diag.AutoscalerDiffers.About(diag.Each(diag.Node, nodes), "the input has no CSINode for %s, so no attach limit is assumed there; "+
+			"with --enable-csi-node-aware-scheduling, every loop of the autoscaler fails while a node really has none", words.Some(nodes, 3)))
 	}
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
-// readReplicaFailures quotes each message in a warning, so that the rest of a result is the same for a capture, which has none.
+// readReplicaFailures leaves out the messages, in which a webhook or the API server may quote a secret.
 func (s *Scenario) readReplicaFailures(store *objects.Store) {
-	s.ReplicaFailures = map[string]string{}
+	s.Source.ReplicaFailures = map[string]string{}
 	for _, entry := range store.Entries {
-		reason, message, failed := kube.ReplicaFailure(entry.Object)
+		reason, failed := kube.ReplicaFailure(entry.Object)
 		if !failed {
 			continue
 		}
@@ -22,9 +22,6 @@ func (s *Scenario) readReplicaFailures(store *objects.Store) {
 			name = owner.Name
 		}
 		workload := entry.Object.GetNamespace() + "/" + name
-		if _, known := s.ReplicaFailures[workload]; !known && message != "" {
-			s.Warnings.Addf("%s reports ReplicaFailure: %s", workload, message)
-		}
-		s.ReplicaFailures[workload] = cmp.Or(reason, "no reason given")
+		s.Source.ReplicaFailures[workload] = cmp.Or(reason, "no reason given")
 	}
 }

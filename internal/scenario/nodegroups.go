@@ -4,16 +4,21 @@ import (
 	"fmt"
 
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
 func (s *Scenario) readNodeGroups(store *objects.Store) error {
-	found, err := nodegroups.Find(store, &s.Input.Cluster, &s.Settings, &s.Warnings)
+	var diagnostics diag.List
+	found, err := nodegroups.Find(store, &s.Input.Cluster, &s.Settings, &diagnostics)
 	if err != nil {
 		return err
 	}
-	s.Found, s.Incomplete = found, append(s.Incomplete, found.Incomplete...)
+	s.Found = found
+	s.Diagnostics.Add(diagnostics...)
+	s.Unrepeatable.Add(diagnostics.Where(func(kind *diag.Kind) bool { return kind == diag.InputCutShort })...)
+	s.Source.Zones = map[string][]string{}
 	s.Input.NodeGroupInfos = map[string]decision.NodeGroupInfo{}
 	nodes := len(s.Input.Cluster.Nodes)
 	for _, group := range found.Groups {
@@ -30,6 +35,7 @@ func (s *Scenario) readNodeGroups(store *objects.Store) error {
 		}
 		s.Input.NodeGroups = append(s.Input.NodeGroups, decision.NewNodeGroup(group.ID, group.MinSize, group.MaxSize, target))
 		s.Input.NodeGroupInfos[group.ID] = info
+		s.Source.Zones[group.ID] = group.Zones()
 	}
 	return s.findOutOfStock()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/apis"
 	"github.com/scaleupsim/scaleupsim/internal/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/flags"
 	"github.com/scaleupsim/scaleupsim/internal/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
@@ -27,46 +28,40 @@ type Scenario struct {
 	Args []flags.Arg
 	// SchedulerConfigText is the KubeSchedulerConfiguration in force, if any.
 	SchedulerConfigText []byte
-	Warnings            objects.Warnings
-	// Incomplete has a sentence for each thing that may have hidden pods or nodes.
-	Incomplete []string
+	Diagnostics         diag.List
+	// Unrepeatable are the diagnostics that bear on the verdict, and that a capture's objects no longer show.
+	Unrepeatable diag.List
 	// Source has the controllers, whose first step is in Input.Cluster.
 	Source timeline.Source
 	// Found is what is known of the node groups beyond what a decision reads.
 	Found nodegroups.Found
-	// ReplicaFailures has the reason of that condition, by workload.
-	ReplicaFailures map[string]string
 	// PassedOver counts, by kind, the objects that play no part.
 	PassedOver map[string]int
 }
 
 // ReadCluster takes the store as the queues left it. ReadSettings comes first.
 func (s *Scenario) ReadCluster(ctx context.Context, store *objects.Store) error {
-	s.Incomplete = append(s.Incomplete, store.Incomplete...)
+	s.readOpaque(store)
 	s.readReplicaFailures(store)
 	cluster, clusterErr := s.stepControllers(ctx, store)
-	s.Input.Cluster, s.Input.DaemonSets, s.Input.Priorities = cluster, controllers.DaemonSets(store, &s.Warnings), s.findPriorities(store)
+	s.Input.Cluster, s.Input.DaemonSets, s.Input.Priorities = cluster, controllers.DaemonSets(store, &s.Diagnostics), s.findPriorities(store)
 	if count := len(cluster.Services); count > 0 && s.SchedulerConfigText == nil { // Only default spread constraints read them.
 		s.PassedOver["Service"], s.Input.Cluster.Services = count, nil
 	}
-	checkFlag[*objects.CapacityBuffer](s, store, "capacitybuffers", "--capacity-buffer-pod-injection-enabled", s.WhatIf.Buffers.Inject)
-	checkFlag[*objects.CapacityQuota](s, store, "capacityquotas", "--capacity-quotas-enabled", s.CapacityQuotas)
+	checkFlag[*objects.CapacityBuffer](s, store, "capacitybuffers", "capacity-buffer-pod-injection-enabled", s.WhatIf.Buffers.Inject)
+	checkFlag[*objects.CapacityQuota](s, store, "capacityquotas", "capacity-quotas-enabled", s.CapacityQuotas)
 	s.Input.Quotas = s.readQuotas(store)
 	groupsErr := s.readNodeGroups(store)
 	s.warnOfCSINodes()
+	s.warnOfNamespaceSelectors()
 	return errors.Join(clusterErr, groupsErr)
 }
 
 func (s *Scenario) stepControllers(ctx context.Context, store *objects.Store) (cluster simulator.Cluster, err error) {
 	store = new(*store)
 	store.TolerateExtendedResources = ptr.Deref(s.ExtendedResourceToleration, nodegroups.OnManagedService(store))
-	if s.Source.Controllers, cluster, err = controllers.Load(ctx, store, s.WhatIf, &s.Warnings); err != nil {
+	if s.Source.Controllers, cluster, err = controllers.Load(ctx, store, s.WhatIf, &s.Diagnostics); err != nil {
 		return cluster, err
-	}
-	for _, text := range s.Source.Controllers.Incomplete() {
-		if !slices.Contains(s.Incomplete, text) { // A capture has recorded it.
-			s.Incomplete = append(s.Incomplete, text)
-		}
 	}
 	for kind := range objects.Each[*apis.WorkloadKind](store) {
 		delete(s.PassedOver, kind.Spec.Kind)
@@ -87,12 +82,12 @@ const PrioritiesName = "cluster-autoscaler-priority-expander"
 func (s *Scenario) findPriorities(store *objects.Store) (found *v1.ConfigMap) {
 	var at *objects.Entry
 	for configMap, entry := range objects.Each[*v1.ConfigMap](store) {
-		if configMap.Name == PrioritiesName && s.Sees(entry, &s.Warnings) {
+		if configMap.Name == PrioritiesName && s.Sees(entry, &s.Diagnostics) {
 			found, at = configMap, entry
 		}
 	}
 	if found != nil && !slices.Contains(s.Options.Expanders, "priority") {
-		s.Warnings.Addf("%v", at.Problemf("", "has no effect, because --expander does not include priority"))
+		s.Diagnostics.Add(at.Diagnose(diag.NoEffect, "", "has no effect, because --expander does not include priority"))
 	}
 	return found
 }

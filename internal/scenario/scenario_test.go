@@ -45,6 +45,6 @@ func TestPrioritiesWithoutTheirExpanderGetAWarning(t *testing.T) {
 			`{apiVersion: v1, kind: ConfigMap, metadata: {name: `+scenario.PrioritiesName+`}, data: {priorities: "1: [g]"}}`)
 		require.NoError(t, err)
 		assert.NotNil(t, s.Input.Priorities)
-		assert.Len(t, s.Warnings.List(), warnings)
+		assert.Len(t, s.Diagnostics.Warnings(), warnings)
 	}
 }

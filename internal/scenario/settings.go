@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/apis/config/validation"
 
 	"github.com/scaleupsim/scaleupsim/internal/apis"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/flags"
 	"github.com/scaleupsim/scaleupsim/internal/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
@@ -24,10 +26,11 @@ import (
 
 // ReadSettings starts a scenario. The command line wins over the input's flags.
 func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, commandLine []flags.Arg) error {
-	s.Warnings, s.PassedOver = store.Warnings.Clone(), map[string]int{}
+	s.Diagnostics = slices.Clone(store.Diagnostics)
+	s.PassedOver = map[string]int{}
 	maps.Copy(s.PassedOver, store.PassedOver)
 	configSource := ""
-	s.Args = flags.FromDeployment(store, &s.Warnings)
+	s.Args = flags.FromDeployment(store, &s.Diagnostics)
 	for autoscaler, entry := range objects.Each[*apis.Autoscaler](store) {
 		if err := s.overlayArgs(autoscaler.Spec.Args, entry, "spec.args"); err != nil {
 			return err
@@ -36,15 +39,14 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 			s.SchedulerConfigText, configSource = inline.Raw, fmt.Sprintf("%s: %s: spec.schedulerConfig", entry.At, entry)
 		}
 	}
+	s.Unrepeatable = s.Diagnostics.Where((*diag.Kind).Bears)
 	s.Args = flags.Overlay(s.Args, commandLine)
-	settings, warnings, err := flags.Parse(s.Args)
+	settings, diagnostics, err := flags.Parse(s.Args)
 	if err != nil {
 		return err
 	}
 	s.Settings, s.Input.Now = *settings, cmp.Or(settings.Now, store.Newest)
-	for _, warning := range warnings {
-		s.Warnings.Addf("%s", warning)
-	}
+	s.Diagnostics.Add(diagnostics...)
 	if s.SchedulerConfig != "" {
 		configSource = s.SchedulerConfig
 		if s.SchedulerConfigText, err = os.ReadFile(s.SchedulerConfig); err != nil {
@@ -54,7 +56,7 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 	if configSource == "" {
 		return nil
 	}
-	if s.Options.Scheduler, err = newScheduler(ctx, s.SchedulerConfigText); err != nil {
+	if err := s.readSchedulerConfig(ctx); err != nil {
 		return fmt.Errorf("%s: %w", configSource, err)
 	}
 	return nil
@@ -62,7 +64,7 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 
 // overlayArgs lays an object's flags over those so far. A relative path in them starts at the object's file.
 func (s *Scenario) overlayArgs(words []string, entry *objects.Entry, field string) error {
-	args, warnings, err := flags.Scan(words)
+	args, diagnostics, err := flags.Scan(words)
 	if err == nil {
 		_, _, err = flags.Parse(args)
 	}
@@ -73,9 +75,7 @@ func (s *Scenario) overlayArgs(words []string, entry *objects.Entry, field strin
 		}
 		return problems
 	}
-	for _, warning := range warnings {
-		s.Warnings.Addf("%v", entry.Problemf(field, "%s", warning))
-	}
+	s.Diagnostics.Add(entry.Locate(field, diagnostics)...)
 	for i, arg := range args {
 		if arg.Name == "scheduler-config" && arg.Value != "" && !filepath.IsAbs(arg.Value) {
 			args[i].Value = filepath.Join(filepath.Dir(entry.At.File), arg.Value)
@@ -85,21 +85,23 @@ func (s *Scenario) overlayArgs(words []string, entry *objects.Entry, field strin
 	return nil
 }
 
-func newScheduler(ctx context.Context, text []byte) (*simulator.Scheduler, error) {
-	object, kind, err := scheme.Codecs.UniversalDecoder().Decode(text, nil, nil)
+func (s *Scenario) readSchedulerConfig(ctx context.Context) error {
+	object, kind, err := scheme.Codecs.UniversalDecoder().Decode(s.SchedulerConfigText, nil, nil)
 	if runtime.IsMissingKind(err) || runtime.IsMissingVersion(err) { // These errors quote the whole file.
-		return nil, errors.New("want a KubeSchedulerConfiguration, with its apiVersion and kind")
+		return errors.New("want a KubeSchedulerConfiguration, with its apiVersion and kind")
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	configuration, ok := object.(*config.KubeSchedulerConfiguration)
 	if !ok {
-		return nil, fmt.Errorf("want a KubeSchedulerConfiguration, not a %s", kind.Kind)
+		return fmt.Errorf("want a KubeSchedulerConfiguration, not a %s", kind.Kind)
 	}
 	configuration.APIVersion = kind.GroupVersion().String()
 	if err := validation.ValidateKubeSchedulerConfiguration(configuration); err != nil {
-		return nil, err
+		return err
 	}
-	return simulator.NewScheduler(ctx, simulator.SchedulerOptions{Config: configuration})
+	s.Source.SchedulerName = configuration.Profiles[0].SchedulerName // A valid configuration has a profile.
+	s.Options.Scheduler, err = simulator.NewScheduler(ctx, simulator.SchedulerOptions{Config: configuration})
+	return err
 }

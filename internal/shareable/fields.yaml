@@ -22,6 +22,7 @@ parts:
   - &podClaim {name, resourceClaimName, resourceClaimTemplateName}
 
   - &annotations
+    scaleupsim/body-digest:
     scaleupsim/new:
     scaleupsim/outdated:
     scaleupsim/template-digest:

@@ -31,9 +31,6 @@ var rewritten = anyOf(
 
 // notPlanted are not listed, and get no marker all the same.
 var notPlanted = anyOf(
-	// A warning quotes the message of a ReplicaFailure.
-	`^Deployment\(failing\)\.status\.conditions\.message$`,
-
 	// The sample has markers among the flags and settings.
 	`^Autoscaler\(default\)\.spec$`,
 	`^Deployment\(cluster-autoscaler\)\.spec\.template\.spec\.containers\.command$`,

@@ -7,8 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/scaleupsim/scaleupsim/internal/provisioning"
-	"github.com/scaleupsim/scaleupsim/internal/report"
+	"github.com/scaleupsim/scaleupsim/internal/run"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
+	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 const loseN1, drainN1 = "--lose-nodes=kubernetes.io/hostname=n1", "--drain=kubernetes.io/hostname=n1"
@@ -22,11 +23,20 @@ func zonedNode(name, zone string) string {
 	return in.Node(name, "g, kubernetes.io/hostname: "+name+", zone: "+zone, "", "", "")
 }
 
+func failures(outcome *run.Outcome) (messages []string) {
+	for _, reason := range outcome.Status.Reasons {
+		if reason.State == verdict.Fail {
+			messages = append(messages, reason.Message)
+		}
+	}
+	return messages
+}
+
 func TestWhatDoesNotRunIsReported(t *testing.T) {
 	n1, fixed := zonedNode("n1", "a"), in.Group("g", "4", "maxSize: 1")
 	nominated := strings.TrimSuffix(in.Pod("p", "3", "", ""), "}") + ", status: {nominatedNodeName: n1}}"
 	pinned := in.Deployment("web", "1", "1", "nodeName: n1")
-	const noRoom = "no room for 1 pod that the autoscaler ignores"
+	const noRoom = "no node for 1 pod of default/web (ignored by the autoscaler)"
 	for name, c := range map[string]struct {
 		args      string
 		documents []string
@@ -40,20 +50,20 @@ func TestWhatDoesNotRunIsReported(t *testing.T) {
 		},
 		"an expendable pod without room":       {"--until-stable", []string{in.Deployment("web", "2", "3", "priority: -20")}, noRoom},
 		"another scheduler's pod without room": {"--until-stable, --allowed-scheduler-names=other", []string{in.Deployment("web", "2", "3", "")}, noRoom},
-		"a pod nominated to a lost node":       {"--lose-nodes=zone=a", []string{nominated}, "no node for 1 pod"},
-		"a pod nominated to a drained node":    {drainN1 + ", --out-of-stock=g", []string{nominated}, "no node for 1 pod"},
-		"a template that overfills its node":   {"--until-stable", []string{in.Pod("p", "1", "", "nodeName: n1"), in.Deployment("web", "4", "1", "nodeName: n1")}, "no node for 1 pod"},
-		"two templates that overfill a node":   {"", []string{pinned, in.Deployment("api", "1", "4", "nodeName: n1")}, "no node for 1 pod"},
-		"a template that names no node":        {"--until-stable", []string{in.Deployment("web", "1", "1", "nodeName: n9")}, "no node for 1 pod"},
-		"a template that its node refuses":     {"", []string{in.Deployment("web", "1", "1", "nodeName: n1, nodeSelector: {zone: b}")}, "no node for 1 pod"},
+		"a pod nominated to a lost node":       {"--lose-nodes=zone=a", []string{nominated}, "no node for 1 pod of default/p"},
+		"a pod nominated to a drained node":    {drainN1 + ", --out-of-stock=g", []string{nominated}, "no node for 1 pod of default/p"},
+		"a template that overfills its node":   {"--until-stable", []string{in.Pod("p", "1", "", "nodeName: n1"), in.Deployment("web", "4", "1", "nodeName: n1")}, "no node for 1 pod of default/web"},
+		"two templates that overfill a node":   {"", []string{pinned, in.Deployment("api", "1", "4", "nodeName: n1")}, "no node for 1 pod of default/api"},
+		"a template that names no node":        {"--until-stable", []string{in.Deployment("web", "1", "1", "nodeName: n9")}, "no node for 1 pod of default/web"},
+		"a template that its node refuses":     {"", []string{in.Deployment("web", "1", "1", "nodeName: n1, nodeSelector: {zone: b}")}, "no node for 1 pod of default/web"},
 		"a template whose affinity is for others": {"--until-stable", []string{in.Deployment("web", "1", "1", `nodeName: n1, affinity: {nodeAffinity:
-		  {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: Exists}]}]}}}`)}, "no node for 1 pod"},
-		"a template that names a lost node":    {loseN1, []string{pinned}, "no node for 1 pod"},
-		"a template that names a drained node": {drainN1 + ", --until-stable", []string{pinned}, "no node for 1 pod"},
+		  {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: Exists}]}]}}}`)}, "no node for 1 pod of default/web"},
+		"a template that names a lost node":    {loseN1, []string{pinned}, "no node for 1 pod of default/web"},
+		"a template that names a drained node": {drainN1 + ", --until-stable", []string{pinned}, "no node for 1 pod of default/web"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			outcome := in.Run(t, append(c.documents, in.Args(c.args), fixed, n1)...)
-			assert.Equal(t, []string{c.want}, report.NewDocument(outcome).Unmet(outcome.Simulation.History.Totals))
+			assert.Equal(t, []string{c.want}, failures(outcome))
 		})
 	}
 }
@@ -90,6 +100,6 @@ func TestAStartingNodeStaysCordonedWhileItsDrainIsBlocked(t *testing.T) {
 		`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: all}, spec: {minAvailable: 9, selector: {}}}`,
 		in.Pod("held", "1", "", "nodeName: n1"), in.Pod("web", "1", "", ""))
 	assert.Equal(t, map[string]int{"g": 1}, outcome.Timeline[len(outcome.Timeline)-1].Arrived)
-	assert.Equal(t, []string{"no node for 1 pod", "PodDisruptionBudget default/all blocks the drain of 1 pod"},
-		report.NewDocument(outcome).Unmet(outcome.Simulation.History.Totals))
+	assert.Equal(t, []string{"no node for 1 pod of default/web", "PodDisruptionBudget default/all blocks the drain of 1 pod"},
+		failures(outcome))
 }

@@ -35,7 +35,7 @@ func (s *Simulation) finish(ctx context.Context) (_ *History, err error) {
 		h.Deferred += len(entry.Pods)
 	}
 	s.accountGrowth()
-	s.warn(s.shapeWarnings.List()...)
+	h.Diagnostics.Add(s.shapeDiagnostics...)
 	return h, s.findProblems(ctx)
 }
 
@@ -138,7 +138,8 @@ func (s *Simulation) accountGrowth() {
 			}
 		}
 	}
+	h.KnownCost = math.Round(cost*1e6) / 1e6 // Hides binary fractions: 3 × 0.19 is 0.57.
 	if len(h.Unpriced) == 0 && slices.ContainsFunc(h.Groups, func(group *decision.Group) bool { return group.Info.PricePerHour != nil }) {
-		h.HourlyCost = new(math.Round(cost*1e6) / 1e6) // Hides binary fractions: 3 × 0.19 is 0.57.
+		h.HourlyCost = new(h.KnownCost)
 	}
 }

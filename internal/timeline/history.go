@@ -1,11 +1,14 @@
 package timeline
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/scaleupsim/scaleupsim/internal/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/provisioning"
+	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
 // History is what happened in one simulation. Nothing writes to it.
@@ -29,11 +32,14 @@ type History struct {
 	ScaleUps   []decision.ScaleUp
 	Preempted  []Preemption
 	EmptyNodes int
-	Warnings   []string
+	// Diagnostics are the run's own. Those of its input are in the Source.
+	Diagnostics diag.List
 
 	Totals
 	// Runs has the totals of every run, this one included.
 	Runs []Totals
+	// Worst is the run that leaves most undone, if that is more than this one does.
+	Worst *History
 }
 
 // Totals is what a gate needs to know of a run.
@@ -42,7 +48,9 @@ type Totals struct {
 	Nodes int
 	// HourlyCost is nil if no group has a price, or if some that grew are Unpriced.
 	HourlyCost *float64
-	Unpriced   []string
+	// KnownCost is that of the added nodes which have a price.
+	KnownCost float64
+	Unpriced  []string
 	// Elapsed is when the last thing happened.
 	Elapsed time.Duration
 
@@ -60,6 +68,20 @@ type Totals struct {
 
 // StuckPods counts those that get no node.
 func (t Totals) StuckPods() int { return t.Unschedulable + t.Deferred }
+
+// undone counts all that should have happened by the end of the run, and has not.
+func (t Totals) undone() int {
+	count := t.StuckPods() + t.IgnoredWithoutRoom + len(t.NotCreated) + len(t.Problems)
+	for _, rollout := range t.Rollouts {
+		if rollout.State != controllers.RolloutComplete {
+			count++
+		}
+	}
+	if t.StillChanging != "" {
+		count++
+	}
+	return count
+}
 
 // Loop is one pass of the autoscaler, or one scale-up of a salvo.
 type Loop struct {
@@ -112,6 +134,18 @@ type Problem struct {
 	Pods []string `json:"pods"`
 	// Detail is for people to read.
 	Detail string `json:"detail"`
+}
+
+var problemWords = map[ProblemKind]string{
+	ProblemDaemonSetWithoutRoom: "DaemonSet %s has no room for %s",
+	ProblemDrainBlocked:         "PodDisruptionBudget %s blocks the drain of %s",
+	ProblemPodsLost:             "%s loses %s for good",
+	ProblemRequestWithoutRoom:   "ProvisioningRequest %s has no room for %s",
+}
+
+// String is the problem without its detail.
+func (p Problem) String() string {
+	return fmt.Sprintf(problemWords[p.Kind], p.Name, words.Count(len(p.Pods), "pod"))
 }
 
 // ProblemKind says what a Problem is about.

@@ -35,10 +35,17 @@ func Run(ctx context.Context, input decision.Input, workloads Workloads, options
 	if err != nil {
 		return nil, err
 	}
-	if history.Runs = runs; runs == nil {
+	if runs == nil {
 		history.Runs = []Totals{history.Totals}
+		return history, nil
 	}
-	return history, nil
+	history.Runs = runs
+	worst := slices.MaxFunc(runs, func(a, b Totals) int { return a.undone() - b.undone() })
+	if worst.undone() > history.undone() {
+		options.Seed = worst.Seed
+		history.Worst, err = runOnce(ctx, input, workloads, options)
+	}
+	return history, err
 }
 
 // runSeeds orders the runs by their nodes, and then by how badly and how late they end.

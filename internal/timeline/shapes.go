@@ -9,6 +9,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 	"github.com/scaleupsim/scaleupsim/simulator"
@@ -33,17 +34,18 @@ func (s *Simulation) compareShapes(ctx context.Context, record *decision.Record)
 		}
 		for i, podGroup := range record.PodGroups {
 			pod := podGroup.Pods[0]
-			warn := func(format string, rejection *simulator.Rejection) {
+			warn := func(kind *diag.Kind, format string, rejection *simulator.Rejection) {
 				why := difference(group, pod, rejection)
 				for _, workload := range kube.Workloads(podGroup.Pods) {
-					s.shapeWarnings.Add(format+rejection.Messages[0], fmt.Sprintf(format, workload, group.ID, why))
+					subjects := []diag.Subject{diag.Workload(workload), diag.NodeGroup(group.ID)}
+					s.shapeDiagnostics.Add(kind.About(subjects, format, workload, group.ID, why).On(format + rejection.Messages[0]))
 				}
 			}
 			switch {
 			case planned[i] == nil && actual[i] != nil:
-				warn("%s fits the template of %s but not the node that arrives, so the autoscaler may buy nodes that it cannot use: %s", actual[i])
+				warn(diag.AutoscalerMisled, "%s fits the template of %s but not the node that arrives, so the autoscaler may buy nodes that it cannot use: %s", actual[i])
 			case planned[i] != nil && actual[i] == nil:
-				warn("%s fits a real node of %s but not its template, so the autoscaler does not grow the group for it: %s", planned[i])
+				warn(diag.Simulated, "%s fits a real node of %s but not its template, so the autoscaler does not grow the group for it: %s", planned[i])
 			}
 		}
 	}
@@ -74,8 +76,8 @@ func (s *Simulation) compareNodeCounts(ctx context.Context, record *decision.Rec
 		return err
 	}
 	if planned := len(record.Nodes) - record.NodeCount; estimate.NodeCount > planned {
-		s.shapeWarnings.Addf("the nodes that arrive in %s have less allocatable than its template, so these pods need %d of them and not %d; "+
-			"--until-stable shows the later loops", winner.Group.ID, estimate.NodeCount, planned)
+		s.shapeDiagnostics.Add(diag.AutoscalerMisled.New(diag.NodeGroup(winner.Group.ID), "the nodes that arrive in %s have less allocatable than its template, "+
+			"so these pods need %d of them and not %d; --until-stable shows the later loops", winner.Group.ID, estimate.NodeCount, planned))
 	}
 	return nil
 }

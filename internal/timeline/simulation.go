@@ -10,8 +10,8 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -28,8 +28,8 @@ type Simulation struct {
 	// arrivals are the nodes on their way, in the order in which they were asked for.
 	arrivals []arrival
 	drains   []*drain
-	// shapeWarnings are about templates that differ from the nodes that arrive.
-	shapeWarnings objects.Warnings
+	// shapeDiagnostics are about templates that differ from the nodes that arrive.
+	shapeDiagnostics diag.List
 
 	// autoscaler has read the cluster, and loops share it until it is outdated or the cluster changes.
 	autoscaler *decision.Autoscaler
@@ -74,7 +74,8 @@ func Start(ctx context.Context, input decision.Input, workloads Workloads, optio
 		return nil, err
 	}
 	if s.outdated = true; workloads.detached {
-		s.warn("pods were added to the scenario's input or removed from it, so its workloads' controllers do not act")
+		s.history.Diagnostics.Add(diag.NotSimulated.New(diag.Subject{Kind: "Field", Name: "Input.Cluster.Pods"},
+			"pods were added to the scenario's input or removed from it, so its workloads' controllers do not act"))
 	}
 	if err := s.disrupt(disruptions); err != nil {
 		return nil, err
@@ -105,7 +106,7 @@ func (s *Simulation) Tick(ctx context.Context) (*decision.Record, error) {
 	for _, round := range record.Rounds() {
 		s.addLoop(round.ScaleUps, round.Options)
 	}
-	s.warn(record.Warnings...)
+	s.history.Diagnostics.AddNew(record.Diagnostics...)
 	if s.done = !s.options.UntilStable; s.done {
 		return record, nil
 	}
@@ -200,7 +201,8 @@ func (s *Simulation) endTick(record *decision.Record, now time.Duration) {
 	ticks := (max(1, slices.Min(due)-now)-1)/interval + 1
 	if s.next = now + ticks*interval; ticks > (s.options.MaxSimulatedTime-now)/interval {
 		s.done, h.StillChanging = true, s.describeChange(tooYoung)
-		s.warn(fmt.Sprintf("the cluster is not at rest after %s of simulated time (--max-simulated-time): %s", s.options.MaxSimulatedTime, h.StillChanging))
+		h.Diagnostics.Add(diag.NotAtRest.New(diag.Flag("max-simulated-time"),
+			"the cluster is not at rest after %s of simulated time (--max-simulated-time): %s", s.options.MaxSimulatedTime, h.StillChanging))
 	}
 }
 
@@ -228,13 +230,5 @@ func (s *Simulation) addLoop(scaleUps []decision.ScaleUp, options []decision.Opt
 	}
 	for _, up := range scaleUps {
 		s.group(up.NodeGroup).added += up.NewSize - up.CurrentSize
-	}
-}
-
-func (s *Simulation) warn(warnings ...string) {
-	for _, warning := range warnings {
-		if !slices.Contains(s.history.Warnings, warning) {
-			s.history.Warnings = append(s.history.Warnings, warning)
-		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/provisioning"
 )
 
@@ -21,6 +23,22 @@ type Source struct {
 
 	Requests []*provisioning.Request
 	Disruptions
+	Evidence
+}
+
+// Evidence is what the input shows that plays no part in a run, and bears on its verdict.
+type Evidence struct {
+	Diagnostics diag.List
+	// Opaque objects are neither simulated nor harmless.
+	Opaque []objects.Opaque
+	// QueuedJobs compete for quota. They are named namespace/name.
+	QueuedJobs []string
+	// ReplicaFailures has the reason of that condition, by workload.
+	ReplicaFailures map[string]string
+	// SchedulerName is that of the profile in --scheduler-config, if one is given.
+	SchedulerName string
+	// Zones are those that the cloud's files give, by node group.
+	Zones map[string][]string
 }
 
 // Disruptions happen to the nodes at the start.
@@ -43,6 +61,9 @@ type Workloads struct {
 
 // NewWorkloads is for the loader.
 func NewWorkloads(source Source) Workloads { return Workloads{source: source} }
+
+// Source is what the run's scenario holds beyond its Input. It is empty for an input that was not read from files.
+func (h *History) Source() *Source { return &h.Workloads.source }
 
 // WithEdit passes each pending pod through a function, now and when it is made later, as an edit of its manifest would.
 func WithEdit(w Workloads, edit func(*v1.Pod) *v1.Pod) Workloads {

@@ -1,0 +1,134 @@
+package diag
+
+// What cannot change the verdict, and why not.
+var (
+	// Simulated is surprising, and is simulated as the message says.
+	Simulated = declare("Simulated", None, Always, Warning)
+	// NoEffect is a flag, a file or an object that changes nothing, here as on a real cluster.
+	NoEffect = declare("NoEffect", None, Always, Warning)
+	// Examined is a gap that the verdict looks into for each pod, and gives a reason of its own if it matters.
+	Examined = declare("Examined", None, Always, Warning)
+	// OtherInstanceType is a group with nodes of a type that it no longer launches. Both shapes are simulated.
+	OtherInstanceType = declare("OtherInstanceType", None, Always, Warning)
+	// CloudError quotes why a group is in backoff, which is simulated.
+	CloudError = declare("CloudError", None, Always, Terminal)
+)
+
+// The input.
+var (
+	InputCutShort = declare("InputCutShort", CutShort, Always, Incomplete)
+	// UnknownKind is a changed object that may make or alter pods.
+	UnknownKind = declare("UnknownKind", Doubt, Always, Incomplete)
+	// InvalidManifest is one that an API server would refuse, or that has a field which is not understood.
+	InvalidManifest = declare("InvalidManifest", Doubt, Always, Warning)
+	// PodsNotDumped means that nodes look emptier than they are.
+	PodsNotDumped = declare("PodsNotDumped", Doubt, Always|IfAnyPodWaits, Warning)
+	// ObjectsNotDumped may hold pods back, or take their room.
+	ObjectsNotDumped = declare("ObjectsNotDumped", Doubt, IfAnyPodWaits, Warning)
+	// PendingPodsNotDumped is a source that has only the pods that run.
+	PendingPodsNotDumped = declare("PendingPodsNotDumped", Doubt, Always, Warning)
+	// NodeNotDumped is a pod of the dump whose node is not in it.
+	NodeNotDumped = declare("NodeNotDumped", Doubt, Always, Warning)
+	// KindNotDumped is a pod that refers to a kind of which the dump holds nothing.
+	KindNotDumped = declare("KindNotDumped", Doubt, Always|IfAnyPodIsStuck, Nowhere)
+	// NamespacesNotDumped is a pod whose affinity, or another's to it, goes by the labels of namespaces.
+	NamespacesNotDumped = declare("NamespacesNotDumped", Doubt, IfItsPodsWait|IfAnyPodIsStuck, Nowhere)
+	// Namesake is a manifest that may be meant for another namespace.
+	Namesake = declare("Namesake", Doubt, Always, Warning)
+	// DeletionNotSimulated is an object that the change deletes, and that the dump still holds.
+	DeletionNotSimulated = declare("DeletionNotSimulated", Doubt, Always, Nowhere)
+)
+
+// The workloads.
+var (
+	// PodsLeftOut is a workload whose pods may be other than those simulated.
+	PodsLeftOut = declare("PodsLeftOut", Doubt, Always, Incomplete)
+	// NotSimulated is a feature that bears on whether a workload's pods run.
+	NotSimulated = declare("NotSimulated", Doubt, Always, Warning)
+	// NotSimulatedForNewPods is one that bears only on pods that are yet to get a node.
+	NotSimulatedForNewPods = declare("NotSimulatedForNewPods", Doubt, IfItsPodsWait, Warning)
+	// RolloutUnseen is a workload of which the input does not show whether, or how, it rolls.
+	RolloutUnseen = declare("RolloutUnseen", Doubt, IfChanged, Warning)
+	// PodsMayNotStart is a rollout whose new pods may never become ready.
+	PodsMayNotStart = declare("PodsMayNotStart", Doubt, Always, Warning)
+	// ReplicaFailure is a controller that says that it cannot create its pods.
+	ReplicaFailure = declare("ReplicaFailure", Doubt, Always, Nowhere)
+	// SchedulerDisagrees is a pod that fits here, and that the real scheduler turned away.
+	SchedulerDisagrees = declare("SchedulerDisagrees", Doubt, Always, Nowhere)
+	// OtherScheduler is a pod that kube-scheduler's rules do not bind.
+	OtherScheduler = declare("OtherScheduler", Doubt, Always, Nowhere)
+	// NodeFails is a pod that Kubernetes will take off its node.
+	NodeFails = declare("NodeFails", Doubt, Always, Nowhere)
+	// QueueNotSimulated is a feature of Kueue that bears on which Jobs are admitted.
+	QueueNotSimulated = declare("QueueNotSimulated", Doubt, IfAnyJobIsQueued, Warning)
+	// AdmissionOpen is a queued Job of which it is not known whether it starts.
+	AdmissionOpen = declare("AdmissionOpen", Doubt, Always, Nowhere)
+)
+
+// The autoscaler and its node groups.
+var (
+	UnknownMaximum = declare("UnknownMaximum", Doubt, IfItsGroupGrows, Warning)
+	// NoNodeMayCome is a group that the autoscaler asks in vain, or does not know.
+	NoNodeMayCome = declare("NoNodeMayCome", Doubt, IfItsGroupGrows, Warning)
+	// NodesAssumed are counted by a group's size, and are not in the input.
+	NodesAssumed = declare("NodesAssumed", Doubt, IfItsGroupIsUsed, Warning)
+	// TemplateAssumed is a group whose new node may hold other pods than it does here.
+	TemplateAssumed = declare("TemplateAssumed", Doubt, IfItsGroupIsUsed|IfAnyPodIsStuck, Warning)
+	// MayHoldMore is a group that may take pods which it does not take here.
+	MayHoldMore = declare("MayHoldMore", Doubt, IfAnyPodIsStuck, Warning)
+	// NoTemplate is a group that cannot grow here, and may on the real cluster.
+	NoTemplate = declare("NoTemplate", Doubt, IfAnyPodIsStuck, Nowhere)
+	// OtherProvisioner adds nodes beside the autoscaler.
+	OtherProvisioner = declare("OtherProvisioner", Doubt, IfAnyPodIsStuck, Nowhere)
+	// MembersDiffer is a group for which the answer depends on the node that the autoscaler copies, or the cloud starts.
+	MembersDiffer = declare("MembersDiffer", Doubt, IfItsGroupIsUsed, Nowhere)
+	// OtherMemberHolds is a group that would take stuck pods, if another of its nodes were copied or started.
+	OtherMemberHolds = declare("OtherMemberHolds", Doubt, IfAnyPodIsStuck, Nowhere)
+	// AutoscalerDiffers is a real autoscaler that may not act as the simulated one does, or not at all.
+	AutoscalerDiffers = declare("AutoscalerDiffers", Doubt, IfAnyGroupGrows, Warning)
+	// UngroupedGPUNode makes the real autoscaler fail every scale-up.
+	UngroupedGPUNode = declare("UngroupedGPUNode", Doubt, IfAnyGroupGrows, Nowhere)
+	// UnknownChoice is an expander whose choice is not simulated.
+	UnknownChoice = declare("UnknownChoice", Doubt, IfAnotherChoicePassesALimit, Warning)
+	// Chance may pick a group that passes a limit.
+	Chance = declare("Chance", Doubt, Always, Nowhere)
+	// AutoscalerMisled is a plan that may not hold once the nodes are there, which only a run over time shows.
+	AutoscalerMisled = declare("AutoscalerMisled", Doubt, IfOneLoopCountsOnNewNodes, Warning)
+)
+
+// The run.
+var (
+	NotAtRest = declare("NotAtRest", Doubt, Always|IfAnyPodWaits|IfAnyPodIsStuck, Warning)
+	// PodsUndecided are those of which a single loop does not tell whether they run.
+	PodsUndecided = declare("PodsUndecided", NoAnswer, Always, Nowhere)
+	// UnderWay is a rollout or a drain of which a single loop shows only the first step.
+	UnderWay = declare("UnderWay", NoAnswer, Always, Nowhere)
+	// Unpriced is a group that grows under a limit on cost, and has no price.
+	Unpriced = declare("Unpriced", NoAnswer, Always, Nowhere)
+)
+
+// What should run and does not.
+var (
+	Unschedulable = declare("Unschedulable", Failure, Always, Nowhere)
+	Deferred      = declare("Deferred", Failure, Always, Nowhere)
+	// NoRoom is for pods that cause no scale-up, and find no node.
+	NoRoom = declare("NoRoom", Failure, Always, Nowhere)
+	// NotCreated is for pods that an API server refuses.
+	NotCreated = declare("NotCreated", Failure, Always, Nowhere)
+	// NotStarted is for pods that have long had a node, and are still in the phase Pending.
+	NotStarted  = declare("NotStarted", Failure, Always, Nowhere)
+	NoScheduler = declare("NoScheduler", Failure, Always, Nowhere)
+	// NoSuchNode is a manifest that binds its pod to a node which the cluster lacks.
+	NoSuchNode = declare("NoSuchNode", Failure, Always, Warning)
+	PodsLost   = declare("PodsLost", Failure, Always, Nowhere)
+	// TemplateCannotRun makes no pod today, and none that can run later.
+	TemplateCannotRun = declare("TemplateCannotRun", Failure, Always, Nowhere)
+	RolloutStuck      = declare("RolloutStuck", Failure, Always, Nowhere)
+	DrainBlocked      = declare("DrainBlocked", Failure, Always, Nowhere)
+	// NeverAdmitted is a queued Job that no quota will ever let run.
+	NeverAdmitted = declare("NeverAdmitted", Failure, Always, Nowhere)
+	// ChangeRefused is an update that an API server refuses.
+	ChangeRefused = declare("ChangeRefused", Failure, Always, Warning)
+	// LimitPassed is the limit of a gate.
+	LimitPassed = declare("LimitPassed", Failure, Always, Nowhere)
+)

@@ -1,0 +1,116 @@
+package objects
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/scaleupsim/scaleupsim/internal/apis"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+)
+
+// BodyDigestAnnotation stands, on a captured object of an unknown kind, for all but its metadata.
+const BodyDigestAnnotation = apis.Group + "/body-digest"
+
+// Opaque is an object that is neither simulated nor known to be harmless. All that can be told is whether it changes.
+type Opaque struct {
+	*Entry
+	raw *Raw
+}
+
+// NewOpaque takes the entry of a Raw or a Custom object.
+func NewOpaque(entry *Entry) Opaque {
+	if custom, is := entry.Object.(*Custom); is {
+		return Opaque{entry, &custom.Raw}
+	}
+	return Opaque{entry, entry.Object.(*Raw)}
+}
+
+// IsUnknown reports whether nothing says what a Custom object does. One without a name is some tool's configuration, which no cluster would take.
+func (s *Store) IsUnknown(entry *Entry) bool {
+	if !isCustom(entry.Object) || strings.HasPrefix(entry.Object.GetName(), unnamed) {
+		return false
+	}
+	return !isHarmless(schema.GroupKind{Group: entry.Group, Kind: entry.Kind}) && s.WorkloadKindOf(entry) == nil
+}
+
+// APIVersion is the one that the object was given in.
+func (o Opaque) APIVersion() string { return o.raw.APIVersion }
+
+// IsStub reports whether the object is what a capture kept of one that it did not understand.
+func (c *Custom) IsStub() bool { return c.Annotations[BodyDigestAnnotation] != "" }
+
+// Subject leaves out the default namespace, since the kind may have none.
+func (o Opaque) Subject() diag.Subject {
+	name := o.raw.Name
+	if prefix := o.raw.GenerateName; prefix != "" && !o.Created && strings.HasPrefix(name, prefix) { // We made up the rest.
+		name = prefix
+	}
+	if o.raw.Namespace != metav1.NamespaceDefault {
+		name = qualified(o.raw.Namespace, name)
+	}
+	return diag.Subject{Kind: o.Kind, Name: name}
+}
+
+// Changed reports whether a manifest adds the object, or alters the dump's.
+func (o Opaque) Changed() bool {
+	deployed := o.Deployed()
+	return !deployed.Created || !o.Restates(NewOpaque(deployed))
+}
+
+// Restates reports whether the object says nothing new. A cluster's version may have more labels and annotations.
+func (o Opaque) Restates(other Opaque) bool {
+	if o.Entry == other.Entry {
+		return true
+	}
+	if o.BodyDigest() != other.BodyDigest() {
+		return false
+	}
+	own := o.marks()
+	others := other.marks()
+	if o.Created {
+		maps.DeleteFunc(own, func(key, _ string) bool { return !others.Has(key) })
+	}
+	if other.Created {
+		maps.DeleteFunc(others, func(key, _ string) bool { return !own.Has(key) })
+	}
+	return maps.Equal(own, others)
+}
+
+// inertMarks change with each release of a chart, or are ours.
+var inertMarks = []string{"helm.sh/chart", "chart", "app.kubernetes.io/version", BodyDigestAnnotation}
+
+// marks are the labels and annotations, which operators read too.
+func (o Opaque) marks() labels.Set {
+	marks := labels.Merge(o.raw.Labels, o.raw.Annotations)
+	for _, key := range inertMarks {
+		delete(marks, key)
+	}
+	return marks
+}
+
+// BodyDigest covers what the object asks for. Captures store it, so it must not change.
+func (o Opaque) BodyDigest() string {
+	if stored := o.raw.Annotations[BodyDigestAnnotation]; stored != "" {
+		return stored
+	}
+	var body map[string]any
+	_ = json.Unmarshal(o.raw.JSON, &body, lenient, jsontext.AllowDuplicateNames(true)) // The splitter has checked the syntax.
+	for _, key := range []string{"apiVersion", "kind", "metadata", "status"} {
+		delete(body, key)
+	}
+	text, _ := json.Marshal(body, lenient, json.Deterministic(true)) // It was JSON a moment ago.
+	return digest(text)
+}
+
+// Doubt says that the object is not understood, and what to do. The verb says what the change does to it.
+func (o Opaque) Doubt(verb string) diag.Diagnostic {
+	subject := o.Subject()
+	return diag.UnknownKind.New(subject, "%s %s is %s, and may make or alter pods in a way that is not simulated; "+
+		"give the manifests that it renders to in its place, or declare its kind with a WorkloadKind", subject.Kind, subject.Name, verb).On(o.Kind)
+}
