@@ -72,6 +72,8 @@ func TestProblemsHaveFileAndLine(t *testing.T) {
 		"a: 1\n---\nb:\n\tc: 1":                   "in:4: invalid YAML: YAML is indented with spaces",
 		"a: 1\nb: *SECRET":                        "in:2: b: invalid YAML: a value that starts with * is an alias",
 		"# *SECRET\na: {b: 1, c: *SECRET}":        "in:2: c: invalid YAML: a value that starts with * is an alias",
+		"a: &bc 1\nb: *bc\nc: *b":                 "in:3: c: invalid YAML: a value that starts with * is an alias",
+		"a: 2*SECRET\nb: *SECRET":                 "in:2: b: invalid YAML: a value that starts with * is an alias",
 		"a:\n- b\n- *SECRET":                      "in:3: invalid YAML: a value that starts with * is an alias",
 		`{"password": SECRET}`:                    "in:1: invalid JSON: invalid character at start of value",
 		`{"password": "\uSECRET"}`:                "in:1: invalid JSON: invalid escape sequence in string",

@@ -57,21 +57,23 @@ func (p Piece) yamlProblem(err error) Problem {
 	return Problem{Position: at, Message: "invalid YAML: " + message}
 }
 
-var lastKey = regexp.MustCompile(`([\w./-]+): +$`)
+// keyAndAlias matches an alias, and its key if it has one.
+var keyAndAlias = regexp.MustCompile(`(?:([\w./-]+): +|^|[\s\[{,])\*([\w-]+)`)
 
 // aliasProblem finds the line and the key of an alias that has no anchor.
 func (p Piece) aliasProblem(name string) Problem {
 	problem := Problem{Position: p.Position, Message: "invalid YAML: a value that starts with * is an alias, and this one has no anchor; if it is text, put it in quotes"}
 	for i, line := range strings.Split(string(p.text), "\n") {
-		before, _, found := strings.Cut(line, "*"+name)
-		if !found || strings.HasPrefix(strings.TrimSpace(line), "#") {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue
 		}
-		problem.Line += i
-		if key := lastKey.FindStringSubmatch(before); key != nil {
-			problem.Field = key[1]
+		for _, found := range keyAndAlias.FindAllStringSubmatch(line, -1) {
+			if found[2] == name {
+				problem.Line += i
+				problem.Field = found[1]
+				return problem
+			}
 		}
-		break
 	}
 	return problem
 }
