@@ -12,6 +12,8 @@ import (
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // For kubeconfigs that kubectl accepts.
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/scaleupsim/scaleupsim/internal/manifest"
 )
 
 // Target says which cluster to read. The zero value is none.
@@ -57,7 +59,7 @@ func (t Target) connect() (*client, error) {
 	}
 	kubeconfig, err := t.loadingRules().Load()
 	if err != nil {
-		return nil, fmt.Errorf("kubeconfig: %w", err)
+		return nil, fmt.Errorf("kubeconfig: %w", manifest.WithoutAlias(err))
 	}
 	if t.Context != "" {
 		kubeconfig.CurrentContext = t.Context

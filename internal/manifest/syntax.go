@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -14,7 +15,14 @@ import (
 var yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 // unknownAnchor is the parser's only message that quotes the input: an unquoted password, if that starts with a star. It has no line.
-var unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+var unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+
+const noAnchor = "a value that starts with * is an alias, and this one has no anchor; if it is text, put it in quotes"
+
+// WithoutAlias takes the quoted input out of an error about YAML that another loader has parsed.
+func WithoutAlias(err error) error {
+	return errors.New(unknownAnchor.ReplaceAllLiteralString(err.Error(), noAnchor))
+}
 
 // commonMistakes are the usual causes of a syntax error, which the parser's own message hides. Each is looked for only after one.
 var commonMistakes = []struct {
@@ -62,7 +70,7 @@ var keyAndAlias = regexp.MustCompile(`(?:([\w./-]+): +|^|[\s\[{,])\*([\w-]+)`)
 
 // aliasProblem finds the line and the key of an alias that has no anchor.
 func (p Piece) aliasProblem(name string) Problem {
-	problem := Problem{Position: p.Position, Message: "invalid YAML: a value that starts with * is an alias, and this one has no anchor; if it is text, put it in quotes"}
+	problem := Problem{Position: p.Position, Message: "invalid YAML: " + noAnchor}
 	for i, line := range strings.Split(string(p.text), "\n") {
 		if strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue

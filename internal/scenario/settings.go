@@ -91,7 +91,7 @@ func (s *Scenario) readSchedulerConfig(ctx context.Context) error {
 		return errors.New("want a KubeSchedulerConfiguration, with its apiVersion and kind")
 	}
 	if err != nil {
-		return err
+		return manifest.WithoutAlias(err)
 	}
 	configuration, ok := object.(*config.KubeSchedulerConfiguration)
 	if !ok {
