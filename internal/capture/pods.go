@@ -19,7 +19,7 @@ func trimmedPod(pod *v1.Pod) *v1.Pod {
 	return &kept
 }
 
-// withDigest trims the template of a workload that can roll, and keeps enough to tell whether another template equals it.
+// withDigest trims a workload's template, and keeps enough to tell whether another template equals it.
 func withDigest(template v1.PodTemplateSpec) v1.PodTemplateSpec {
 	kept := shareable.Template(&template)
 	if !objects.IsPartial(&template) {

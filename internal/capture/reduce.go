@@ -120,10 +120,10 @@ func (r *reducer) trim(object any) bool {
 	case *appsv1.DaemonSet:
 		o.Spec.Template = withDigest(o.Spec.Template)
 	case *batchv1.Job:
-		o.Spec.Template = shareable.Template(&o.Spec.Template)
+		o.Spec.Template = withDigest(o.Spec.Template)
 	case *batchv1.CronJob:
 		job := &o.Spec.JobTemplate.Spec
-		job.Template = shareable.Template(&job.Template)
+		job.Template = withDigest(job.Template)
 	case *v1.PodTemplate:
 		o.Template = shareable.Template(&o.Template)
 	case *v1.ConfigMap:

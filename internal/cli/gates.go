@@ -53,6 +53,9 @@ func (g *gateFlags) parse() (verdict.Gates, error) {
 	if g.flags.Changed("max-hourly-cost") {
 		gates.MaxHourlyCost = &g.maxHourlyCost
 	}
+	if slices.Contains(gates.FailOn, verdict.FailOnNone) && !gates.Given() {
+		errs = append(errs, errors.New("--fail-on none is for a limit, such as --max-new-nodes; alone it is no gate"))
+	}
 	if g.maxNewNodes < 0 {
 		errs = append(errs, errors.New("--max-new-nodes must be zero or more"))
 	}

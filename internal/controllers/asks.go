@@ -22,6 +22,8 @@ type Ask struct {
 	Origin   *objects.Entry
 	Template *v1.PodTemplateSpec
 	Replicas int
+	// Dormant means that the template makes no pod today, and will later.
+	Dormant bool
 }
 
 // Asks has every workload, and the pods without a controller.
@@ -58,5 +60,5 @@ func (w *workload) ask() Ask {
 	if w.dormancy == whenScaledUp {
 		replicas = 1
 	}
-	return Ask{w.origin, w.template, replicas}
+	return Ask{w.origin, w.template, replicas, w.dormancy != ""}
 }

@@ -70,7 +70,9 @@ func (l *loader) warnOfResetReplicas(w *workload, most int) {
 		return
 	}
 	kind := diag.NotSimulated
-	if objects.ScheduleAlike(objects.TemplateOf(w.deployed().Object), w.template) { // The pods that come back fit where they were.
+	relabelled := *objects.TemplateOf(w.deployed().Object)
+	relabelled.Labels = w.template.Labels               // A label may hold the version.
+	if objects.ScheduleAlike(&relabelled, w.template) { // The pods that come back fit where they were.
 		kind = diag.Simulated
 	}
 	l.diagnostics.Add(w.entry.Diagnose(kind, "spec.replicas", "takes it from %d pods down to %d, which its HPA will undo "+

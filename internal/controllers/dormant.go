@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -14,9 +15,10 @@ import (
 )
 
 const (
-	whenResumed  = "when it is resumed"
-	whenScaledUp = "when it is scaled up"
-	whenReplaced = "when its pods are replaced"
+	whenResumed   = "when it is resumed"
+	whenScaledUp  = "when it is scaled up"
+	whenReplaced  = "when its pods are replaced"
+	whenNodesCome = "for new nodes"
 )
 
 // findDormant lists the workloads whose template makes no pod today, and will later.
@@ -67,6 +69,9 @@ func (l *loader) dormancyOf(w *workload) string {
 		if w.oldPod != nil && (!w.rolls() || l.matchesNoNode(w)) {
 			return whenReplaced
 		}
+		if w.currentPod == nil && l.matchesNoNode(w) {
+			return whenNodesCome
+		}
 	}
 	if w.replicas == 0 && l.autoscaled.Has(w.objectKey) {
 		return whenScaledUp
@@ -82,17 +87,27 @@ type Trial struct {
 	Pod  *v1.Pod
 	// Made has the pod's own claims.
 	Made simulator.Cluster
+	// MayMatchNothing marks a DaemonSet that has no pod to lose, and so does no harm if it is for no group.
+	MayMatchNothing bool
 	// Quota names a ResourceQuota that would refuse the pod even with nothing used.
 	Quota string
 }
 
 // Trials has one for each dormant workload that is wanted.
 func (ws *Workloads) Trials(wanted func(AskKey, Ask) bool) ([]Trial, error) {
+	unwanted := func(w *workload) bool { return !wanted(w.askKey(), w.ask()) }
+	return ws.trialsOf(slices.DeleteFunc(slices.Clone(ws.dormant), unwanted))
+}
+
+// Replacements has a trial for each workload that has pods, as if one had to be replaced.
+func (ws *Workloads) Replacements() ([]Trial, error) {
+	idle := func(w *workload) bool { return w.dormancy != "" || w.currentPod == nil || w.kind == "Job" }
+	return ws.trialsOf(slices.DeleteFunc(slices.Clone(ws.list), idle))
+}
+
+func (ws *Workloads) trialsOf(workloads []*workload) ([]Trial, error) {
 	var trials []Trial
-	for _, w := range ws.dormant {
-		if !wanted(w.askKey(), w.ask()) {
-			continue
-		}
+	for _, w := range workloads {
 		trial, err := ws.trialOf(w)
 		if err != nil {
 			return nil, err
@@ -119,7 +134,8 @@ func (ws *Workloads) trialOf(w *workload) (Trial, error) {
 	}
 
 	maker := newMaker(ws.store, admitter, &simulator.Cluster{})
-	trial := Trial{Key: w.askKey(), When: w.dormancy, Pod: maker.addPod(pod)}
+	trial := Trial{Key: w.askKey(), When: cmp.Or(w.dormancy, whenReplaced), Pod: maker.addPod(pod)}
+	trial.MayMatchNothing = w.dormancy == whenNodesCome
 	trial.Made = maker.made
 	if ns := ws.newNamespaces()[pod.Namespace]; ns != nil {
 		trial.Quota, _ = ns.quotas.Refusal(pod)
@@ -127,15 +143,18 @@ func (ws *Workloads) trialOf(w *workload) (Trial, error) {
 	return trial, nil
 }
 
-// volumesOfFirstReplica has those whose claims exist, since they tie the pod to a zone.
+// volumesOfFirstReplica names the claims that exist, since they tie the pod to a zone. It has a template for each of the others.
 func (ws *Workloads) volumesOfFirstReplica(set *appsv1.StatefulSet) []v1.Volume {
 	var volumes []v1.Volume
 	for _, template := range set.Spec.VolumeClaimTemplates {
 		claim := template.Name + "-" + set.Name + "-0"
+		volume := v1.Volume{Name: template.Name}
 		if ws.store.Find("", "PersistentVolumeClaim", set.Namespace, claim) != nil {
-			source := v1.VolumeSource{PersistentVolumeClaim: &v1.PersistentVolumeClaimVolumeSource{ClaimName: claim}}
-			volumes = append(volumes, v1.Volume{Name: template.Name, VolumeSource: source})
+			volume.PersistentVolumeClaim = &v1.PersistentVolumeClaimVolumeSource{ClaimName: claim}
+		} else {
+			volume.Ephemeral = &v1.EphemeralVolumeSource{VolumeClaimTemplate: &v1.PersistentVolumeClaimTemplate{Spec: template.Spec}}
 		}
+		volumes = append(volumes, volume)
 	}
 	return volumes
 }

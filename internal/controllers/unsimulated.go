@@ -1,15 +1,18 @@
 package controllers
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	deploymentutil "k8s.io/kubernetes/pkg/controller/deployment/util"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/objects"
 )
 
 // warnOfUnsimulated names what can keep a workload's new pods from running, and is left out of a run.
@@ -29,7 +32,75 @@ func (l *loader) warnOfUnsimulated() {
 			l.diagnostics.Add(w.origin.Diagnose(diag.PodsMayNotStart, "spec.strategy", "starts a new pod while an old one holds the ReadWriteOnce claim %s, "+
 				"so it hangs unless both are on one node; set the strategy to Recreate", claim))
 		}
+		if claim := l.sharedClaim(w); claim != "" {
+			l.diagnostics.Add(w.origin.Diagnose(diag.PodsMayNotStart, "spec.replicas",
+				"has several pods that need the ReadWriteOnce claim %s, and only those on one node can start", claim))
+		}
+		if l.waitsBehindUnreadyPod(w) {
+			l.diagnostics.Add(w.origin.Diagnose(diag.PodsMayNotStart, "spec.replicas",
+				"makes its next pod only once the last is ready; that one is taken to be starting, but if it keeps failing no more come"))
+		}
+		if mark := l.changedNamespaceMark(w.namespace); mark != "" {
+			l.diagnostics.Add(w.origin.Diagnose(diag.NotSimulatedForNewPods, "",
+				"is in a namespace whose %s is changed, and what that does to new pods is not simulated", mark))
+		}
 	}
+}
+
+// admissionMarks are the labels and annotations of a namespace under which its pods are altered or refused.
+var admissionMarks = []string{
+	"istio-injection", "istio.io/rev", "linkerd.io/inject", "pod-security.kubernetes.io/enforce", "scheduler.alpha.kubernetes.io/node-selector",
+}
+
+// changedNamespaceMark names one that a manifest sets, and that the dump has otherwise.
+func (l *loader) changedNamespaceMark(namespace string) string {
+	entry := l.store.Find("", "Namespace", "", namespace)
+	if entry == nil || entry.Replaced == nil || !entry.Deployed().Created {
+		return ""
+	}
+	marksOf := func(e *objects.Entry) labels.Set {
+		return labels.Merge(e.Object.GetLabels(), e.Object.GetAnnotations())
+	}
+	wanted := marksOf(entry)
+	deployed := marksOf(entry.Deployed())
+	for _, mark := range admissionMarks {
+		if wanted.Has(mark) && wanted[mark] != deployed[mark] {
+			return mark
+		}
+	}
+	return ""
+}
+
+func (l *loader) waitsBehindUnreadyPod(w *workload) bool {
+	set, is := w.object().(*appsv1.StatefulSet)
+	if !is || set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement || w.rolls() || w.currentPod == nil {
+		return false
+	}
+	return l.missingPods(w) > 0 && slices.ContainsFunc(w.currentPod.Status.Conditions, objects.SaysUnready)
+}
+
+// sharedClaim names a claim that attaches to one node, and that a Deployment's new pods need beside its others.
+func (l *loader) sharedClaim(w *workload) string {
+	keptTogether := len(kube.RequiredAffinity(&w.template.Spec)) > 0 || w.template.Spec.NodeSelector[v1.LabelHostname] != ""
+	if w.kind != "Deployment" || w.replicas < 2 || l.missingPods(w) == 0 || keptTogether {
+		return ""
+	}
+	return cmp.Or(l.claimsOfOneNode(w)...)
+}
+
+// claimsOfOneNode names those of a template's claims that attach to one node at a time.
+func (l *loader) claimsOfOneNode(w *workload) []string {
+	var names []string
+	for _, volume := range w.template.Spec.Volumes {
+		if volume.PersistentVolumeClaim == nil {
+			continue
+		}
+		entry := l.store.Find("", "PersistentVolumeClaim", w.namespace, volume.PersistentVolumeClaim.ClaimName)
+		if entry != nil && l.attachesToOneOfMany(entry.Object.(*v1.PersistentVolumeClaim)) {
+			names = append(names, entry.Object.GetName())
+		}
+	}
+	return names
 }
 
 func limitsClaims(quota *v1.ResourceQuota) bool {
@@ -57,22 +128,12 @@ func (l *loader) contestedClaim(w *workload) string {
 	if deploymentutil.MinAvailable(&deployment) == 0 {
 		return ""
 	}
-	for _, volume := range w.template.Spec.Volumes {
-		if volume.PersistentVolumeClaim == nil {
-			continue
-		}
-		entry := l.store.Find("", "PersistentVolumeClaim", w.namespace, volume.PersistentVolumeClaim.ClaimName)
-		if entry != nil && mounts(w.oldPod, entry.Object.GetName()) && l.attachesToOneOfMany(entry.Object.(*v1.PersistentVolumeClaim)) {
-			return entry.Object.GetName()
+	for _, claim := range l.claimsOfOneNode(w) {
+		if kube.MountsClaim(&w.oldPod.Spec, claim) {
+			return claim
 		}
 	}
 	return ""
-}
-
-func mounts(pod *v1.Pod, claim string) bool {
-	return slices.ContainsFunc(pod.Spec.Volumes, func(volume v1.Volume) bool {
-		return volume.PersistentVolumeClaim != nil && volume.PersistentVolumeClaim.ClaimName == claim
-	})
 }
 
 // attachesToOneOfMany is false for a volume on a node's own disk, to which the scheduler sends all its pods.

@@ -35,7 +35,8 @@ type Workloads struct {
 	// byPod finds the pod set of a pod in the input, which its owner's name does not tell.
 	byPod map[types.NamespacedName]*workload
 	// dormant has the CronJobs, and those of the list whose template makes no pod today.
-	dormant []*workload
+	dormant     []*workload
+	newBarePods []*v1.Pod
 	// described are the kinds of which the input has all that the cluster has.
 	described sets.Set[string]
 	quotas    []*v1.ResourceQuota
@@ -93,6 +94,8 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics 
 	}
 	l.findDormant()
 	l.warnOfUnsimulated()
+	l.refuseImmutableChanges()
+	l.checkNewBarePods()
 	if l.bufferOptions = whatIf.Buffers; l.bufferOptions.Inject {
 		l.readBuffers()
 	}

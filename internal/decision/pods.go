@@ -154,10 +154,6 @@ func (p *PendingPods) shuffled(random *rand.Rand) []*v1.Pod {
 	return queue
 }
 
-func (a *Autoscaler) isExpendable(pod *v1.Pod) bool {
-	return pod.Spec.Priority != nil && int(*pod.Spec.Priority) < *a.options.ExpendablePriorityCutoff
-}
-
 func (a *Autoscaler) whyIgnored(pod *v1.Pod) IgnoreReason {
 	allowed := a.options.AllowedSchedulerNames
 	switch {
@@ -207,4 +203,13 @@ func (p *PendingPods) Triggering(pods []*v1.Pod) []*v1.Pod {
 		return pods
 	}
 	return slices.DeleteFunc(slices.Clone(pods), nonTriggering)
+}
+
+func (a *Autoscaler) isExpendable(pod *v1.Pod) bool {
+	return IsExpendable(pod, *a.options.ExpendablePriorityCutoff)
+}
+
+// IsExpendable reports whether the pod's priority is too low to cause a scale-up.
+func IsExpendable(pod *v1.Pod, cutoff int) bool {
+	return pod.Spec.Priority != nil && int(*pod.Spec.Priority) < cutoff
 }

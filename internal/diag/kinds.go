@@ -37,6 +37,8 @@ var (
 	Namesake = declare("Namesake", Doubt, Always, Warning)
 	// DeletionNotSimulated is an object that the change deletes, and that the dump still holds.
 	DeletionNotSimulated = declare("DeletionNotSimulated", Doubt, Always, Nowhere)
+	// RoomMayBeFreed is a workload that the change removes, and whose pods the dump still holds.
+	RoomMayBeFreed = declare("RoomMayBeFreed", Doubt, IfAnyPodIsStuck, Nowhere)
 )
 
 // The workloads.
@@ -47,6 +49,8 @@ var (
 	NotSimulated = declare("NotSimulated", Doubt, Always, Warning)
 	// NotSimulatedForNewPods is one that bears only on pods that are yet to get a node.
 	NotSimulatedForNewPods = declare("NotSimulatedForNewPods", Doubt, IfItsPodsWait, Warning)
+	// VolumeToCome is a new claim that is provisioned at once, in a zone that the input does not tell.
+	VolumeToCome = declare("VolumeToCome", Doubt, IfAnyPodIsStuck, Nowhere)
 	// RolloutUnseen is a workload of which the input does not show whether, or how, it rolls.
 	RolloutUnseen = declare("RolloutUnseen", Doubt, IfChanged, Warning)
 	// PodsMayNotStart is a rollout whose new pods may never become ready.
@@ -115,6 +119,8 @@ var (
 	NoRoom = declare("NoRoom", Failure, Always, Nowhere)
 	// NotCreated is for pods that an API server refuses.
 	NotCreated = declare("NotCreated", Failure, Always, Nowhere)
+	// OverQuota is for pods that a ResourceQuota has no room for.
+	OverQuota = declare("OverQuota", Failure, Always, Nowhere)
 	// NotStarted is for pods that have long had a node, and are still in the phase Pending.
 	NotStarted  = declare("NotStarted", Failure, Always, Nowhere)
 	NoScheduler = declare("NoScheduler", Failure, Always, Nowhere)

@@ -38,8 +38,12 @@ func Given(set *pflag.FlagSet) []Arg {
 
 // Scan reads an autoscaler's command line. It keeps the flags that we simulate,
 // and warns of those that matter and that we do not.
-func Scan(words []string) (args []Arg, diagnostics diag.List, err error) {
-	var errs []error
+func Scan(words []string) ([]Arg, diag.List, error) {
+	args, diagnostics, errs := scan(words)
+	return args, diagnostics, errors.Join(errs...)
+}
+
+func scan(words []string) (args []Arg, diagnostics diag.List, errs []error) {
 	count := len(words)
 	for set := New(); len(words) > 0; {
 		word := strings.TrimSpace(words[0])
@@ -73,7 +77,7 @@ func Scan(words []string) (args []Arg, diagnostics diag.List, err error) {
 			args = append(args, Arg{name, value})
 		}
 	}
-	return args, diagnostics, errors.Join(errs...)
+	return args, diagnostics, errs
 }
 
 // Overlay lets a flag in top replace all its values in bottom.

@@ -1,11 +1,13 @@
 package flags
 
 import (
+	"errors"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/kubernetes/third_party/forked/golang/expansion"
@@ -65,6 +67,9 @@ func commandLine(container *v1.Container, namespace string) (words []string, fou
 	return words[start:], true
 }
 
+// unusableValue does not quote it, since a capture records the message.
+const unusableValue = "ignored: --%s has a value that cannot be used"
+
 // FromDeployment returns the flags of the autoscaler's own Deployment. One that cannot be used is only
 // a warning: the user did not write it for us, and another release may take what we do not.
 func FromDeployment(store *objects.Store, diagnostics *diag.List) []Arg {
@@ -79,14 +84,18 @@ func FromDeployment(store *objects.Store, diagnostics *diag.List) []Arg {
 	}
 	if *objects.ReplicasOf(used.entry.Object) == 0 {
 		warn("is scaled to 0, so no node comes until the autoscaler runs again")
+	} else if status := used.entry.Object.(*appsv1.Deployment).Status; status.UnavailableReplicas > 0 && status.ReadyReplicas == 0 {
+		warn("has no pod that is ready, so no node comes until the autoscaler runs again")
 	} else if len(found) > 1 && *objects.ReplicasOf(found[len(found)-2].entry.Object) > 0 {
 		warn("its flags are used, and not those of %s, which runs an autoscaler too", found[len(found)-2].entry)
 	}
-	args, scanned, err := Scan(used.words)
+	args, scanned, errs := scan(used.words)
 	diagnostics.Add(used.entry.Locate("", scanned)...)
-	if err != nil {
-		for line := range strings.SplitSeq(err.Error(), "\n") {
-			warn("ignored: %s", line)
+	for _, err := range errs {
+		if invalid, is := errors.AsType[*pflag.InvalidValueError](err); is {
+			warn(unusableValue, invalid.GetFlag().Name)
+		} else {
+			warn("ignored: %v", err)
 		}
 	}
 	var usable []Arg
@@ -94,12 +103,17 @@ func FromDeployment(store *objects.Store, diagnostics *diag.List) []Arg {
 		if arg.Name == "scheduler-config" {
 			warn("its scheduler configuration is a file in its container; give a copy with --scheduler-config")
 		} else if _, _, err := Parse(append(slices.Clip(usable), arg)); err != nil {
-			warn("ignored: %v", err)
+			warn(unusableValue, arg.Name)
 		} else {
 			usable = append(usable, arg)
 		}
 	}
 	return used.withImplied(usable)
+}
+
+// HasDeployment reports whether the input has the command line of one of these Deployments, named namespace/name.
+func HasDeployment(store *objects.Store, names []string) bool {
+	return slices.ContainsFunc(installations(store), func(found installation) bool { return slices.Contains(names, found.entry.Name()) })
 }
 
 var statusNameFlag = regexp.MustCompile(`(?m)^-*status-config-map-name[=\n](.*)$`)

@@ -164,3 +164,10 @@ func RequiredAffinity(spec *v1.PodSpec) []v1.PodAffinityTerm {
 func RequiredAntiAffinity(spec *v1.PodSpec) []v1.PodAffinityTerm {
 	return fwk.GetPodAntiAffinityTerms(spec.Affinity)
 }
+
+// MountsClaim reports whether one of the volumes is the claim of that name.
+func MountsClaim(spec *v1.PodSpec, claim string) bool {
+	return slices.ContainsFunc(spec.Volumes, func(volume v1.Volume) bool {
+		return volume.PersistentVolumeClaim != nil && volume.PersistentVolumeClaim.ClaimName == claim
+	})
+}

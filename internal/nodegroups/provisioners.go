@@ -16,18 +16,23 @@ type provisioner struct {
 	label, valuePrefix string
 	// apiGroup is that of its own kinds, if it has any.
 	apiGroup string
+	// deployment is the usual name of its controller, which shows it before it has made a node.
+	deployment string
 }
 
 // provisioners has first those that would also match a later row.
 var provisioners = []provisioner{
 	{name: "EKS Auto Mode", label: "eks.amazonaws.com/compute-type", valuePrefix: "auto"},
 	{name: "Fargate", label: "eks.amazonaws.com/compute-type", valuePrefix: "fargate"},
-	{name: "Karpenter", label: "karpenter.sh/nodepool", apiGroup: "karpenter.sh"},
+	{name: "Karpenter", label: "karpenter.sh/nodepool", apiGroup: "karpenter.sh", deployment: "karpenter"},
 	{name: "Karpenter", label: "karpenter.sh/provisioner-name"},
 	{name: "GKE's node auto-provisioning", label: "cloud.google.com/gke-nodepool", valuePrefix: "nap-"},
 }
 
 func (p provisioner) owns(entry *objects.Entry) bool {
+	if entry.Kind == "Deployment" {
+		return entry.Object.GetName() == p.deployment
+	}
 	node, isNode := entry.Object.(*v1.Node)
 	if !isNode {
 		return p.apiGroup != "" && entry.Group == p.apiGroup

@@ -98,8 +98,10 @@ func (f *finder) warnOfNodes() {
 
 // warnOfEmptyNodes goes by the nodes of a real cluster, since each of those runs at least a system pod.
 func (f *finder) warnOfEmptyNodes() {
-	if slices.ContainsFunc(f.cluster.Pods, func(pod *v1.Pod) bool { return pod.Spec.NodeName != "" }) {
-		return
+	for pod := range objects.Each[*v1.Pod](f.store) { // The cluster lacks those that a rollout has just deleted.
+		if pod.Spec.NodeName != "" && !kube.Finished(pod) {
+			return
+		}
 	}
 	for _, entry := range objects.Each[*v1.Node](f.store) {
 		if entry.Created {

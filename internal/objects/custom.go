@@ -52,6 +52,7 @@ func (in *inspection) custom(t manifest.TypeMeta) {
 		in.decoded = decoded{}
 		if !harmless && t.APIVersion != "" {
 			in.warnAt(diag.InvalidManifest, problems[0])
+			in.warnings[0].Topic += digest(in.source.JSON) // Nothing else would tell a diff that it has changed.
 		}
 	}
 	in.passedOver = t.Kind

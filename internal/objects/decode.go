@@ -216,15 +216,19 @@ func (in *inspection) reportUnknownFields(k *kind, object metav1.Object, first s
 	}
 }
 
+// metadata is the text of one of its fields, for an object that may not decode.
+func (in *inspection) metadata(field string) string {
+	var object struct {
+		Metadata map[string]any `json:"metadata"`
+	}
+	_ = json.Unmarshal(in.source.JSON, &object, jsontext.AllowDuplicateNames(true)) // Whatever it has is enough.
+	text, _ := object.Metadata[field].(string)
+	return text
+}
+
 func (in *inspection) problem(field, message string) manifest.Problem {
 	if in.name == "" {
-		var named struct {
-			Metadata map[string]any `json:"metadata"`
-		}
-		_ = json.Unmarshal(in.source.JSON, &named, jsontext.AllowDuplicateNames(true)) // Whatever it has is enough.
-		namespace, _ := named.Metadata["namespace"].(string)
-		name, _ := named.Metadata["name"].(string)
-		in.name = describe(cmp.Or(in.kind, "object"), namespace, name)
+		in.name = describe(cmp.Or(in.kind, "object"), in.metadata("namespace"), in.metadata("name"))
 	}
 	return manifest.Problem{Position: in.source.Locate(field), Object: in.name, Field: field, Message: message}
 }
@@ -241,7 +245,7 @@ func (in *inspection) warn(field, message string) {
 // warnOfInvalid is for a field that is read leniently here, and may keep a manifest from being applied.
 func (in *inspection) warnOfInvalid(field, message string) {
 	kind := diag.InvalidManifest
-	applied := in.entry != nil && in.entry.Created || bytes.Contains(in.source.JSON, []byte(`"uid"`))
+	applied := in.entry != nil && in.entry.Created || in.metadata("uid") != ""
 	if applied || in.kind == "Service" || in.kind == "ConfigMap" {
 		kind = diag.NoEffect
 	}

@@ -24,6 +24,8 @@ type Entry struct {
 	ReplicasOmitted bool
 	// PriorityOmitted means that a pod has priority 0 for want of any class. Most need no copy to be admitted that way.
 	PriorityOmitted bool
+	// Unnamed means that it came with neither a name nor a generateName.
+	Unnamed bool
 	// Replaced is the object of the same name that this one was laid over.
 	Replaced *Entry
 }

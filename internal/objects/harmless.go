@@ -14,7 +14,9 @@ var harmlessGroups = []string{
 	"networking.istio.io", "security.istio.io", "telemetry.istio.io", "extensions.istio.io", "linkerd.io",
 	"cilium.io", "projectcalico.org", "metallb.io", "traefik.io", "traefik.containo.us", "projectcontour.io",
 	"configuration.konghq.com", "getambassador.io", "k8s.nginx.org", "route.openshift.io",
-	"elbv2.k8s.aws", "networking.gke.io",
+	"elbv2.k8s.aws", "networking.gke.io", "k8s.cni.cncf.io",
+	// Rules for monitoring.
+	"azmonitoring.coreos.com", "sloth.slok.dev",
 	// Access.
 	"rbac.authorization.k8s.io", "flowcontrol.apiserver.k8s.io",
 	// Certificates and secrets.
@@ -34,6 +36,8 @@ var harmlessKinds = map[string][]string{
 	"storage.k8s.io":            {"VolumeAttributesClass"},
 	"bitnami.com":               {"SealedSecret"},
 	"cloud.google.com":          {"BackendConfig"},
+	"onepassword.com":           {"OnePasswordItem"},
+	"gateway.envoyproxy.io":     {"BackendTrafficPolicy", "ClientTrafficPolicy", "SecurityPolicy", "HTTPRouteFilter", "Backend"},
 	"argoproj.io":               {"AppProject"},
 	"keda.sh":                   {"TriggerAuthentication", "ClusterTriggerAuthentication"},
 	"source.toolkit.fluxcd.io":  {"HelmRepository"},

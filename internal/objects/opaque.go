@@ -2,10 +2,13 @@ package objects
 
 import (
 	"maps"
+	"reflect"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -33,7 +36,7 @@ func NewOpaque(entry *Entry) Opaque {
 
 // IsUnknown reports whether nothing says what a Custom object does. One without a name is some tool's configuration, which no cluster would take.
 func (s *Store) IsUnknown(entry *Entry) bool {
-	if !isCustom(entry.Object) || strings.HasPrefix(entry.Object.GetName(), unnamed) {
+	if !isCustom(entry.Object) || entry.Unnamed {
 		return false
 	}
 	return !isHarmless(schema.GroupKind{Group: entry.Group, Kind: entry.Kind}) && s.WorkloadKindOf(entry) == nil
@@ -68,11 +71,15 @@ func (o Opaque) Restates(other Opaque) bool {
 	if o.Entry == other.Entry {
 		return true
 	}
-	if o.BodyDigest() != other.BodyDigest() {
+	if o.BodyDigest() != other.BodyDigest() && !other.wasAppliedFrom(o) {
 		return false
 	}
 	own := o.marks()
 	others := other.marks()
+	if o.isStub() || other.isStub() { // A capture drops annotations.
+		own = withoutInert(o.raw.Labels)
+		others = withoutInert(other.raw.Labels)
+	}
 	if o.Created {
 		maps.DeleteFunc(own, func(key, _ string) bool { return !others.Has(key) })
 	}
@@ -82,12 +89,29 @@ func (o Opaque) Restates(other Opaque) bool {
 	return maps.Equal(own, others)
 }
 
+func (o Opaque) isStub() bool { return o.raw.Annotations[BodyDigestAnnotation] != "" }
+
+// wasAppliedFrom reports whether a cluster's object is what kubectl applied of the manifest, with only defaults added since.
+func (o Opaque) wasAppliedFrom(manifest Opaque) bool {
+	var live struct {
+		Metadata metav1.ObjectMeta `json:"metadata"`
+	}
+	_ = json.Unmarshal(o.raw.JSON, &live, lenient) // Without the annotation, nothing is known.
+	applied := live.Metadata.Annotations[v1.LastAppliedConfigAnnotation]
+	wanted := bodyOf(manifest.raw.JSON)
+	return applied != "" && reflect.DeepEqual(wanted, bodyOf([]byte(applied))) && equality.Semantic.DeepDerivative(wanted, bodyOf(o.raw.JSON))
+}
+
 // inertMarks change with each release of a chart, or are ours.
 var inertMarks = []string{"helm.sh/chart", "chart", "app.kubernetes.io/version", BodyDigestAnnotation}
 
 // marks are the labels and annotations, which operators read too.
 func (o Opaque) marks() labels.Set {
-	marks := labels.Merge(o.raw.Labels, o.raw.Annotations)
+	return withoutInert(labels.Merge(o.raw.Labels, o.raw.Annotations))
+}
+
+func withoutInert(all labels.Set) labels.Set {
+	marks := maps.Clone(all)
 	for _, key := range inertMarks {
 		delete(marks, key)
 	}
@@ -99,13 +123,17 @@ func (o Opaque) BodyDigest() string {
 	if stored := o.raw.Annotations[BodyDigestAnnotation]; stored != "" {
 		return stored
 	}
+	text, _ := json.Marshal(bodyOf(o.raw.JSON), lenient, json.Deterministic(true)) // It was JSON a moment ago.
+	return digest(text)
+}
+
+func bodyOf(object []byte) map[string]any {
 	var body map[string]any
-	_ = json.Unmarshal(o.raw.JSON, &body, lenient, jsontext.AllowDuplicateNames(true)) // The splitter has checked the syntax.
+	_ = json.Unmarshal(object, &body, lenient, jsontext.AllowDuplicateNames(true)) // What is not JSON has no body.
 	for _, key := range []string{"apiVersion", "kind", "metadata", "status"} {
 		delete(body, key)
 	}
-	text, _ := json.Marshal(body, lenient, json.Deterministic(true)) // It was JSON a moment ago.
-	return digest(text)
+	return body
 }
 
 // Doubt says that the object is not understood, and what to do. The verb says what the change does to it.

@@ -2,7 +2,6 @@ package objects
 
 import (
 	"cmp"
-	"regexp"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -18,19 +17,7 @@ const (
 	NewAnnotation = apis.Group + "/new"
 	// RestartAnnotation is what kubectl rollout restart puts on a template.
 	RestartAnnotation = "kubectl.kubernetes.io/restartedAt"
-	// HelmHookAnnotation lists the moments at which Helm runs a Job.
-	HelmHookAnnotation = "helm.sh/hook"
-	// ArgoHookAnnotation does so for Argo CD.
-	ArgoHookAnnotation = "argocd.argoproj.io/hook"
 )
-
-var upgradeHook = regexp.MustCompile(`\b((pre|post)-upgrade|(Pre|Post)?Sync)\b`)
-
-// RunsAgain reports whether an entry is the manifest of a Job that Helm or Argo CD deletes and makes anew with each upgrade.
-func (e *Entry) RunsAgain() bool {
-	job, is := e.Object.(*batchv1.Job)
-	return is && !e.Created && upgradeHook.MatchString(job.Annotations[HelmHookAnnotation]+","+job.Annotations[ArgoHookAnnotation])
-}
 
 // inherit keeps what kubectl apply would keep: what the cluster, and not the manifest, had put there.
 func inherit(object, old metav1.Object) {

@@ -14,7 +14,7 @@ import (
 // Annotations under these prefixes can bear on a scale-up; no others do.
 var keptAnnotations = []string{
 	"cluster-autoscaler.", "autoscaling.x-k8s.io/", "cluster.x-k8s.io/", "machine.openshift.io/", "kueue.x-k8s.io/",
-	v1.MirrorPodAnnotationKey, v1.PodDeletionCost,
+	v1.MirrorPodAnnotationKey, v1.PodDeletionCost, HelmHookAnnotation,
 }
 
 // SlimAnnotations returns those that can bear on a scale-up, or nil. It saves memory; package shareable says which may leave.

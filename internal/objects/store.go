@@ -134,14 +134,12 @@ func All[T metav1.Object](s *Store) []T {
 	return list
 }
 
-// unnamed starts the name of an object that has none.
-const unnamed = "unnamed-"
-
 // add lays a freshly decoded object over the store.
 func (s *Store) add(entry *Entry) error {
 	object := entry.Object
 	if object.GetName() == "" {
-		object.SetName(fmt.Sprintf("%s%d", cmp.Or(object.GetGenerateName(), unnamed), len(s.Entries)))
+		entry.Unnamed = object.GetGenerateName() == ""
+		object.SetName(fmt.Sprintf("%s%d", cmp.Or(object.GetGenerateName(), "unnamed-"), len(s.Entries)))
 	}
 	switch object := object.(type) {
 	case *apis.WorkloadKind:

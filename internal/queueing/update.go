@@ -30,6 +30,9 @@ func applyChange(entry *objects.Entry, diagnostics *diag.List) *batchv1.Job {
 	}
 	job = keepClusterAdditions(job, old)
 	refused := refusedFields(old, job)
+	if isCaptured(old) {
+		refused = refusedOverCapture(old, job)
+	}
 	if len(refused) == 0 {
 		return job
 	}
@@ -37,8 +40,9 @@ func applyChange(entry *objects.Entry, diagnostics *diag.List) *batchv1.Job {
 	if !mayChangeTemplate(old) && strings.HasPrefix(refused[0], "spec.template") {
 		hint = " (scheduling directives may change only on a suspended Job that has not started)"
 	}
-	diagnostics.Add(entry.Diagnose(diag.ChangeRefused, strings.Join(refused, ", "),
-		"the API server would refuse this change: field is immutable%s; the Job is simulated as it was", hint))
+	refusal := entry.Diagnose(diag.ChangeRefused, strings.Join(refused, ", "),
+		"the API server would refuse this change: field is immutable%s; the Job is simulated as it was", hint)
+	diagnostics.Add(refusal.On(refusal.Topic + objects.TemplateHash(&job.Spec.Template)))
 	return old
 }
 

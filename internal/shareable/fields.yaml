@@ -28,6 +28,7 @@ parts:
     scaleupsim/template-digest:
 
     argocd.argoproj.io/hook:
+    argocd.argoproj.io/sync-options:
     autoscaling.keda.sh/paused:
     autoscaling.keda.sh/paused-replicas:
     controller.kubernetes.io/pod-deletion-cost:
@@ -35,6 +36,9 @@ parts:
     helm.sh/hook:
     kubectl.kubernetes.io/restartedAt:
     kubernetes.io/config.mirror:
+    kustomize.toolkit.fluxcd.io/force:
+    linkerd.io/inject:
+    scheduler.alpha.kubernetes.io/node-selector:
 
     autoscaling.x-k8s.io/consume-provisioning-request:
     autoscaling.x-k8s.io/provisioning-class-name:

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
@@ -20,16 +21,25 @@ type change struct {
 	templates sets.Set[string]
 	// running are the workloads whose new template is shown to run: a pod of it got a node, and no old pod is left.
 	running sets.Set[string]
+	// dormant are the workloads that the change gives a new template, or more to make, for later.
+	dormant sets.Set[string]
+	// surroundings says that it alters something that decides whether other workloads' pods can run.
+	surroundings bool
+	// removals are the workloads that it takes out of the manifests.
+	removals diag.List
 	// tries picks the templates to try, of those that make no pod today.
 	tries func(controllers.AskKey, controllers.Ask) bool
 }
 
 func (c *change) alters(workload string) bool { return c.workloads().Has(workload) }
 
-func noChange() *change {
+// notYetMade is for the earlier side, which must be asked the same questions for its answers to compare.
+func (c *change) notYetMade() *change {
 	return &change{
-		workloads: func() sets.Set[string] { return nil },
-		tries:     func(controllers.AskKey, controllers.Ask) bool { return false },
+		workloads:    func() sets.Set[string] { return nil },
+		surroundings: c.surroundings,
+		removals:     c.removals,
+		tries:        func(_ controllers.AskKey, ask controllers.Ask) bool { return c.surroundings && ask.Replicas > 0 },
 	}
 }
 
@@ -59,18 +69,28 @@ func asksOf(h *timeline.History) map[controllers.AskKey]controllers.Ask {
 
 // changeBetween also counts a workload as altered if more of its pods have to find a node, as after a drain.
 func changeBetween(before, after *timeline.History) *change {
-	c := &change{templates: sets.New[string](), running: sets.New[string]()}
+	c := &change{
+		templates:    sets.New[string](),
+		running:      sets.New[string](),
+		dormant:      sets.New[string](),
+		surroundings: surroundingsDiffer(before, after),
+		removals:     removedWorkloads(before, after),
+	}
 	workloads := sets.New[string]()
 	tried := sets.New[controllers.AskKey]()
 	asked := asksOf(before)
 	for key, is := range asksOf(after) {
 		was, existed := asked[key]
 		retemplated := !existed || was.Template != is.Template && !objects.SameTemplate(was.Template, is.Template)
+		if is.Dormant && (retemplated || is.Replicas > was.Replicas) {
+			tried.Insert(key)
+			c.dormant.Insert(key.Workload, is.Origin.Name())
+		}
+		if is.Dormant && key.Kind == "CronJob" { // A workload of the same name is not touched by it.
+			continue
+		}
 		if retemplated {
 			c.templates.Insert(key.Workload)
-		}
-		if retemplated || is.Replicas > was.Replicas {
-			tried.Insert(key)
 		}
 		if retemplated || is.Replicas != was.Replicas || customDiffers(was.Origin, is.Origin) {
 			workloads.Insert(key.Workload, is.Origin.Name())
@@ -89,7 +109,9 @@ func changeBetween(before, after *timeline.History) *change {
 		}
 	}
 	c.workloads = func() sets.Set[string] { return workloads }
-	c.tries = func(key controllers.AskKey, _ controllers.Ask) bool { return tried.Has(key) }
+	c.tries = func(key controllers.AskKey, ask controllers.Ask) bool {
+		return tried.Has(key) || c.surroundings && ask.Replicas > 0
+	}
 	return c
 }
 

@@ -93,3 +93,20 @@ func TestNoSeedPassesALimitThatATieMayBreak(t *testing.T) {
 	}
 	assert.Equal(t, map[verdict.State]bool{verdict.Fail: true, verdict.Unknown: true}, states)
 }
+
+func TestWhichGatesAFailureStops(t *testing.T) {
+	for _, c := range []struct {
+		change string
+		failOn []string
+		want   []string
+	}{
+		{tooLarge, []string{verdict.FailOnScaleUp}, []string{"--fail-on scale-up"}},
+		{tooLarge, []string{verdict.FailOnScaleUp, verdict.FailOnNone}, nil},
+		{cronJob("9", ""), []string{verdict.FailOnUnschedulable}, []string{"--fail-on unschedulable"}},
+		{cronJob("9", ""), []string{verdict.FailOnDeferred}, nil},
+	} {
+		status, err := verdict.Of(t.Context(), simulate(t, cluster(9), c.change), verdict.Gates{FailOn: c.failOn})
+		require.NoError(t, err)
+		assert.Equal(t, c.want, status.Reasons[0].Gates, c.failOn)
+	}
+}

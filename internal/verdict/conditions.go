@@ -21,7 +21,8 @@ type bearing struct {
 	workloads []string
 }
 
-// conditions are tried in order. IfAnyPodIsStuck is for judgeStuckPods, and IfAnotherChoicePassesALimit for judgeLimits.
+// conditions are tried in order, so that the first which holds can name the workloads.
+// IfAnyPodIsStuck is for judgeStuckPods, and IfAnotherChoicePassesALimit for judgeLimits.
 var conditions = []struct {
 	when    diag.Condition
 	measure func(*inquiry, diag.Diagnostic) bearing

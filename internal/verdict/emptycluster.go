@@ -8,6 +8,7 @@ import (
 	resourceapi "k8s.io/api/resource/v1"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
@@ -27,6 +28,9 @@ func (q *inquiry) tryInEmptyCluster(ctx context.Context, pod *v1.Pod, own simula
 	if slices.Contains(onNodes, nil) {
 		return true, nil, nil
 	}
+	if q.isExpendable(pod) { // No group grows for it.
+		return false, nil, nil
+	}
 	rejected := map[string]*simulator.Rejection{}
 	for _, group := range q.history.First.Groups {
 		if group.Template == nil || group.MaxSize == 0 {
@@ -44,6 +48,10 @@ func (q *inquiry) tryInEmptyCluster(ctx context.Context, pod *v1.Pod, own simula
 		rejected[group.ID] = onGroup[0]
 	}
 	return false, rejected, nil
+}
+
+func (q *inquiry) isExpendable(pod *v1.Pod) bool {
+	return !kube.IsDaemon(pod) && decision.IsExpendable(pod, *q.history.Last.Flags.ExpendablePriorityCutoff)
 }
 
 // withoutNeighbours drops the pod's affinity to other pods, and the claims that are yet to get a volume.

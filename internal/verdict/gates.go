@@ -37,10 +37,15 @@ func (g Gates) Given() bool { return len(g.all()) > 0 }
 
 // in has a limit judged alone in a single loop, whose stuck pods may yet get a node.
 func (g Gates) in(h *timeline.History) Gates {
-	if len(g.FailOn) == 0 && !h.Last.Flags.UntilStable {
-		g.FailOn = []string{FailOnNone}
+	if !g.picksFailures() && !h.Last.Flags.UntilStable {
+		g.FailOn = append(slices.Clip(g.FailOn), FailOnNone)
 	}
 	return g
+}
+
+// picksFailures is false if FailOn has only scale-up, which is a limit.
+func (g Gates) picksFailures() bool {
+	return slices.ContainsFunc(g.FailOn, func(outcome string) bool { return outcome != FailOnScaleUp })
 }
 
 // all has each gate as it is typed.
@@ -75,7 +80,7 @@ func (g Gates) costLimit() []string {
 // covering lists the gates that a failure stops. Unless FailOn picks the failures, a limit stops at any:
 // it would otherwise pass just because pods are left without the nodes that they need.
 func (g Gates) covering(outcomes ...string) []string {
-	if len(g.FailOn) == 0 {
+	if !g.picksFailures() {
 		return g.all()
 	}
 	return g.failOn(outcomes...)
@@ -90,6 +95,8 @@ func (g Gates) stoppedBy(c concern) []string {
 		if c.onceDeferred {
 			return g.covering(FailOnUnschedulable, FailOnDeferred, FailOnPending)
 		}
+		return g.covering(FailOnUnschedulable, FailOnPending)
+	case diag.TemplateCannotRun:
 		return g.covering(FailOnUnschedulable, FailOnPending)
 	case diag.Deferred:
 		return g.covering(FailOnDeferred, FailOnPending)

@@ -49,7 +49,7 @@ func OfChange(ctx context.Context, before, after Run, gates Gates) (Status, erro
 	gates = gates.in(after.History)
 	change := changeBetween(before.History, after.History)
 	after.Findings = withoutNewDisagreements(before.Findings, after.Findings)
-	was, err := concernsOf(ctx, before, noChange(), gates)
+	was, err := concernsOf(ctx, before, change.notYetMade(), gates)
 	if err != nil {
 		return Status{}, err
 	}
@@ -81,6 +81,8 @@ type concern struct {
 	gates []string
 	// onceDeferred marks pods that the first loop deferred. At rest they are unschedulable, since their group is full.
 	onceDeferred bool
+	// ofTrial marks what is found of a template that makes no pod today.
+	ofTrial bool
 }
 
 // inquiry gathers the concerns of one run.
@@ -112,7 +114,7 @@ func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]co
 	q.claims = sync.OnceValue(func() map[reference]*v1.PersistentVolumeClaim { return claimsOf(h) })
 
 	// 1. What may the input and the run have missed?
-	q.diagnostics = slices.Concat(q.source.Diagnostics, h.Diagnostics).Where((*diag.Kind).Bears)
+	q.diagnostics = slices.Concat(q.source.Diagnostics, h.Diagnostics, change.removals).Where((*diag.Kind).Bears)
 	for _, f := range run.Findings {
 		q.diagnostics.Add(f.Diagnostics...)
 	}
@@ -131,6 +133,9 @@ func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]co
 		return nil, err
 	}
 	q.judgeWorkloads(stuck)
+	if err := q.readmitRunningTemplates(); err != nil {
+		return nil, err
+	}
 
 	// 3. On which of the diagnostics does the answer rest?
 	for _, d := range q.diagnostics {

@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"fmt"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -25,6 +24,14 @@ func (q *inquiry) examineNewPods() {
 	for workload, pods := range inOrder(unusual) {
 		q.examine(workload, pods)
 	}
+	if q.source.Controllers == nil {
+		return
+	}
+	for _, pod := range q.source.Controllers.NewBarePods() {
+		if pod.Spec.NodeName != "" {
+			q.admit(kube.Workload(pod), pod, 1)
+		}
+	}
 }
 
 func (q *inquiry) namespacesWithLimitRanges() sets.Set[string] {
@@ -44,10 +51,11 @@ func (q *inquiry) examine(workload string, pods []*v1.Pod) {
 	sample := pods[0]
 	if len(made) > 0 {
 		sample = made[len(made)-1]
-		q.examineAdmission(workload, sample, len(made))
+		q.admit(workload, sample, len(made))
 	}
 	q.examineScheduler(workload, sample, len(pods), len(made) > 0)
 	q.examineClaims(workload, pods)
+	q.examineNewClaims(workload, sample)
 	if sample.Spec.SchedulingGroup != nil {
 		q.diagnostics.Add(diag.NotSimulated.New(diag.Workload(workload), "%s is scheduled as a group, and gang scheduling is not simulated", workload))
 	}
@@ -67,22 +75,35 @@ func (q *inquiry) dumped(pod *v1.Pod) *v1.Pod {
 	return entry.Object.(*v1.Pod)
 }
 
-// examineAdmission is for pods that are yet to be created.
-func (q *inquiry) examineAdmission(workload string, pod *v1.Pod, count int) {
-	owners := q.source.Controllers
-	refuse := func(format string, args ...any) {
-		q.add(diag.NotCreated.New(diag.Workload(workload), "the pods of %s are refused: %s", workload, fmt.Sprintf(format, args...)), count)
+// admit is examineAdmission for the pods of a run, which a class that the dump lacks may help to a node.
+func (q *inquiry) admit(workload string, pod *v1.Pod, count int) {
+	for _, class := range q.examineAdmission(workload, pod, count) {
+		q.diagnostics.Add(class.notDumped(workload))
 	}
+}
+
+// examineAdmission is for pods that are yet to be created. It returns their classes of which the dump cannot tell.
+func (q *inquiry) examineAdmission(workload string, pod *v1.Pod, count int) []reference {
+	refusals, unknown := q.refusalsOf(pod)
+	for _, why := range refusals {
+		q.add(diag.NotCreated.New(diag.Workload(workload), "the pods of %s are refused: %s", workload, why), count)
+	}
+	return unknown
+}
+
+func (q *inquiry) refusalsOf(pod *v1.Pod) (refusals []string, unknown []reference) {
+	owners := q.source.Controllers
 	if name := owners.Admitter().RefusingRange(pod); name != "" {
-		refuse("they are outside LimitRange %s", name)
+		refusals = append(refusals, "they are outside LimitRange "+name)
 	}
 	for _, class := range classesOf(pod) {
 		switch {
 		case q.has(class):
 		case owners.Describes(class.kind):
-			refuse("there is no %s %s", class.kind, class.name)
+			refusals = append(refusals, "there is no "+class.String())
 		case class.kind != "PriorityClass" || pod.Spec.Priority == nil: // The dump's pods may show a class's priority.
-			q.diagnostics.Add(class.notDumped(workload))
+			unknown = append(unknown, class)
 		}
 	}
+	return refusals, unknown
 }

@@ -8,7 +8,6 @@ import (
 	resourceapi "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/component-helpers/storage/ephemeral"
 	schedulinghelpers "k8s.io/kubernetes/pkg/apis/scheduling/v1"
 	"k8s.io/utils/ptr"
 
@@ -90,8 +89,14 @@ func (q *inquiry) missingClaims(pod *v1.Pod) []reference {
 		needed = append(needed, q.neededForDevices(pod, claim), reference{kind: "DeviceClass"})
 	}
 	return slices.DeleteFunc(needed, func(r reference) bool {
-		return q.has(r) || r.name == "" && q.source.Controllers.Describes(r.kind)
+		return q.has(r) || q.isClassOfSomeVolume(r) || r.name == "" && q.source.Controllers.Describes(r.kind)
 	})
+}
+
+// isClassOfSomeVolume is for volumes that are made by hand, whose class is only a name.
+func (q *inquiry) isClassOfSomeVolume(r reference) bool {
+	ofClass := func(volume *v1.PersistentVolume) bool { return volume.Spec.StorageClassName == r.name }
+	return r.kind == "StorageClass" && r.name != "" && slices.ContainsFunc(q.history.Input.Cluster.PersistentVolumes, ofClass)
 }
 
 func (q *inquiry) neededForDevices(pod *v1.Pod, claim v1.PodResourceClaim) reference {
@@ -106,13 +111,8 @@ func (q *inquiry) neededForDevices(pod *v1.Pod, claim v1.PodResourceClaim) refer
 }
 
 func (q *inquiry) neededForVolume(pod *v1.Pod, volume *v1.Volume) []reference {
-	own := reference{kind: "PersistentVolumeClaim", namespace: pod.Namespace}
-	switch {
-	case volume.PersistentVolumeClaim != nil:
-		own.name = volume.PersistentVolumeClaim.ClaimName
-	case volume.Ephemeral != nil:
-		own.name = ephemeral.VolumeClaimName(pod, volume)
-	default:
+	own := claimOfVolume(pod, volume)
+	if own.name == "" {
 		return nil
 	}
 	claim := q.claims()[own]
@@ -120,7 +120,7 @@ func (q *inquiry) neededForVolume(pod *v1.Pod, volume *v1.Volume) []reference {
 	remade := volume.PersistentVolumeClaim != nil && q.source.Controllers.Store().Find("", "Pod", pod.Namespace, pod.Name) != nil
 	switch {
 	case claim == nil && volume.Ephemeral != nil:
-		return nil
+		return classNamedBy(volume.Ephemeral.VolumeClaimTemplate)
 	case claim == nil || remade && !q.has(own):
 		return []reference{own}
 	case claim.Spec.VolumeName != "" && q.has(own):
@@ -129,6 +129,13 @@ func (q *inquiry) neededForVolume(pod *v1.Pod, volume *v1.Volume) []reference {
 		return []reference{{kind: "PersistentVolume"}}
 	}
 	return []reference{{kind: "StorageClass", name: ptr.Deref(claim.Spec.StorageClassName, "")}}
+}
+
+func classNamedBy(template *v1.PersistentVolumeClaimTemplate) []reference {
+	if template == nil || ptr.Deref(template.Spec.StorageClassName, "") == "" {
+		return nil
+	}
+	return []reference{{kind: "StorageClass", name: *template.Spec.StorageClassName}}
 }
 
 func claimsOf(h *timeline.History) map[reference]*v1.PersistentVolumeClaim {

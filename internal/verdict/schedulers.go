@@ -49,7 +49,7 @@ func (q *inquiry) isAtWork(name string) bool {
 		if pod.Spec.SchedulerName == name {
 			return pod.Spec.NodeName != "" || kube.Unschedulable(&pod.Status) != nil
 		}
-		return pod.Spec.NodeName != "" && strings.Contains(pod.Name, "scheduler") && strings.Contains(pod.Name, name)
+		return strings.Contains(pod.Name, "scheduler") && strings.Contains(pod.Name, name)
 	})
 	return q.schedulers[name]
 }

@@ -125,7 +125,10 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 	groups := hope.Names(diag.NodeGroupKind)
 	switch {
 	case hope.Kind == diag.OtherProvisioner:
-		return true, nil
+		return !q.lacksAClaim(stuck.pods[0]), nil
+	case hope.Kind == diag.RoomMayBeFreed:
+		fits, _, err := q.tryInEmptyCluster(ctx, stuck.pods[0], simulator.Cluster{})
+		return fits && !q.lacksAClaim(stuck.pods[0]), err
 	case len(groups) == 0 && (forSome || hope.Kind == diag.NotAtRest):
 		fits, _, err := q.tryInEmptyCluster(ctx, withoutReferences(stuck.pods[0]), simulator.Cluster{})
 		return fits, err
@@ -140,6 +143,12 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 		rejection := stuck.rejected[id]
 		return q.history.Last.Group(id) != nil && (rejection == nil || rejection.Plugin != names.NodeResourcesFit)
 	}), nil
+}
+
+// lacksAClaim reports whether the pod needs an object that does not exist, which no node can make up for.
+func (q *inquiry) lacksAClaim(pod *v1.Pod) bool {
+	owners := q.source.Controllers
+	return owners != nil && slices.ContainsFunc(q.missingClaims(pod), func(r reference) bool { return owners.Describes(r.kind) })
 }
 
 // withoutReferences is the pod without all that an object which the input lacks could decide.

@@ -37,8 +37,10 @@ func (q *inquiry) judgeWorkloads(failing sets.Set[string]) {
 		}
 	}
 	for _, refused := range h.NotCreated {
-		if h.StillChanging == "" && !excused.Has(refused.Workload) { // A rollout that waits holds quota for its old pods.
-			q.add(diag.NotCreated.New(diag.Workload(refused.Workload), "%s", refused), refused.Pods)
+		rolls := slices.ContainsFunc(h.Rollouts, func(r controllers.Rollout) bool { return r.Workload == refused.Workload })
+		waits := rolls && h.StillChanging != "" || excused.Has(refused.Workload) // Its old pods hold quota meanwhile.
+		if !waits {
+			q.add(diag.OverQuota.New(diag.Workload(refused.Workload), "%s", refused), refused.Pods)
 		}
 	}
 	for _, answer := range h.Answers {

@@ -31,10 +31,13 @@ func (c *change) split(before, after []concern) (worse, unchanged []concern) {
 // touches reports whether a concern counts although there is no more of it than before.
 func (c *change) touches(concern concern) bool {
 	workloads := concern.Names(diag.WorkloadKind)
+	if concern.ofTrial {
+		return c.dormant.HasAny(workloads...)
+	}
 	if concern.Kind.Effect() != diag.Failure {
 		return slices.ContainsFunc(workloads, c.alters)
 	}
-	forLackOfRoom := concern.Kind == diag.RolloutStuck || slices.Contains(stuckKinds, concern.Kind)
+	forLackOfRoom := concern.Kind == diag.RolloutStuck || concern.Kind == diag.OverQuota || slices.Contains(stuckKinds, concern.Kind)
 	return slices.ContainsFunc(workloads, func(workload string) bool {
 		return c.templates.Has(workload) && (!forLackOfRoom || !c.running.Has(workload))
 	})
