@@ -12,37 +12,134 @@ import (
 
 // deviceNeed is a request for count different devices among its candidates.
 type deviceNeed struct {
-	name       string
+	// names are those by which a constraint covers it.
+	names      []string
 	count      int
 	candidates []*device
 	// watches is set for admin access, which leaves a device to others.
 	watches bool
 }
 
-// exceeds reports whether counting proves that the devices cannot serve the claims.
-// It leaves out capacities and counters, which only take candidates away, so false proves nothing.
-func (w wantedDevices) exceeds(ctx context.Context, devices []*device) (bool, error) {
-	var all []deviceNeed
-	short := false
-	proven := true
+// claimNeeds has each request of a claim twice: as one need that any of its alternatives meets, and as a need for each.
+type claimNeeds struct {
+	claim        *resourceapi.DeviceClaim
+	requests     []deviceNeed
+	alternatives [][]deviceNeed
+}
+
+// alternativeID is a place in the firstAvailable of a request.
+type alternativeID struct {
+	claim   *resourceapi.DeviceClaim
+	request int
+	index   int
+}
+
+// deviceCount is what counting proves. It leaves out capacities and counters, which only take candidates away.
+type deviceCount struct {
+	// short means that the devices cannot serve the claims.
+	short bool
+	// impossible alternatives are part of no allocation.
+	impossible []alternativeID
+}
+
+// count proves nothing if a selector fails, so that the allocator reports the failure.
+func (w wantedDevices) count(ctx context.Context, devices []*device) (deviceCount, error) {
+	claims, err := w.needs(ctx, devices)
+	if errors.Is(err, errSelectorFailed) {
+		return deviceCount{}, nil
+	}
+	if err != nil {
+		return deviceCount{}, err
+	}
+	if !canAllocate(claims) {
+		return deviceCount{short: true}, nil
+	}
+	if slices.ContainsFunc(w.claims, mayAbortSearch) {
+		return deviceCount{}, nil
+	}
+
+	var impossible []alternativeID
+	for _, needs := range claims {
+		for request, alternatives := range needs.alternatives {
+			if len(alternatives) < 2 {
+				continue
+			}
+			var possible []deviceNeed
+			for index, alternative := range alternatives {
+				needs.requests[request] = alternative
+				if canAllocate(claims) {
+					possible = append(possible, alternative)
+				} else {
+					impossible = append(impossible, alternativeID{needs.claim, request, index})
+				}
+			}
+			if len(possible) == 0 {
+				return deviceCount{short: true}, nil
+			}
+			needs.requests[request] = anyOf(needs.claim.Requests[request].Name, possible)
+		}
+	}
+	return deviceCount{impossible: impossible}, nil
+}
+
+// needs goes on after a selector that fails, since a later one may pass the limit of cost.
+func (w wantedDevices) needs(ctx context.Context, devices []*device) ([]claimNeeds, error) {
+	var claims []claimNeeds
+	var failure error
 	for _, claim := range w.claims {
-		var needs []deviceNeed
+		needs := claimNeeds{claim: claim}
 		for i := range claim.Requests {
 			request := &claim.Requests[i]
-			candidates, err := w.candidatesFor(ctx, request, devices)
-			if errors.Is(err, errSelectorFailed) {
-				proven = false
-			} else if err != nil {
-				return false, err
+			var alternatives []deviceNeed
+			for _, alternative := range alternativesOf(request) {
+				need, err := w.needOf(ctx, request, &alternative, devices)
+				if errors.Is(err, errSelectorFailed) {
+					failure = err
+				} else if err != nil {
+					return nil, err
+				}
+				alternatives = append(alternatives, need)
 			}
-			needs = append(needs, deviceNeed{request.Name, leastCount(request), candidates, hasAdminAccess(request)})
+			needs.requests = append(needs.requests, anyOf(request.Name, alternatives))
+			needs.alternatives = append(needs.alternatives, alternatives)
 		}
-		for _, constraint := range claim.Constraints {
-			short = short || !canMeet(constraint, needs)
-		}
-		all = append(all, needs...)
+		claims = append(claims, needs)
 	}
-	return proven && (short || !canServe(all)), nil
+	return claims, failure
+}
+
+// anyOf is a need that is met whenever one of the alternatives is.
+func anyOf(name string, alternatives []deviceNeed) deviceNeed {
+	if len(alternatives) == 1 {
+		return alternatives[0]
+	}
+
+	need := deviceNeed{names: []string{name}, count: resourceapi.AllocationResultsMaxSize}
+	seen := sets.New[*device]()
+	for _, alternative := range alternatives {
+		need.count = min(need.count, alternative.count)
+		for _, candidate := range alternative.candidates {
+			if !seen.Has(candidate) {
+				seen.Insert(candidate)
+				need.candidates = append(need.candidates, candidate)
+			}
+		}
+	}
+	return need
+}
+
+// canAllocate is false only if the allocator would find nothing. True proves nothing.
+func canAllocate(claims []claimNeeds) bool {
+	var all []deviceNeed
+	for _, needs := range claims {
+		for _, constraint := range needs.claim.Constraints {
+			if !canMeet(constraint, needs.requests) {
+				return false
+			}
+		}
+		all = append(all, needs.requests...)
+	}
+	return canServe(all)
 }
 
 // canServe looks for a bipartite matching of the devices to the needs.
@@ -92,7 +189,7 @@ func (d *device) shareable() bool { return ptr.Deref(d.AllowMultipleAllocations,
 // canMeet considers one constraint alone, and only the requests that it covers in all their alternatives.
 func canMeet(constraint resourceapi.DeviceConstraint, needs []deviceNeed) bool {
 	covered := slices.DeleteFunc(slices.Clone(needs), func(need deviceNeed) bool {
-		return len(constraint.Requests) > 0 && !slices.Contains(constraint.Requests, need.name)
+		return len(constraint.Requests) > 0 && !sets.New(constraint.Requests...).HasAny(need.names...)
 	})
 	name := constraint.MatchAttribute
 	if name == nil {

@@ -63,10 +63,14 @@ func (l claimLister) List() ([]*resourceapi.ResourceClaim, error) {
 }
 
 func (l claimLister) Get(namespace, name string) (*resourceapi.ResourceClaim, error) {
-	if claim := l.session.claim(namespace, name); claim != nil {
-		return claim, nil
+	claim := l.session.claim(namespace, name)
+	if claim == nil {
+		return nil, apierrors.NewNotFound(resourceapi.Resource("resourceclaim"), name)
 	}
-	return nil, apierrors.NewNotFound(resourceapi.Resource("resourceclaim"), name)
+	if copied := l.claimCopies[&claim.Spec.Devices]; copied != nil {
+		return copied, nil
+	}
+	return claim, nil
 }
 
 func (l claimLister) ListAllAllocatedDevices() (sets.Set[structured.DeviceID], error) {

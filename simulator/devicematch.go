@@ -56,23 +56,25 @@ func (l *listers) devicesOf(node *v1.Node) ([]*device, error) {
 	return devices, nil
 }
 
-// candidatesFor lists at least every device that the allocator could give to a request.
-func (w wantedDevices) candidatesFor(ctx context.Context, request *resourceapi.DeviceRequest, devices []*device) ([]*device, error) {
-	var candidates []*device
+// needOf has as candidates at least every device that the allocator could give to one alternative of a request.
+func (w wantedDevices) needOf(ctx context.Context, request *resourceapi.DeviceRequest, alternative *resourceapi.DeviceSubRequest, devices []*device) (deviceNeed, error) {
+	need := deviceNeed{names: []string{request.Name}, count: leastCount(alternative), watches: hasAdminAccess(request)}
+	if request.Exactly == nil {
+		need.names = append(need.names, resourceclaim.CreateSubRequestRef(request.Name, alternative.Name))
+	}
+
+	selectors := w.selectorsOf(alternative)
 	for _, candidate := range devices {
-		suits := false
-		for _, alternative := range alternativesOf(request) {
-			selected, err := candidate.matches(ctx, w.selectorsOf(&alternative))
-			if err != nil {
-				return nil, err
-			}
-			suits = suits || selected && candidate.toleratedBy(alternative.Tolerations)
+		selected, err := candidate.matches(ctx, selectors)
+		if err != nil {
+			return deviceNeed{}, err
 		}
-		if suits && (!candidate.taken || hasAdminAccess(request)) {
-			candidates = append(candidates, candidate)
+		available := !candidate.taken || need.watches
+		if selected && available && candidate.toleratedBy(alternative.Tolerations) {
+			need.candidates = append(need.candidates, candidate)
 		}
 	}
-	return candidates, nil
+	return need, nil
 }
 
 // matches fails with errSelectorFailed, or at the limit of cost.

@@ -33,6 +33,16 @@ func withBoundedSearch(plugin fwk.Plugin, l *listers) fwk.Plugin {
 	return plugin
 }
 
+// PreFilter has the plugin keep copies of the claims that list alternatives, for Filter to edit.
+func (p *boundedDevices) PreFilter(ctx context.Context, state fwk.CycleState, pod *v1.Pod, nodes []fwk.NodeInfo) (*fwk.PreFilterResult, *fwk.Status) {
+	if copies := p.listers.session.copyClaimsWithAlternatives(pod); copies != nil {
+		state.Write(claimCopiesKey, copies)
+		p.listers.claimCopies = copies
+		defer func() { p.listers.claimCopies = nil }()
+	}
+	return p.DynamicResources.PreFilter(ctx, state, pod, nodes)
+}
+
 // Filter gives the plugin's answer or, at a limit, fails the session.
 func (p *boundedDevices) Filter(ctx context.Context, state fwk.CycleState, pod *v1.Pod, node fwk.NodeInfo) *fwk.Status {
 	s := p.listers.session
@@ -65,15 +75,17 @@ func (p *boundedDevices) filter(ctx context.Context, state fwk.CycleState, pod *
 	if err != nil {
 		return nil, err
 	}
-	short, err := wanted.exceeds(ctx, devices)
+	counted, err := wanted.count(ctx, devices)
 	if err != nil {
 		return nil, err
 	}
-	if short {
+	if counted.short {
 		return fwk.NewStatus(fwk.UnschedulableAndUnresolvable, "cannot allocate all claims"), nil
 	}
 
-	// 3. The whole search.
+	// 3. The whole search, but for the alternatives that cannot fit.
+	restore := claimCopiesIn(state).ruleOut(counted.impossible)
+	defer restore()
 	whole := &stepLimit{Context: ctx, left: maxSearchSteps}
 	status := p.DynamicResources.Filter(whole, state, pod, node)
 	if whole.reached() {

@@ -56,16 +56,28 @@ func alternativesOf(request *resourceapi.DeviceRequest) []resourceapi.DeviceSubR
 	}}
 }
 
-// leastCount is the fewest devices that serve a request.
-func leastCount(request *resourceapi.DeviceRequest) int {
-	least := int64(resourceapi.AllocationResultsMaxSize)
-	for _, alternative := range alternativesOf(request) {
-		if alternative.AllocationMode == resourceapi.DeviceAllocationModeAll {
-			return 1
-		}
-		least = min(least, alternative.Count)
+// leastCount is the fewest devices that serve an alternative.
+func leastCount(alternative *resourceapi.DeviceSubRequest) int {
+	if alternative.AllocationMode == resourceapi.DeviceAllocationModeAll {
+		return 1
 	}
-	return int(least)
+	return int(min(alternative.Count, resourceapi.AllocationResultsMaxSize))
+}
+
+// mayAbortSearch reports whether a request for all devices may break a constraint. The allocator then fails
+// in place of trying on, so even an alternative that cannot fit can decide the answer.
+func mayAbortSearch(claim *resourceapi.DeviceClaim) bool {
+	if len(claim.Constraints) == 0 {
+		return false
+	}
+	for i := range claim.Requests {
+		for _, alternative := range alternativesOf(&claim.Requests[i]) {
+			if alternative.AllocationMode == resourceapi.DeviceAllocationModeAll {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func hasAdminAccess(request *resourceapi.DeviceRequest) bool {

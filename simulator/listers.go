@@ -8,7 +8,11 @@ import (
 )
 
 // listers is how a framework's plugins see the session that it is lent to.
-type listers struct{ session *session }
+type listers struct {
+	session *session
+	// claimCopies stand in for their originals during the PreFilter of DynamicResources.
+	claimCopies claimCopies
+}
 
 func (l *listers) NodeInfos() fwk.NodeInfoLister       { return nodeLister{l} }
 func (l *listers) StorageInfos() fwk.StorageInfoLister { return l }
