@@ -14,6 +14,8 @@ const (
 	// What a trial and a check take beyond their share of pods and nodes.
 	trialSteps = 2000
 	checkSteps = 200
+	// refusalSteps stand for the work that ends at a limit, which leaves no record to count. A search for devices takes that many.
+	refusalSteps = 100_000
 )
 
 // allowance is the work that is left, and the most that one trial has taken.

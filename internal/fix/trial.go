@@ -72,7 +72,7 @@ func (s *search) try(ctx context.Context, stuck *stuckPods, changes []change.Cha
 	if limits.Exceeded(err) { // The fix is too large to try, which says nothing against the run itself.
 		t.done = true
 		t.running = nil
-		s.allowance.charge(t, overdraftSteps)
+		s.allowance.charge(t, max(refusalSteps, setupSteps(&t.input)))
 		return t, false, nil
 	}
 	return t, err == nil && s.places(t, stuck), err
