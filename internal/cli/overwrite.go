@@ -90,6 +90,9 @@ func (o *outputFiles) refuse(inputs ...string) error {
 }
 
 func (o *outputFiles) refuseFile(name string, input fs.FileInfo) error {
+	if input.Mode()&fs.ModeCharDevice != 0 { // A terminal or /dev/null has no content to lose.
+		return nil
+	}
 	for _, output := range o.files {
 		if os.SameFile(output.existing, input) {
 			return fmt.Errorf("%s: this would overwrite the input %s; write to another file", output.path, name)

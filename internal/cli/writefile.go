@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 )
 
-// writeFile leaves what is at path as it was, unless all of the new content could be written.
+// writeFile leaves a regular file as it was, unless all of the new content could be written.
 func writeFile(path string, write func(io.Writer) error) error {
-	err := replaceFile(path, write)
+	err := writeTo(path, write)
 	if err == nil {
 		return nil
 	}
@@ -21,18 +21,35 @@ func writeFile(path string, write func(io.Writer) error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-func replaceFile(path string, write func(io.Writer) error) error {
-	mode := fs.FileMode(0o600)
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return errors.New("this is not a regular file")
+func writeTo(path string, write func(io.Writer) error) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return replaceFile(path, 0o600, write)
+	}
+
+	// Behind /dev/stdout may be a file that the shell has opened, and to replace it would lose the other output.
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if opened, err := stream.Stat(); err == nil && os.SameFile(info, opened) {
+			return write(stream)
 		}
-		path, err = filepath.EvalSymlinks(path)
+	}
+
+	if !info.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
-		mode = info.Mode().Perm()
+		return errors.Join(write(file), file.Close())
 	}
+
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	return replaceFile(target, info.Mode().Perm(), write)
+}
+
+func replaceFile(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	file, err := os.CreateTemp(filepath.Dir(path), ".simulate-*")
 	if err != nil {
 		return err
