@@ -7,20 +7,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"runtime"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
-	"sigs.k8s.io/yaml"
 
-	"github.com/scaleupsim/scaleupsim/internal/apis"
-	"github.com/scaleupsim/scaleupsim/internal/flags"
-	"github.com/scaleupsim/scaleupsim/internal/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/objects"
 	"github.com/scaleupsim/scaleupsim/internal/report"
 	"github.com/scaleupsim/scaleupsim/internal/scenario"
@@ -111,35 +104,4 @@ func withReplaced(entries ...*objects.Entry) (all []*objects.Entry) {
 		all = append(all, entry)
 	}
 	return all
-}
-
-// settingsOf gathers the flags from wherever they came, and fixes the clock, since most timestamps are dropped.
-func settingsOf(built *scenario.Scenario) (any, error) {
-	var texts []string
-	args := built.Args
-	if now := built.Input.Now; !now.IsZero() {
-		args = flags.Overlay(args, []flags.Arg{{Name: "now", Value: now.UTC().Format(time.RFC3339Nano)}})
-	}
-	for _, arg := range args {
-		// The groups that a cloud's discovery does not find are left out. Cluster API's objects are all kept, so its filter must stay.
-		if arg.Name == "node-group-auto-discovery" && !strings.HasPrefix(arg.Value, nodegroups.ClusterAPIDiscovery) {
-			arg.Value = "on"
-		}
-		if arg.Name != "scheduler-config" {
-			texts = append(texts, arg.String())
-		}
-	}
-	var config map[string]any
-	err := yaml.Unmarshal(built.SchedulerConfigText, &config)
-	// The rest says how to reach servers, and can hold their keys.
-	maps.DeleteFunc(config, func(key string, _ any) bool { return key != "apiVersion" && key != "kind" && key != "profiles" })
-	spec := struct {
-		Args            []string       `json:"args,omitempty"`
-		SchedulerConfig map[string]any `json:"schedulerConfig,omitzero"`
-	}{texts, config}
-	metadata := map[string]any{"name": "default"}
-	if len(built.Unrepeatable) > 0 {
-		metadata["annotations"] = map[string]string{objects.DiagnosticsAnnotation: built.Unrepeatable.JSON()}
-	}
-	return map[string]any{"apiVersion": apis.Group + "/" + apis.Version, "kind": "Autoscaler", "metadata": metadata, "spec": spec}, err
 }
