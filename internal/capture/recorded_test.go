@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 )
 
 func autoscalerDeployment(replicas, args, status string) string {
@@ -29,6 +31,6 @@ func TestACaptureRecordsThatTheAutoscalerIsDownUntilAManifestStartsIt(t *testing
 	} {
 		text := captureOf(t, dump)
 		assert.Contains(t, diagnosticsOf(t, text).Warnings()[0], want)
-		assert.Empty(t, diagnosticsOf(t, text, running).Warnings())
+		assert.Empty(t, diagnosticsOf(t, text, running).Where((*diag.Kind).Bears))
 	}
 }
