@@ -61,10 +61,12 @@ func (c *clusterBuilder) busyNodes(count int) {
 		node := group.Template.Node.DeepCopy()
 		node.Name = fmt.Sprint("node-", i)
 		node.Labels[v1.LabelHostname] = node.Name
-		c.Cluster.Nodes, group.Members = append(c.Cluster.Nodes, node), append(group.Members, node.Name)
+		c.Cluster.Nodes = append(c.Cluster.Nodes, node)
+		group.Members = append(group.Members, node.Name)
 		for j := range 30 {
 			pod := c.pod(fmt.Sprintf("run-%d-%d", i, j), group.cores*1000/30, 64)
-			pod.Labels, pod.Spec.NodeName = map[string]string{"app": fmt.Sprint("svc", (i+j)%400)}, node.Name
+			pod.Labels = map[string]string{"app": fmt.Sprint("svc", (i+j)%400)}
+			pod.Spec.NodeName = node.Name
 		}
 	}
 }

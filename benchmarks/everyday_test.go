@@ -102,7 +102,8 @@ func daemons(c *clusterBuilder, s scale) {
 	}
 	for d := range 40 {
 		set := &appsv1.DaemonSet{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: fmt.Sprint("agent", d)}}
-		set.Spec.Template.Spec, c.DaemonSets = podSpec(5, 8), append(c.DaemonSets, set)
+		set.Spec.Template.Spec = podSpec(5, 8)
+		c.DaemonSets = append(c.DaemonSets, set)
 	}
 	c.deployment("web", s.of(1000), 500, 512, func(*v1.Pod) {})
 }
@@ -113,7 +114,8 @@ func runners(c *clusterBuilder, s scale) {
 	c.busyNodes(s.of(100))
 	for i := range s.of(1000) {
 		pod := c.pod(fmt.Sprint("runner-", i), 1000, 2048)
-		pod.Labels, pod.Spec.NodeSelector = map[string]string{"app": "runner", "job": pod.Name}, map[string]string{"ci": "true"}
+		pod.Labels = map[string]string{"app": "runner", "job": pod.Name}
+		pod.Spec.NodeSelector = map[string]string{"ci": "true"}
 	}
 }
 

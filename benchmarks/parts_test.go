@@ -50,10 +50,12 @@ func BenchmarkClone(b *testing.B) {
 func BenchmarkPacking(b *testing.B) {
 	for _, w := range []workload{bareWorkload, mixedWorkload, spreadWorkload, draWorkload} {
 		b.Run(w.name, func(b *testing.B) {
-			input, want := w.at(1), w.want[1]
+			input := w.at(1)
+			want := w.want[1]
 			snapshot, err := liftedLimits(b).Scheduler.NewSnapshot(b.Context(), input.Cluster, simulator.Fast)
 			require.NoError(b, err)
-			template, all := input.NodeGroupInfos[want.grows].Template, equivalence.BuildPodGroups(pendingPods(input))
+			template := input.NodeGroupInfos[want.grows].Template
+			all := equivalence.BuildPodGroups(pendingPods(input))
 			rejections, err := snapshot.Check(b.Context(), template, all)
 			require.NoError(b, err)
 			var groups []*equivalence.PodGroup

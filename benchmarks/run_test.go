@@ -98,7 +98,8 @@ func BenchmarkScenario(b *testing.B) {
 func TestEnginesAgreeOnTheWorkloads(t *testing.T) {
 	for _, w := range workloads {
 		t.Run(w.name, func(t *testing.T) {
-			input, options := w.at(0.03), liftedLimits(t)
+			input := w.at(0.03)
+			options := liftedLimits(t)
 			fast := simulate(t, input, options)
 			options.Engine = simulator.Reference
 			require.Equal(t, simulate(t, input, options), fast)
@@ -115,7 +116,8 @@ func TestTheWorkloadsAnswersAndAllocations(t *testing.T) {
 	}
 	for _, w := range workloads {
 		t.Run(w.name, func(t *testing.T) {
-			input, options := w.at(1), liftedLimits(t)
+			input := w.at(1)
+			options := liftedLimits(t)
 			var result *orchestrator.Result
 			allocations := testing.AllocsPerRun(1, func() { result = simulate(t, input, options) })
 			require.Equal(t, w.want[1], answerOf(result))

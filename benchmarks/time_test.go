@@ -78,8 +78,11 @@ func BenchmarkUntilStable(b *testing.B) {
 		for _, s := range []scale{0.1, 1, 10} {
 			if want, known := w.nodes[s]; known {
 				b.Run(fmt.Sprintf("%s/scale=%v", w.name, s), func(b *testing.B) {
-					options, measure := liftedLimits(b), timeRuns
-					if options.UntilStable, options.NodeBootTime = true, w.bootTime; s < 1 || s == 1 && w.rollouts > 0 {
+					options := liftedLimits(b)
+					measure := timeRuns
+					options.UntilStable = true
+					options.NodeBootTime = w.bootTime
+					if s < 1 || s == 1 && w.rollouts > 0 {
 						measure = timeEngines
 					}
 					require.Equal(b, want, requireAllRun(b, measure(b, w.at(b, s), options), w.rollouts))
@@ -113,8 +116,10 @@ func BenchmarkDrain(b *testing.B) {
 func TestEnginesAgreeOverTime(t *testing.T) {
 	for _, w := range timedWorkloads {
 		t.Run(w.name, func(t *testing.T) {
-			input, options := w.at(t, map[bool]scale{true: 0.1, false: 0.01}[w.rollouts > 0]), liftedLimits(t)
-			options.UntilStable, options.NodeBootTime = true, w.bootTime
+			input := w.at(t, map[bool]scale{true: 0.1, false: 0.01}[w.rollouts > 0])
+			options := liftedLimits(t)
+			options.UntilStable = true
+			options.NodeBootTime = w.bootTime
 			fast := simulate(t, input, options)
 			options.Engine = simulator.Reference
 			require.Equal(t, simulate(t, input, options), fast)

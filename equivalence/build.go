@@ -94,9 +94,11 @@ func groupBy(pods []*v1.Pod, appendKey func([]byte, *v1.Pod) []byte) []*PodGroup
 		group := byKey[r.key]
 		if group == nil {
 			group = &PodGroup{SchedulingErrors: map[string]Reasons{}}
-			byKey[r.key], groups = group, append(groups, group)
+			byKey[r.key] = group
+			groups = append(groups, group)
 		}
-		group.Pods, pods = append(group.Pods, pods[:r.length]...), pods[r.length:]
+		group.Pods = append(group.Pods, pods[:r.length]...)
+		pods = pods[r.length:]
 	}
 	return groups
 }
@@ -105,7 +107,8 @@ func findRuns(pods []*v1.Pod, appendKey func([]byte, *v1.Pod) []byte) []run {
 	var runs []run
 	var key []byte
 	for _, pod := range pods {
-		if key = appendKey(key[:0], pod); len(runs) == 0 || runs[len(runs)-1].key != string(key) {
+		key = appendKey(key[:0], pod)
+		if len(runs) == 0 || runs[len(runs)-1].key != string(key) {
 			runs = append(runs, run{key: string(key)})
 		}
 		runs[len(runs)-1].length++

@@ -22,7 +22,8 @@ func ExamplePodGroup_Clone() {
 	group := equivalence.BuildPodGroups([]*v1.Pod{newPod("db-0", "4")})[0]
 
 	whatIf := group.Clone()
-	whatIf.Schedulable, whatIf.SchedulableGroups = true, append(whatIf.SchedulableGroups, "at-its-maximum")
+	whatIf.Schedulable = true
+	whatIf.SchedulableGroups = append(whatIf.SchedulableGroups, "at-its-maximum")
 
 	fmt.Println(group.Schedulable, group.SchedulableGroups)
 	// Output: false []

@@ -157,7 +157,9 @@ func TestASchedulerConfigurationChangesTheFit(t *testing.T) {
 }
 
 func TestTheOrderOfPodsDoesNotInflateARunUntilStable(t *testing.T) {
-	general, small, large := in.Group("general", "4", "maxSize: 99"), in.Deployment("small", "40", "500m", ""), in.Deployment("large", "3", "4", "")
+	general := in.Group("general", "4", "maxSize: 99")
+	small := in.Deployment("small", "40", "500m", "")
+	large := in.Deployment("large", "3", "4", "")
 	assert.Equal(t, map[string]int{"general": 8}, addedNodes(decide(t, "--until-stable", general, large, small)))
 	assert.Equal(t, map[string]int{"general": 8}, addedNodes(decide(t, "--until-stable", general, small, large)))
 }

@@ -64,14 +64,17 @@ func TestAThousandCallsLeaveNothingBehind(t *testing.T) {
 	calls := func(count int) {
 		for call := range count {
 			input, options := testcluster.Random(uint64(call % 50))
-			if options.UntilStable, options.Workers = false, 2; call%10 != 0 {
+			options.UntilStable = false
+			options.Workers = 2
+			if call%10 != 0 {
 				options.Scheduler = kept
 			}
 			simulate(t, input, options)
 		}
 	}
 	calls(50)
-	heap, goroutines := liveHeap(), runtime.NumGoroutine()
+	heap := liveHeap()
+	goroutines := runtime.NumGoroutine()
 	calls(1000)
 	assert.Less(t, liveHeap()-heap, int64(512<<10))
 	assert.Eventually(t, func() bool { return runtime.NumGoroutine() <= goroutines+1 }, time.Minute, time.Millisecond) // Eventually has one of its own.
@@ -137,7 +140,8 @@ func TestCancellationStopsARunInTheMiddle(t *testing.T) {
 	defer cancel()
 	filtered := 0
 	options := withPlugin(t, func(*v1.Pod, *v1.Node) *fwk.Status {
-		if filtered++; filtered == 10 {
+		filtered++
+		if filtered == 10 {
 			cancel()
 		}
 		return nil
@@ -167,15 +171,18 @@ func TestBadInputIsAnError(t *testing.T) {
 			in.NodeGroups[0] = orchestrator.NewNodeGroup("small", 0, 2e9, 2e9)
 		},
 		"a size of 5000000": func(in *orchestrator.Input, o *orchestrator.Options) {
-			in.NodeGroups[0], o.EnforceMinSize = orchestrator.NewNodeGroup("small", 5e6, 5e6, 0), true
-			o.MaxCores, o.MaxMemoryGiB = new(int64(1e9)), new(int64(1e9))
+			in.NodeGroups[0] = orchestrator.NewNodeGroup("small", 5e6, 5e6, 0)
+			o.EnforceMinSize = true
+			o.MaxCores = new(int64(1e9))
+			o.MaxMemoryGiB = new(int64(1e9))
 		},
 		"not among the nodes": func(in *orchestrator.Input, _ *orchestrator.Options) {
 			in.NodeGroupInfos["small"] = orchestrator.NodeGroupInfo{Members: []string{"gone"}}
 		},
 		"has no node": func(in *orchestrator.Input, _ *orchestrator.Options) { in.NodeGroupInfos["small"].Template.Node = nil },
 	} {
-		input, options := smallAndLarge(pendingPod("web", "1")), orchestrator.Options{}
+		input := smallAndLarge(pendingPod("web", "1"))
+		options := orchestrator.Options{}
 		spoil(&input, &options)
 		_, err := orchestrator.Simulate(t.Context(), input, options)
 		assert.ErrorContains(t, err, want)

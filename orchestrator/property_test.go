@@ -52,7 +52,8 @@ func TestEnginesAndWorkersChangeNothing(t *testing.T) {
 		options.Engine = simulator.Reference
 		want := asJSON(t, simulate(t, input, options))
 		for _, workers := range []int{1, 4} {
-			options.Engine, options.Workers = simulator.Fast, workers
+			options.Engine = simulator.Fast
+			options.Workers = workers
 			require.Equal(t, want, asJSON(t, simulate(t, input, options)), "with %d workers", workers)
 		}
 	})
@@ -60,10 +61,12 @@ func TestEnginesAndWorkersChangeNothing(t *testing.T) {
 
 // The reference engine reads the whole cluster and asks every question again in each loop. The fast one does neither.
 func TestWhatIsKeptBetweenLoopsChangesNothing(t *testing.T) {
-	scheduler, loops := newScheduler(t, simulator.SchedulerOptions{}), 0
+	scheduler := newScheduler(t, simulator.SchedulerOptions{})
+	loops := 0
 	for seed := range *clusters / 2 {
 		input, options := testcluster.Teams(seed)
-		options.Scheduler, options.Details = scheduler, true
+		options.Scheduler = scheduler
+		options.Details = true
 		fast := simulate(t, input, options)
 		options.Engine = simulator.Reference
 		require.Equal(t, asJSON(t, simulate(t, input, options)), asJSON(t, fast), "seed %d", seed)
@@ -99,7 +102,8 @@ func TestNoLimitIsPassed(t *testing.T) {
 		if len(result.ScaleUps) == 0 {
 			return
 		}
-		added, nodes := map[string]int{}, slices.Clone(input.Cluster.Nodes)
+		added := map[string]int{}
+		nodes := slices.Clone(input.Cluster.Nodes)
 		for _, up := range result.ScaleUps {
 			added[up.NodeGroup] = up.NewSize - up.CurrentSize
 			assert.Positive(t, added[up.NodeGroup])
@@ -113,7 +117,8 @@ func TestNoLimitIsPassed(t *testing.T) {
 		}
 		var cores, memory int64
 		for _, node := range nodes {
-			cores, memory = cores+node.Status.Capacity.Cpu().Value(), memory+node.Status.Capacity.Memory().Value()
+			cores = cores + node.Status.Capacity.Cpu().Value()
+			memory = memory + node.Status.Capacity.Memory().Value()
 		}
 		if options.MaxNodesTotal > 0 {
 			assert.LessOrEqual(t, len(nodes), options.MaxNodesTotal)

@@ -26,7 +26,8 @@ type arrivals struct {
 // WithArrivals is NewSnapshot of this snapshot's cluster with more nodes, CSINodes and pods, and much quicker while few
 // pods have arrived. Like Restart, it has nothing that AddNodes or Schedule added. A pod that was given before its node stays left out.
 func (s *Snapshot) WithArrivals(nodes []*v1.Node, csiNodes []*storagev1.CSINode, pods []*v1.Pod) (*Snapshot, error) {
-	b, next := s.base, &arrivals{start: s.Restart(), objects: s.objects()}
+	b := s.base
+	next := &arrivals{start: s.Restart(), objects: s.objects()}
 	if earlier := s.arrivals; earlier != nil {
 		earlier.mu.Lock()
 		next.ruledOut = slices.Clone(earlier.ruledOut) // A cluster that only grows keeps them ruled out.
@@ -39,7 +40,8 @@ func (s *Snapshot) WithArrivals(nodes []*v1.Node, csiNodes []*storagev1.CSINode,
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	start := next.start
-	start.arrivals, next.counts = next, newStartCounts(func() *Snapshot { return start })
+	start.arrivals = next
+	next.counts = newStartCounts(func() *Snapshot { return start })
 	for _, object := range nodes {
 		start.addNode(b.emptyNode(object))
 	}
@@ -94,7 +96,8 @@ func (s *Snapshot) objects() *objectStore {
 
 // firstPossible gives each batch a node before which it fits none. Pods that wait for many loops so try each node once.
 func (s *session) firstPossible(batches []*batch) []int {
-	first, a := make([]int, len(batches)), s.arrivals
+	first := make([]int, len(batches))
+	a := s.arrivals
 	if a == nil || len(s.placements) > len(a.start.placements) {
 		return first
 	}
@@ -110,7 +113,8 @@ func (s *session) firstPossible(batches []*batch) []int {
 		for node < len(a.start.nodes) && (!s.free.has(node, c.needs) || !s.meets(c.constraints, node)) {
 			node++
 		}
-		a.ruledOut[c.id], first[i] = node, node
+		a.ruledOut[c.id] = node
+		first[i] = node
 	}
 	return first
 }

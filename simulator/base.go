@@ -64,7 +64,8 @@ type baseNode struct {
 
 // existingNodes puts each of the cluster's pods on its node.
 func existingNodes(cluster *Cluster) ([]*baseNode, error) {
-	existing, byName := make([]*baseNode, len(cluster.Nodes)), make(map[string]*baseNode, len(cluster.Nodes))
+	existing := make([]*baseNode, len(cluster.Nodes))
+	byName := make(map[string]*baseNode, len(cluster.Nodes))
 	for i, object := range cluster.Nodes {
 		if byName[object.Name] != nil {
 			return nil, fmt.Errorf("node %q is listed twice", object.Name)
@@ -87,7 +88,8 @@ func newBase(scheduler *Scheduler, cluster *objectStore, existing []*baseNode, f
 		templates: map[*Template]*baseNode{}, shapes: map[string]*shape{}, batches: map[*v1.Pod]*batch{}, classes: newClassRegistry(),
 	}
 	b.counts = newStartCounts(b.snapshot)
-	b.volumesInUse, b.newClaims = sync.OnceValue(b.findVolumesInUse), sync.OnceValue(b.findNewClaims)
+	b.volumesInUse = sync.OnceValue(b.findVolumesInUse)
+	b.newClaims = sync.OnceValue(b.findNewClaims)
 	for _, n := range existing {
 		n.info = b.lazyNodeInfo(n.object, n.pods)
 		if fast {

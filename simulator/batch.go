@@ -49,7 +49,8 @@ func (b *base) batchOf(sample *v1.Pod) *batch {
 	found := b.batches[sample]
 	if found == nil {
 		requests := kube.Requests(sample)
-		cpu, memory := requests[v1.ResourceCPU], requests[v1.ResourceMemory]
+		cpu := requests[v1.ResourceCPU]
+		memory := requests[v1.ResourceMemory]
 		found = &batch{sample: sample, class: b.classOf(sample), milliCPU: cpu.MilliValue(), memory: memory.Value(), spreadsOverHosts: spreadsOverHosts(sample)}
 		found.reach = found.ownReach()
 		b.batches[sample] = found

@@ -107,7 +107,8 @@ func TestAPodFollowsItsOwnClaimWhenAnotherPodHasAllocatedIt(t *testing.T) {
 	cluster := withOneDevice(claiming("borrower", "second"))
 	for _, claim := range cluster.ResourceClaims {
 		owner := pod(claim.Name, "1", 0)
-		owner.UID, owner.Spec.ResourceClaims = types.UID(owner.Name), []v1.PodResourceClaim{{Name: "gpu", ResourceClaimTemplateName: new("one")}}
+		owner.UID = types.UID(owner.Name)
+		owner.Spec.ResourceClaims = []v1.PodResourceClaim{{Name: "gpu", ResourceClaimTemplateName: new("one")}}
 		owner.Status.ResourceClaimStatuses = []v1.PodResourceClaimStatus{{Name: "gpu", ResourceClaimName: &claim.Name}}
 		claim.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(owner, v1.SchemeGroupVersion.WithKind("Pod"))}
 		cluster.Pods = append(cluster.Pods, owner)

@@ -90,7 +90,8 @@ func (b *Binder) Bind(ctx context.Context) ([]Binding, error) {
 	err := b.run(ctx, func(s *bindState) {
 		s.enqueue()
 		for before := -1; len(bindings) > before && !s.stopped(); {
-			before, bindings = len(bindings), s.pass(bindings)
+			before = len(bindings)
+			bindings = s.pass(bindings)
 		}
 	})
 	if err != nil {
@@ -99,10 +100,12 @@ func (b *Binder) Bind(ctx context.Context) ([]Binding, error) {
 	for _, p := range b.unqueued {
 		if p.pending() && p.pod.Status.NominatedNodeName != "" {
 			cleared := *p.pod
-			cleared.Status.NominatedNodeName, p.pod = "", &cleared
+			p.pod = &cleared
+			cleared.Status.NominatedNodeName = ""
 		}
 	}
-	b.unqueued, b.boundAt = nil, b.revision
+	b.unqueued = nil
+	b.boundAt = b.revision
 	return bindings, nil
 }
 
@@ -113,7 +116,8 @@ func (b *Binder) Cluster() Cluster {
 	if len(b.pods) > len(b.podsByName) {
 		b.pods = slices.DeleteFunc(b.pods, func(p *binderPod) bool { return p.pod == nil })
 	}
-	cluster.Nodes, cluster.Pods = make([]*v1.Node, len(b.nodes)), podsIn(b.pods)
+	cluster.Nodes = make([]*v1.Node, len(b.nodes))
+	cluster.Pods = podsIn(b.pods)
 	for i, n := range b.nodes {
 		cluster.Nodes[i] = n.object
 	}
@@ -137,11 +141,13 @@ func (b *Binder) Explain(ctx context.Context, pod *v1.Pod, nodeName string) (rej
 
 func (b *Binder) run(ctx context.Context, work func(*bindState)) (err error) {
 	if b.state == nil {
-		if b.state, err = newBindState(ctx, b); err != nil {
+		b.state, err = newBindState(ctx, b)
+		if err != nil {
 			return err
 		}
 	}
-	if err = b.state.withRunner(ctx, func(*session) { work(b.state) }); err != nil {
+	err = b.state.withRunner(ctx, func(*session) { work(b.state) })
+	if err != nil {
 		b.state = nil // It may remember the failure as a verdict.
 	}
 	return err

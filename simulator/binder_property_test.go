@@ -59,7 +59,8 @@ func changeAndBind(t *testing.T, scheduler *simulator.Scheduler, engine simulato
 		require.NoError(t, err, "seed %d", seed)
 		now := binder.Cluster()
 		for _, binding := range bindings {
-			got.Bindings, got.victims = append(got.Bindings, fmt.Sprint(step, " ", describe(binding))), got.victims+len(binding.Victims)
+			got.Bindings = append(got.Bindings, fmt.Sprint(step, " ", describe(binding)))
+			got.victims = got.victims + len(binding.Victims)
 			requireNotOverfull(t, now, binding.Pod)
 		}
 		if at := slices.IndexFunc(now.Pods, func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" }); at >= 0 && len(now.Nodes) > 0 {
@@ -103,7 +104,8 @@ func requireNotOverfull(t *testing.T, cluster simulator.Cluster, bound *v1.Pod) 
 	var pods int64
 	for _, pod := range cluster.Pods {
 		if pod.Spec.NodeName == node.Name {
-			used, pods = quota.Add(used, resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})), pods+1
+			used = quota.Add(used, resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}))
+			pods = pods + 1
 		}
 	}
 	own := quota.ResourceNames(quota.RemoveZeros(resourcehelper.PodRequests(bound, resourcehelper.PodResourcesOptions{})))
@@ -124,13 +126,16 @@ func TestEnginesBindAndPreemptAlikeAndOverfillNoNode(t *testing.T) {
 			}
 		}),
 	}
-	bound, victims := 0, 0
+	bound := 0
+	victims := 0
 	for seed := range *clusters / 4 {
 		scheduler := schedulers[seed%3/2]
-		want, got := changeAndBind(t, scheduler, simulator.Reference, seed), changeAndBind(t, scheduler, simulator.Fast, seed)
+		want := changeAndBind(t, scheduler, simulator.Reference, seed)
+		got := changeAndBind(t, scheduler, simulator.Fast, seed)
 		require.Equal(t, want.Bindings, got.Bindings, "seed %d", seed)
 		require.Equal(t, want, got, "seed %d", seed)
-		bound, victims = bound+len(want.Bindings), victims+want.victims
+		bound = bound + len(want.Bindings)
+		victims = victims + want.victims
 	}
 	require.Positive(t, victims)
 	require.Greater(t, bound, victims)

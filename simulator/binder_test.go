@@ -60,7 +60,9 @@ func TestWhichPodsAreBoundAndInWhatOrder(t *testing.T) {
 }
 
 func TestNodesAndPodsComeAndGo(t *testing.T) {
-	old, web, agent := on("a", pod("old", "4", 0)), pod("web", "3", 0), daemonPod("agent", "1", "a")
+	old := on("a", pod("old", "4", 0))
+	web := pod("web", "3", 0)
+	agent := daemonPod("agent", "1", "a")
 	web.Status.NominatedNodeName = "a"
 	cluster := simulator.Cluster{Nodes: nodes{node("a")}, Pods: pods{old, web, agent}}
 	onBothEngines(t, schedulerWith(t, nil), cluster, simulator.BinderOptions{}, func(t *testing.T, b *simulator.Binder) {

@@ -80,7 +80,9 @@ func (b *Binder) removeNodes(nodes []*v1.Node) {
 	gone := map[string]bool{}
 	for _, node := range nodes {
 		if n := b.nodesByName[node.Name]; n != nil {
-			b.state, n.object, gone[node.Name] = nil, nil, true
+			b.state = nil
+			n.object = nil
+			gone[node.Name] = true
 			for len(n.pods) > 0 {
 				b.removePod(n.pods[0])
 			}

@@ -59,7 +59,8 @@ func (b *Binder) addNode(object *v1.Node) {
 		b.state = nil
 	}
 	if n.object == nil {
-		n.index, b.nodes = len(b.nodes), append(b.nodes, n)
+		n.index = len(b.nodes)
+		b.nodes = append(b.nodes, n)
 	}
 	n.object = object
 	if b.state != nil {
@@ -80,11 +81,13 @@ func (b *Binder) addPods(pods []*v1.Pod) {
 		}
 		b.revision++
 		p := &added[i]
-		p.pod, p.order = pod, order{corev1helpers.PodPriority(pod), math.MaxInt64, b.revision}
+		p.pod = pod
+		p.order = order{corev1helpers.PodPriority(pod), math.MaxInt64, b.revision}
 		if !pod.CreationTimestamp.IsZero() {
 			p.created = pod.CreationTimestamp.Unix()
 		}
-		b.pods, b.podsByName[name] = append(b.pods, p), p
+		b.pods = append(b.pods, p)
+		b.podsByName[name] = p
 		if pod.Spec.NodeName == "" {
 			b.unqueued = append(b.unqueued, p)
 		} else {
@@ -95,7 +98,9 @@ func (b *Binder) addPods(pods []*v1.Pod) {
 
 func (b *Binder) putOnNode(p *binderPod, n *binderNode) {
 	b.revision++
-	p.node, p.started, n.pods = n, b.revision, append(n.pods, p)
+	p.node = n
+	p.started = b.revision
+	n.pods = append(n.pods, p)
 	b.lowestPriority = min(b.lowestPriority, p.priority)
 	b.budgets.record(p.pod, 1)
 	for _, name := range deviceClaimsOf(p.pod) {

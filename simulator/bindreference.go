@@ -19,7 +19,8 @@ func (s *bindState) chooseByFramework(p *binderPod) (int, []*binderPod) {
 	var infos []fwk.NodeInfo
 	for node := range s.nodes {
 		if s.passes(c, node) {
-			feasible, infos = append(feasible, node), append(infos, s.nodeInfo(node))
+			feasible = append(feasible, node)
+			infos = append(infos, s.nodeInfo(node))
 		}
 	}
 	switch nominated := s.nominatedNode(p.pod); {
@@ -53,12 +54,15 @@ func (s *bindState) nominatedNode(pod *v1.Pod) int {
 // best is the node with the highest total. Ties go by a number drawn from the seed, the
 // pod's name and the node's alone, so that it does not matter what was drawn before.
 func (s *bindState) best(pod *v1.Pod, nodes []int, totals []int64) int {
-	highest, seed := slices.Max(totals), s.seedFor(pod)
-	best, bestDraw := -1, uint64(0)
+	highest := slices.Max(totals)
+	seed := s.seedFor(pod)
+	best := -1
+	bestDraw := uint64(0)
 	for i, node := range nodes {
 		if totals[i] == highest {
 			if drawn := draw(seed, s.binder.nodes[node].hash); best < 0 || drawn > bestDraw {
-				best, bestDraw = node, drawn
+				best = node
+				bestDraw = drawn
 			}
 		}
 	}

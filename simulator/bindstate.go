@@ -119,12 +119,15 @@ func (s *bindState) schedule(p *binderPod) (binding Binding, bound bool) {
 	if node < 0 || s.stopped() {
 		return Binding{}, false
 	}
-	b, pod := s.binder, *p.pod
+	b := s.binder
+	pod := *p.pod
 	n := b.nodes[node]
 	s.allocateDevices(&pod, p.class, node)
 	s.bindVolumes(&pod, n.object)
-	pod.Spec.NodeName, pod.Status.NominatedNodeName = n.object.Name, ""
-	p.pod, binding.Pod = &pod, &pod
+	pod.Spec.NodeName = n.object.Name
+	pod.Status.NominatedNodeName = ""
+	p.pod = &pod
+	binding.Pod = &pod
 	// The pod comes before the victims go, so that a device claim that they share stays allocated.
 	b.putOnNode(p, n)
 	p.dequeue()

@@ -61,7 +61,9 @@ func (s *bindState) bindVolumes(pod *v1.Pod, node *v1.Node) {
 		}
 		s.openVolumes = slices.DeleteFunc(s.openVolumes, func(open *v1.PersistentVolume) bool { return open.Name == bound.Name })
 		bound.Spec.ClaimRef = &v1.ObjectReference{Kind: "PersistentVolumeClaim", APIVersion: "v1", Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
-		bound.Status.Phase, claim.Status.Phase, claim.Spec.VolumeName = v1.VolumeBound, v1.ClaimBound, bound.Name
+		bound.Status.Phase = v1.VolumeBound
+		claim.Status.Phase = v1.ClaimBound
+		claim.Spec.VolumeName = bound.Name
 		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnBindCompleted, "yes")
 		publish(store, &store.PersistentVolumes, bound)
 		s.binder.setVolumeClaim(claim)

@@ -26,7 +26,8 @@ func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equi
 			if c := batch.class; !c.opaque && !c.local && !c.claims {
 				known := &recent[c.constraints.id%len(recent)]
 				if known.constraints != c.constraints {
-					known.constraints, known.rejection = c.constraints, session.constraintRejection(c.constraints, node)
+					known.constraints = c.constraints
+					known.rejection = session.constraintRejection(c.constraints, node)
 				}
 				rejections[i] = known.rejection
 			}

@@ -74,7 +74,8 @@ func (b *base) classOfBound(pod *v1.Pod) *class {
 	if b.fast {
 		var held framework.Resource
 		addHeld(&held, pod)
-		c.holds, c.terms = b.columns.amounts(&held), b.groups.termsOf(pod)
+		c.holds = b.columns.amounts(&held)
+		c.terms = b.groups.termsOf(pod)
 	}
 	return c
 }
@@ -84,14 +85,18 @@ func (b *base) newClass(pod *v1.Pod) *class {
 	var needed, held framework.Resource
 	needed.SetMaxResource(kube.Requests(pod))
 	addHeld(&held, pod)
-	c.needs, c.holds = b.columns.amounts(&needed), b.columns.amounts(&held)
+	c.needs = b.columns.amounts(&needed)
+	c.holds = b.columns.amounts(&held)
 
 	c.volumes = kube.HasSchedulingVolume(&pod.Spec)
-	c.ownVolumes, c.claims = kube.HasEphemeralVolume(&pod.Spec), len(pod.Spec.ResourceClaims) > 0
+	c.ownVolumes = kube.HasEphemeralVolume(&pod.Spec)
+	c.claims = len(pod.Spec.ResourceClaims) > 0
 	c.ports = newHostPorts(schedutil.GetHostPorts(pod))
-	ports, features := len(c.ports.list) > 0, len(kube.NeededFeatures(&pod.Spec)) > 0
+	ports := len(c.ports.list) > 0
+	features := len(kube.NeededFeatures(&pod.Spec)) > 0
 	c.local = c.volumes || ports || features
-	c.onlyVolumes, c.onlyPorts = c.volumes && !ports && !features && !c.claims, ports && !c.volumes && !features && !c.claims
+	c.onlyVolumes = c.volumes && !ports && !features && !c.claims
+	c.onlyPorts = ports && !c.volumes && !features && !c.claims
 
 	var err error
 	c.rules, err = b.groups.rulesFor(pod, c.constraints)

@@ -24,7 +24,8 @@ type cycle struct {
 func (s *session) preFilter(pod *v1.Pod) *cycle {
 	c := &cycle{pod: pod, state: framework.NewCycleState()}
 	allowed, status, narrowedBy := s.runner.RunPreFilterPlugins(s.ctx, c.state, pod)
-	c.allowed, c.rejection = allowed, rejectionFrom(status)
+	c.allowed = allowed
+	c.rejection = rejectionFrom(status)
 	if !allowed.AllNodes() {
 		c.elsewhere = rejectionBy(strings.Join(sets.List(narrowedBy), ", "))
 	}

@@ -36,7 +36,8 @@ func (s *session) visibleDevices() nodeDevices {
 	all := nodeDevices{slices: slices.Clone(s.base.cluster.ResourceSlices)}
 	for index := s.ownNodes(); index < len(s.nodes); index++ {
 		own := s.viewOf(index).devices
-		all.slices, all.held = append(all.slices, own.slices...), append(all.held, own.held...)
+		all.slices = append(all.slices, own.slices...)
+		all.held = append(all.held, own.held...)
 	}
 	return all
 }

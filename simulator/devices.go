@@ -124,7 +124,8 @@ func (d *deviceAllocations) clone() deviceAllocations {
 
 func (d *deviceAllocations) record(claim *resourceapi.ResourceClaim) {
 	if d.claims == nil {
-		d.claims, d.held = map[types.NamespacedName]*resourceapi.ResourceClaim{}, map[poolID]allocation{}
+		d.claims = map[types.NamespacedName]*resourceapi.ResourceClaim{}
+		d.held = map[poolID]allocation{}
 	}
 	d.claims[nameOf(claim)] = claim
 	addHeldDevices(d.held, claim)

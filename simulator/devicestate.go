@@ -66,8 +66,12 @@ func (s *session) readClaims(pod *v1.Pod) (found podClaims, known bool) {
 			return found, false
 		}
 		if claim.Status.Allocation == nil {
-			s.specs, found.shared = fingerprint.Message(s.specs, &claim.Spec), found.shared || !generated
-		} else if found.node = onlyNode(claim.Status.Allocation.NodeSelector); found.node == "" {
+			s.specs = fingerprint.Message(s.specs, &claim.Spec)
+			found.shared = found.shared || !generated
+			continue
+		}
+		found.node = onlyNode(claim.Status.Allocation.NodeSelector)
+		if found.node == "" {
 			return found, false
 		}
 	}

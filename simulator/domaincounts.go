@@ -42,14 +42,19 @@ func (t *sessionCounts) of(g *topologyGroup) *domainCounts {
 	}
 	start := t.startOf(g)
 	if t.byGroup == nil {
-		t.byGroup, t.topologies, t.index = map[*topologyGroup]*domainCounts{}, map[string]*topology{}, newAddedPods(start.seen)
+		t.byGroup = map[*topologyGroup]*domainCounts{}
+		t.topologies = map[string]*topology{}
+		t.index = newAddedPods(start.seen)
 	}
 	if t.topologies[g.topologyKey] == nil {
 		t.topologies[g.topologyKey] = start.topology.overlay()
 	}
 	made := *start
-	made.id, made.topology, made.index = len(t.byGroup), t.topologies[g.topologyKey], t.index
-	made.spread, made.occupied = made.spread.clone(), maps.Clone(made.occupied)
+	made.id = len(t.byGroup)
+	made.topology = t.topologies[g.topologyKey]
+	made.index = t.index
+	made.spread = made.spread.clone()
+	made.occupied = maps.Clone(made.occupied)
 	t.byGroup[g] = &made
 	return &made
 }
@@ -84,7 +89,8 @@ func (t *domainCounts) catchUp(s *Snapshot) {
 	at := t.seen.placements
 	t.seen = s.progress()
 	for at < len(s.placements) {
-		if at = t.addRun(s, at); len(s.placements)-at > fewPlacements && len(t.group.tags) > 0 {
+		at = t.addRun(s, at)
+		if len(s.placements)-at > fewPlacements && len(t.group.tags) > 0 {
 			for _, start := range t.index.runsSince(s, at, t.group.tags) {
 				t.addRun(s, int(start))
 			}
@@ -112,7 +118,8 @@ func (t *domainCounts) addNodes(s *Snapshot) {
 
 // addRun counts the placements from this one on that have its class, and returns where they end.
 func (t *domainCounts) addRun(s *Snapshot, at int) int {
-	class, change := s.placements[at].class, int32(1)
+	class := s.placements[at].class
+	change := int32(1)
 	if class.removal {
 		change = -1
 	}
@@ -126,7 +133,8 @@ func (t *domainCounts) addRun(s *Snapshot, at int) int {
 
 func (t *domainCounts) counted(c *class) bool {
 	if c != t.lastClass {
-		t.lastClass, t.lastCounts = c, t.group.counts(c)
+		t.lastClass = c
+		t.lastCounts = t.group.counts(c)
 	}
 	return t.lastCounts
 }

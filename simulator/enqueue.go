@@ -31,9 +31,11 @@ func (s *bindState) enqueue() {
 	for _, p := range waiting {
 		q := s.queueFor(p)
 		at, _ := q.position(p.order)
-		p.queue, q.pods = q, slices.Insert(q.pods, at, p)
+		p.queue = q
+		q.pods = slices.Insert(q.pods, at, p)
 		if !q.listed {
-			q.listed, s.queues.listed = true, append(s.queues.listed, q)
+			s.queues.listed = append(s.queues.listed, q)
+			q.listed = true
 		}
 	}
 }
@@ -43,7 +45,8 @@ func (s *bindState) classify(pods []*binderPod) []*binderPod {
 	var waiting []*binderPod
 	for _, p := range pods {
 		if p.pending() && len(p.pod.Spec.SchedulingGates) == 0 && p.pod.DeletionTimestamp == nil {
-			p.class, waiting = s.classOf(p.pod), append(waiting, p)
+			p.class = s.classOf(p.pod)
+			waiting = append(waiting, p)
 			s.noteBorrowedClaims(p.pod)
 		}
 	}
@@ -56,7 +59,8 @@ func (s *bindState) classify(pods []*binderPod) []*binderPod {
 func (s *bindState) noteBorrowedClaims(pod *v1.Pod) {
 	for _, entry := range pod.Spec.ResourceClaims {
 		if claim := s.claim(pod.Namespace, ptr.Deref(entry.ResourceClaimName, "")); claim != nil && isPodsOwn(claim) && !s.borrowed[nameOf(claim)] {
-			s.borrowed[nameOf(claim)], s.queues = true, nil
+			s.borrowed[nameOf(claim)] = true
+			s.queues = nil
 		}
 	}
 }
@@ -68,12 +72,14 @@ func (s *bindState) dropStaleQueues() {
 	}
 	s.queues = nil
 	if fast, is := s.engine.(*fastEngine); is {
-		fast.searches, fast.searchesByKey = nil, map[string]*search{}
+		fast.searches = nil
+		fast.searchesByKey = map[string]*search{}
 	}
 }
 
 func (s *bindState) queueFor(p *binderPod) *podQueue {
-	class, set := p.class, s.queues
+	class := p.class
+	set := s.queues
 	if class.opaque {
 		return &podQueue{}
 	}

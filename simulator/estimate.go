@@ -73,13 +73,16 @@ func (s *Snapshot) largestFirst(groups []*equivalence.PodGroup, batches []*batch
 		}
 		return float64(part) / float64(whole)
 	}
-	cpu, memory := node.Status.Allocatable.Cpu().MilliValue(), node.Status.Allocatable.Memory().Value()
-	order, sizes := make([]int, 0, len(batches)), make([]float64, len(batches))
+	cpu := node.Status.Allocatable.Cpu().MilliValue()
+	memory := node.Status.Allocatable.Memory().Value()
+	order := make([]int, 0, len(batches))
+	sizes := make([]float64, len(batches))
 	for i, batch := range batches {
 		if batch == nil {
 			continue
 		}
-		order, sizes[i] = append(order, i), share(batch.milliCPU, cpu)+share(batch.memory, memory)
+		sizes[i] = share(batch.milliCPU, cpu) + share(batch.memory, memory)
+		order = append(order, i)
 		if !s.base.release.Has(releases.WholePodRequests) {
 			requests := kube.ContainerRequests(groups[i].Pods[0])
 			sizes[i] = share(requests.Cpu().MilliValue(), cpu) + share(requests.Memory().Value(), memory)
@@ -104,7 +107,8 @@ type packer struct {
 
 // pack uses any of the nodes opened so far until a pod fits none, and from then on fills the newest.
 func (p *packer) pack(batch *batch, pods []*v1.Pod) Packing {
-	start, searching := len(p.taken), true
+	start := len(p.taken)
+	searching := true
 	p.fitting = p.fitting[:0]
 	for len(p.taken) < start+len(pods) {
 		p.consider(batch.class, pods[len(p.taken)-start])
@@ -149,7 +153,8 @@ func (p *packer) placeOrOpen(batch *batch) int {
 			return -1
 		}
 	}
-	if p.limited = !p.mayAddNode(); p.limited {
+	p.limited = !p.mayAddNode()
+	if p.limited {
 		return -1
 	}
 	fresh := p.addNode(p.template)

@@ -93,7 +93,8 @@ func (t *termRegistry) register(key []byte, parse func() []fwk.WeightedAffinityT
 			running:     func() []int32 { return made.running },
 		}
 		t.byTag.add(len(t.all), requiredTags(term.Selector))
-		terms, t.all = append(terms, made), append(t.all, made)
+		terms = append(terms, made)
+		t.all = append(t.all, made)
 	}
 	t.byKey[string(key)] = terms
 	return terms

@@ -59,7 +59,9 @@ func (e *fastEngine) consider(class *class, pod *v1.Pod) {
 	if class != e.class || class.volumes {
 		e.cycle = nil
 	}
-	e.class, e.pod, e.handedOver = class, pod, class.opaque
+	e.class = class
+	e.pod = pod
+	e.handedOver = class.opaque
 	if !class.claims {
 		e.claims = podClaims{}
 	} else if !e.handedOver {
@@ -97,7 +99,8 @@ func (e *fastEngine) firstFit(from, to int) int {
 	if from >= to {
 		return -1
 	}
-	search, free := e.search(), &e.session.free
+	search := e.search()
+	free := &e.session.free
 	search.prepare(len(e.session.nodes), e.class, e.claims.specs)
 	for node := range search.open(from, to) {
 		if !free.has(node, e.class.needs) {
@@ -162,14 +165,16 @@ func (e *fastEngine) localCycle(node int) *cycle {
 	}
 	// What was added since may have taken a volume that admits one pod only.
 	if now := e.session.progress(); e.cycle == nil || e.class.volumes && e.cycleAt != now {
-		e.cycle, e.cycleAt = e.session.preFilterAlone(e.pod), now
+		e.cycle = e.session.preFilterAlone(e.pod)
+		e.cycleAt = now
 	}
 	return e.cycle
 }
 
 // rejection follows the order of the scheduler's plugins, since only the first objection is reported.
 func (e *fastEngine) rejection(node int) *Rejection {
-	s, class := e.session, e.class
+	s := e.session
+	class := e.class
 	if e.handedOver {
 		return e.reference.rejection(node)
 	}
@@ -218,7 +223,8 @@ func (e *fastEngine) place(node int) {
 // search holds the nodes that the current class has failed on, with its counts up to date.
 func (e *fastEngine) search() *search {
 	id := e.class.id
-	if e.searches = withIndex(e.searches, id); e.searches[id] == nil {
+	e.searches = withIndex(e.searches, id)
+	if e.searches[id] == nil {
 		e.searches[id] = e.sharedSearch(e.counts.filterFor(e.class))
 	}
 	e.searches[id].rules.catchUp()
@@ -234,7 +240,8 @@ func (e *fastEngine) sharedSearch(rules *topologyFilter) *search {
 		e.searchesByKey[string(e.key)] = shared
 		if rules != nil {
 			shared.plain = e.sharedSearch(nil)
-			shared.closed, shared.closedPermanently = slices.Clone(shared.plain.closedPermanently), slices.Clone(shared.plain.closedPermanently)
+			shared.closed = slices.Clone(shared.plain.closedPermanently)
+			shared.closedPermanently = slices.Clone(shared.plain.closedPermanently)
 		}
 	}
 	return shared

@@ -40,7 +40,8 @@ func (s *Scheduler) EstimateInHost(ctx context.Context, request HostRequest) (no
 	var samples []*v1.Pod
 	for _, pods := range request.Groups {
 		if len(pods) > 0 {
-			groups, samples = append(groups, &equivalence.PodGroup{Pods: pods}), append(samples, pods[0])
+			groups = append(groups, &equivalence.PodGroup{Pods: pods})
+			samples = append(samples, pods[0])
 		}
 	}
 	existing, err := nodesThatMatter(request.Nodes, samples)
@@ -75,7 +76,8 @@ func (s *Scheduler) EstimateInHost(ctx context.Context, request HostRequest) (no
 // CheckInHost is Snapshot.Check for a running autoscaler. It returns, for each pod, the objection on a
 // new node of each template, or nil where it fits. A pod's whole row is nil where EstimateInHost would decline.
 func (s *Scheduler) CheckInHost(ctx context.Context, nodes fwk.NodeInfoLister, templates []fwk.NodeInfo, pods []*v1.Pod) ([][]*Rejection, error) {
-	rows, own := make([][]*Rejection, len(pods)), make([]*Template, len(templates))
+	rows := make([][]*Rejection, len(pods))
+	own := make([]*Template, len(templates))
 	for i, template := range templates {
 		own[i] = templateOf(template)
 	}
@@ -85,8 +87,10 @@ func (s *Scheduler) CheckInHost(ctx context.Context, nodes fwk.NodeInfoLister, t
 	}
 	groups := make([]*equivalence.PodGroup, len(pods))
 	for i, pod := range pods {
-		if groups[i] = (&equivalence.PodGroup{}); !needsHost(pod, own) {
-			groups[i].Pods, rows[i] = []*v1.Pod{pod}, make([]*Rejection, len(templates))
+		groups[i] = (&equivalence.PodGroup{})
+		if !needsHost(pod, own) {
+			groups[i].Pods = []*v1.Pod{pod}
+			rows[i] = make([]*Rejection, len(templates))
 		}
 	}
 	snapshot := newBase(s, &objectStore{}, existing, true, false).snapshot()

@@ -19,15 +19,18 @@ import (
 // The host shows only nodes and pods; the reference engine, given the whole cluster, must agree or the host be asked.
 func TestEstimateInHostIsRightOrDeclines(t *testing.T) {
 	scheduler := newScheduler(t, simulator.SchedulerOptions{})
-	answered, declined := 0, 0
+	answered := 0
+	declined := 0
 	for seed := range *clusters {
 		input, _ := testcluster.Random(seed)
-		cluster, template := input.Cluster, input.NodeGroupInfos["group0"].Template
+		cluster := input.Cluster
+		template := input.NodeGroupInfos["group0"].Template
 		isPending := func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" }
 		groups := equivalence.BuildPodGroups(slices.DeleteFunc(slices.Clone(cluster.Pods), func(pod *v1.Pod) bool { return !isPending(pod) }))
 		templateInfo := framework.NewNodeInfo()
 		templateInfo.SetNode(template.Node)
-		asked, mayAddNode := false, simulator.UpTo(8)
+		asked := false
+		mayAddNode := simulator.UpTo(8)
 		request := simulator.HostRequest{
 			Nodes: cache.NewSnapshot(slices.DeleteFunc(slices.Clone(cluster.Pods), isPending), cluster.Nodes), Template: templateInfo,
 			MayAddNode: func() bool { asked = true; return mayAddNode() },
@@ -67,7 +70,8 @@ func TestEstimateInHostIsRightOrDeclines(t *testing.T) {
 
 func TestCheckInHostIsRightOrDeclines(t *testing.T) {
 	scheduler := newScheduler(t, simulator.SchedulerOptions{})
-	answered, declined := 0, 0
+	answered := 0
+	declined := 0
 	for seed := range *clusters / 4 {
 		input, _ := testcluster.Random(seed)
 		var pending, running []*v1.Pod

@@ -50,7 +50,8 @@ func (s *Snapshot) unschedulable(ctx context.Context, groups []*equivalence.PodG
 	for i, group := range groups {
 		samples[i] = &equivalence.PodGroup{Pods: []*v1.Pod{relaxed(group.Pods[0])}}
 	}
-	batches, found := s.batchesOf(samples), sets.New[*v1.Pod]()
+	batches := s.batchesOf(samples)
+	found := sets.New[*v1.Pod]()
 	return found, s.run(ctx, func(session *session) {
 		for i, batch := range batches {
 			if !session.stopped() && !asksForExtendedResource(batch.sample) && !session.fitsAnyNode(batch) {
@@ -65,7 +66,9 @@ func (s *Snapshot) unschedulable(ctx context.Context, groups []*equivalence.PodG
 func relaxed(original *v1.Pod) *v1.Pod {
 	pod := *original
 	spec := &pod.Spec
-	spec.TopologySpreadConstraints, spec.Volumes, spec.ResourceClaims = nil, nil, nil
+	spec.TopologySpreadConstraints = nil
+	spec.Volumes = nil
+	spec.ResourceClaims = nil
 	if spec.Affinity != nil {
 		spec.Affinity = &v1.Affinity{NodeAffinity: spec.Affinity.NodeAffinity}
 	}

@@ -20,7 +20,8 @@ import (
 // The reference engine, given the whole cluster, must fit no such pod anywhere, and place the others as if they had been tried.
 func TestUnschedulableInHostChangesNoPlacement(t *testing.T) {
 	scheduler := newScheduler(t, simulator.SchedulerOptions{})
-	setAside, placed := 0, 0
+	setAside := 0
+	placed := 0
 	for seed := range *clusters / 4 {
 		input, _ := testcluster.Random(seed)
 		isPending := func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" }
@@ -43,7 +44,8 @@ func TestUnschedulableInHostChangesNoPlacement(t *testing.T) {
 		want := placements(t, snapshot.Restart(), left)
 		require.Equal(t, want, placements(t, snapshot.Restart(), slices.Concat(left, unschedulable)), "seed %d", seed)
 		require.Equal(t, want, placements(t, snapshot.Restart(), pending), "seed %d", seed)
-		setAside, placed = setAside+len(unschedulable), placed+len(want)
+		setAside = setAside + len(unschedulable)
+		placed = placed + len(want)
 	}
 	require.Positive(t, min(setAside, placed))
 }
@@ -107,10 +109,13 @@ func TestUnschedulableInHostLeavesWhatMayYetFit(t *testing.T) {
 		}, false},
 		"a cordon": {"1", func(node *v1.Node, _, _ *v1.PodSpec) { node.Spec.Unschedulable = true }, true},
 		"a tolerated cordon": {"1", func(node *v1.Node, _, pending *v1.PodSpec) {
-			node.Spec.Unschedulable, pending.Tolerations = true, []v1.Toleration{{Operator: v1.TolerationOpExists}}
+			node.Spec.Unschedulable = true
+			pending.Tolerations = []v1.Toleration{{Operator: v1.TolerationOpExists}}
 		}, false},
 	} {
-		only, running, pending := node("a"), on("a", pod("web1", "2", 0)), pod("web2", c.cpu, 0)
+		only := node("a")
+		running := on("a", pod("web1", "2", 0))
+		pending := pod("web2", c.cpu, 0)
 		c.change(only, &running.Spec, &pending.Spec)
 		given := pending.DeepCopy()
 		unschedulable, left, err := standard.UnschedulableInHost(t.Context(), cache.NewSnapshot(pods{running}, nodes{only}), pods{pending})
@@ -121,7 +126,8 @@ func TestUnschedulableInHostLeavesWhatMayYetFit(t *testing.T) {
 }
 
 func TestUnschedulableInHostLeavesAllThatItCannotJudge(t *testing.T) {
-	host, tooLarge := cache.NewSnapshot(nil, nodes{node("a")}), pods{pod("web", "5", 0)}
+	host := cache.NewSnapshot(nil, nodes{node("a")})
+	tooLarge := pods{pod("web", "5", 0)}
 	ignoring := schedulerWith(t, func(profile *config.KubeSchedulerProfile) {
 		argsOf[*config.NodeResourcesFitArgs](profile).IgnoredResources = []string{"example.com/gpu"}
 	})

@@ -31,7 +31,8 @@ func newNodeOrder(s *session) nodeOrder {
 // relist follows the placing of a pod.
 func (o *nodeOrder) relist() {
 	if o.listed != len(o.nodes) {
-		o.listed, o.fitting = len(o.nodes), o.fitting[:0]
+		o.listed = len(o.nodes)
+		o.fitting = o.fitting[:0]
 	}
 }
 
@@ -51,11 +52,13 @@ func (o *nodeOrder) placeOnNew() int {
 // draw returns any listed node that fits, or -1. It goes by verdicts alone, so both engines draw the same one.
 func (o *nodeOrder) draw() int {
 	for len(o.fitting) > 0 {
-		i, last := o.random.IntN(len(o.fitting)), len(o.fitting)-1
+		i := o.random.IntN(len(o.fitting))
+		last := len(o.fitting) - 1
 		if node := o.fitting[i]; o.fits(node) {
 			return node
 		}
-		o.fitting[i], o.fitting = o.fitting[last], o.fitting[:last]
+		o.fitting[i] = o.fitting[last]
+		o.fitting = o.fitting[:last]
 	}
 	for range blindDraws {
 		if node := o.firstNew + o.random.IntN(o.listed-o.firstNew); o.firstFit(node, node+1) == node {

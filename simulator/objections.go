@@ -22,7 +22,8 @@ func (s *Snapshot) Objections(ctx context.Context, pod *v1.Pod, templates []*Tem
 	objections := make([][]*Rejection, len(templates))
 	for i, template := range templates {
 		var err error
-		if objections[i], err = viewed.objections(ctx, pod, template); err != nil {
+		objections[i], err = viewed.objections(ctx, pod, template)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -43,7 +44,8 @@ func (s *Snapshot) objections(ctx context.Context, pod *v1.Pod, template *Templa
 			if hasObjected(objections, objection.Plugin) {
 				return
 			}
-			objections, pod = append(objections, objection), withoutFieldsReadBy(objection.Plugin, pod)
+			objections = append(objections, objection)
+			pod = withoutFieldsReadBy(objection.Plugin, pod)
 			c = session.preFilter(pod)
 		}
 		for _, objection := range objections {

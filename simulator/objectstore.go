@@ -18,7 +18,8 @@ type objectStore struct {
 }
 
 func newObjectStore(cluster Cluster) *objectStore {
-	cluster.Nodes, cluster.Pods = nil, nil
+	cluster.Nodes = nil
+	cluster.Pods = nil
 	return &objectStore{Cluster: cluster, positions: map[any]map[types.NamespacedName]int{}}
 }
 
@@ -53,7 +54,8 @@ func put[T metav1.Object](s *objectStore, list *[]T, object T) (replaced bool) {
 	if replaced {
 		(*list)[at] = object
 	} else {
-		positions[nameOf(object)], *list = len(*list), append(*list, object)
+		positions[nameOf(object)] = len(*list)
+		*list = append(*list, object)
 	}
 	return replaced
 }
@@ -67,7 +69,8 @@ func publish[T interface {
 	for _, object := range objects {
 		if find(s, list, nameOf(object)) != object {
 			put(s, list, object)
-			s.updates, changed = append(s.updates, object), true
+			s.updates = append(s.updates, object)
+			changed = true
 		}
 	}
 	return changed

@@ -44,7 +44,10 @@ func (b *base) newPodInfo(pod *v1.Pod) *framework.PodInfo {
 		return info
 	}
 	summed := *known.(*framework.PodInfo)
-	summed.Pod, summed.RequiredAffinityTerms, summed.RequiredAntiAffinityTerms = pod, info.RequiredAffinityTerms, info.RequiredAntiAffinityTerms
-	summed.PreferredAffinityTerms, summed.PreferredAntiAffinityTerms = info.PreferredAffinityTerms, info.PreferredAntiAffinityTerms
+	summed.Pod = pod
+	summed.RequiredAffinityTerms = info.RequiredAffinityTerms
+	summed.RequiredAntiAffinityTerms = info.RequiredAntiAffinityTerms
+	summed.PreferredAffinityTerms = info.PreferredAffinityTerms
+	summed.PreferredAntiAffinityTerms = info.PreferredAntiAffinityTerms
 	return &summed
 }

@@ -59,7 +59,8 @@ func (s *bindState) preempt(pod *v1.Pod, first func(from, to int) *candidate) (i
 	if len(s.nodes) == 0 {
 		return -1, nil
 	}
-	plugin, offset := s.preemptionPlugin(), int(s.seedFor(pod)%uint64(len(s.nodes)))
+	plugin := s.preemptionPlugin()
+	offset := int(s.seedFor(pod) % uint64(len(s.nodes)))
 	_, enough := plugin.GetOffsetAndNumCandidates(int32(len(s.nodes)))
 	var candidates []preemption.Candidate
 	withinBudgets := false
@@ -69,7 +70,8 @@ func (s *bindState) preempt(pod *v1.Pod, first func(from, to int) *candidate) (i
 			if found == nil {
 				break
 			}
-			candidates, from = append(candidates, found), found.node.index+1
+			candidates = append(candidates, found)
+			from = found.node.index + 1
 			withinBudgets = withinBudgets || found.victims.NumPDBViolations == 0
 		}
 	}
@@ -113,11 +115,13 @@ var afterAnyRealStart = time.Date(2200, 1, 1, 0, 0, 0, 0, time.UTC)
 // no other has: the plugin reads the clock without one, and breaks ties in map order.
 func (s *bindState) asVictim(p *binderPod) *framework.PodInfo {
 	if p.victim == nil {
-		pod, start := *p.pod, afterAnyRealStart
+		pod := *p.pod
+		start := afterAnyRealStart
 		if pod.Status.StartTime != nil {
 			start = pod.Status.StartTime.Truncate(time.Second)
 		}
-		pod.UID, pod.Status.StartTime = cmp.Or(pod.UID, types.UID(kube.Key(&pod))), &metav1.Time{Time: start.Add(time.Duration(p.started))}
+		pod.UID = cmp.Or(pod.UID, types.UID(kube.Key(&pod)))
+		pod.Status.StartTime = &metav1.Time{Time: start.Add(time.Duration(p.started))}
 		p.victim = s.base.newPodInfo(&pod)
 	}
 	return p.victim

@@ -71,7 +71,8 @@ func TestPreemption(t *testing.T) {
 				}
 			})
 			budget := &policyv1.PodDisruptionBudget{ObjectMeta: meta("guarded")}
-			budget.Spec.Selector, budget.Status.DisruptionsAllowed = selecting("guarded"), c.allowed
+			budget.Spec.Selector = selecting("guarded")
+			budget.Status.DisruptionsAllowed = c.allowed
 			options := simulator.BinderOptions{PodDisruptionBudgets: []*policyv1.PodDisruptionBudget{budget}}
 			onBothEngines(t, scheduler, simulator.Cluster{Nodes: nodes{node("a"), node("b")}, Pods: c.pods}, options, func(t *testing.T, b *simulator.Binder) {
 				requireBinds(t, b, c.want...)

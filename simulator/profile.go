@@ -41,7 +41,8 @@ func simulationProfile(options SchedulerOptions, registry frameworkruntime.Regis
 	configuration := options.Config
 	if configuration == nil {
 		var err error
-		if configuration, err = latest.Default(); err != nil {
+		configuration, err = latest.Default()
+		if err != nil {
 			return nil, fmt.Errorf("default scheduler configuration: %w", err)
 		}
 	}

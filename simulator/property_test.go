@@ -63,7 +63,8 @@ func traceOf(t *testing.T, snapshot *simulator.Snapshot, input orchestrator.Inpu
 		estimate, err := snapshot.Estimate(t.Context(), template, groups, simulator.UpTo(12))
 		require.NoError(t, err)
 		require.LessOrEqual(t, estimate.NodeCount, 12+2+len(input.Cluster.Nodes))
-		got.Rejections, got.Estimates = append(got.Rejections, rejections), append(got.Estimates, estimate)
+		got.Rejections = append(got.Rejections, rejections)
+		got.Estimates = append(got.Estimates, estimate)
 
 		if !slices.ContainsFunc(pending, func(pod *v1.Pod) bool { return len(pod.Spec.TopologySpreadConstraints) > 0 }) {
 			var packed [][]int // Without spread, every node of an estimate is new.
@@ -91,7 +92,8 @@ func requireNoneOverfull(t *testing.T, input orchestrator.Input, template *simul
 		return quota.RemoveZeros(total)
 	}
 	for index, pods := range placed {
-		node, running := template.Node, template.Pods
+		node := template.Node
+		running := template.Pods
 		if index < firstNew {
 			node = input.Cluster.Nodes[index]
 			running = slices.DeleteFunc(slices.Clone(input.Cluster.Pods), func(pod *v1.Pod) bool { return pod.Spec.NodeName != node.Name || pod.Status.ContainerStatuses != nil })
@@ -106,7 +108,8 @@ func requireNoneOverfull(t *testing.T, input orchestrator.Input, template *simul
 
 func TestEnginesPlaceEveryPodAlikeAndOverfillNoNode(t *testing.T) {
 	scheduler := newScheduler(t, simulator.SchedulerOptions{})
-	objectors, drawn := map[string]bool{}, 0
+	objectors := map[string]bool{}
+	drawn := 0
 	for seed := range *clusters {
 		input, _ := testcluster.Random(seed)
 		want := traceOf(t, newSnapshot(t, scheduler, simulator.Reference, input.Cluster), input)
@@ -135,8 +138,12 @@ func TestASnapshotWithArrivalsEqualsANewOne(t *testing.T) {
 	scheduler := newScheduler(t, simulator.SchedulerOptions{})
 	for seed := range *clusters / 4 {
 		input, _ := testcluster.Random(seed)
-		whole, earlier, kept := input.Cluster, input.Cluster, len(input.Cluster.Nodes)/2
-		earlier.Nodes, earlier.CSINodes, earlier.Pods = whole.Nodes[:kept], whole.CSINodes[:kept], nil
+		whole := input.Cluster
+		earlier := input.Cluster
+		kept := len(input.Cluster.Nodes) / 2
+		earlier.Nodes = whole.Nodes[:kept]
+		earlier.CSINodes = whole.CSINodes[:kept]
+		earlier.Pods = nil
 		var arrived []*v1.Pod
 		for i, pod := range whole.Pods {
 			if i%2 == 0 && slices.ContainsFunc(earlier.Nodes, func(node *v1.Node) bool { return node.Name == pod.Spec.NodeName }) {

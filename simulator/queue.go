@@ -47,7 +47,8 @@ func (p *binderPod) dequeue() {
 		at, _ := q.position(p.order)
 		q.pods = slices.Delete(q.pods, at, at+1)
 	}
-	p.queue, p.class = nil, nil
+	p.queue = nil
+	p.class = nil
 }
 
 // queueSet is all pending pods that may be bound.
@@ -99,7 +100,8 @@ func (s *bindState) pass(bindings []Binding) []Binding {
 func (s *bindState) wakeAll(after *binderPod) {
 	s.queues.listed = slices.DeleteFunc(s.queues.listed, func(q *podQueue) bool {
 		s.wake(q, after)
-		if q.listed = len(q.pods) > 0; !q.listed {
+		q.listed = len(q.pods) > 0
+		if !q.listed {
 			return true
 		}
 		parks := after == nil && !q.active && q.filter != nil && q.filter.onlyNode != "" && !q.filter.failedTemporarily()
@@ -138,7 +140,8 @@ func (s *bindState) wake(q *podQueue, after *binderPod) {
 
 func (set *queueSet) watch(q *podQueue) {
 	if !q.watched && (q.filter == nil || q.filter.waitsForPods()) {
-		q.watched, set.watched = true, append(set.watched, q)
+		set.watched = append(set.watched, q)
+		q.watched = true
 	}
 }
 

@@ -15,12 +15,15 @@ type referenceEngine struct {
 }
 
 func (e *referenceEngine) consider(class *class, pod *v1.Pod) {
-	e.class, e.pod, e.cycle = class, pod, nil
+	e.class = class
+	e.pod = pod
+	e.cycle = nil
 }
 
 func (e *referenceEngine) current() *cycle {
 	if now := e.session.progress(); e.cycle == nil || e.startedAt != now {
-		e.cycle, e.startedAt = e.session.preFilter(e.pod), now
+		e.cycle = e.session.preFilter(e.pod)
+		e.startedAt = now
 	}
 	return e.cycle
 }

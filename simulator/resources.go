@@ -40,7 +40,8 @@ func (c *columns) amounts(r *framework.Resource) []amount {
 		}
 		index := slices.IndexFunc(*c, func(known column) bool { return known.resource == name })
 		if index < 0 {
-			index, *c = len(*c), append(*c, column{name, shortage(name)})
+			index = len(*c)
+			*c = append(*c, column{name, shortage(name)})
 		}
 		list = append(list, amount{index, value})
 	}
@@ -89,11 +90,13 @@ func (r *freeResources) full(first int, needs []amount) (nodes uint64) {
 		free := r.byColumn[need.column]
 		var short uint64
 		for _, amount := range slices.Backward(free[first:min(first+64, len(free))]) {
-			if short <<= 1; amount < need.value {
+			short <<= 1
+			if amount < need.value {
 				short++
 			}
 		}
-		if nodes |= short; nodes == math.MaxUint64 {
+		nodes |= short
+		if nodes == math.MaxUint64 {
 			break
 		}
 	}

@@ -46,7 +46,8 @@ func initMetricsUnlessHostHas() {
 func (s *Scheduler) newRunner() (*runner, error) {
 	ensureMetrics()
 	r := &runner{listers: &listers{}, informers: informers.NewSharedInformerFactory(&kubernetes.Clientset{}, 0)}
-	r.plugins, r.inTreeOnly = map[string]fwk.Plugin{}, s.inTreeOnly
+	r.plugins = map[string]fwk.Plugin{}
+	r.inTreeOnly = s.inTreeOnly
 	recording := frameworkruntime.Registry{}
 	for name, factory := range s.registry {
 		recording[name] = func(ctx context.Context, args runtime.Object, handle fwk.Handle) (plugin fwk.Plugin, err error) {
@@ -87,12 +88,15 @@ func (r *runner) load(cluster *objectStore) error {
 		r.updates = len(cluster.updates)
 		return err
 	}
-	r.loaded, r.updates = cluster, len(cluster.updates)
+	r.loaded = cluster
+	r.updates = len(cluster.updates)
 	volumes := cluster.PersistentVolumes
 	if r.inTreeOnly {
 		volumes = withoutTakenClasses(&cluster.Cluster)
 	}
-	core, storage, apps := r.informers.Core().V1(), r.informers.Storage().V1(), r.informers.Apps().V1()
+	core := r.informers.Core().V1()
+	storage := r.informers.Storage().V1()
+	apps := r.informers.Apps().V1()
 	return errors.Join(
 		fill(core.Namespaces().Informer(), cluster.Namespaces),
 		fill(core.PersistentVolumes().Informer(), volumes),

@@ -83,11 +83,13 @@ func (t *turns) next(group int) *v1.Pod {
 
 func (t *turns) take(pod *v1.Pod) (group, position int, found bool) {
 	if expected := t.next(t.current); pod != expected {
-		if group, found = t.waiting[pod]; !found {
+		group, found = t.waiting[pod]
+		if !found {
 			return 0, 0, false
 		}
 		delete(t.waiting, pod)
-		t.waiting[expected], t.current = t.current, group
+		t.waiting[expected] = t.current
+		t.current = group
 	}
 	t.taken[t.current]++
 	return t.current, t.taken[t.current] - 1, true

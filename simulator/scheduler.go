@@ -57,7 +57,8 @@ func NewScheduler(ctx context.Context, options SchedulerOptions) (*Scheduler, er
 		}
 	}
 	var err error
-	if s.profile, err = simulationProfile(options, s.registry); err != nil {
+	s.profile, err = simulationProfile(options, s.registry)
+	if err != nil {
 		return nil, err
 	}
 	first, err := s.newRunner()
@@ -65,7 +66,8 @@ func NewScheduler(ctx context.Context, options SchedulerOptions) (*Scheduler, er
 		return nil, err
 	}
 	enabled := first.ListPlugins()
-	s.standard, s.scoring = isStandard(enabled, s.profile), newScoringProfile(enabled, s.profile)
+	s.standard = isStandard(enabled, s.profile)
+	s.scoring = newScoringProfile(enabled, s.profile)
 	s.preempts = slices.Contains(pluginNames(enabled.PostFilter.Enabled), names.DefaultPreemption)
 	s.idle = []*runner{first}
 	return s, nil

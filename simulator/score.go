@@ -67,7 +67,8 @@ func (s *bindState) scoreFast(p *binderPod, feasible []int, local *cycle) ([]int
 	if scorer == nil {
 		return nil, false
 	}
-	s.totals, s.raw = slices.Grow(s.totals[:0], len(feasible))[:len(feasible)], slices.Grow(s.raw[:0], len(feasible))[:len(feasible)]
+	s.totals = slices.Grow(s.totals[:0], len(feasible))[:len(feasible)]
+	s.raw = slices.Grow(s.raw[:0], len(feasible))[:len(feasible)]
 	clear(s.totals)
 	s.addNodeScores(scorer.nodes, feasible)
 	s.addSpreadScores(&scorer.spread, feasible, profile.weights[names.PodTopologySpread])
@@ -96,7 +97,9 @@ func (s *bindState) ranksDevices(pod *v1.Pod) bool {
 func (s *bindState) scorerFor(p *binderPod) *scorer {
 	key := scorerKey{class: p.class}
 	if owner := metav1.GetControllerOfNoCopy(p.pod); owner != nil {
-		key.apiVersion, key.kind, key.owner = owner.APIVersion, owner.Kind, owner.Name
+		key.apiVersion = owner.APIVersion
+		key.kind = owner.Kind
+		key.owner = owner.Name
 	}
 	made, known := s.scorers[key]
 	if !known {

@@ -88,7 +88,8 @@ func TestScoring(t *testing.T) {
 }
 
 func TestTheSeedBreaksTies(t *testing.T) {
-	scheduler, chosen := schedulerWith(t, nil), sets.New[string]()
+	scheduler := schedulerWith(t, nil)
+	chosen := sets.New[string]()
 	for seed := range int64(20) {
 		cluster := simulator.Cluster{Nodes: nodes{node("a"), node("b"), node("c")}, Pods: pods{pod("web", "1", 0)}}
 		binder, err := scheduler.NewBinder(t.Context(), cluster, simulator.BinderOptions{Seed: seed})

@@ -52,7 +52,9 @@ func (s *bindState) addAffinityScores(scorer *scorer, class *class, feasible []i
 			raw[at] += int64(count) * int64(term.weight)
 		}
 	}
-	if lowest, highest := slices.Min(raw), slices.Max(raw); lowest < highest {
+	lowest := slices.Min(raw)
+	highest := slices.Max(raw)
+	if lowest < highest {
 		for at := range raw {
 			s.totals[at] += weight * int64(float64(fwk.MaxScore)*(float64(raw[at]-lowest)/float64(highest-lowest)))
 		}

@@ -81,7 +81,8 @@ func (s *bindState) addNodeScores(n *nodeScores, feasible []int) {
 		if plugin == nil {
 			continue
 		}
-		raw, differ := s.raw, false
+		raw := s.raw
+		differ := false
 		for at, node := range feasible {
 			raw[at] = int64(n.byNode[node].scores[i])
 			differ = differ || raw[at] != raw[0]

@@ -30,14 +30,18 @@ var systemSpread = [][]v1.TopologySpreadConstraint{
 }
 
 func (s *bindState) softSpreadOf(pod *v1.Pod, class *class) (softSpread, error) {
-	args, own := &s.base.scheduler.scoring.spread, pod.Spec.TopologySpreadConstraints
-	made, lists := softSpread{needsAllKeys: true}, [][]v1.TopologySpreadConstraint{own}
-	core, apps := s.runner.informers.Core().V1(), s.runner.informers.Apps().V1()
+	args := &s.base.scheduler.scoring.spread
+	own := pod.Spec.TopologySpreadConstraints
+	made := softSpread{needsAllKeys: true}
+	lists := [][]v1.TopologySpreadConstraint{own}
+	core := s.runner.informers.Core().V1()
+	apps := s.runner.informers.Apps().V1()
 	selector := helper.DefaultSelector(pod, core.Services().Lister(), core.ReplicationControllers().Lister(), apps.ReplicaSets().Lister(), apps.StatefulSets().Lister())
 	switch {
 	case len(own) > 0 || selector.Empty():
 	case args.DefaultingType == config.SystemDefaulting:
-		made.needsAllKeys, lists = false, systemSpread
+		made.needsAllKeys = false
+		lists = systemSpread
 	default:
 		lists[0] = args.DefaultConstraints
 	}
@@ -82,7 +86,8 @@ func (s *bindState) addSpreadScores(spread *softSpread, feasible []int, weight i
 	for i, rule := range spread.rules {
 		perPod[i] = math.Log(float64(domainsAmong(rule.counts.topology, feasible, raw) + 2))
 	}
-	lowest, highest := int64(math.MaxInt64), int64(0)
+	lowest := int64(math.MaxInt64)
+	highest := int64(0)
 	for at, node := range feasible {
 		if raw[at] == absent {
 			continue
@@ -94,7 +99,8 @@ func (s *bindState) addSpreadScores(spread *softSpread, feasible []int, weight i
 			}
 		}
 		raw[at] = int64(math.Round(sum))
-		lowest, highest = min(lowest, raw[at]), max(highest, raw[at])
+		lowest = min(lowest, raw[at])
+		highest = max(highest, raw[at])
 	}
 	for at, score := range raw {
 		switch score {

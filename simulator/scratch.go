@@ -44,7 +44,8 @@ func (b *base) widestReach(batches []*batch) (widest reach) {
 		if batch == nil {
 			continue
 		}
-		if widest = max(widest, batch.reach); widest == otherNodes {
+		widest = max(widest, batch.reach)
+		if widest == otherNodes {
 			break
 		}
 		for _, term := range b.groups.existingAntiAffinity(batch.class) {

@@ -52,7 +52,9 @@ func (s *search) prepare(nodes int, class *class, claims string) {
 	if s.met[temporary] && loosened != s.loosened || s.met[podSpecific] && (class != s.class && s.class.local || claims != s.claims || class.ownVolumes) {
 		s.reopenTemporary()
 	}
-	s.loosened, s.class, s.claims = loosened, class, claims
+	s.loosened = loosened
+	s.class = class
+	s.claims = claims
 }
 
 func (s *search) grow(nodes int) {
@@ -64,7 +66,9 @@ func (s *search) grow(nodes int) {
 
 func (s *search) reopenTemporary() {
 	copy(s.closed, s.closedPermanently)
-	s.met[temporary], s.met[podSpecific], s.firstOpen = false, false, 0
+	s.met[temporary] = false
+	s.met[podSpecific] = false
+	s.firstOpen = 0
 }
 
 // reopen forgets a node's failure, of whatever kind.
@@ -116,14 +120,16 @@ func (s *search) open(from, to int) iter.Seq[int] {
 
 func (s *search) ruleOut(node int, by failure) {
 	s.closed[node/64] |= 1 << (node % 64)
-	if s.met[by] = true; by == permanent {
+	s.met[by] = true
+	if by == permanent {
 		s.closedPermanently[node/64] |= 1 << (node % 64)
 	}
 }
 
 // ruleOutFull takes a node that has no room. Full nodes come in rows, so it looks at the others of its word too.
 func (s *search) ruleOutFull(node int, free *freeResources, needs []amount) {
-	word, full := node/64, uint64(1)<<(node%64)
+	word := node / 64
+	full := uint64(1) << (node % 64)
 	if bits.OnesCount64(^s.closed[word]) > fewOpenNodes {
 		full = free.full(word*64, needs)
 	}

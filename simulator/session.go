@@ -78,7 +78,9 @@ func (s *session) withRunner(ctx context.Context, work func(*session)) error {
 	if err := r.load(s.objects()); err != nil {
 		return err
 	}
-	s.ctx, s.runner, r.listers.session = silenced(ctx), r, s
+	s.ctx = silenced(ctx)
+	s.runner = r
+	r.listers.session = s
 	work(s)
 	return cmp.Or(ctx.Err(), s.err)
 }

@@ -62,7 +62,8 @@ func (b *base) shapeOf(object *v1.Node) *shape {
 
 // constraintsOf needs b.mu.
 func (b *base) constraintsOf(pod *v1.Pod) *nodeConstraints {
-	known, spec := &b.classes, &pod.Spec
+	known := &b.classes
+	spec := &pod.Spec
 	known.key = fingerprint.NodeConstraints(known.key[:0], spec)
 	if found := known.constraints[string(known.key)]; found != nil {
 		return found
@@ -74,7 +75,8 @@ func (b *base) constraintsOf(pod *v1.Pod) *nodeConstraints {
 		namesHosts = namesHosts || slices.ContainsFunc(required.NodeSelectorTerms, termNamesHosts)
 	}
 	made := &nodeConstraints{id: len(known.constraints), pod: bare, namesHosts: namesHosts || spec.NodeName != "", required: selectorTags(spec)}
-	known.constraints[string(known.key)], known.allConstraints = made, append(known.allConstraints, made)
+	known.constraints[string(known.key)] = made
+	known.allConstraints = append(known.allConstraints, made)
 	return made
 }
 

@@ -22,11 +22,13 @@ func (s *Snapshot) Shortlist(templates []*Template, groups []*equivalence.PodGro
 	all := s.base.classes.allConstraints
 	s.base.mu.Unlock()
 	// first and next chain the groups of each set of constraints, counted from 1.
-	first, next := make([]int32, len(all)), make([]int32, len(groups))
+	first := make([]int32, len(all))
+	next := make([]int32, len(groups))
 	for i, batch := range slices.Backward(batches) {
 		if batch != nil {
 			id := batch.class.constraints.id
-			first[id], next[i] = int32(i+1), first[id]
+			next[i] = first[id]
+			first[id] = int32(i + 1)
 		}
 	}
 	var found []int32

@@ -58,7 +58,9 @@ func (s *Scheduler) NewSnapshot(ctx context.Context, cluster Cluster, engine Eng
 		return nil, err
 	}
 	if s.standard { // Only scoring reads these then, and a snapshot does not score.
-		cluster.Services, cluster.ReplicaSets, cluster.StatefulSets = nil, nil, nil
+		cluster.Services = nil
+		cluster.ReplicaSets = nil
+		cluster.StatefulSets = nil
 	}
 	b := newBase(s, newObjectStore(cluster), existing, s.standard && engine != Reference, false)
 	if err := b.measure(ctx); err != nil {
@@ -118,7 +120,9 @@ func (s *Snapshot) removePod(class *class, index int, remaining []*v1.Pod) {
 	n := &s.nodes[index]
 	from := *n.baseNode
 	from.info = s.base.lazyNodeInfo(from.object, remaining)
-	n.baseNode, n.view, n.newest = &from, nil, 0
+	n.baseNode = &from
+	n.view = nil
+	n.newest = 0
 }
 
 // placedSince lists, oldest first, the pods put on a node after the given placement.

@@ -28,7 +28,9 @@ func (c *spreadCounts) clone() *spreadCounts {
 		return nil
 	}
 	made := *c
-	made.covered, made.counts, made.withCount = cloneWithSpare(c.covered), cloneWithSpare(c.counts), slices.Clone(c.withCount)
+	made.covered = cloneWithSpare(c.covered)
+	made.counts = cloneWithSpare(c.counts)
+	made.withCount = slices.Clone(c.withCount)
 	return &made
 }
 
@@ -41,7 +43,8 @@ func (c *spreadCounts) addNodes(s *Snapshot, g *topologyGroup, topology *topolog
 		domain := topology.domainOf[index]
 		c.covered = append(c.covered, domain != absent && g.coversNode(s, index, byShape))
 		if c.covered[index] && c.counts[domain] == absent {
-			c.counts[domain], c.fewest = 0, 0
+			c.counts[domain] = 0
+			c.fewest = 0
 			c.withCount[0]++
 			c.domains++
 		}

@@ -30,7 +30,8 @@ func (c *startCounts) of(g *topologyGroup) *domainCounts {
 		c.topologies[g.topologyKey] = newTopology(g.topologyKey)
 		c.topologies[g.topologyKey].catchUp(c.start())
 	}
-	count, topology := c.byGroup[g], c.topologies[g.topologyKey]
+	count := c.byGroup[g]
+	topology := c.topologies[g.topologyKey]
 	if count == nil {
 		count = sync.OnceValue(func() *domainCounts { return c.count(g, topology) })
 		c.byGroup[g] = count

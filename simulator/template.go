@@ -32,7 +32,8 @@ func (t *Template) copyName(index int) string { return t.Node.Name + "-new-" + s
 
 func (t *Template) node(name string) *v1.Node {
 	node := *t.Node
-	node.Name, node.UID = name, types.UID(name)
+	node.Name = name
+	node.UID = types.UID(name)
 	node.Labels = make(map[string]string, len(t.Node.Labels)+2)
 	maps.Copy(node.Labels, t.Node.Labels)
 	node.Labels[v1.LabelHostname] = name
@@ -44,7 +45,8 @@ func (t *Template) pods(nodeName string) []*v1.Pod {
 	pods := make([]*v1.Pod, len(t.Pods))
 	for i, original := range t.Pods {
 		pod := *original
-		pod.UID, pod.Spec.NodeName = types.UID(nodeName+"/"+strconv.Itoa(i)), nodeName
+		pod.UID = types.UID(nodeName + "/" + strconv.Itoa(i))
+		pod.Spec.NodeName = nodeName
 		pods[i] = &pod
 	}
 	return pods

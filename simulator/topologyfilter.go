@@ -37,7 +37,8 @@ func (t *sessionCounts) filterFor(c *class) *topologyFilter {
 	if t.snapshot.forgetsPods { // A term that another goroutine has registered since belongs to no pod here.
 		return nil
 	}
-	rules, existing := &c.rules, t.snapshot.base.groups.existingAntiAffinity(c)
+	rules := &c.rules
+	existing := t.snapshot.base.groups.existingAntiAffinity(c)
 	total := len(rules.spread) + len(rules.affinity) + len(rules.antiAffinity) + len(existing)
 	if total == 0 {
 		return nil
@@ -53,7 +54,8 @@ func (t *sessionCounts) filterFor(c *class) *topologyFilter {
 		add(rule.group)
 	}
 	f.spreadCounts = f.all
-	f.affinityCounts, f.antiAffinityCounts = add(rules.affinity...), add(rules.antiAffinity...)
+	f.affinityCounts = add(rules.affinity...)
+	f.antiAffinityCounts = add(rules.antiAffinity...)
 	for _, term := range existing {
 		add(term.owners)
 	}
@@ -128,7 +130,8 @@ func (f *topologyFilter) rejection(node int) *Rejection {
 		return nil
 	}
 	for i, counts := range f.spreadCounts {
-		rule, fewest := &f.spread[i], counts.spread.fewest
+		rule := &f.spread[i]
+		fewest := counts.spread.fewest
 		if counts.spread.domains < rule.minDomains {
 			fewest = 0
 		}
@@ -152,13 +155,15 @@ func (f *topologyFilter) rejection(node int) *Rejection {
 }
 
 func (f *topologyFilter) meetsAffinity(node int) bool {
-	near, anywhere := true, false
+	near := true
+	anywhere := false
 	for _, counts := range f.affinityCounts {
 		count, labelled := counts.at(node)
 		if !labelled {
 			return false
 		}
-		near, anywhere = near && count > 0, anywhere || len(counts.occupied) > 0
+		near = near && count > 0
+		anywhere = anywhere || len(counts.occupied) > 0
 	}
 	return near || f.selfAffinity && !anywhere
 }

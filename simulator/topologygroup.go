@@ -46,8 +46,12 @@ type topologyRegistry struct {
 }
 
 func (r *topologyRegistry) init(b *base) {
-	r.base, r.namespaces, r.byLabel = b, map[string]labels.Set{}, map[string]map[string][]runningPod{}
-	r.byKey, r.antiAffinity, r.weighted = map[string]*topologyGroup{}, newTermRegistry(), newTermRegistry()
+	r.base = b
+	r.namespaces = map[string]labels.Set{}
+	r.byLabel = map[string]map[string][]runningPod{}
+	r.byKey = map[string]*topologyGroup{}
+	r.antiAffinity = newTermRegistry()
+	r.weighted = newTermRegistry()
 	for _, namespace := range b.cluster.Namespaces {
 		r.namespaces[namespace.Name] = namespace.Labels
 	}
@@ -63,7 +67,8 @@ func (r *topologyRegistry) init(b *base) {
 // ofPods returns the shared group for a key. Every pod that match accepts must also match selector.
 func (r *topologyRegistry) ofPods(key []byte, topologyKey string, selector labels.Selector, match func(*v1.Pod) bool) (g *topologyGroup, isNew bool) {
 	key = fingerprint.String(key, topologyKey)
-	if g = r.byKey[string(key)]; g != nil {
+	g = r.byKey[string(key)]
+	if g != nil {
 		return g, false
 	}
 	g = &topologyGroup{topologyKey: topologyKey, tags: requiredTags(selector), counts: func(other *class) bool { return match(other.pod) }}

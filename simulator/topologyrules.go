@@ -88,7 +88,8 @@ func (r *topologyRegistry) spreadRule(pod *v1.Pod, spread *kube.Spread, topology
 	key = fingerprint.String(fingerprint.Message(key, &spread.TopologySpreadConstraint), spread.Selector.String())
 	group, isNew := r.ofPods(fingerprint.Int(key, constraints.id), topologyKey, spread.Selector, spread.Counts)
 	if isNew {
-		group.covers, group.namesHosts = spread.Covers, constraints.namesHosts
+		group.covers = spread.Covers
+		group.namesHosts = constraints.namesHosts
 	}
 	rule := spreadRule{group: group, maxSkew: spread.MaxSkew, minDomains: ptr.Deref(spread.MinDomains, 1)}
 	if spread.Selector.Matches(labels.Set(pod.Labels)) {

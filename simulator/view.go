@@ -57,7 +57,8 @@ func (s *Snapshot) viewOf(index int) *nodeView {
 }
 
 func (s *Snapshot) nodeInfo(index int) *framework.NodeInfo {
-	n, view := &s.nodes[index], s.viewOf(index)
+	n := &s.nodes[index]
+	view := s.viewOf(index)
 	if view.applied == n.newest {
 		return view.info
 	}
@@ -92,7 +93,8 @@ func (s *session) nodeInfos() []fwk.NodeInfo {
 
 func (s *session) volumeInUse(key string) bool {
 	if s.volumes == nil {
-		s.volumes, s.volumesSeen.nodes = map[string]int{}, len(s.base.existing)
+		s.volumes = map[string]int{}
+		s.volumesSeen.nodes = len(s.base.existing)
 	}
 	for _, added := range s.nodes[s.volumesSeen.nodes:] {
 		for _, pod := range added.pods {

@@ -46,7 +46,8 @@ func (b *base) appendNewClaims(key []byte, pod *v1.Pod) ([]byte, bool) {
 		if claim.object == nil || slices.Contains(seen, claim.object) || volume.Ephemeral != nil && ephemeral.VolumeIsForPod(pod, claim.object) != nil {
 			return key, false
 		}
-		key, seen = append(key, claim.content...), append(seen, claim.object)
+		key = append(key, claim.content...)
+		seen = append(seen, claim.object)
 	}
 	return key, true
 }
@@ -76,7 +77,8 @@ func (e *fastEngine) volumeFit(node int) volumeFit {
 	}
 	if e.newClaimsOf != e.pod {
 		var isNew bool
-		if e.key, isNew = e.session.base.appendNewClaims(e.key[:0], e.pod); !isNew {
+		e.key, isNew = e.session.base.appendNewClaims(e.key[:0], e.pod)
+		if !isNew {
 			e.newClaims = ""
 		} else if e.newClaims != string(e.key) {
 			e.newClaims = string(e.key)
@@ -98,7 +100,8 @@ func (e *fastEngine) noteVolumes(fit volumeFit, passes bool) {
 // withoutTakenClasses keeps VolumeBinding from reading every volume of a storage class for each new claim.
 // No in-tree plugin reads the class of a volume whose claim is bound to it.
 func withoutTakenClasses(cluster *Cluster) []*v1.PersistentVolume {
-	own, volumes := newObjectStore(*cluster), slices.Clone(cluster.PersistentVolumes)
+	own := newObjectStore(*cluster)
+	volumes := slices.Clone(cluster.PersistentVolumes)
 	for i, volume := range volumes {
 		if own.isTaken(volume) {
 			volumes[i] = withoutClass(volume)

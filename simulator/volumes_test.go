@@ -22,8 +22,10 @@ import (
 func withBoundDisk() simulator.Cluster {
 	cluster := withDisks(volume.NotSupportedProvisioner, "db")
 	claim := cluster.PersistentVolumeClaims[0]
-	claim.Spec.VolumeName, claim.Annotations = "local", map[string]string{volume.AnnBindCompleted: "yes"}
-	cluster.Nodes, cluster.PersistentVolumes = nodes{node("a")}, []*v1.PersistentVolume{{
+	claim.Spec.VolumeName = "local"
+	claim.Annotations = map[string]string{volume.AnnBindCompleted: "yes"}
+	cluster.Nodes = nodes{node("a")}
+	cluster.PersistentVolumes = []*v1.PersistentVolume{{
 		ObjectMeta: metav1.ObjectMeta{Name: "local"},
 		Spec:       v1.PersistentVolumeSpec{StorageClassName: "disk", Capacity: oneGiB, ClaimRef: &v1.ObjectReference{Namespace: "default", Name: "db"}},
 	}}
@@ -34,7 +36,8 @@ func withBoundDisk() simulator.Cluster {
 func withAvailableDisk() simulator.Cluster {
 	cluster := withBoundDisk()
 	cluster.PersistentVolumeClaims = withDisks("", "db").PersistentVolumeClaims
-	cluster.PersistentVolumes[0].Spec.ClaimRef, cluster.PersistentVolumes[0].Status.Phase = nil, v1.VolumeAvailable
+	cluster.PersistentVolumes[0].Spec.ClaimRef = nil
+	cluster.PersistentVolumes[0].Status.Phase = v1.VolumeAvailable
 	return cluster
 }
 
@@ -94,7 +97,8 @@ func TestACallersPluginSeesVolumesAsGiven(t *testing.T) {
 func TestAVolumeThatAProvisionedOneReplacedServesNoClaim(t *testing.T) {
 	cluster := withDisks("disk.example.com", "large", "small")
 	cluster.PersistentVolumeClaims[0].Spec.Resources.Requests = v1.ResourceList{v1.ResourceStorage: resource.MustParse("2Gi")}
-	cluster.Nodes, cluster.PersistentVolumes = nodes{node("a")}, withAvailableDisk().PersistentVolumes
+	cluster.Nodes = nodes{node("a")}
+	cluster.PersistentVolumes = withAvailableDisk().PersistentVolumes
 	cluster.PersistentVolumes[0].Name = "pvc.default.large"
 	onBothEngines(t, schedulerWith(t, nil), cluster, simulator.BinderOptions{}, func(t *testing.T, b *simulator.Binder) {
 		requireBinds(t, b, "large a", "small a")

@@ -14,7 +14,9 @@ func (s *Snapshot) WithNodes(ctx context.Context, templates []*Template, groups 
 	for _, template := range templates {
 		grown.AddNodes(template, 1)
 	}
-	batches, placed, fits := grown.batchesOf(groups), make([][]int, len(groups)), len(templates) > 0
+	batches := grown.batchesOf(groups)
+	placed := make([][]int, len(groups))
+	fits := len(templates) > 0
 	err := grown.run(ctx, func(session *session) {
 		if !fits {
 			return
@@ -23,7 +25,8 @@ func (s *Snapshot) WithNodes(ctx context.Context, templates []*Template, groups 
 			for _, pod := range groups[i].Pods {
 				session.consider(batches[i].class, pod)
 				node := session.placeRoundRobin(len(s.nodes))
-				if fits = node >= 0; !fits || session.stopped() {
+				fits = node >= 0
+				if !fits || session.stopped() {
 					return
 				}
 				placed[i] = append(placed[i], node)

@@ -34,7 +34,8 @@ func (p *setAside) Process(autoscalingCtx *cacontext.AutoscalingContext, pending
 	if err != nil {
 		klog.ErrorS(err, "Trying the existing nodes with scaleupsim failed")
 	}
-	if left, err = p.PodListProcessor.Process(autoscalingCtx, left); err != nil {
+	left, err = p.PodListProcessor.Process(autoscalingCtx, left)
+	if err != nil {
 		return nil, err
 	}
 	// The filter returns the most important pods first. It leaves ties open, and we keep their order.
@@ -50,7 +51,8 @@ func (p *setAside) Process(autoscalingCtx *cacontext.AutoscalingContext, pending
 func (p *setAside) split(autoscalingCtx *cacontext.AutoscalingContext, pending []*v1.Pod) (aside, left []*v1.Pod, err error) {
 	ctx := context.Background()
 	if p.scheduler == nil {
-		if p.scheduler, err = simulator.NewScheduler(ctx, simulator.SchedulerOptions{Config: autoscalingCtx.SchedulerConfig}); err != nil {
+		p.scheduler, err = simulator.NewScheduler(ctx, simulator.SchedulerOptions{Config: autoscalingCtx.SchedulerConfig})
+		if err != nil {
 			return nil, pending, err
 		}
 	}

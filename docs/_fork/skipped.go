@@ -54,7 +54,8 @@ func newCheck(ctx context.Context, schedulerConfig *config.KubeSchedulerConfigur
 		for _, group := range groups {
 			pods = append(pods, group.Pods[0])
 		}
-		verdicts, err := [][]*simulator.Rejection(nil), startErr
+		var verdicts [][]*simulator.Rejection
+		err := startErr
 		if err == nil {
 			verdicts, err = scheduler.CheckInHost(ctx, snapshot.NodeInfos(), templates, pods)
 		}
@@ -78,7 +79,8 @@ func withVerdicts(group *equivalence.PodGroup, ids []string, rejections []*simul
 		if rejection != nil {
 			group.SchedulingErrors[ids[i]] = rejection
 		} else {
-			group.Schedulable, group.SchedulableGroups = true, append(group.SchedulableGroups, ids[i])
+			group.Schedulable = true
+			group.SchedulableGroups = append(group.SchedulableGroups, ids[i])
 		}
 	}
 	return group

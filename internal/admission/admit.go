@@ -125,7 +125,9 @@ func (a *Admitter) setPriority(spec *v1.PodSpec, origin *objects.Entry) {
 	case class == nil:
 		a.WarnMissing(origin, "PriorityClass", spec.PriorityClassName, "priority 0 is assumed")
 	default:
-		spec.PriorityClassName, spec.Priority, spec.PreemptionPolicy = class.Name, &class.Value, cmp.Or(spec.PreemptionPolicy, class.PreemptionPolicy)
+		spec.PriorityClassName = class.Name
+		spec.Priority = &class.Value
+		spec.PreemptionPolicy = cmp.Or(spec.PreemptionPolicy, class.PreemptionPolicy)
 	}
 }
 
@@ -198,7 +200,8 @@ func (a *Admitter) RefusingRange(pod *v1.Pod) string {
 // WithLabels returns a copy of an admitted pod, as if it had been admitted with these labels too.
 func WithLabels(admitted *v1.Pod, added labels.Set) *v1.Pod {
 	pod := new(*admitted)
-	pod.Labels, pod.Spec.Affinity = labels.Merge(pod.Labels, added), pod.Spec.Affinity.DeepCopy()
+	pod.Labels = labels.Merge(pod.Labels, added)
+	pod.Spec.Affinity = pod.Spec.Affinity.DeepCopy()
 	mergeLabelKeys(pod, added)
 	return pod
 }

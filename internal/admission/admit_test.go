@@ -66,7 +66,8 @@ func TestPod(t *testing.T) {
 				return
 			}
 			require.NoError(t, err)
-			requests, warnings := kube.Requests(admitted), strings.Join(store.Diagnostics.Warnings(), "\n")
+			requests := kube.Requests(admitted)
+			warnings := strings.Join(store.Diagnostics.Warnings(), "\n")
 			assert.Equal(t, c.priority, ptr.Deref(admitted.Spec.Priority, 0))
 			assert.Equal(t, c.milliCPU, requests.Cpu().MilliValue())
 			assert.Contains(t, warnings, c.warning)

@@ -38,7 +38,9 @@ func (qs Quotas) Refusal(pod *v1.Pod) (name, detail string) {
 		if fits, exceeded := quotautil.LessThanOrEqual(total, quota.Status.Hard); !fits {
 			var parts []string
 			for _, resource := range slices.Sorted(slices.Values(exceeded)) {
-				needed, used, hard := usage[resource], quota.Status.Used[resource], quota.Status.Hard[resource]
+				needed := usage[resource]
+				used := quota.Status.Used[resource]
+				hard := quota.Status.Hard[resource]
 				parts = append(parts, fmt.Sprintf("%s: a pod needs %s, and %s of %s is used", resource, &needed, &used, &hard))
 			}
 			return quota.Name, strings.Join(parts, "; ")
@@ -63,7 +65,8 @@ func (qs Quotas) update(pod *v1.Pod, combine func(a, b v1.ResourceList) v1.Resou
 
 // usageOf ignores the evaluator's errors, which are for objects other than pods and for scopes that were refused when read.
 func usageOf(pod *v1.Pod, quota *v1.ResourceQuota) (usage v1.ResourceList, matches bool) {
-	if matches, _ = podEvaluator.Matches(quota, pod); matches {
+	matches, _ = podEvaluator.Matches(quota, pod)
+	if matches {
 		usage, _ = podEvaluator.Usage(pod)
 	}
 	return quotautil.RemoveZeros(quotautil.Mask(usage, quotautil.ResourceNames(quota.Status.Hard))), matches

@@ -24,7 +24,8 @@ func (qs Quotas) Clone() Quotas {
 // Reserve charges as many of the wanted copies of a pod as the quotas allow, and names the tightest quota if that is fewer.
 // Like the controller of CapacityBuffers, it counts requests only, and takes every pod to have no deadline.
 func (qs Quotas) Reserve(given *v1.Pod, wanted int) (allowed int, name, detail string) {
-	pod, requests := new(*given), kube.Requests(given)
+	pod := new(*given)
+	requests := kube.Requests(given)
 	pod.Spec.ActiveDeadlineSeconds = nil
 	needs := map[*v1.ResourceQuota]v1.ResourceList{}
 	allowed = wanted
@@ -38,11 +39,14 @@ func (qs Quotas) Reserve(given *v1.Pod, wanted int) (allowed int, name, detail s
 			if need.Sign() <= 0 {
 				continue
 			}
-			hard, used := quota.Status.Hard[resource], quota.Status.Used[resource]
+			hard := quota.Status.Hard[resource]
+			used := quota.Status.Used[resource]
 			left := hard.DeepCopy()
 			left.Sub(used)
-			if needs[quota][resource] = need.DeepCopy(); kube.Times(left, need) < allowed {
-				allowed, name = kube.Times(left, need), quota.Name
+			needs[quota][resource] = need.DeepCopy()
+			if kube.Times(left, need) < allowed {
+				allowed = kube.Times(left, need)
+				name = quota.Name
 				detail = fmt.Sprintf("%s: a pod needs %s, and %s of %s is used", resource, &need, &used, &hard)
 			}
 		}

@@ -27,7 +27,8 @@ func defaultStorageClass(store *objects.Store) (name *string) {
 	var newest metav1.Time
 	for class := range objects.Each[*storagev1.StorageClass](store) {
 		if storageutil.IsDefaultAnnotation(class.ObjectMeta) && (name == nil || newest.Before(&class.CreationTimestamp)) {
-			name, newest = &class.Name, class.CreationTimestamp
+			name = &class.Name
+			newest = class.CreationTimestamp
 		}
 	}
 	return name

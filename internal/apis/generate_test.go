@@ -60,7 +60,8 @@ func (g generator) of(t reflect.Type) schema {
 }
 
 func (g generator) ofStruct(t reflect.Type) schema {
-	properties, required := schema{}, []string{}
+	properties := schema{}
+	required := []string{}
 	g.addFields(t, properties, &required)
 	object := schema{"type": "object", "properties": properties}
 	if len(required) > 0 {
@@ -92,7 +93,8 @@ func (g generator) addFields(t reflect.Type, properties schema, required *[]stri
 			property["enum"] = strings.Split(values, ",")
 		}
 		// Kubernetes' types require fields that we fill in.
-		if properties[name] = property; !strings.Contains(options, "omit") && !strings.HasPrefix(t.PkgPath(), "k8s.io/") {
+		properties[name] = property
+		if !strings.Contains(options, "omit") && !strings.HasPrefix(t.PkgPath(), "k8s.io/") {
 			*required = append(*required, name)
 		}
 	}
@@ -101,7 +103,8 @@ func (g generator) addFields(t reflect.Type, properties schema, required *[]stri
 func fieldComments(t *testing.T, path string) map[string]string {
 	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
 	require.NoError(t, err)
-	comments, owner := map[string]string{}, ""
+	comments := map[string]string{}
+	owner := ""
 	for node := range ast.Preorder(file) {
 		if spec, isType := node.(*ast.TypeSpec); isType {
 			owner = spec.Name.Name

@@ -23,7 +23,8 @@ import (
 
 func resultSchema() schema {
 	result := generator{}.of(reflect.TypeFor[report.Document]())
-	result["$schema"], result["title"] = draft, "scaleupsim/v1 Result"
+	result["$schema"] = draft
+	result["title"] = "scaleupsim/v1 Result"
 	return result
 }
 
@@ -54,7 +55,8 @@ func check(t *testing.T, against any, text []byte) error {
 }
 
 func TestExamplesAndTheirResultsFitTheSchemas(t *testing.T) {
-	kinds, result := scenarioSchema(t)["definitions"].(schema), resultSchema()
+	kinds := scenarioSchema(t)["definitions"].(schema)
+	result := resultSchema()
 	for i, name := range fixtures.ExampleNames() {
 		text, err := fixtures.ExampleYAML(name)
 		require.NoError(t, err)

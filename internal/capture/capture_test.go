@@ -28,7 +28,8 @@ func replay(t *testing.T, source manifest.Source, format capture.Format) (captur
 	require.NoError(t, capture.Write(t.Context(), &text, format, &store, &built.Scenario))
 	outcome, err := built.Outcome(t.Context(), result.Extras{})
 	require.NoError(t, err)
-	outcome.Warnings, outcome.Workloads = nil, nil
+	outcome.Warnings = nil
+	outcome.Workloads = nil
 	for i := range outcome.Status.Reasons { // A message may start with its file.
 		outcome.Status.Reasons[i].Message = ""
 	}

@@ -105,7 +105,8 @@ func TestACaptureRollsAsItsDumpDoes(t *testing.T) {
 }
 
 func TestACaptureAnswersWhatIf(t *testing.T) {
-	dump, whatIf := testFile(t, "running.yaml"), controllers.WhatIf{HPA: "max", CronJobs: true}
+	dump := testFile(t, "running.yaml")
+	whatIf := controllers.WhatIf{HPA: "max", CronJobs: true}
 	want := stepOf(t, whatIf, dump)
 	assert.Len(t, want.created, 3)
 	assert.Len(t, want.notCreated, 1)

@@ -70,7 +70,8 @@ var vocabularies = map[format]vocabulary{
 
 // In words the change as an edit of the group's file. Without a file, or words for it there, it is String.
 func (c Change) In(file File) string {
-	own, text := vocabularies[format{file.Tool, file.Platform}], ""
+	own := vocabularies[format{file.Tool, file.Platform}]
+	text := ""
 	switch {
 	case own == vocabulary{}:
 	case c.Action == LabelNodes, c.Action == DeclareLabel && !strings.HasSuffix(c.Key, "zone"): // The cloud sets the zone.

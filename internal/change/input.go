@@ -18,7 +18,8 @@ import (
 func Input(input decision.Input, changes []Change) decision.Input {
 	for _, c := range changes {
 		if c.EditsInput() {
-			input.NodeGroups, input.NodeGroupInfos = slices.Clone(input.NodeGroups), maps.Clone(input.NodeGroupInfos)
+			input.NodeGroups = slices.Clone(input.NodeGroups)
+			input.NodeGroupInfos = maps.Clone(input.NodeGroupInfos)
 			actions[c.Action].input(&input, c)
 		}
 	}
@@ -35,16 +36,20 @@ func splitByZone(input *decision.Input, c Change) {
 	size, _ := input.NodeGroups[at].TargetSize() // It has answered before.
 	rest := input.NodeGroupInfos[c.NodeGroup]
 	for _, zone := range strings.Split(c.Value, ", ")[1:] {
-		id, part := c.NodeGroup+"-"+zone, rest
+		id := c.NodeGroup + "-" + zone
+		part := rest
 		for slices.ContainsFunc(input.NodeGroups, func(other decision.NodeGroup) bool { return other.Id() == id }) {
 			id += "-new"
 		}
-		part.Template, part.Members = nil, slices.DeleteFunc(slices.Clone(rest.Members), func(name string) bool { return zoneOf[name] != zone })
+		part.Template = nil
+		part.Members = slices.DeleteFunc(slices.Clone(rest.Members), func(name string) bool { return zoneOf[name] != zone })
 		rest.Members = slices.DeleteFunc(slices.Clone(rest.Members), func(name string) bool { return zoneOf[name] == zone })
-		input.NodeGroups, input.NodeGroupInfos[id] = append(input.NodeGroups, decision.NewNodeGroup(id, 0, c.To, len(part.Members))), part
+		input.NodeGroups = append(input.NodeGroups, decision.NewNodeGroup(id, 0, c.To, len(part.Members)))
+		input.NodeGroupInfos[id] = part
 		size -= len(part.Members)
 	}
-	input.NodeGroups[at], input.NodeGroupInfos[c.NodeGroup] = decision.NewNodeGroup(c.NodeGroup, 0, c.To, max(0, size)), rest
+	input.NodeGroups[at] = decision.NewNodeGroup(c.NodeGroup, 0, c.To, max(0, size))
+	input.NodeGroupInfos[c.NodeGroup] = rest
 }
 
 func declareDevices(input *decision.Input, c Change) {
@@ -84,7 +89,8 @@ func addStorageClass(input *decision.Input, c Change) {
 	for _, class := range input.Cluster.StorageClasses {
 		if class.Name == c.Value {
 			added := *class
-			added.Name, input.Cluster.StorageClasses = c.Key, append(slices.Clip(input.Cluster.StorageClasses), &added)
+			input.Cluster.StorageClasses = append(slices.Clip(input.Cluster.StorageClasses), &added)
+			added.Name = c.Key
 		}
 	}
 }

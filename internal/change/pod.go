@@ -37,7 +37,8 @@ func removeNodeAffinity(pod *v1.Pod, c Change) {
 	onKey := func(r v1.NodeSelectorRequirement) bool { return r.Key == c.Key }
 	for i := range required.NodeSelectorTerms {
 		term := &required.NodeSelectorTerms[i]
-		term.MatchExpressions, term.MatchFields = slices.DeleteFunc(term.MatchExpressions, onKey), slices.DeleteFunc(term.MatchFields, onKey)
+		term.MatchExpressions = slices.DeleteFunc(term.MatchExpressions, onKey)
+		term.MatchFields = slices.DeleteFunc(term.MatchFields, onKey)
 		if len(term.MatchExpressions)+len(term.MatchFields) == 0 { // An empty term would match no node at all.
 			pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution = nil
 		}
@@ -60,7 +61,8 @@ func dropAffinityTerms(pod *v1.Pod, c Change) {
 func softenSpread(pod *v1.Pod, c Change) {
 	for i := range pod.Spec.TopologySpreadConstraints {
 		if spread := &pod.Spec.TopologySpreadConstraints[i]; spread.TopologyKey == c.Key {
-			spread.WhenUnsatisfiable, spread.MinDomains = v1.ScheduleAnyway, nil
+			spread.WhenUnsatisfiable = v1.ScheduleAnyway
+			spread.MinDomains = nil
 		}
 	}
 }
@@ -77,7 +79,8 @@ func freeHostPort(pod *v1.Pod, c Change) {
 
 // lowerRequest takes the excess from the largest requests first.
 func lowerRequest(pod *v1.Pod, c Change) {
-	name, most := v1.ResourceName(c.Key), resource.MustParse(c.Value)
+	name := v1.ResourceName(c.Key)
+	most := resource.MustParse(c.Value)
 	var parts []*v1.ResourceRequirements
 	if pod.Spec.Resources != nil {
 		parts = append(parts, pod.Spec.Resources)
@@ -87,11 +90,14 @@ func lowerRequest(pod *v1.Pod, c Change) {
 	}
 	slices.SortStableFunc(parts, func(a, b *v1.ResourceRequirements) int { return new(b.Requests[name]).Cmp(a.Requests[name]) })
 	for _, part := range parts {
-		excess, own := kube.Requests(pod)[name].DeepCopy(), part.Requests[name].DeepCopy()
-		if excess.Sub(most); excess.Sign() <= 0 || own.IsZero() {
+		excess := kube.Requests(pod)[name].DeepCopy()
+		own := part.Requests[name].DeepCopy()
+		excess.Sub(most)
+		if excess.Sign() <= 0 || own.IsZero() {
 			return
 		}
-		if own.Sub(excess); own.Sign() < 0 {
+		own.Sub(excess)
+		if own.Sign() < 0 {
 			own = resource.Quantity{}
 		}
 		part.Requests[name] = own

@@ -41,7 +41,8 @@ For a node group: its new node, why it is skipped, its expander scores, and what
 		RunE:       func(command *cobra.Command, args []string) error { return e.run(command.Context(), args) },
 	}
 	command.Flags().StringVar(&e.nodeGroup, "node-group", "", "explain the node group of this `NAME`, id or pool")
-	e.output, e.input = addOutputFlag(command, streams), addInputFlags(command, streams)
+	e.output = addOutputFlag(command, streams)
+	e.input = addInputFlags(command, streams)
 	command.Flags().Lookup("namespace").Usage = "`NAMESPACE` of the pod or workload (default: any), and of the manifests that name none"
 	return command
 }
@@ -53,8 +54,11 @@ func (e *explainCommand) run(ctx context.Context, paths []string) error {
 			return errors.New("say what to explain: a pod, a workload, a queued Job or --node-group NAME (see simulate explain --help)")
 		}
 		// Before a path, a word such as job is a workload's own name.
-		if name, paths = paths[0], paths[1:]; len(paths) > 0 && report.IsKind(name) && !isPath(paths[0]) {
-			name, paths = name+"/"+paths[0], paths[1:]
+		name = paths[0]
+		paths = paths[1:]
+		if len(paths) > 0 && report.IsKind(name) && !isPath(paths[0]) {
+			name = name + "/" + paths[0]
+			paths = paths[1:]
 		}
 	}
 	loaded, err := e.input.load(ctx, e.input.args(), paths...)
@@ -63,7 +67,8 @@ func (e *explainCommand) run(ctx context.Context, paths []string) error {
 	}
 	progress := e.streams.startProgress("simulating")
 	document, explanation, err := e.explain(ctx, loaded, name)
-	if progress.stop(); err != nil {
+	progress.stop()
+	if err != nil {
 		return err
 	}
 	e.streams.warn(document.Incomplete, document.Warnings, document.PassedOver)
@@ -85,7 +90,8 @@ func (e *explainCommand) explain(ctx context.Context, loaded *run.Prepared, name
 	if err != nil {
 		return nil, nil, err
 	}
-	if outcome, err = outcome.Simulation.Outcome(ctx, outcome.Status, result.Extras{Fixes: true, Findings: true, FixScope: fix.Scope{Focus: subject.Has}}); err != nil {
+	outcome, err = outcome.Simulation.Outcome(ctx, outcome.Status, result.Extras{Fixes: true, Findings: true, FixScope: fix.Scope{Focus: subject.Has}})
+	if err != nil {
 		return nil, nil, err
 	}
 	explanation, err := report.NewDocument(outcome).Explain(ctx, subject)

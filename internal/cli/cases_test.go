@@ -101,7 +101,11 @@ func (c knownCase) check(t *testing.T) {
 }
 
 func (c knownCase) checkFigures(t *testing.T, result *orchestrator.Result) {
-	added, nodes, finalNodes, stuck, old := map[string]int{}, 0, 0, 0, 0
+	added := map[string]int{}
+	nodes := 0
+	finalNodes := 0
+	stuck := 0
+	old := 0
 	for _, up := range result.ScaleUps {
 		added[up.NodeGroup] = up.NewSize - up.CurrentSize
 		nodes += added[up.NodeGroup]

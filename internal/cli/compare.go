@@ -38,7 +38,8 @@ With --instance-types, run each type instead, and rank them. Nodes of another ty
 	}
 	command.Flags().StringSliceVar(&c.instanceTypes, "instance-types", nil, "rank these instance `TYPES`, or those that fit patterns such as m6*")
 	command.Flags().StringVar(&c.nodeGroup, "node-group", "", "`NAME` of the node group or pool whose type changes (default: all)")
-	c.output, c.input = addOutputFlag(command, streams, "html"), addInputFlags(command, streams)
+	c.output = addOutputFlag(command, streams, "html")
+	c.input = addInputFlags(command, streams)
 	return command
 }
 

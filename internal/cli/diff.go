@@ -44,12 +44,15 @@ With a gate: 0 if it passes, 1 if it fails, 2 if it cannot know.`,
 	command.Flags().StringArrayVar(&d.with, "with", nil, "`PATH` of the change to lay over the input; repeatable")
 	command.Flags().StringArrayVar(&d.before, "before", nil, "`PATH` of the old version; repeatable")
 	command.Flags().StringArrayVar(&d.after, "after", nil, "`PATH` of the new version; repeatable")
-	d.output, d.gates, d.input = addOutputFlag(command, streams, "markdown", "html"), addGateFlags(command), addInputFlags(command, streams)
+	d.output = addOutputFlag(command, streams, "markdown", "html")
+	d.gates = addGateFlags(command)
+	d.input = addInputFlags(command, streams)
 	return command
 }
 
 func (d *diffCommand) run(ctx context.Context, paths []string) error {
-	overlaid, versions := len(d.with) > 0, len(d.before)+len(d.after) > 0
+	overlaid := len(d.with) > 0
+	versions := len(d.before)+len(d.after) > 0
 	args := toTheEnd(d.input.args())
 	unchanged := slices.DeleteFunc(slices.Clone(args), flags.Arg.IsWhatIf)
 	if overlaid && versions || !overlaid && !versions && len(unchanged) == len(args) || versions && (len(d.before) == 0 || len(d.after) == 0) {
@@ -62,7 +65,8 @@ func (d *diffCommand) run(ctx context.Context, paths []string) error {
 	gates.WholeInput = true
 	base := &objects.Store{}
 	if !versions || d.input.given() || len(paths) > 0 {
-		if base, err = d.input.read(ctx, paths...); err != nil {
+		base, err = d.input.read(ctx, paths...)
+		if err != nil {
 			return err
 		}
 	}

@@ -50,11 +50,13 @@ func setHelp(root *cobra.Command, streams Streams) {
 func usage(command *cobra.Command) error {
 	var text strings.Builder
 	section := func(heading, body string) {
-		if body = strings.TrimRight(body, " \n"); body != "" {
+		body = strings.TrimRight(body, " \n")
+		if body != "" {
 			fmt.Fprintf(&text, "\n%s:\n%s\n", heading, body)
 		}
 	}
-	lines, commands := "  "+command.UseLine(), ""
+	lines := "  " + command.UseLine()
+	commands := ""
 	for _, sub := range command.Commands() {
 		if sub.IsAvailableCommand() {
 			commands += fmt.Sprintf("  %-*s %s\n", sub.NamePadding(), sub.Name(), sub.Short)

@@ -68,7 +68,8 @@ func (in *input) load(ctx context.Context, args []flags.Arg, paths ...string) (*
 
 // read gathers the example, then the cluster, then the files, then any further paths.
 func (in *input) read(ctx context.Context, paths ...string) (*objects.Store, error) {
-	store, paths := &objects.Store{}, slices.Concat(in.files, paths)
+	store := &objects.Store{}
+	paths = slices.Concat(in.files, paths)
 	if len(paths) == 0 && !in.given() {
 		return nil, errors.New("nothing to simulate: give -f PATH, --current-context or --context NAME, or try --example skipped-must-not-leak (see --help)")
 	}

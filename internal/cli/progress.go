@@ -27,7 +27,8 @@ func (s Streams) startProgress(doing string) *progress {
 
 func (p *progress) show(terminal io.Writer, doing string) {
 	const clearLine = "\r\x1b[K"
-	started, shown := time.Now(), false
+	started := time.Now()
+	shown := false
 	for wait := time.Second; ; wait = 200 * time.Millisecond {
 		select {
 		case <-p.done:

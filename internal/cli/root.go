@@ -10,7 +10,9 @@ import (
 
 func newRootCommand(streams Streams) *cobra.Command {
 	root := newSimulateCommand(streams)
-	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
+	root.Version = version()
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
@@ -25,7 +27,8 @@ func newRootCommand(streams Streams) *cobra.Command {
 }
 
 func version() string {
-	own, kubernetes := "(devel)", "unknown"
+	own := "(devel)"
+	kubernetes := "unknown"
 	if info, ok := debug.ReadBuildInfo(); ok {
 		own = info.Main.Version
 		for _, dependency := range info.Deps {

@@ -47,7 +47,9 @@ Exit status: 0 if it ran, 1 if a gate fails, 2 if a gate cannot know, or for bad
 			return s.profiles.around(&s.input.outputs, func() error { return s.run(command.Context(), paths) })
 		},
 	}
-	s.output, s.gates, s.input = addOutputFlag(command, streams, "markdown", "html"), addGateFlags(command), addInputFlags(command, streams)
+	s.output = addOutputFlag(command, streams, "markdown", "html")
+	s.gates = addGateFlags(command)
+	s.input = addInputFlags(command, streams)
 	command.Flags().BoolVar(&s.timings, "timings", false, "add the time taken to the result")
 	s.profiles.addFlags(command.Flags())
 	return command

@@ -19,7 +19,8 @@ type aksCluster struct {
 func (c *aksCluster) addTo(file *File) {
 	for _, profile := range either(c.AgentPoolProfiles, c.DefaultNodePool) {
 		pool := profile.pool()
-		pool.Cluster, pool.Region = c.Name, strings.ToLower(strings.ReplaceAll(c.Location, " ", ""))
+		pool.Cluster = c.Name
+		pool.Region = strings.ToLower(strings.ReplaceAll(c.Location, " ", ""))
 		pool.Version = cmp.Or(pool.Version, string(c.KubernetesVersion))
 		file.Pools = append(file.Pools, pool)
 	}
@@ -56,7 +57,8 @@ func (p *aksPool) pool() Pool {
 		pool.Zones = append(pool.Zones, string(zone))
 	}
 	for key, value := range p.Tags {
-		if key = azureTagKey.Replace(key); strings.HasPrefix(key, TemplateTag+"resources/") {
+		key = azureTagKey.Replace(key)
+		if strings.HasPrefix(key, TemplateTag+"resources/") {
 			pool.Tags = with(pool.Tags, key, string(value))
 		}
 	}

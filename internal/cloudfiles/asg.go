@@ -18,7 +18,8 @@ func (d *autoScalingGroups) addTo(file *File) {
 	for _, group := range d.AutoScalingGroups {
 		group.addTo(file)
 	}
-	if file.Complete = d.NextToken == ""; !file.Complete {
+	file.Complete = d.NextToken == ""
+	if !file.Complete {
 		file.CutShort = "aws autoscaling describe-auto-scaling-groups"
 	}
 }
@@ -107,8 +108,10 @@ func (d *ec2Lists) addTo(file *File) {
 	}
 	for _, version := range d.LaunchTemplateVersions {
 		template := version.LaunchTemplateData.template()
-		template.ID, template.Name = version.LaunchTemplateID, version.LaunchTemplateName
-		template.Version, template.Default = string(version.VersionNumber), version.DefaultVersion
+		template.ID = version.LaunchTemplateID
+		template.Name = version.LaunchTemplateName
+		template.Version = string(version.VersionNumber)
+		template.Default = version.DefaultVersion
 		file.LaunchTemplates = append(file.LaunchTemplates, template)
 	}
 	for _, configuration := range d.LaunchConfigurations {

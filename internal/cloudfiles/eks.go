@@ -102,7 +102,8 @@ func (g *eksctlGroup) pool(platform Platform, c *eksctlConfig) Pool {
 		pool.Zones = either(pool.Zones, c.AvailabilityZones)
 	}
 	if pool.LaunchTemplate == (LaunchTemplate{}) {
-		if pool.DiskGiB = cmp.Or(pool.DiskGiB, 80); len(g.InstanceSelector) == 0 {
+		pool.DiskGiB = cmp.Or(pool.DiskGiB, 80)
+		if len(g.InstanceSelector) == 0 {
 			pool.InstanceTypes = either(pool.InstanceTypes, listOf("m5.large"))
 		}
 	}

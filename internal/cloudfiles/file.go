@@ -125,7 +125,8 @@ const TemplateTag = "k8s.io/cluster-autoscaler/node-template/"
 // Shareable leaves out the groups with these ids, and the tags that serve only to discover groups.
 func (f *File) Shareable(without map[string]bool) *File {
 	kept := *f
-	kept.APIVersion, kept.Kind = apis.Group+"/"+apis.Version, Kind
+	kept.APIVersion = apis.Group + "/" + apis.Version
+	kept.Kind = Kind
 	kept.ObjectMeta = metav1.ObjectMeta{GenerateName: "cloud-file-"}
 	kept.Pools = slices.DeleteFunc(slices.Clone(f.Pools), func(pool Pool) bool { return without[pool.ID] })
 	for i := range kept.Pools {

@@ -39,7 +39,8 @@ func (c *gkeCluster) addTo(file *File) {
 		if c.RemoveDefaultNodePool && pool.Name == "default-pool" {
 			continue
 		}
-		pool.Cluster, pool.Location = c.Name, c.Location
+		pool.Cluster = c.Name
+		pool.Location = c.Location
 		pool.Locations = either(pool.Locations, pool.NodeLocations, c.Locations, c.NodeLocations)
 		pool.MaxPodsPerNode = cmp.Or(pool.MaxPodsPerNode, c.DefaultMaxPodsConstraint.MaxPodsPerNode)
 		pool.addTo(file)
@@ -81,7 +82,8 @@ var (
 )
 
 func (g *gkePool) addTo(file *File) {
-	config, sizes := g.Config.value, g.Autoscaling.value
+	config := g.Config.value
+	sizes := g.Autoscaling.value
 	if g.NodeConfig.given {
 		config = g.NodeConfig.value
 	}
@@ -92,9 +94,11 @@ func (g *gkePool) addTo(file *File) {
 		MaxPods: int32(cmp.Or(g.MaxPodsConstraint.MaxPodsPerNode, g.MaxPodsPerNode)), Labels: config.Labels.texts(), Taints: either(config.Taints, config.Taint),
 	}
 	if sizes.TotalMaxNodeCount > 0 {
-		pool.MinSize, pool.MaxSize = sizes.TotalMinNodeCount, &sizes.TotalMaxNodeCount
+		pool.MinSize = sizes.TotalMinNodeCount
+		pool.MaxSize = &sizes.TotalMaxNodeCount
 	}
-	if pool.InitialSize = pool.MinSize; pool.Fixed {
+	pool.InitialSize = pool.MinSize
+	if pool.Fixed {
 		pool.InitialSize = cmp.Or(g.NodeCount, g.InitialNodeCount)
 	}
 	pool.label("cloud.google.com/gke-nodepool", g.Name)
@@ -116,10 +120,12 @@ func (g *gkePool) addTo(file *File) {
 	var zones []string
 	for _, url := range g.InstanceGroupURLs {
 		if zone := zoneInURL.FindStringSubmatch(url); zone != nil && ids[zone[1]] == "" {
-			ids[zone[1]], zones = strings.Replace(url, "/instanceGroupManagers/", "/instanceGroups/", 1), append(zones, zone[1])
+			ids[zone[1]] = strings.Replace(url, "/instanceGroupManagers/", "/instanceGroups/", 1)
+			zones = append(zones, zone[1])
 		}
 	}
-	if pool.Zones = either(pool.Zones, zones); gceZone.MatchString(g.Location) {
+	pool.Zones = either(pool.Zones, zones)
+	if gceZone.MatchString(g.Location) {
 		pool.Zones = either(pool.Zones, listOf(g.Location))
 	} else {
 		pool.Region = g.Location
@@ -138,9 +144,14 @@ func (p Pool) byZone(totals bool) (pools []Pool) {
 	}
 	for i := range zones {
 		zonal := p
-		if zonal.Zonal, zonal.Zones, zonal.SharedLimit = true, p.Zones[i:i+1], totals && p.Platform == GKE; totals {
+		zonal.Zonal = true
+		zonal.Zones = p.Zones[i : i+1]
+		zonal.SharedLimit = totals && p.Platform == GKE
+		if totals {
 			share := func(total int32) int32 { return int32((int64(total) + int64(zones-1-i)) / int64(zones)) }
-			zonal.MinSize, zonal.MaxSize, zonal.InitialSize = share(p.MinSize), new(share(*p.MaxSize)), share(p.InitialSize)
+			zonal.MinSize = share(p.MinSize)
+			zonal.MaxSize = new(share(*p.MaxSize))
+			zonal.InitialSize = share(p.InitialSize)
 		}
 		pools = append(pools, zonal)
 	}
@@ -165,7 +176,8 @@ func (m *gceMachineType) addTo(file *File) {
 		Cloud: instances.GCE, Name: m.Name, CPUs: int64(m.GuestCPUs), MemoryMiB: int64(m.MemoryMB), Arm: m.Architecture == "ARM64" || gceArmFamily.MatchString(m.Name),
 	}
 	if gpu := first(m.Accelerators); strings.HasPrefix(gpu.GuestAcceleratorType, "nvidia-") {
-		t.GPUs, t.GPUType = int64(gpu.GuestAcceleratorCount), gpu.GuestAcceleratorType
+		t.GPUs = int64(gpu.GuestAcceleratorCount)
+		t.GPUType = gpu.GuestAcceleratorType
 	}
 	file.Types = append(file.Types, t)
 }

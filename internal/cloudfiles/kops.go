@@ -63,7 +63,8 @@ func (g *kopsGroup) addTo(file *File) {
 		MaxPods: spec.Kubelet.MaxPods, KubeReserved: spec.Kubelet.KubeReserved.texts(), SystemReserved: spec.Kubelet.SystemReserved.texts(),
 		Labels: with(spec.NodeLabels.texts(), "node-role.kubernetes.io/node", ""), Taints: spec.Taints, Tags: withPrefix(spec.CloudLabels.texts(), TemplateTag),
 	}
-	pool.InitialSize, pool.MaxSize = pool.MinSize, cmp.Or(spec.MaxSize, new(max(2, pool.MinSize)))
+	pool.InitialSize = pool.MinSize
+	pool.MaxSize = cmp.Or(spec.MaxSize, new(max(2, pool.MinSize)))
 	pool.label("kops.k8s.io/instancegroup", pool.Name)
 	if instances.CloudOf(first(pool.InstanceTypes)) == instances.GCE {
 		file.Pools = append(file.Pools, pool.byZone(true)...)

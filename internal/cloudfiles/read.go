@@ -123,7 +123,8 @@ func (b *block[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	}
 	var list []T
 	err := json.UnmarshalDecode(decoder, &list)
-	b.value, b.given = first(list), len(list) > 0
+	b.value = first(list)
+	b.given = len(list) > 0
 	return err
 }
 

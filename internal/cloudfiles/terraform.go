@@ -100,13 +100,15 @@ func (t *terraformOutput) addTo(file *File) {
 	firstPools := slices.DeleteFunc(slices.Clone(file.Pools), func(pool Pool) bool { return pool.Platform != AKS || pool.Region == "" })
 	for i := range file.Pools {
 		pool := &file.Pools[i]
-		switch pool.Tool = Terraform; {
+		pool.Tool = Terraform
+		switch {
 		case pool.Platform == ASG, pool.Platform == EKS:
 			pool.Region = cmp.Or(pool.Region, region.ConstantValue, variable)
 		case pool.Platform == AKS && len(firstPools) == 1:
 			pool.Region = firstPools[0].Region
 		}
-		pool.InitialSize, pool.TargetSize = ptr.Deref(pool.TargetSize, max(pool.InitialSize, pool.MinSize)), nil
+		pool.InitialSize = ptr.Deref(pool.TargetSize, max(pool.InitialSize, pool.MinSize))
+		pool.TargetSize = nil
 	}
 	// The launch templates and subnets of other machines are none of the cluster's business.
 	file.LaunchTemplates = either(slices.DeleteFunc(file.LaunchTemplates, func(template LaunchTemplate) bool {
@@ -134,13 +136,15 @@ func (m *terraformModule) addTo(file *File, source configuredModule) {
 		name  string
 		index scalar
 	}
-	templates, groups := map[key][]LaunchTemplate{}, map[int]key{}
+	templates := map[key][]LaunchTemplate{}
+	groups := map[int]key{}
 	for _, resource := range m.Resources {
 		read := terraformResources[resource.Type]
 		if read == nil || resource.Mode != "managed" || len(resource.Values) == 0 {
 			continue
 		}
-		pools, launches := len(file.Pools), len(file.LaunchTemplates)
+		pools := len(file.Pools)
+		launches := len(file.LaunchTemplates)
 		if err := read(resource.Values, file); err != nil {
 			file.err = ResourceError{cmp.Or(resource.Address, resource.Type+"."+resource.Name), err}
 			return

@@ -35,7 +35,8 @@ func (l *loader) podAutoscalers() (list []podAutoscaler) {
 }
 
 func (l *loader) applyAutoscalers(bound string) {
-	autoscalers, scales := l.podAutoscalers(), l.scales()
+	autoscalers := l.podAutoscalers()
+	scales := l.scales()
 	for _, a := range autoscalers {
 		l.autoscaled.Insert(a.target)
 		switch replicas := scales[a.target]; {

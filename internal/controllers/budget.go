@@ -22,7 +22,8 @@ type budget struct {
 
 // BlockingBudget names the PodDisruptionBudget that forbids evicting the pod now, as namespace/name. It is empty if none does.
 func (m *Manager) BlockingBudget(pod *v1.Pod) string {
-	p, ns := m.pods[nameOf(pod)], m.namespaces[pod.Namespace]
+	p := m.pods[nameOf(pod)]
+	ns := m.namespaces[pod.Namespace]
 	if p == nil || ns == nil || p.pod.Spec.NodeName == "" || p.pod.DeletionTimestamp != nil {
 		return ""
 	}
@@ -77,10 +78,12 @@ func (b *budget) desiredHealthy() (desired int, known bool) {
 	if least := b.Spec.MinAvailable; least != nil && least.Type == intstr.Int {
 		return least.IntValue(), true
 	}
-	expected, seen := 0, map[*controller]bool{nil: true}
+	expected := 0
+	seen := map[*controller]bool{nil: true}
 	for _, p := range b.pods {
 		if c := p.owner; !seen[c] {
-			if seen[c] = true; c.kind == "Job" || c.kind == "DaemonSet" {
+			seen[c] = true
+			if c.kind == "Job" || c.kind == "DaemonSet" {
 				return 0, false
 			}
 			expected += c.desired()

@@ -32,8 +32,10 @@ func (m *Manager) BufferPods() (pods []*v1.Pod, err error) {
 		model := unboundCopy(status.pod)
 		model.OwnerReferences = []metav1.OwnerReference{{Kind: kube.BufferKind, Name: b.podPrefix(), UID: b.UID, Controller: new(true)}}
 		for i := range status.replicas {
-			pod, suffix := new(*model), "-"+strconv.Itoa(i+1)
-			pod.Name, pod.UID = b.podPrefix()+suffix, b.UID+types.UID(suffix)
+			pod := new(*model)
+			suffix := "-" + strconv.Itoa(i+1)
+			pod.Name = b.podPrefix() + suffix
+			pod.UID = b.UID + types.UID(suffix)
 			pods = append(pods, pod)
 		}
 	}
@@ -69,7 +71,8 @@ func (m *Manager) statusOf(b *buffer, quotas admission.Quotas) bufferStatus {
 			running = append(running, c.pods...)
 		}
 	}
-	status, scale := bufferStatus{pod: b.model}, cmp.Or(b.scale, new(len(running)))
+	status := bufferStatus{pod: b.model}
+	scale := cmp.Or(b.scale, new(len(running)))
 	if len(running) > 0 {
 		status.pod = slices.MaxFunc(running, func(a, b *podState) int {
 			return cmp.Or(createdAt(a.pod).Compare(createdAt(b.pod)), a.sequence-b.sequence)
@@ -92,9 +95,11 @@ func (m *Manager) statusOf(b *buffer, quotas admission.Quotas) bufferStatus {
 // wanted is how many pods the spec asks for.
 func (b *buffer) wanted(pod *v1.Pod, scale int, smallerCount bool) int {
 	var counts []int
-	pick, rounding := slices.Max[[]int], 99
+	pick := slices.Max[[]int]
+	rounding := 99
 	if smallerCount {
-		pick, rounding = slices.Min[[]int], 0
+		pick = slices.Min[[]int]
+		rounding = 0
 	}
 	if b.Spec.Replicas != nil {
 		counts = append(counts, int(*b.Spec.Replicas))

@@ -49,7 +49,8 @@ type buffer struct {
 // readBuffers puts the oldest first, since that is the first to get a share of a ResourceQuota.
 func (l *loader) readBuffers() {
 	for given, entry := range objects.Each[*objects.CapacityBuffer](l.store) {
-		b, read := &buffer{CapacityBuffer: given, entry: entry}, l.readBufferSpec
+		b := &buffer{CapacityBuffer: given, entry: entry}
+		read := l.readBufferSpec
 		if !l.bufferOptions.Controller {
 			read = l.readBufferStatus
 		}
@@ -120,7 +121,8 @@ func (l *loader) readPodTemplate(b *buffer, name string) (why string) {
 }
 
 func (l *loader) readScalable(b *buffer, ref *objects.ScalableRef) (why string) {
-	entry, w := l.store.Find(ref.APIGroup, ref.Kind, b.Namespace, ref.Name), l.byOwner[objectKey{ref.Kind, b.Namespace, ref.Name}]
+	entry := l.store.Find(ref.APIGroup, ref.Kind, b.Namespace, ref.Name)
+	w := l.byOwner[objectKey{ref.Kind, b.Namespace, ref.Name}]
 	if entry == nil {
 		if w != nil && w.entry.Group != ref.APIGroup {
 			return "its scalableRef needs apiGroup: " + w.entry.Group
@@ -148,14 +150,16 @@ func (l *loader) readCustomScalable(b *buffer, entry *objects.Entry) (why string
 	if at < 0 || len(l.customs[at].sets) == 0 || l.customs[at].sets[0].spec.Template == nil {
 		return l.readUnseenScalable(b, b.Spec.ScalableRef)
 	}
-	c, set := l.customs[at], l.customs[at].sets[0]
+	c := l.customs[at]
+	set := l.customs[at].sets[0]
 	switch {
 	case !c.wanted.Scalable:
 		return "a " + c.kind + " cannot be scaled"
 	case c.scale == 0:
 		return "its " + c.kind + " has no pod to copy, and the autoscaler cannot read the template of that kind"
 	}
-	b.scale, b.targets = &c.scale, append([]*workload{set.workload}, set.children...)
+	b.scale = &c.scale
+	b.targets = append([]*workload{set.workload}, set.children...)
 	l.makeBufferModel(b, set.template)
 	return ""
 }
@@ -192,7 +196,8 @@ func (l *loader) makeBufferModel(b *buffer, template *v1.PodTemplateSpec) {
 func podsWithin(limits v1.ResourceList, pod *v1.Pod) (count int, limited bool) {
 	for name, request := range kube.Requests(pod) {
 		if limit, has := limits[name]; has && request.Sign() > 0 && (!limited || kube.Times(limit, request) < count) {
-			count, limited = kube.Times(limit, request), true
+			count = kube.Times(limit, request)
+			limited = true
 		}
 	}
 	return count, limited

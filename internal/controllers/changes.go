@@ -36,7 +36,8 @@ func (c Changes) Apply(cluster simulator.Cluster) simulator.Cluster {
 	for _, pod := range c.Deleted {
 		deleted[nameOf(pod)] = true
 	}
-	pods, next := make([]*v1.Pod, 0, len(cluster.Pods)+len(c.Created.Pods)), 0
+	pods := make([]*v1.Pod, 0, len(cluster.Pods)+len(c.Created.Pods))
+	next := 0
 	for i, pod := range cluster.Pods {
 		for ; next < len(c.positions) && c.positions[next] <= i; next++ {
 			pods = append(pods, c.Created.Pods[next])

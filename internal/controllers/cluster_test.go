@@ -59,10 +59,14 @@ func nodes(count int) (text string) {
 
 // pod is pod i of a revision of web, on node i.
 func pod(kind, hash, container string, i int) string {
-	name, owner, label := "web-"+hash, "web", "controller-revision-hash"
+	name := "web-" + hash
+	owner := "web"
+	label := "controller-revision-hash"
 	switch kind {
 	case "Deployment":
-		kind, owner, label = "ReplicaSet", name, "pod-template-hash"
+		kind = "ReplicaSet"
+		owner = name
+		label = "pod-template-hash"
 	case "StatefulSet":
 		name = "web"
 	}
@@ -146,7 +150,8 @@ func names(prefix string, pods []*v1.Pod) string {
 
 func (c *cluster) bind(i int) {
 	if pod := *c.Pods[i]; pod.Spec.NodeName == "" && pod.Spec.Containers[0].Resources.Requests.Cpu().Value() < 100 {
-		if pod.Spec.NodeName, _ = daemonutil.GetTargetNodeName(&pod); pod.Spec.NodeName == "" {
+		pod.Spec.NodeName, _ = daemonutil.GetTargetNodeName(&pod)
+		if pod.Spec.NodeName == "" {
 			pod.Spec.NodeName = "n0"
 		}
 		c.Pods[i] = &pod

@@ -100,7 +100,9 @@ func (l *loader) addPodSet(c *custom, spec podsets.Set, position int) {
 	set.workload = newWorkload(c.kind, entry, position)
 	l.add(set.workload)
 	set.origin = c.entry
-	set.isPodSet, set.blueGreen, c.sets = true, spec.BlueGreen, append(c.sets, set)
+	c.sets = append(c.sets, set)
+	set.isPodSet = true
+	set.blueGreen = spec.BlueGreen
 }
 
 func (c *custom) asDeployment(name string, spec podsets.Set) *objects.Entry {

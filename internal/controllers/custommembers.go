@@ -35,7 +35,8 @@ func (l *loader) findMembers() {
 		}
 	}
 	for _, c := range l.customs {
-		o.byKey[c.objectKey], o.byNamespace[c.namespace] = c, append(o.byNamespace[c.namespace], c)
+		o.byKey[c.objectKey] = c
+		o.byNamespace[c.namespace] = append(o.byNamespace[c.namespace], c)
 	}
 	for _, c := range l.customs {
 		if parent := o.nearest(o.ownersOf(c.entry.Object)); parent != nil && parent != c {
@@ -108,7 +109,8 @@ func (o *ownership) setOf(owner *custom, namespace string, pod *v1.Pod) *podSet 
 			rank++
 		}
 		if rank > bestRank && !labels.Conflicts(set.spec.Labels, pod.Labels) {
-			best, bestRank = set, rank
+			best = set
+			bestRank = rank
 		}
 	}
 	return best
@@ -132,7 +134,9 @@ func (o *ownership) addChild(w *workload) {
 	if job, is := w.object().(*batchv1.Job); is && !*job.Spec.Suspend { // One that has finished is not made again.
 		count = min(*job.Spec.Parallelism, ptr.Deref(job.Spec.Completions, *job.Spec.Parallelism))
 	}
-	if set.children, set.found = append(set.children, w), set.found+int(count); count > 0 {
+	set.children = append(set.children, w)
+	set.found = set.found + int(count)
+	if count > 0 {
 		set.samples = append(set.samples, sample)
 	}
 }
@@ -145,7 +149,8 @@ func (o *ownership) addPod(pod *v1.Pod) {
 	if w := o.byOwner[chain[0]]; w != nil && !w.isPodSet { // That workload counts for it.
 		return
 	}
-	owner, direct := o.nearest(chain), o.byKey[chain[0]] != nil
+	owner := o.nearest(chain)
+	direct := o.byKey[chain[0]] != nil
 	if owner == nil && chain[0].kind == "ReplicaSet" {
 		owner = o.byReplicaSetName(pod, chain[0].name)
 		direct = owner != nil
@@ -160,7 +165,8 @@ func (o *ownership) addPod(pod *v1.Pod) {
 	default:
 		set.others = append(set.others, pod)
 	}
-	set.found, set.samples = set.found+1, append(set.samples, pod)
+	set.found = set.found + 1
+	set.samples = append(set.samples, pod)
 }
 
 // byReplicaSetName finds the owner of a ReplicaSet that is not in the input. A Deployment of the same name marks its own pods with a label.

@@ -46,7 +46,8 @@ func (l *loader) sizeCustoms() {
 	}
 	for _, set := range rolling {
 		for _, pod := range l.running[set.workload].newest {
-			set.oldPod, set.oldRevisions = pod, append(set.oldRevisions, revisionOf(pod))
+			set.oldPod = pod
+			set.oldRevisions = append(set.oldRevisions, revisionOf(pod))
 		}
 		if set.oldPod != nil {
 			l.takeSample(set.workload, set.oldPod)
@@ -63,12 +64,14 @@ func (l *loader) noteQueued(c *custom) {
 }
 
 func (l *loader) sizeSet(c *custom, set *podSet) (rolls bool) {
-	want, before := int(set.spec.Count)*c.scale, set.found
+	want := int(set.spec.Count) * c.scale
+	before := set.found
 	if c.wanted.Suspended {
 		want = 0
 	}
 	if c.running != nil {
-		if before = 0; set.before != nil && !c.running.Suspended {
+		before = 0
+		if set.before != nil && !c.running.Suspended {
 			before = int(set.before.Count) * int(ptr.Deref(c.running.Scale, 1))
 		}
 	}
@@ -93,7 +96,8 @@ func (l *loader) sizeSet(c *custom, set *podSet) (rolls bool) {
 		return false
 	case changed && set.found > 0 && set.spec.RollingUpdate != nil:
 		l.takeOver(set)
-		set.replicas, rolls = want, true
+		set.replicas = want
+		rolls = true
 	case want < min(before, set.found):
 		set.replicas = min(want, l.takeOver(set))
 	default:

@@ -12,7 +12,8 @@ import (
 
 // checkNodes looks at the nodes where something has changed, and keeps those whose pod a quota refuses for another try.
 func (m *Manager) checkNodes(c *controller) {
-	names, seen := c.nodesToCheck, map[string]bool{}
+	names := c.nodesToCheck
+	seen := map[string]bool{}
 	c.nodesToCheck = nil
 	for _, name := range names {
 		if !seen[name] && !m.checkNode(c, name) {
@@ -54,7 +55,8 @@ func (m *Manager) createOn(c *controller, node string) bool {
 
 func forNode(model *v1.Pod, node string) *v1.Pod {
 	pod := new(*model)
-	pod.Spec.NodeName, pod.Spec.Affinity = "", daemonutil.ReplaceDaemonSetPodNodeNameNodeAffinity(pod.Spec.Affinity.DeepCopy(), node)
+	pod.Spec.NodeName = ""
+	pod.Spec.Affinity = daemonutil.ReplaceDaemonSetPodNodeNameNodeAffinity(pod.Spec.Affinity.DeepCopy(), node)
 	return pod
 }
 
@@ -72,13 +74,15 @@ func (m *Manager) rollDaemonSet(c *controller, set *appsv1.DaemonSet) {
 		allowance := max(1, unavailable) - max(0, len(c.onNode)-c.ready)
 		for _, p := range c.pods {
 			if p.old && (!p.ready || allowance > 0) {
-				if obsolete = append(obsolete, p); p.ready {
+				obsolete = append(obsolete, p)
+				if p.ready {
 					allowance--
 				}
 			}
 		}
 	}
-	if m.deletePods(obsolete...); len(obsolete) > 0 {
+	m.deletePods(obsolete...)
+	if len(obsolete) > 0 {
 		m.enqueue(c) // Their nodes need new pods.
 	}
 }
@@ -105,7 +109,10 @@ func (m *Manager) surgeDaemonSet(c *controller, allowance int) (obsolete []*podS
 		}
 		if shouldRun, _ := m.shouldRun(c, p.node); !shouldRun {
 			obsolete = append(obsolete, p)
-		} else if m.createOn(c, p.node); p.ready {
+			continue
+		}
+		m.createOn(c, p.node)
+		if p.ready {
 			allowance--
 		}
 	}

@@ -27,12 +27,14 @@ func (c *controller) oldReplicas() int {
 func (m *Manager) syncDeployment(c *controller, given *appsv1.Deployment) {
 	deployment := *given
 	deployment.Spec.Replicas = new(int32(c.replicas))
-	current, surge := len(c.pods)-c.old, int(deploymentutil.MaxSurge(deployment))
+	current := len(c.pods) - c.old
+	surge := int(deploymentutil.MaxSurge(deployment))
 	switch {
 	case deployment.Spec.Paused && !c.deployed().Created && len(c.replicaSets) == 0 && c.oldPod == nil && c.currentPod == nil:
 		return // It has no ReplicaSet, and makes none.
 	case deployment.Spec.Paused:
-		c.oldWanted, surge = min(c.oldWanted, c.replicas), 0
+		c.oldWanted = min(c.oldWanted, c.replicas)
+		surge = 0
 	case c.blueGreen && c.ready-c.oldReady < c.replicas:
 		surge = c.oldWanted
 	case deploymentutil.IsRollingUpdate(&deployment):
@@ -107,7 +109,8 @@ func (c *controller) inDeletionOrder(old bool) []*podState {
 
 // newerFirst takes a pod with no creation time, such as one that a step made, for the newest.
 func newerFirst(a, b *podState) int {
-	first, second := a.pod.CreationTimestamp.Time, b.pod.CreationTimestamp.Time
+	first := a.pod.CreationTimestamp.Time
+	second := b.pod.CreationTimestamp.Time
 	if first.IsZero() || second.IsZero() {
 		return first.Compare(second)
 	}

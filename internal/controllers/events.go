@@ -9,7 +9,8 @@ import (
 // PodBound takes a copy of a pod with its node's name. The pod is not ready until MarkReady.
 func (m *Manager) PodBound(pod *v1.Pod) {
 	if p := m.find(nameOf(pod)); p != nil {
-		p.pod, m.starting = pod, append(m.starting, p)
+		m.starting = append(m.starting, p)
+		p.pod = pod
 	}
 }
 
@@ -18,7 +19,8 @@ func (m *Manager) PodBound(pod *v1.Pod) {
 func (m *Manager) MarkReady() (changed bool) {
 	for _, p := range m.terminating {
 		if !p.gone {
-			m.deleted, changed = append(m.deleted, p.pod), true
+			m.deleted = append(m.deleted, p.pod)
+			changed = true
 			m.PodRemoved(p.pod)
 		}
 	}
@@ -28,12 +30,15 @@ func (m *Manager) MarkReady() (changed bool) {
 		}
 		m.revision++
 		p.count(-1)
-		p.ready, changed = true, true
-		if p.count(1); p.owner != nil {
+		p.ready = true
+		changed = true
+		p.count(1)
+		if p.owner != nil {
 			m.enqueue(p.owner)
 		}
 	}
-	m.starting, m.terminating = nil, nil
+	m.starting = nil
+	m.terminating = nil
 	return changed
 }
 
@@ -46,7 +51,8 @@ func (m *Manager) PodRemoved(pod *v1.Pod) {
 	m.untrack(p)
 	if c := p.owner; c != nil {
 		c.replacing = true
-		if m.enqueue(c); c.entry == nil {
+		m.enqueue(c)
+		if c.entry == nil {
 			c.lost = append(c.lost, p.pod)
 		}
 	}
@@ -61,7 +67,8 @@ func (m *Manager) NodeAdded(node *v1.Node) simulator.Cluster {
 		}
 	}
 	made := m.made
-	m.made, m.positions = simulator.Cluster{}, nil
+	m.made = simulator.Cluster{}
+	m.positions = nil
 	return made
 }
 

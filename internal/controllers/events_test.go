@@ -47,7 +47,8 @@ func TestRemovedPods(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := start(t, want.input)
 			removed := c.Pods[0]
-			if c.remove(removed.Name); want.nodeGoes {
+			c.remove(removed.Name)
+			if want.nodeGoes {
 				c.NodeRemoved(c.Nodes[0])
 			}
 			require.Equal(t, want.step, c.step())

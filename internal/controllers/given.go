@@ -68,7 +68,8 @@ func (l *loader) readCluster(cronJobs bool) {
 	for _, set := range l.cluster.ReplicaSets {
 		if key := (objectKey{"ReplicaSet", set.Namespace, set.Name}); l.byOwner[key] == nil {
 			deployment := l.byOwner[objectKey{"Deployment", set.Namespace, metav1.GetControllerOfNoCopy(set).Name}]
-			l.byOwner[key], deployment.replicaSets = deployment, append(deployment.replicaSets, set)
+			l.byOwner[key] = deployment
+			deployment.replicaSets = append(deployment.replicaSets, set)
 		}
 	}
 }
@@ -82,7 +83,8 @@ func (l *loader) admitPod(pod *v1.Pod, entry *objects.Entry) *v1.Pod {
 		l.warnOfUnknownNode(pod, entry)
 	}
 	pod, err := l.admitter.Pod(pod, entry)
-	if l.note(err); err == nil && pod.Spec.NodeName == "" {
+	l.note(err)
+	if err == nil && pod.Spec.NodeName == "" {
 		l.warnOfClaimTemplates(pod, entry)
 	}
 	return pod

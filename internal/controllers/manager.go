@@ -104,7 +104,8 @@ func (ws *Workloads) Start(cluster simulator.Cluster) *Manager {
 	m.pods = make(map[types.NamespacedName]*podState, len(tracked))
 	for i, pod := range tracked {
 		p := &states[i]
-		p.pod, p.ready = pod, pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil && !slices.ContainsFunc(pod.Status.Conditions, objects.SaysUnready)
+		p.pod = pod
+		p.ready = pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil && !slices.ContainsFunc(pod.Status.Conditions, objects.SaysUnready)
 		m.track(p, m.controllerOf(pod))
 		if pod.DeletionTimestamp != nil {
 			m.terminating = append(m.terminating, p)
@@ -125,9 +126,11 @@ func (ws *Workloads) Start(cluster simulator.Cluster) *Manager {
 
 func (m *Manager) addController(w *workload, daemon bool) *controller {
 	c := &controller{workload: w, order: len(m.controllers), admitted: w.model}
-	m.controllers, m.byKey[w.objectKey] = append(m.controllers, c), c
+	m.controllers = append(m.controllers, c)
+	m.byKey[w.objectKey] = c
 	if daemon {
-		c.onNode, m.daemons = map[string][]*podState{}, append(m.daemons, c)
+		m.daemons = append(m.daemons, c)
+		c.onNode = map[string][]*podState{}
 	}
 	return c
 }
@@ -157,7 +160,8 @@ func (m *Manager) controllerOf(pod *v1.Pod) *controller {
 
 func (m *Manager) enqueue(c *controller) {
 	if !c.queued {
-		c.queued, m.queue = true, append(m.queue, c)
+		m.queue = append(m.queue, c)
+		c.queued = true
 	}
 }
 
@@ -171,13 +175,17 @@ func (m *Manager) Step(ctx context.Context) (Changes, error) {
 			if err := ctx.Err(); err != nil {
 				return Changes{}, err
 			}
-			c.queued, c.notCreated = false, NotCreated{}
+			c.queued = false
+			c.notCreated = NotCreated{}
 			m.sync(c)
 			c.noteProgress()
 		}
 	}
 	changes := Changes{Created: m.made, Deleted: m.deleted, positions: m.positions}
-	m.made, m.deleted, m.positions, m.kubelets = simulator.Cluster{}, nil, nil, nil
+	m.made = simulator.Cluster{}
+	m.deleted = nil
+	m.positions = nil
+	m.kubelets = nil
 	return changes, cmp.Or(m.err, ctx.Err())
 }
 

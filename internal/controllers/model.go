@@ -31,7 +31,8 @@ type model struct {
 // admitTemplate makes the model early, so that its warnings and problems are reported with the input's.
 func (l *loader) admitTemplate(w *workload) {
 	var err error
-	if w.model, err = w.newModel(l.admitter); err != nil {
+	w.model, err = w.newModel(l.admitter)
+	if err != nil {
 		l.note(err)
 		return
 	}
@@ -43,7 +44,8 @@ func (l *loader) admitTemplate(w *workload) {
 }
 
 func (w *workload) newModel(admitter *admission.Admitter) (*model, error) {
-	m, template := &model{}, *w.template
+	m := &model{}
+	template := *w.template
 	owner := metav1.NewControllerRef(w.object(), schema.GroupVersionKind{Group: w.entry.Group, Version: "v1", Kind: w.kind})
 	switch object := w.object().(type) {
 	case *appsv1.Deployment:
@@ -55,7 +57,8 @@ func (w *workload) newModel(admitter *admission.Admitter) (*model, error) {
 			break
 		}
 		m.replicaSet = w.currentReplicaSet(object)
-		owner, template = metav1.NewControllerRef(m.replicaSet, appsv1.SchemeGroupVersion.WithKind("ReplicaSet")), m.replicaSet.Spec.Template
+		owner = metav1.NewControllerRef(m.replicaSet, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"))
+		template = m.replicaSet.Spec.Template
 	case *batchv1.Job:
 		uid := string(cmp.Or(object.UID, objects.UID("Job", w.namespace, w.name)))
 		added := labels.Set{batchv1.JobNameLabel: w.name, "job-name": w.name, batchv1.ControllerUidLabel: uid, "controller-uid": uid}
@@ -63,11 +66,13 @@ func (w *workload) newModel(admitter *admission.Admitter) (*model, error) {
 	case *appsv1.StatefulSet:
 		template.Labels = w.withHash(appsv1.ControllerRevisionHashLabelKey)
 	case *appsv1.DaemonSet:
-		template.Labels, template.Spec = w.withHash(appsv1.ControllerRevisionHashLabelKey), *template.Spec.DeepCopy()
+		template.Labels = w.withHash(appsv1.ControllerRevisionHashLabelKey)
+		template.Spec = *template.Spec.DeepCopy()
 		daemonutil.AddOrUpdateDaemonPodTolerations(&template.Spec)
 	}
 	var err error
-	if m.pod, err = admitter.FromTemplate(&template, w.namespace, w.entry); err != nil {
+	m.pod, err = admitter.FromTemplate(&template, w.namespace, w.entry)
+	if err != nil {
 		return nil, err
 	}
 	m.pod.OwnerReferences = []metav1.OwnerReference{*owner}
@@ -95,7 +100,8 @@ func (w *workload) currentReplicaSet(deployment *appsv1.Deployment) *appsv1.Repl
 	set := &appsv1.ReplicaSet{Spec: appsv1.ReplicaSetSpec{Template: *w.template}}
 	set.Spec.Template.Labels = w.withHash(label)
 	hash := set.Spec.Template.Labels[label]
-	set.Namespace, set.Name = w.namespace, w.name+"-"+hash
+	set.Namespace = w.namespace
+	set.Name = w.name + "-" + hash
 	set.UID = objects.UID("ReplicaSet", set.Namespace, set.Name)
 	if deployment.Spec.Selector != nil {
 		set.Spec.Selector = labelsutil.CloneSelectorAndAddLabel(deployment.Spec.Selector, label, hash)

@@ -44,7 +44,8 @@ func (m *Manager) chargedQuotas(namespace string) admission.Quotas {
 	}
 	if !ns.counted {
 		for _, p := range ns.pods {
-			if p.charged = !p.gone && p.pod.DeletionTimestamp == nil; p.charged {
+			p.charged = !p.gone && p.pod.DeletionTimestamp == nil
+			if p.charged {
 				ns.quotas.Charge(p.pod)
 			}
 		}

@@ -46,16 +46,20 @@ func (p *podState) count(delta int) {
 
 func (m *Manager) track(p *podState, c *controller) {
 	m.revision++
-	m.pods[nameOf(p.pod)], p.sequence = p, m.revision
+	m.pods[nameOf(p.pod)] = p
+	p.sequence = m.revision
 	if ns := m.namespaces[p.pod.Namespace]; ns != nil {
 		ns.pods = append(ns.pods, p)
 	}
 	if c == nil {
 		return
 	}
-	p.owner, p.index, p.old = c, len(c.pods), c.oldPod != nil && slices.Contains(c.oldRevisions, revisionOf(p.pod))
+	p.owner = c
+	p.index = len(c.pods)
+	p.old = c.oldPod != nil && slices.Contains(c.oldRevisions, revisionOf(p.pod))
 	c.pods = append(c.pods, p)
-	if p.count(1); c.onNode != nil {
+	p.count(1)
+	if c.onNode != nil {
 		p.node, _ = daemonutil.GetTargetNodeName(p.pod) // A pod that names no node is on none of ours.
 		c.onNode[p.node] = append(c.onNode[p.node], p)
 	}
@@ -72,7 +76,8 @@ func (m *Manager) isIdle(pod *v1.Pod) bool {
 func (m *Manager) find(name types.NamespacedName) *podState {
 	states := make([]podState, len(m.idle))
 	for i, pod := range m.idle {
-		states[i].pod, m.pods[nameOf(pod)] = pod, &states[i]
+		m.pods[nameOf(pod)] = &states[i]
+		states[i].pod = pod
 	}
 	m.idle = nil
 	return m.pods[name]
@@ -81,7 +86,8 @@ func (m *Manager) find(name types.NamespacedName) *podState {
 func (m *Manager) untrack(p *podState) {
 	m.revision++
 	delete(m.pods, nameOf(p.pod))
-	p.gone, m.removed[nameOf(p.pod)] = true, p.pod.UID
+	p.gone = true
+	m.removed[nameOf(p.pod)] = p.pod.UID
 	m.releaseClaims(p.pod)
 	m.releaseQuota(p)
 	c := p.owner
@@ -89,9 +95,11 @@ func (m *Manager) untrack(p *podState) {
 		return
 	}
 	last := c.pods[len(c.pods)-1]
-	c.pods[p.index], last.index = last, p.index
+	c.pods[p.index] = last
+	last.index = p.index
 	c.pods = c.pods[:len(c.pods)-1]
-	if p.count(-1); c.onNode != nil {
+	p.count(-1)
+	if c.onNode != nil {
 		c.onNode[p.node] = slices.DeleteFunc(slices.Clone(c.onNode[p.node]), func(other *podState) bool { return other == p })
 		c.nodesToCheck = append(c.nodesToCheck, p.node)
 	}
@@ -114,7 +122,8 @@ func (m *Manager) modelOf(c *controller, old bool) *v1.Pod {
 	}
 	if c.admitted == nil {
 		var err error
-		if c.admitted, err = c.newModel(m.admitter); err != nil {
+		c.admitted, err = c.newModel(m.admitter)
+		if err != nil {
 			m.err = cmp.Or(m.err, err)
 			return nil
 		}
@@ -139,7 +148,8 @@ func (m *Manager) create(c *controller, model *v1.Pod, name string) bool {
 		model = forKubelet(model)
 	}
 	pod := new(*model)
-	if pod.Name = name; name == "" {
+	pod.Name = name
+	if name == "" {
 		pod.Name = m.freeName(c)
 	}
 	pod.UID = types.UID(pod.Namespace + "/" + pod.Name)
@@ -148,7 +158,8 @@ func (m *Manager) create(c *controller, model *v1.Pod, name string) bool {
 	}
 	p := &podState{pod: m.addPod(pod), charged: true}
 	m.positions = append(m.positions, c.position)
-	if m.track(p, c); pod.Spec.NodeName != "" { // The template names its node, so no scheduler will bind it.
+	m.track(p, c)
+	if pod.Spec.NodeName != "" { // The template names its node, so no scheduler will bind it.
 		m.starting = append(m.starting, p)
 	}
 	return true
@@ -170,7 +181,8 @@ func (m *Manager) freeName(c *controller) string {
 // replaceLost acts for a controller that is not in the input.
 func (m *Manager) replaceLost(c *controller) {
 	c.lost = slices.DeleteFunc(c.lost, func(pod *v1.Pod) bool {
-		model, name := unboundCopy(pod), ""
+		model := unboundCopy(pod)
+		name := ""
 		if c.onNode != nil {
 			node, _ := daemonutil.GetTargetNodeName(pod)
 			if m.nodes[node] == nil {

@@ -120,7 +120,8 @@ func TestBudgets(t *testing.T) {
 	budget := func(spec string) string {
 		return object("policy/v1", "PodDisruptionBudget", "name: b", "spec: {selector: {matchLabels: {app: web}}, "+spec+"}")
 	}
-	four, sick := dump(kind, 4), dump(kind, 4)+unready(pod(kind, "a", first, 0))
+	four := dump(kind, 4)
+	sick := dump(kind, 4) + unready(pod(kind, "a", first, 0))
 	for name, want := range map[string]struct {
 		input     string
 		evictions int

@@ -13,10 +13,13 @@ func TestRolloutsKeepTheirBounds(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		kind := []string{"Deployment", "StatefulSet", "DaemonSet"}[seed%3]
-		replicas, surge, unavailable := 1+random.IntN(12), random.IntN(4), random.IntN(4)
+		replicas := 1 + random.IntN(12)
+		surge := random.IntN(4)
+		unavailable := random.IntN(4)
 		switch {
 		case kind == "StatefulSet", surge == 0:
-			surge, unavailable = 0, max(1, unavailable)
+			surge = 0
+			unavailable = max(1, unavailable)
 		case kind == "DaemonSet":
 			unavailable = 0
 		}
@@ -25,13 +28,15 @@ func TestRolloutsKeepTheirBounds(t *testing.T) {
 			"DaemonSet":   fmt.Sprintf("updateStrategy: {rollingUpdate: {maxSurge: %d, maxUnavailable: %d}}", surge, unavailable),
 			"StatefulSet": fmt.Sprintf("updateStrategy: {rollingUpdate: {maxUnavailable: %d}}, podManagementPolicy: %s", unavailable, []string{"Parallel", "OrderedReady"}[seed%2]),
 		}[kind]
-		c, worst := start(t, dump(kind, replicas), applied(kind, second, spec)), 0
+		c := start(t, dump(kind, replicas), applied(kind, second, spec))
+		worst := 0
 		for pending := 1; pending > 0; c.MarkReady() {
 			c.step()
 			pending = 0
 			for i, pod := range c.Pods {
 				if pod.Spec.NodeName == "" {
-					if pending++; random.IntN(2) == 0 {
+					pending++
+					if random.IntN(2) == 0 {
 						c.bind(i)
 					}
 				}

@@ -20,7 +20,8 @@ func (l *loader) isServed(pod *v1.Pod) bool {
 }
 
 func placementDiffers(pod *v1.Pod, w *workload) bool {
-	wanted, has := &w.template.Spec, &pod.Spec
+	wanted := &w.template.Spec
+	has := &pod.Spec
 	affinity := wanted.Affinity
 	if affinity != nil && w.kind == "DaemonSet" { // Its controller replaces the node affinity.
 		affinity = &v1.Affinity{PodAffinity: affinity.PodAffinity, PodAntiAffinity: affinity.PodAntiAffinity}

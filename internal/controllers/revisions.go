@@ -55,14 +55,16 @@ func (w *workload) replicaSetOf(pod *v1.Pod) *appsv1.ReplicaSet {
 }
 
 func (l *loader) findRevisions(w *workload) {
-	pods, deployed := slices.Clone(l.running[w].newest), w.deployed()
+	pods := slices.Clone(l.running[w].newest)
+	deployed := w.deployed()
 	slices.SortStableFunc(pods, func(a, b *v1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
 	changed := deployed != w.entry && !objects.SameTemplate(objects.TemplateOf(deployed.Object), w.template)
 	for _, pod := range pods {
 		if w.kind == "Job" || w.kind == "ReplicaSet" || l.isCurrent(w, pod, pods, changed) {
 			w.currentPod = cmp.Or(w.currentPod, pod)
 		} else {
-			w.oldPod, w.oldRevisions = cmp.Or(w.oldPod, pod), append(w.oldRevisions, revisionOf(pod))
+			w.oldPod = cmp.Or(w.oldPod, pod)
+			w.oldRevisions = append(w.oldRevisions, revisionOf(pod))
 		}
 	}
 	if w.oldPod != nil && deployed.Created && objects.IsPartial(w.template) {

@@ -20,7 +20,9 @@ const editedInDump = "differs from the running pods, which is taken for a webhoo
 func (l *loader) warnOfLostStrategy(w *workload) {
 	consequence := "it rolls by the default strategy unless one is given"
 	if w.kind != "Deployment" && w.entry.Replaced == nil {
-		w.oldPod, w.oldRevisions, consequence = nil, nil, "its pods of other revisions are left as they are"
+		w.oldPod = nil
+		w.oldRevisions = nil
+		consequence = "its pods of other revisions are left as they are"
 	}
 	lost := w.entry.Diagnose(diag.RolloutUnseen, "spec.template",
 		"has no images, as in a capture by an earlier release, which drops update strategies too; %s", consequence)
@@ -35,7 +37,8 @@ func (l *loader) warnOfRevisions(w *workload) {
 	warn := func(kind *diag.Kind, format string, args ...any) {
 		l.diagnostics.Add(w.entry.Diagnose(kind, "spec.template", format, args...))
 	}
-	alone, current := w.entry.Replaced == nil, w.currentPod
+	alone := w.entry.Replaced == nil
+	current := w.currentPod
 	switch {
 	case w.rolls() && current != nil && slices.ContainsFunc(current.Status.Conditions, objects.SaysUnready):
 		warn(diag.PodsMayNotStart, "has pods that run and are not ready; they are taken to be starting, but if they keep failing the rollout is stuck")

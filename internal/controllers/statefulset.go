@@ -62,7 +62,8 @@ func (m *Manager) rollStatefulSet(replicas []replica, allowance int) {
 		if r.podState == nil || !r.old || r.held || r.ready && allowance <= 0 {
 			continue
 		}
-		if m.deletePods(r.podState); r.ready {
+		m.deletePods(r.podState)
+		if r.ready {
 			allowance--
 		}
 	}
@@ -80,7 +81,8 @@ func maxUnavailableOf(set *appsv1.StatefulSet, replicas int) int {
 // replicasOf lists the places in order, and the pods beyond them. An ordinal whose name another
 // workload's pod has taken is passed over. A pod that is not named by an ordinal takes a place too.
 func (m *Manager) replicasOf(c *controller, set *appsv1.StatefulSet) (replicas []replica, surplus []*podState) {
-	byOrdinal, prefix := make(map[int]*podState, len(c.pods)), c.name+"-"
+	byOrdinal := make(map[int]*podState, len(c.pods))
+	prefix := c.name + "-"
 	var unnumbered []*podState
 	for _, p := range c.pods {
 		if ordinal, err := strconv.Atoi(strings.TrimPrefix(p.pod.Name, prefix)); err == nil && byOrdinal[ordinal] == nil {
@@ -91,7 +93,8 @@ func (m *Manager) replicasOf(c *controller, set *appsv1.StatefulSet) (replicas [
 			surplus = append(surplus, p)
 		}
 	}
-	first, partition := int(ptr.Deref(set.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start), int(ptr.Deref(rollingUpdateOf(set).Partition, 0))
+	first := int(ptr.Deref(set.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start)
+	partition := int(ptr.Deref(rollingUpdateOf(set).Partition, 0))
 	for ordinal := first; len(replicas) < c.replicas; ordinal++ {
 		p := byOrdinal[ordinal]
 		delete(byOrdinal, ordinal)
@@ -99,7 +102,8 @@ func (m *Manager) replicasOf(c *controller, set *appsv1.StatefulSet) (replicas [
 			continue
 		}
 		if p == nil && len(unnumbered) > 0 {
-			p, unnumbered = unnumbered[0], unnumbered[1:]
+			p = unnumbered[0]
+			unnumbered = unnumbered[1:]
 		}
 		replicas = append(replicas, replica{ordinal, p, len(replicas) < partition})
 	}

@@ -24,9 +24,11 @@ type sample struct {
 
 func (l *loader) takeSample(w *workload, pod *v1.Pod) {
 	deployed := w.deployed()
-	template, certain := objects.TemplateOf(deployed.Object), deployed.Created && deployed != w.entry && len(l.running[w].newest) == 1
+	template := objects.TemplateOf(deployed.Object)
+	certain := deployed.Created && deployed != w.entry && len(l.running[w].newest) == 1
 	if set := w.replicaSetOf(pod); set != nil {
-		template, certain = &set.Spec.Template, true
+		template = &set.Spec.Template
+		certain = true
 	} else if stateful, is := deployed.Object.(*appsv1.StatefulSet); is && stateful.Status.UpdateRevision != "" {
 		certain = certain && stateful.Status.UpdateRevision == revisionOf(pod)
 	}
@@ -54,8 +56,10 @@ func (s *sample) applyTo(model *v1.Pod) (pod *v1.Pod, kept []string) {
 	declared := func(c v1.Container) bool {
 		return findContainer(s.template, c.Name) != nil || findContainer(&model.Spec, c.Name) != nil
 	}
-	inits, sidecars := slices.DeleteFunc(slices.Clone(s.pod.InitContainers), declared), slices.DeleteFunc(slices.Clone(s.pod.Containers), declared)
-	spec.InitContainers, spec.Containers = slices.Concat(inits, spec.InitContainers), slices.Concat(spec.Containers, sidecars)
+	inits := slices.DeleteFunc(slices.Clone(s.pod.InitContainers), declared)
+	sidecars := slices.DeleteFunc(slices.Clone(s.pod.Containers), declared)
+	spec.InitContainers = slices.Concat(inits, spec.InitContainers)
+	spec.Containers = slices.Concat(spec.Containers, sidecars)
 	for _, container := range slices.Concat(inits, sidecars) {
 		kept = append(kept, container.Name)
 	}
@@ -65,10 +69,12 @@ func (s *sample) applyTo(model *v1.Pod) (pod *v1.Pod, kept []string) {
 // keepResources leaves a container whose resources the change, or a LimitRange, has set.
 func (s *sample) keepResources(spec *v1.PodSpec) (kept []string) {
 	for container := range kube.Containers(spec) {
-		given, running := findContainer(s.template, container.Name), findContainer(s.pod, container.Name)
+		given := findContainer(s.template, container.Name)
+		running := findContainer(s.pod, container.Name)
 		if given != nil && equality.Semantic.DeepEqual(container.Resources, given.Resources) &&
 			len(running.Resources.Requests) > 0 && !equality.Semantic.DeepEqual(running.Resources.Requests, given.Resources.Requests) {
-			container.Resources, kept = running.Resources, append(kept, "the requests of "+container.Name)
+			container.Resources = running.Resources
+			kept = append(kept, "the requests of "+container.Name)
 		}
 	}
 	return kept
@@ -77,7 +83,8 @@ func (s *sample) keepResources(spec *v1.PodSpec) (kept []string) {
 func (s *sample) keepNodeSelector(spec *v1.PodSpec) (kept []string) {
 	for _, key := range slices.Sorted(maps.Keys(s.pod.NodeSelector)) {
 		if !labels.Set(s.template.NodeSelector).Has(key) && !labels.Set(spec.NodeSelector).Has(key) {
-			spec.NodeSelector, kept = labels.Merge(spec.NodeSelector, labels.Set{key: s.pod.NodeSelector[key]}), append(kept, "the node selector "+key)
+			spec.NodeSelector = labels.Merge(spec.NodeSelector, labels.Set{key: s.pod.NodeSelector[key]})
+			kept = append(kept, "the node selector "+key)
 		}
 	}
 	return kept
@@ -88,7 +95,8 @@ func (s *sample) keepTolerations(spec *v1.PodSpec) (kept []string) {
 	for _, toleration := range s.pod.Tolerations {
 		same := func(other v1.Toleration) bool { return other.MatchToleration(&toleration) }
 		if !strings.HasPrefix(toleration.Key, "node.kubernetes.io/") && !slices.ContainsFunc(slices.Concat(s.template.Tolerations, spec.Tolerations), same) {
-			spec.Tolerations, kept = append(spec.Tolerations, toleration), append(kept, strings.TrimSpace("the toleration "+toleration.Key))
+			spec.Tolerations = append(spec.Tolerations, toleration)
+			kept = append(kept, strings.TrimSpace("the toleration "+toleration.Key))
 		}
 	}
 	return kept

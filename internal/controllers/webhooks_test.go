@@ -14,7 +14,8 @@ func TestRolledPodsKeepWhatWebhooksChanged(t *testing.T) {
 		placement = "nodeSelector: {pool: a}, tolerations: [{key: gpu, operator: Exists}, {key: node.kubernetes.io/not-ready, operator: Exists}]"
 	)
 	cpu := func(container, amount string) string { return strings.Replace(container, "cpu: 1", "cpu: "+amount, 1) }
-	own, changed := served(kind, first, ""), withSpec(placement, pod(kind, "a", cpu(first, "3"), 0))
+	own := served(kind, first, "")
+	changed := withSpec(placement, pod(kind, "a", cpu(first, "3"), 0))
 	for name, c := range map[string]struct{ dump, change, want, warning string }{
 		"by the workload":    {own + changed, applied(kind, second, ""), "3 map[pool:a] 1", "keep the requests of main, the node selector pool, the toleration gpu,"},
 		"by its ReplicaSet":  {replicaSet("a", first, "") + changed, applied(kind, second, ""), "3 map[pool:a] 1", "keep the requests of main,"},

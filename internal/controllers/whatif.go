@@ -85,7 +85,8 @@ func (l *loader) applyScale(scale Scale) error {
 	var namespaces []string
 	for key, replicas := range l.scales() {
 		if key.kind == kind && key.name == scale.Name && (scale.Namespace == "" || scale.Namespace == key.namespace) {
-			*replicas, namespaces = scale.Replicas, append(namespaces, key.namespace)
+			*replicas = scale.Replicas
+			namespaces = append(namespaces, key.namespace)
 		}
 	}
 	slices.Sort(namespaces)

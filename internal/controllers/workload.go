@@ -151,7 +151,8 @@ func JobFinished(job *batchv1.Job) bool {
 }
 
 func jobPods(job *batchv1.Job, succeededPods int) int {
-	succeeded, parallelism := max(succeededPods, int(job.Status.Succeeded)), int(*job.Spec.Parallelism)
+	succeeded := max(succeededPods, int(job.Status.Succeeded))
+	parallelism := int(*job.Spec.Parallelism)
 	switch {
 	case ptr.Deref(job.Spec.Suspend, false) || JobFinished(job):
 		return 0

@@ -96,7 +96,8 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics 
 	l.warnOfUnsimulated()
 	l.refuseImmutableChanges()
 	l.checkNewBarePods()
-	if l.bufferOptions = whatIf.Buffers; l.bufferOptions.Inject {
+	l.bufferOptions = whatIf.Buffers
+	if l.bufferOptions.Inject {
 		l.readBuffers()
 	}
 	return l.Workloads, l.cluster, l.problems.Err()
@@ -160,7 +161,8 @@ func (l *loader) checkPodLimit() error {
 	total := len(l.cluster.Pods)
 	for _, w := range l.list {
 		missing := l.missingPods(w)
-		if total += missing; total > objects.MaxPods {
+		total += missing
+		if total > objects.MaxPods {
 			field := map[string]string{"Job": "spec.parallelism", "DaemonSet": "spec"}[w.kind]
 			return w.entry.Problemf(cmp.Or(field, "spec.replicas"), "%d more pods take the input past the limit of %d", missing, objects.MaxPods)
 		}

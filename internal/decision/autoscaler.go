@@ -54,7 +54,8 @@ func FirstState(seed int64) State { return State{Random: *rand.NewPCG(uint64(see
 
 // New fails on bad input only.
 func New(ctx context.Context, input Input, options Options) (_ *Autoscaler, err error) {
-	if options, err = Complete(ctx, options); err != nil {
+	options, err = Complete(ctx, options)
+	if err != nil {
 		return nil, err
 	}
 	a := &Autoscaler{options: &options, release: releases.Of(options.AutoscalerVersion)}
@@ -78,17 +79,20 @@ func New(ctx context.Context, input Input, options Options) (_ *Autoscaler, err 
 	a.quotas = a.chargeNodes(a.unusedQuotas(), a.nodes.kept)
 	a.warnOfRelease()
 	a.warnOfQuotas()
-	if cluster.Nodes = a.nodes.kept; !*options.DynamicResourceAllocation {
+	cluster.Nodes = a.nodes.kept
+	if !*options.DynamicResourceAllocation {
 		cluster.DeviceClasses = nil // They would back extended resources.
 	}
-	if a.snapshot, err = options.Scheduler.NewSnapshot(ctx, cluster, options.Engine); err != nil {
+	a.snapshot, err = options.Scheduler.NewSnapshot(ctx, cluster, options.Engine)
+	if err != nil {
 		return nil, err
 	}
 	return a, a.snapshot.PackLike(options.AutoscalerVersion)
 }
 
 func (a *Autoscaler) setInput(input *Input) {
-	a.input, a.now = input, sync.OnceValue(func() time.Time {
+	a.input = input
+	a.now = sync.OnceValue(func() time.Time {
 		if input.Now.IsZero() {
 			return kube.Newest(input.Cluster.Nodes, input.Cluster.Pods)
 		}

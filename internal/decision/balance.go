@@ -49,7 +49,8 @@ func (l *loop) balance(nodes int) (shares []share, total int) {
 	}
 	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(a.group.TargetSize, b.group.TargetSize) })
 	if len(shares) == 1 {
-		shares[0].nodes, nodes = min(nodes, winner.Group.Room()), 0
+		shares[0].nodes = min(nodes, winner.Group.Room())
+		nodes = 0
 	}
 	for range nodes {
 		var smallest *share

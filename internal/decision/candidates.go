@@ -43,7 +43,8 @@ type packing struct {
 type usage struct{ milliCPU, memory, gpus float64 }
 
 func (u *usage) add(list v1.ResourceList, times int) {
-	cpu, memory := list[v1.ResourceCPU], list[v1.ResourceMemory]
+	cpu := list[v1.ResourceCPU]
+	memory := list[v1.ResourceMemory]
 	u.milliCPU += float64(cpu.MilliValue()) * float64(times)
 	u.memory += float64(memory.Value()) * float64(times)
 	u.gpus += float64(kube.GPUs(list)) * float64(times)
@@ -51,10 +52,12 @@ func (u *usage) add(list v1.ResourceList, times int) {
 
 func (l *loop) findCandidates(ctx context.Context) error {
 	r := l.record
-	open, templates := make([]*Group, 0, len(r.Groups)), make([]*simulator.Template, 0, len(r.Groups))
+	open := make([]*Group, 0, len(r.Groups))
+	templates := make([]*simulator.Template, 0, len(r.Groups))
 	for _, group := range r.Groups {
 		if len(group.Skips) == 0 {
-			open, templates = append(open, group), append(templates, group.Template)
+			open = append(open, group)
+			templates = append(templates, group.Template)
 		}
 	}
 	podGroups := r.Snapshot.Shortlist(templates, r.PodGroups)
@@ -68,7 +71,8 @@ func (l *loop) findCandidates(ctx context.Context) error {
 		return err
 	}
 	for i, group := range open {
-		group.last.checked, group.last.rejections = podGroups[i], rejections[i]
+		group.last.checked = podGroups[i]
+		group.last.rejections = rejections[i]
 		var fitting []*equivalence.PodGroup
 		for j, rejection := range rejections[i] {
 			if rejection == nil {
@@ -97,7 +101,8 @@ func (r *Record) tryOnNewNodes(ctx context.Context, groups []*Group, podGroups [
 	for i, group := range groups {
 		for j, rejection := range rejections[i] {
 			if podGroup := podGroups[i][j]; rejection == nil {
-				podGroup.Schedulable, podGroup.SchedulableGroups = true, append(podGroup.SchedulableGroups, group.ID)
+				podGroup.Schedulable = true
+				podGroup.SchedulableGroups = append(podGroup.SchedulableGroups, group.ID)
 			}
 		}
 	}
@@ -125,9 +130,13 @@ func (l *loop) pack(ctx context.Context, c *Candidate) error {
 		if len(l.record.Candidates) <= mostEstimatesKept {
 			c.estimate = estimate
 		}
-		last.estimated, last.nodeLimit, last.packing = c.PodGroups, c.NodeLimit, l.sumUp(estimate, c.PodGroups)
+		last.estimated = c.PodGroups
+		last.nodeLimit = c.NodeLimit
+		last.packing = l.sumUp(estimate, c.PodGroups)
 	}
-	c.packing, c.NodeCount, c.PodCount = last.packing, last.packing.nodes, last.packing.pods
+	c.packing = last.packing
+	c.NodeCount = last.packing.nodes
+	c.PodCount = last.packing.pods
 	if c.Group.Info.ZeroOrMax && c.NodeCount > 0 {
 		c.NodeCount = c.Group.MaxSize
 	}
@@ -135,13 +144,15 @@ func (l *loop) pack(ctx context.Context, c *Candidate) error {
 }
 
 func (l *loop) sumUp(estimate *simulator.Estimate, podGroups []*equivalence.PodGroup) packing {
-	p, requestsOf := packing{nodes: estimate.NodeCount, packed: make([]int, len(podGroups))}, kube.Requests
+	p := packing{nodes: estimate.NodeCount, packed: make([]int, len(podGroups))}
+	requestsOf := kube.Requests
 	if !l.autoscaler.release.Has(releases.WholePodRequests) {
 		requestsOf = kube.ContainerRequests
 	}
 	for i, group := range estimate.Groups {
 		if packed := len(group.Nodes); packed > 0 {
-			p.packed[i], p.pods = packed, p.pods+packed
+			p.packed[i] = packed
+			p.pods = p.pods + packed
 			p.requested.add(requestsOf(podGroups[i].Pods[0]), packed)
 		}
 	}

@@ -39,7 +39,8 @@ func (a *Autoscaler) findAwaitingDrivers(c *nodeStates) {
 			if own == nil || at < 0 {
 				continue
 			}
-			if c.awaiting.Insert(name); !a.isNew(c.byName[name]) {
+			c.awaiting.Insert(name)
+			if !a.isNew(c.byName[name]) {
 				a.diagnostics.AddNew(diag.Simulated.New(diag.NodeGroup(group.Id()),
 					"node group %s has nodes that lack the CSI driver %s of its template, so they count as unready",
 					group.Id(), declared.CSINode.Spec.Drivers[at].Name))

@@ -84,7 +84,8 @@ func TestAQuotaHoldsOnlyInItsScope(t *testing.T) {
 			in.Deployment("web", "5", "4", ""))
 		input.Quotas = []decision.Quota{{Name: "team", Scope: labels.Set{"pool": "a"}.AsSelector(), Limits: map[string]int64{"cpu": cores}}}
 		record, _ := decide(t, input, options)
-		up, skip := record.ScaleUps[0], ""
+		up := record.ScaleUps[0]
+		skip := ""
 		if skips := record.Group("a").Skips; len(skips) > 0 {
 			skip = skips[0].Message()
 		}

@@ -18,7 +18,8 @@ var claimsIgnored = diag.AutoscalerMisled.New(diag.Flag("enable-dynamic-resource
 func (a *Autoscaler) withoutClaims(pod *v1.Pod) *v1.Pod {
 	a.diagnostics.AddNew(claimsIgnored)
 	pod = new(*pod)
-	pod.Spec.ResourceClaims, pod.Status.ResourceClaimStatuses = nil, nil
+	pod.Spec.ResourceClaims = nil
+	pod.Status.ResourceClaimStatuses = nil
 	return pod
 }
 
@@ -42,7 +43,9 @@ func (a *Autoscaler) findAwaitingDevices(c *nodeStates) {
 			continue
 		}
 		for _, name := range info.Members {
-			wanted, isNew, published := declared, a.isNew(c.byName[name]), completePools(c.slices[name])
+			wanted := declared
+			isNew := a.isNew(c.byName[name])
+			published := completePools(c.slices[name])
 			if copied != nil && (isNew || len(c.slices[name]) > 0) { // A copy of a member wins over the declared template.
 				wanted = nil
 			}
@@ -71,10 +74,12 @@ func completePools(resourceSlices []*resourceapi.ResourceSlice) map[string]int {
 		driver string
 		resourceapi.ResourcePool
 	}
-	seen, complete := map[pool]int64{}, map[string]int{}
+	seen := map[pool]int64{}
+	complete := map[string]int{}
 	for _, slice := range resourceSlices {
 		key := pool{slice.Spec.Driver, slice.Spec.Pool}
-		if seen[key]++; seen[key] == max(1, key.ResourceSliceCount) {
+		seen[key]++
+		if seen[key] == max(1, key.ResourceSliceCount) {
 			complete[key.driver]++
 		}
 	}

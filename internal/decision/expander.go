@@ -79,7 +79,8 @@ func (l *loop) choose(ctx context.Context, offers []*Candidate) (best *Candidate
 		for _, offer := range kept {
 			offer.EliminatedBy = ""
 		}
-		if left = kept; len(left) <= 1 {
+		left = kept
+		if len(left) <= 1 {
 			break
 		}
 	}
@@ -124,7 +125,8 @@ func (l *loop) expand(ctx context.Context, name string, offers []*Candidate) ([]
 		if !scored {
 			continue
 		}
-		switch offer.Scores = offer.Group.last.withScore(offer.Scores, name, score); {
+		offer.Scores = offer.Group.last.withScore(offer.Scores, name, score)
+		switch {
 		case len(best) == 0 || beats(name, score, best[0].Scores[name]):
 			best = []*Candidate{offer}
 		case score == best[0].Scores[name]:

@@ -49,7 +49,8 @@ func (a *Autoscaler) Decide(ctx context.Context, state State) (*Record, error) {
 		return nil, err
 	}
 	l.recordGrowth()
-	l.record.Next.Random, l.record.Next.Shuffle = r.Next.Random, true
+	l.record.Next.Random = r.Next.Random
+	l.record.Next.Shuffle = true
 	return l.record, nil
 }
 
@@ -72,7 +73,8 @@ func (l *loop) scaleUp(ctx context.Context) (Verdict, error) {
 		return ScaleUpNoOptionsAvailable, err
 	}
 	// 3. Which offer is best?
-	if r.Chosen, err = l.choose(ctx, offers); err != nil {
+	r.Chosen, err = l.choose(ctx, offers)
+	if err != nil {
 		return "", err
 	}
 	if r.Chosen == nil {
@@ -106,7 +108,8 @@ func (a *Autoscaler) whyHalted() DeferReason {
 func checkSizes(groups []*Group) error {
 	left := maxUpcomingNodes
 	for _, group := range groups {
-		if left -= group.Upcoming(group.NewSize); left < 0 {
+		left -= group.Upcoming(group.NewSize)
+		if left < 0 {
 			return limits.Errorf("node group %q: a size of %d passes the limit of %d upcoming nodes", group.ID, group.NewSize, maxUpcomingNodes)
 		}
 	}
@@ -117,6 +120,7 @@ func checkSizes(groups []*Group) error {
 func (l *loop) withdraw(reason Withdrawal) {
 	l.record.Withdrawn = reason
 	for _, podGroup := range l.record.PodGroups {
-		podGroup.Schedulable, podGroup.SchedulableGroups = false, nil
+		podGroup.Schedulable = false
+		podGroup.SchedulableGroups = nil
 	}
 }

@@ -148,9 +148,11 @@ func (l *loop) grow(g *Group, nodes int) {
 
 // Groups are the node groups as the input gives them, before any loop.
 func (a *Autoscaler) Groups() []*Group {
-	copies, groups := make([]Group, len(a.groups)), make([]*Group, len(a.groups))
+	copies := make([]Group, len(a.groups))
+	groups := make([]*Group, len(a.groups))
 	for i, given := range a.groups {
-		copies[i], groups[i] = Group{givenGroup: given, TargetSize: given.InputSize, NewSize: given.InputSize}, &copies[i]
+		groups[i] = &copies[i]
+		copies[i] = Group{givenGroup: given, TargetSize: given.InputSize, NewSize: given.InputSize}
 	}
 	return groups
 }

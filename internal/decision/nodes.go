@@ -41,9 +41,13 @@ type nodeStates struct {
 
 // readNodes goes on from the states of the input's first nodes, if those have been read before.
 func (a *Autoscaler) readNodes(known nodeStates) nodeStates {
-	c, unread := known, a.input.Cluster.Nodes[len(known.all):]
-	c.all, c.csiNodes = a.input.Cluster.Nodes, a.csiNodesByName()
-	c.byName, c.readiness, c.removing = withRoom(c.byName, len(unread)), withRoom(c.readiness, 0), withRoom(c.removing, 0)
+	c := known
+	unread := a.input.Cluster.Nodes[len(known.all):]
+	c.all = a.input.Cluster.Nodes
+	c.csiNodes = a.csiNodesByName()
+	c.byName = withRoom(c.byName, len(unread))
+	c.readiness = withRoom(c.readiness, 0)
+	c.removing = withRoom(c.removing, 0)
 	c.slices = map[string][]*resourceapi.ResourceSlice{}
 	for _, slice := range a.input.Cluster.ResourceSlices {
 		if name := slice.Spec.NodeName; name != nil {
@@ -51,7 +55,8 @@ func (a *Autoscaler) readNodes(known nodeStates) nodeStates {
 		}
 	}
 	for _, node := range unread {
-		if c.byName[node.Name] = node; kube.BeingRemoved(node) {
+		c.byName[node.Name] = node
+		if kube.BeingRemoved(node) {
 			c.removing[node.Name] = true
 		}
 	}

@@ -129,7 +129,8 @@ func (o *Options) provider() releases.Provider {
 
 func defaultsOf(release releases.Release) Options {
 	o := Defaults()
-	if o.DynamicResourceAllocation = new(release.Has(releases.DRAByDefault)); !release.Has(releases.LeastWasteByDefault) {
+	o.DynamicResourceAllocation = new(release.Has(releases.DRAByDefault))
+	if !release.Has(releases.LeastWasteByDefault) {
 		o.Expanders = []string{"random"}
 	}
 	return o

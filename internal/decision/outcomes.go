@@ -54,7 +54,8 @@ func (r *Record) Outcomes(ctx context.Context) (*Outcomes, error) {
 	}
 
 	var err error
-	if o.Unschedulable, err = r.findUnschedulable(ctx); err != nil {
+	o.Unschedulable, err = r.findUnschedulable(ctx)
+	if err != nil {
 		return nil, err
 	}
 	for _, podGroup := range r.PodGroups {

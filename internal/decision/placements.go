@@ -14,7 +14,8 @@ import (
 
 // addUpcomingNodes puts those that were already on their way before those that earlier loops asked for.
 func (l *loop) addUpcomingNodes(added map[string]int) error {
-	a, r := l.autoscaler, l.record
+	a := l.autoscaler
+	r := l.record
 	r.Groups = a.Groups()
 	for _, group := range r.Groups {
 		group.TargetSize += added[group.ID]
@@ -26,7 +27,9 @@ func (l *loop) addUpcomingNodes(added map[string]int) error {
 	if err := checkUpcomingObjects(r.Groups); err != nil {
 		return err
 	}
-	r.Snapshot, r.Quotas, r.Nodes = a.snapshot.Restart(), a.usedQuotas(r.Groups), make([]Node, len(a.nodes.kept))
+	r.Snapshot = a.snapshot.Restart()
+	r.Quotas = a.usedQuotas(r.Groups)
+	r.Nodes = make([]Node, len(a.nodes.kept))
 	for i, node := range a.nodes.kept {
 		r.Nodes[i].Name = node.Name
 	}
@@ -42,7 +45,9 @@ func (l *loop) addUpcomingNodes(added map[string]int) error {
 	for _, group := range r.Groups {
 		add(group, group.Upcoming(group.TargetSize)-group.Upcoming(group.InputSize), true)
 	}
-	if r.NodeCount, r.CountedNodes = len(r.Nodes), len(r.Nodes); !a.release.Has(releases.LimitCountsUnreadyNodes) {
+	r.NodeCount = len(r.Nodes)
+	r.CountedNodes = len(r.Nodes)
+	if !a.release.Has(releases.LimitCountsUnreadyNodes) {
 		r.CountedNodes -= len(a.nodes.kept) - a.nodes.schedulable
 	}
 	return nil
@@ -50,14 +55,18 @@ func (l *loop) addUpcomingNodes(added map[string]int) error {
 
 // placeOnPresentNodes makes the loop's own PodGroups from the pods that find no existing or upcoming node.
 func (l *loop) placeOnPresentNodes(ctx context.Context, shuffle bool) (err error) {
-	r, pending := l.record, l.record.Pending
+	r := l.record
+	pending := l.record.Pending
 	nodes := make([][]int, len(pending.Groups))
-	queue, random := pending.Queue, (*rand.Rand)(nil)
+	queue := pending.Queue
+	random := (*rand.Rand)(nil)
 	if shuffle {
-		queue, random = pending.shuffled(l.random), l.random
+		queue = pending.shuffled(l.random)
+		random = l.random
 	}
 	if r.Halted == "" {
-		if nodes, err = r.Snapshot.ScheduleAtRandom(ctx, queue, pending.Groups, random); err != nil {
+		nodes, err = r.Snapshot.ScheduleAtRandom(ctx, queue, pending.Groups, random)
+		if err != nil {
 			return err
 		}
 	}
@@ -76,25 +85,30 @@ func (l *loop) placeOnPresentNodes(ctx context.Context, shuffle bool) (err error
 
 // placeOnNewNodes follows the chosen packing, as far as the limits let its nodes through.
 func (l *loop) placeOnNewNodes(ctx context.Context, allowed int) error {
-	r, estimate := l.record, l.record.Chosen.estimate
+	r := l.record
+	estimate := l.record.Chosen.estimate
 	if estimate == nil {
 		var err error
-		if estimate, err = r.Snapshot.Estimate(ctx, r.Chosen.Group.Template, r.Chosen.PodGroups, simulator.UpTo(r.Chosen.NodeLimit)); err != nil {
+		estimate, err = r.Snapshot.Estimate(ctx, r.Chosen.Group.Template, r.Chosen.PodGroups, simulator.UpTo(r.Chosen.NodeLimit))
+		if err != nil {
 			return err
 		}
 	}
 	for i, packing := range estimate.Groups {
-		pods, nodes := r.Chosen.PodGroups[i].Pods, packing.Nodes
+		pods := r.Chosen.PodGroups[i].Pods
+		nodes := packing.Nodes
 		placement := Placement{make([]*v1.Pod, 0, len(nodes)), nodes[:0]}
 		var capped []*v1.Pod
 		for j, node := range nodes {
 			if node < allowed {
-				placement.Pods, placement.Nodes = append(placement.Pods, pods[j]), append(placement.Nodes, r.NodeCount+node)
+				placement.Pods = append(placement.Pods, pods[j])
+				placement.Nodes = append(placement.Nodes, r.NodeCount+node)
 			} else {
 				capped = append(capped, pods[j])
 			}
 		}
-		r.Placements, r.Deferred = append(r.Placements, placement), addDeferred(r.Deferred, capped, DeferredCapped)
+		r.Placements = append(r.Placements, placement)
+		r.Deferred = addDeferred(r.Deferred, capped, DeferredCapped)
 		if packing.Limited {
 			r.Deferred = addDeferred(r.Deferred, pods[len(nodes):], DeferredNodeLimit)
 		} else {

@@ -37,7 +37,8 @@ type PendingPods struct {
 func (a *Autoscaler) readPods() (running []*v1.Pod, pending *PendingPods) {
 	pending = &PendingPods{Ignored: map[IgnoreReason][]*v1.Pod{}, NonTriggering: map[*v1.Pod]bool{}}
 	all := a.input.Cluster.Pods
-	running, pending.Queue = make([]*v1.Pod, 0, len(all)), make([]*v1.Pod, 0, len(all))
+	running = make([]*v1.Pod, 0, len(all))
+	pending.Queue = make([]*v1.Pod, 0, len(all))
 	for _, injected := range a.input.Injected {
 		if injected.ByPriority {
 			all = append(slices.Clip(all), injected.Pods...)
@@ -46,7 +47,9 @@ func (a *Autoscaler) readPods() (running []*v1.Pod, pending *PendingPods) {
 		}
 	}
 	pending.injectedGroups = len(pending.Groups)
-	first, inOrder, lastPriority := len(pending.Queue), true, int32(0)
+	first := len(pending.Queue)
+	inOrder := true
+	lastPriority := int32(0)
 	for _, pod := range all {
 		if kube.Finished(pod) {
 			continue
@@ -63,7 +66,8 @@ func (a *Autoscaler) readPods() (running []*v1.Pod, pending *PendingPods) {
 				continue
 			}
 			pod = new(*pod) // It is about to be evicted, so it needs other room as well.
-			pod.Spec.NodeName, pod.Status.NominatedNodeName = "", ""
+			pod.Spec.NodeName = ""
+			pod.Status.NominatedNodeName = ""
 		}
 		if !*a.options.DynamicResourceAllocation && len(pod.Spec.ResourceClaims) > 0 {
 			pod = a.withoutClaims(pod)
@@ -77,7 +81,8 @@ func (a *Autoscaler) readPods() (running []*v1.Pod, pending *PendingPods) {
 			pending.NonTriggering[pod] = true
 		}
 		priority := corev1helpers.PodPriority(pod)
-		inOrder, lastPriority = inOrder && (len(pending.Queue) == first || priority <= lastPriority), priority
+		inOrder = inOrder && (len(pending.Queue) == first || priority <= lastPriority)
+		lastPriority = priority
 		pending.Queue = append(pending.Queue, pod)
 	}
 	if !inOrder {
@@ -122,7 +127,8 @@ func (in *Input) podSpecs(yield func(*v1.PodSpec) bool) {
 }
 
 func (p *PendingPods) inject(injected InjectedPods, groups []*equivalence.PodGroup) {
-	p.Queue, p.Groups = append(p.Queue, injected.Pods...), append(p.Groups, groups...)
+	p.Queue = append(p.Queue, injected.Pods...)
+	p.Groups = append(p.Groups, groups...)
 	if !injected.NonTriggering {
 		p.Count += len(injected.Pods)
 		return
@@ -146,7 +152,8 @@ func (p *PendingPods) shuffled(random *rand.Rand) []*v1.Pod {
 	if len(turns) > 0 && priorities[p.injectedGroups] != priorities[len(p.Groups)-1] { // The groups are in the order of their priority.
 		slices.SortStableFunc(turns, func(a, b int) int { return cmp.Compare(priorities[b], priorities[a]) })
 	}
-	queue, taken := slices.Clone(p.Queue), make([]int, len(p.Groups))
+	queue := slices.Clone(p.Queue)
+	taken := make([]int, len(p.Groups))
 	for i, group := range turns {
 		queue[len(queue)-len(turns)+i] = p.Groups[group].Pods[taken[group]]
 		taken[group]++

@@ -31,11 +31,13 @@ func (l *loop) priceScore(c *Candidate) (float64, bool) {
 	stabilizer := usage{milliCPU: 500, memory: 500 << 20}.price()
 	ratio := (*c.Group.Info.PricePerHour*float64(c.NodeCount) + stabilizer) / (c.requested.price() + stabilizer)
 
-	node, gpus := c.Group.Template.Node, l.autoscaler.gpus
+	node := c.Group.Template.Node
+	gpus := l.autoscaler.gpus
 	if _, accelerated := gpus.typeOf(node); accelerated || gpus.count(node.Status.Allocatable) > 0 {
 		return gpuUnfitness * ratio, true
 	}
-	cores, preferred := float64(max(1, node.Status.Capacity.Cpu().MilliValue()))/1000, preferredCores(l.autoscaler.nodes.schedulable)
+	cores := float64(max(1, node.Status.Capacity.Cpu().MilliValue())) / 1000
+	preferred := preferredCores(l.autoscaler.nodes.schedulable)
 	unfitness := max(cores/preferred, preferred/cores)
 	// The larger the scale-up, the less the size of each node matters.
 	return (1 + (unfitness-1)*(1-math.Tanh(float64(c.NodeCount-1)/15))) * ratio, true

@@ -80,7 +80,8 @@ func (a *Autoscaler) warnOfQuotas() {
 
 // chargeNodes returns a copy of the quotas. Releases before there were quotas count a member as part of its group's target size.
 func (a *Autoscaler) chargeNodes(quotas []QuotaUsage, nodes []*v1.Node) []QuotaUsage {
-	quotas, byTarget := cloneQuotas(quotas), !a.release.Has(releases.Quotas)
+	quotas = cloneQuotas(quotas)
+	byTarget := !a.release.Has(releases.Quotas)
 	inTarget := sets.New[*v1.Node]()
 	for _, group := range a.groups {
 		if byTarget && group.Template != nil {
@@ -186,7 +187,9 @@ func Overruns(quotas []QuotaUsage, group *Group, nodes int) []Overrun {
 	var overruns []Overrun
 	for _, q := range quotas {
 		for resource, amount := range q.charges(group.charges) {
-			if used, limit := q.Used[resource], q.Limits[resource]; int64(nodes) > max(0, limit-used)/amount {
+			used := q.Used[resource]
+			limit := q.Limits[resource]
+			if int64(nodes) > max(0, limit-used)/amount {
 				overruns = append(overruns, Overrun{q.Name, resource, plusTimes(0, amount, nodes), used, limit})
 			}
 		}
@@ -196,7 +199,8 @@ func Overruns(quotas []QuotaUsage, group *Group, nodes int) []Overrun {
 
 // Grown is the cluster's node count and its use of the quotas, once the loop's nodes are added.
 func (r *Record) Grown() (nodes int, quotas []QuotaUsage) {
-	nodes, quotas = r.CountedNodes, cloneQuotas(r.Quotas)
+	nodes = r.CountedNodes
+	quotas = cloneQuotas(r.Quotas)
 	for _, group := range r.Groups {
 		if added := group.Upcoming(group.NewSize) - group.Upcoming(group.TargetSize); added > 0 {
 			nodes += added

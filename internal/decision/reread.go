@@ -45,7 +45,8 @@ func growthBetween(before, after *simulator.Cluster) *growth {
 	g := &growth{nodes: after.Nodes[len(before.Nodes):], csiNodes: after.CSINodes[len(before.CSINodes):]}
 	for i, pod := range before.Pods {
 		if pod != after.Pods[i] {
-			g.wasPending, g.bound = append(g.wasPending, pod), append(g.bound, after.Pods[i])
+			g.wasPending = append(g.wasPending, pod)
+			g.bound = append(g.bound, after.Pods[i])
 		}
 	}
 	g.bound = append(g.bound, after.Pods[len(before.Pods):]...)
@@ -69,8 +70,10 @@ func (a *Autoscaler) canFollow(g *growth, input *Input) bool {
 func (a *Autoscaler) after(g *growth, input *Input) (_ *Autoscaler, err error) {
 	next := *a
 	next.setInput(input)
-	next.diagnostics, next.arrivedPods = slices.Clip(a.diagnostics), a.arrivedPods+len(g.bound)
-	next.nodes, next.pending = next.readNodes(a.nodes), a.pending.without(g.wasPending)
+	next.diagnostics = slices.Clip(a.diagnostics)
+	next.arrivedPods = a.arrivedPods + len(g.bound)
+	next.nodes = next.readNodes(a.nodes)
+	next.pending = a.pending.without(g.wasPending)
 	if err := next.readNodeGroups(a.groups); err != nil {
 		return nil, err
 	}
@@ -82,7 +85,8 @@ func (a *Autoscaler) after(g *growth, input *Input) (_ *Autoscaler, err error) {
 		return nil, nil
 	}
 	next.buildTemplates(running)
-	next.nodes.kept, next.quotas = next.nodes.all, next.chargeNodes(a.quotas, g.nodes)
+	next.quotas = next.chargeNodes(a.quotas, g.nodes)
+	next.nodes.kept = next.nodes.all
 	next.warnOfRelease()
 	next.warnOfQuotas()
 	next.snapshot, err = a.snapshot.WithArrivals(g.nodes, g.csiNodes, running)
@@ -105,13 +109,17 @@ func (a *Autoscaler) keepTemplates(earlier *Autoscaler, arrived []*v1.Pod) bool 
 		}
 	}
 	for i, group := range a.groups {
-		was, name := earlier.groups[i], group.TemplateNode
+		was := earlier.groups[i]
+		name := group.TemplateNode
 		same := group.TemplateSource == was.TemplateSource && name == was.TemplateNode && !gotDaemon[name] && a.nodes.csiNodes[name] == earlier.nodes.csiNodes[name]
 		if group.Info.Template != was.Info.Template || !same && earlier.nodes.byName[name] != nil {
 			return false
 		}
 		if same && group != was {
-			group.Template, group.RealNode, group.charges, group.last = was.Template, was.RealNode, was.charges, was.last
+			group.Template = was.Template
+			group.RealNode = was.RealNode
+			group.charges = was.charges
+			group.last = was.last
 		}
 	}
 	return true
@@ -148,9 +156,15 @@ func (p *PendingPods) without(pods []*v1.Pod) *PendingPods {
 
 // hasSameOtherObjects compares every list but those of a growth, so that it misses none that a Cluster gains.
 func hasSameOtherObjects(a, b simulator.Cluster) bool {
-	a.Nodes, a.Pods, a.CSINodes, b.Nodes, b.Pods, b.CSINodes = nil, nil, nil, nil, nil, nil
+	a.Nodes = nil
+	a.Pods = nil
+	a.CSINodes = nil
+	b.Nodes = nil
+	b.Pods = nil
+	b.CSINodes = nil
 	for field := range reflect.TypeOf(a).NumField() {
-		inA, inB := reflect.ValueOf(&a).Elem().Field(field), reflect.ValueOf(&b).Elem().Field(field)
+		inA := reflect.ValueOf(&a).Elem().Field(field)
+		inB := reflect.ValueOf(&b).Elem().Field(field)
 		if inA.Len() != inB.Len() {
 			return false
 		}

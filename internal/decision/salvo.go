@@ -32,7 +32,8 @@ func (r *Record) FirstRound() *Record {
 func (l *loop) scaleUpInRounds(ctx context.Context) (err error) {
 	for more := true; more && err == nil; {
 		l.findSkipped()
-		if l.record.Verdict, err = l.scaleUp(ctx); err != nil || !l.options.SalvoScaleUp {
+		l.record.Verdict, err = l.scaleUp(ctx)
+		if err != nil || !l.options.SalvoScaleUp {
 			return err
 		}
 		more, err = l.startNextRound(ctx)
@@ -78,7 +79,8 @@ func (l *loop) startNextRound(ctx context.Context) (bool, error) {
 	}
 	for _, before := range r.Groups {
 		group := *before
-		group.TargetSize, next.Groups = group.NewSize, append(next.Groups, &group)
+		next.Groups = append(next.Groups, &group)
+		group.TargetSize = group.NewSize
 	}
 	l.record = next
 	return true, nil

@@ -46,7 +46,8 @@ func Mismatches(o *Options, a, b *simulator.Template) iter.Seq[Mismatch] {
 		mayDiffer := func(key string) bool {
 			return slices.Contains(placementLabels, key) || slices.Contains(provider.IgnoredLabels, key) || slices.Contains(o.BalancingIgnoredLabels, key)
 		}
-		allocatable, free := *o.AllocatableDifferenceRatio, *o.FreeDifferenceRatio
+		allocatable := *o.AllocatableDifferenceRatio
+		free := *o.FreeDifferenceRatio
 		if compareResources("capacity", a.Node.Status.Capacity, b.Node.Status.Capacity, *o.MemoryDifferenceRatio, 0, yield) &&
 			compareResources("allocatable", a.Node.Status.Allocatable, b.Node.Status.Allocatable, allocatable, allocatable, yield) &&
 			compareResources("free", freeOn(a), freeOn(b), free, free, yield) {
@@ -70,7 +71,8 @@ func compareResources(what string, a, b v1.ResourceList, memoryRatio, otherRatio
 	for _, name := range kube.KeysOfBoth(a, b) {
 		inA, hasA := a[name]
 		inB, hasB := b[name]
-		x, y := float64(inA.MilliValue()), float64(inB.MilliValue())
+		x := float64(inA.MilliValue())
+		y := float64(inB.MilliValue())
 		ratio := otherRatio
 		if name == v1.ResourceMemory {
 			ratio = memoryRatio

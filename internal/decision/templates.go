@@ -58,7 +58,8 @@ func (a *Autoscaler) buildTemplates(running []*v1.Pod) {
 	daemonPods := map[string][]*v1.Pod{}
 	for _, group := range a.groups {
 		if built := group.last != nil; !built { // Template can be nil in either case.
-			if lacking = append(lacking, group); group.TemplateNode != "" {
+			lacking = append(lacking, group)
+			if group.TemplateNode != "" {
 				daemonPods[group.TemplateNode] = nil
 			}
 		}
@@ -77,7 +78,8 @@ func (a *Autoscaler) buildTemplates(running []*v1.Pod) {
 			group.Template = a.freshNode(group, member, a.options.ForceDaemonSets)
 			if declared := group.Info.Template; declared != nil && a.options.provider().FillsCopies {
 				status := &group.Template.Node.Status
-				status.Capacity, status.Allocatable = filled(status.Capacity, declared.Node.Status.Capacity), filled(status.Allocatable, declared.Node.Status.Allocatable)
+				status.Capacity = filled(status.Capacity, declared.Node.Status.Capacity)
+				status.Allocatable = filled(status.Allocatable, declared.Node.Status.Allocatable)
 			}
 		} else if group.TemplateSource == TemplateDeclared {
 			group.Template = a.freshNode(group, *group.Info.Template, true)
@@ -85,7 +87,8 @@ func (a *Autoscaler) buildTemplates(running []*v1.Pod) {
 				addDeprecatedLabels(group.Template.Node.Labels)
 			}
 		}
-		group.RealNode, group.last = a.realNode(group), &lastAnswers{}
+		group.RealNode = a.realNode(group)
+		group.last = &lastAnswers{}
 		if group.Template != nil {
 			group.charges = a.chargesOf(group.Template.Node)
 		}
@@ -107,11 +110,13 @@ func filled(list, other v1.ResourceList) v1.ResourceList {
 func (a *Autoscaler) chooseTemplateSource(group *givenGroup) {
 	switch good := slices.IndexFunc(group.Members, a.isFitToCopy); {
 	case good >= 0:
-		group.TemplateSource, group.TemplateNode = TemplateFromNode, group.Members[good].Name
+		group.TemplateSource = TemplateFromNode
+		group.TemplateNode = group.Members[good].Name
 	case group.Info.Template != nil:
 		group.TemplateSource = TemplateDeclared
 	case len(group.Members) > 0:
-		group.TemplateSource, group.TemplateNode = TemplateFromUnreadyNode, group.Members[0].Name
+		group.TemplateSource = TemplateFromUnreadyNode
+		group.TemplateNode = group.Members[0].Name
 	default:
 		group.TemplateSource = TemplateNone
 	}
@@ -131,7 +136,8 @@ func (a *Autoscaler) freshNode(group *givenGroup, template simulator.Template, a
 	node.Labels[v1.LabelHostname] = node.Name
 	node.Spec.Taints = slices.DeleteFunc(slices.Clone(node.Spec.Taints), a.options.isTransientTaint)
 	node.Spec.Unschedulable = node.Spec.Unschedulable && !a.options.ScaleFromUnschedulable
-	template.Node, template.Pods = &node, slices.Clip(template.Pods)
+	template.Node = &node
+	template.Pods = slices.Clip(template.Pods)
 	if !a.options.CSINodeAwareScheduling {
 		template.CSINode = nil
 	}

@@ -65,7 +65,8 @@ func (r *Record) withReasons(podGroups []*equivalence.PodGroup, groups []*Group,
 		}
 	}
 	var workers sync.WaitGroup
-	for from, step := 0, len(entries)/r.Flags.Workers+1; from < len(entries); from += step {
+	step := len(entries)/r.Flags.Workers + 1
+	for from := 0; from < len(entries); from += step {
 		workers.Go(func() { fill(from, min(from+step, len(entries))) })
 	}
 	workers.Wait()

@@ -121,7 +121,8 @@ func (p *pendingPod) nearest(r podTerm, node *NewNode) (place, neighbour string)
 	if !labelled {
 		return "", ""
 	}
-	if place = "in " + key + "=" + domain; key == v1.LabelHostname {
+	place = "in " + key + "=" + domain
+	if key == v1.LabelHostname {
 		place = "on a new node"
 	}
 	if other := r.first[domain]; other != nil {

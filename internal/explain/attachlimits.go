@@ -35,10 +35,12 @@ func (p *pendingPod) attachLimits(objection *simulator.Rejection, node *NewNode)
 
 func (p *pendingPod) missingDriver(driver, source string, node *NewNode) []Obstacle {
 	const needs = "CSIDriver %s has preventPodSchedulingIfMissing, and "
-	remedy, aware := change.Change{Action: change.DeclareCSIDriver, NodeGroup: node.group, Key: driver}, change.Change{Action: change.AwareOfCSINodes}
+	remedy := change.Change{Action: change.DeclareCSIDriver, NodeGroup: node.group, Key: driver}
+	aware := change.Change{Action: change.AwareOfCSINodes}
 	var csiNode *storagev1.CSINode
 	if node.copiedFrom != "" {
-		remedy.Action, csiNode = change.InstallCSIDriver, p.loop.csiNodes.get("", node.copiedFrom)
+		remedy.Action = change.InstallCSIDriver
+		csiNode = p.loop.csiNodes.get("", node.copiedFrom)
 	} else if declared := p.loop.groups[node.group].Info.Template; declared != nil {
 		csiNode = declared.CSINode
 	}
@@ -47,7 +49,8 @@ func (p *pendingPod) missingDriver(driver, source string, node *NewNode) []Obsta
 	}
 	found := remediable(aware, needs+"without --enable-csi-node-aware-scheduling no new node has a driver", driver)
 	if kube.CSIDriverOf(csiNode, driver) == nil {
-		found[0].Prerequisites, found[0].Remedies = found[0].Remedies, []change.Change{remedy}
+		found[0].Prerequisites = found[0].Remedies
+		found[0].Remedies = []change.Change{remedy}
 	}
 	return found
 }

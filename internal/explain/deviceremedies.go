@@ -21,14 +21,17 @@ func (l *loop) deviceRemedies(requests []resourceapi.DeviceRequest, node *NewNod
 		var class string
 		var count int64
 		if exact := request.Exactly; exact != nil {
-			class, count = exact.DeviceClassName, exact.Count
+			class = exact.DeviceClassName
+			count = exact.Count
 		} else if len(request.FirstAvailable) > 0 {
-			class, count = request.FirstAvailable[0].DeviceClassName, request.FirstAvailable[0].Count
+			class = request.FirstAvailable[0].DeviceClassName
+			count = request.FirstAvailable[0].Count
 		}
 		driver := l.driverOf(class)
 		declared := slices.ContainsFunc(node.ResourceSlices, func(slice *resourceapi.ResourceSlice) bool { return slice.Spec.Driver == driver })
 		if driver != "" && !declared && (declare.Key == "" || declare.Key == driver) {
-			declare.Key, declare.To = driver, declare.To+int(min(max(1, count), resourceapi.ResourceSliceMaxDevices))
+			declare.Key = driver
+			declare.To = declare.To + int(min(max(1, count), resourceapi.ResourceSliceMaxDevices))
 		}
 	}
 	if declare.Key == "" {

@@ -65,7 +65,8 @@ func (l *loop) describeRequest(request resourceapi.DeviceRequest) string {
 		if mode == resourceapi.DeviceAllocationModeAll {
 			text = "all devices"
 		}
-		if text += " of class " + class; l.deviceClasses.get("", class) == nil {
+		text += " of class " + class
+		if l.deviceClasses.get("", class) == nil {
 			text += ", which is not in the input"
 		}
 		for _, selector := range selectors {

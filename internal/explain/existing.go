@@ -24,7 +24,8 @@ func (e *Explainer) ExistingNodes(ctx context.Context, pod *v1.Pod) (string, err
 	if err != nil || len(rejections) == 0 {
 		return "", err
 	}
-	available, counts := 0, map[string]int{}
+	available := 0
+	counts := map[string]int{}
 	for _, rejection := range rejections {
 		switch {
 		case rejection == nil:
@@ -64,7 +65,8 @@ func (e *Explainer) DaemonShortages(pods []*v1.Pod) (lacks []string) {
 		info.SetNode(node)
 		for _, short := range noderesources.Fits(pod, info, nil, noderesources.ResourceRequestsOptions{EnablePodLevelResources: true}) {
 			name := short.ResourceName
-			needed, free := request(kube.Requests(pod), name), node.Status.Allocatable[name].DeepCopy()
+			needed := request(kube.Requests(pod), name)
+			free := node.Status.Allocatable[name].DeepCopy()
 			if name == v1.ResourceCPU {
 				free.SetMilli(max(0, short.Capacity-short.Used))
 			} else {

@@ -31,10 +31,12 @@ type Explainer struct {
 // New takes a simulation's first and last loop, which may be the same.
 func New(first, last *decision.Record) *Explainer {
 	e := &Explainer{last: newLoop(last, first), detailed: map[[3]string]*simulator.Rejection{}}
-	if e.first = e.last; first == last {
+	e.first = e.last
+	if first == last {
 		return e
 	}
-	e.first, e.stillPending = newLoop(first, first), make(map[*v1.Pod]bool, last.PodCount)
+	e.first = newLoop(first, first)
+	e.stillPending = make(map[*v1.Pod]bool, last.PodCount)
 	for _, podGroup := range last.PodGroups {
 		for _, pod := range podGroup.Pods {
 			e.stillPending[pod] = true
@@ -56,9 +58,11 @@ func (e *Explainer) NewNode(group string) *NewNode { return e.last.newNode(group
 
 // Obstacles has, by node group, the facts behind an unschedulable pod's rejections or skips.
 func (e *Explainer) Obstacles(pod *v1.Pod, rejections map[string]*simulator.Rejection) map[string][]Obstacle {
-	p, found := e.last.pendingPod(pod), map[string][]Obstacle{}
+	p := e.last.pendingPod(pod)
+	found := map[string][]Obstacle{}
 	for id, rejection := range rejections {
-		if found[id] = p.obstaclesIn(id, rejection); rejection.Plugin != "" {
+		found[id] = p.obstaclesIn(id, rejection)
+		if rejection.Plugin != "" {
 			found[id][0].Distance += p.hiddenShortages(rejection, e.NewNode(id))
 		}
 	}
@@ -125,7 +129,8 @@ func (e *Explainer) AllFailures(ctx context.Context, pod *v1.Pod) ([]FitResult, 
 	for _, group := range p.loop.record.Groups {
 		var own []*simulator.Rejection
 		if group.Template != nil {
-			own, objections = objections[0], objections[1:]
+			own = objections[0]
+			objections = objections[1:]
 		}
 		results = append(results, p.fitResult(group, own))
 	}
@@ -155,7 +160,8 @@ func (p *pendingPod) firstFailures(ctx context.Context) (results []FitResult, er
 	for _, group := range p.loop.record.Groups {
 		var objections []*simulator.Rejection
 		if group.Template != nil {
-			if objections, err = p.loop.record.Snapshot.Check(ctx, group.Template, alone); err != nil {
+			objections, err = p.loop.record.Snapshot.Check(ctx, group.Template, alone)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -172,7 +178,8 @@ func (p *pendingPod) fitResult(group *decision.Group, objections []*simulator.Re
 		}
 	}
 	result.Fits = group.Template != nil && len(result.Obstacles) == 0
-	if result.Obstacles = append(result.Obstacles, p.loop.skipReasons(group.ID)...); result.Fits {
+	result.Obstacles = append(result.Obstacles, p.loop.skipReasons(group.ID)...)
+	if result.Fits {
 		result.Obstacles = append(result.Obstacles, p.loop.withdrawal(group.ID)...)
 	}
 	return result

@@ -67,7 +67,8 @@ func termsOf(selector *v1.NodeSelector) terms {
 }
 
 func labelRequirement(expression v1.NodeSelectorRequirement) requirement {
-	key, values := expression.Key, strings.Join(expression.Values, ", ")
+	key := expression.Key
+	values := strings.Join(expression.Values, ", ")
 	if expression.Operator == v1.NodeSelectorOpIn {
 		return oneOf(key, expression.Values...)
 	}
@@ -80,7 +81,8 @@ func labelRequirement(expression v1.NodeSelectorRequirement) requirement {
 	}}
 	switch expression.Operator {
 	case v1.NodeSelectorOpExists:
-		r.text, r.value = "the label "+key, new("true")
+		r.text = "the label " + key
+		r.value = new("true")
 	case v1.NodeSelectorOpDoesNotExist:
 		r.text = "no label " + key
 	case v1.NodeSelectorOpGt:
@@ -134,7 +136,8 @@ func (n *NewNode) mismatch(whoNeeds string, r requirement, relax ...change.Actio
 	case labelled:
 		o.Detail += "a new node has " + r.key + "=" + actual
 	default:
-		o.Detail, o.Distance = o.Detail+n.subject()+" has no such label", ordinary
+		o.Detail = o.Detail + n.subject() + " has no such label"
+		o.Distance = ordinary
 	}
 	if at := slices.IndexFunc(n.members, r.matches); at >= 0 && !r.namesNode {
 		o.Detail += fmt.Sprintf(" (its member %s does match, but the autoscaler takes all of a group's nodes to be alike)", n.members[at].Name)

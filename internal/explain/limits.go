@@ -18,7 +18,8 @@ const noTemplate = "unknown, and it may be the answer: it has no node to copy an
 func (e *Explainer) SkipReasons(group string) []Obstacle { return e.last.skipReasons(group) }
 
 func (l *loop) skipReasons(id string) (found []Obstacle) {
-	r, group := l.record, l.groups[id]
+	r := l.record
+	group := l.groups[id]
 	if group.Template == nil {
 		message := decision.Skip{Reason: decision.SkipNoTemplate}.Message()
 		return []Obstacle{{Reason: message, Brief: "unknown", Detail: noTemplate, Distance: unknown}}

@@ -50,7 +50,8 @@ func newLoop(record, first *decision.Record) *loop {
 		nodeWithDriver: sync.OnceValue(func() map[string]string { return nodesByDriver(first.Input.Cluster.ResourceSlices) }),
 	}
 	for i, group := range record.Groups {
-		l.groups[group.ID], l.newNodes[group.ID] = group, sync.OnceValue(func() (node *NewNode) {
+		l.groups[group.ID] = group
+		l.newNodes[group.ID] = sync.OnceValue(func() (node *NewNode) {
 			if group.Template != nil {
 				node = describeNewNode(first.Groups[i], group.Template)
 			}
@@ -102,6 +103,8 @@ func (l *loop) pendingPod(pod *v1.Pod) *pendingPod {
 	p := &pendingPod{Pod: pod, loop: l, requests: kube.Requests(pod)}
 	p.selector = sync.OnceValue(func() []requirement { return selectorRequirements(pod.Spec.NodeSelector) })
 	p.affinity = sync.OnceValue(func() terms { return termsOf(kube.RequiredNodeAffinity(&pod.Spec)) })
-	p.resources, p.spreads, p.podTerms = sync.OnceValue(p.listResources), sync.OnceValue(p.countSpreads), sync.OnceValue(p.findPodTerms)
+	p.resources = sync.OnceValue(p.listResources)
+	p.spreads = sync.OnceValue(p.countSpreads)
+	p.podTerms = sync.OnceValue(p.findPodTerms)
 	return p
 }

@@ -49,7 +49,8 @@ var briefs = map[string]string{
 
 // obstacles lists the facts behind a plugin's objection. There is always at least one.
 func (p *pendingPod) obstacles(objection *simulator.Rejection, node *NewNode) (found []Obstacle) {
-	plugin, said := objection.Plugin, Said(objection)
+	plugin := objection.Plugin
+	said := Said(objection)
 	switch plugin {
 	case names.NodeUnschedulable:
 		found = p.cordon(node)
@@ -76,7 +77,9 @@ func (p *pendingPod) obstacles(objection *simulator.Rejection, node *NewNode) (f
 		found = fact("the scheduler's %s plugin refuses a new node: %s", plugin, said)
 	}
 	for i := range found {
-		found[i].Plugin, found[i].Reason, found[i].Brief = plugin, cmp.Or(found[i].Reason, said), cmp.Or(found[i].Brief, briefs[plugin], plugin)
+		found[i].Plugin = plugin
+		found[i].Reason = cmp.Or(found[i].Reason, said)
+		found[i].Brief = cmp.Or(found[i].Brief, briefs[plugin], plugin)
 	}
 	return found
 }

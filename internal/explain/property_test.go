@@ -28,7 +28,8 @@ func TestExplanationsAreCompleteAndTheSameOnBothEngines(t *testing.T) {
 		input, options := testcluster.Random(seed)
 		options.Scheduler = scheduler
 		run := func(engine simulator.Engine, workers int) (*orchestrator.Result, [][]explain.FitResult) {
-			options.Engine, options.Workers = engine, workers
+			options.Engine = engine
+			options.Workers = workers
 			history, err := timeline.Run(t.Context(), decision.Input{
 				Cluster: input.Cluster, DaemonSets: input.DaemonSets, NodeGroups: input.NodeGroups, NodeGroupInfos: input.NodeGroupInfos, Priorities: input.Priorities,
 			}, input.Workloads, options)

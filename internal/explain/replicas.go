@@ -29,7 +29,8 @@ func SameReasons(a, b map[string]*simulator.Rejection) bool {
 // replicaRules lists what can keep a pod off a new node that its replica fitted, each with the change that drops it.
 func replicaRules(pod *v1.Pod) (rules []string, relaxations []change.Change) {
 	add := func(rule string, action change.Action, key string) {
-		rules, relaxations = append(rules, rule), append(relaxations, change.Change{Action: action, Key: key})
+		rules = append(rules, rule)
+		relaxations = append(relaxations, change.Change{Action: action, Key: key})
 	}
 	for _, c := range pod.Spec.TopologySpreadConstraints {
 		if c.WhenUnsatisfiable == v1.DoNotSchedule {

@@ -38,14 +38,18 @@ func (p *pendingPod) shortages(messages []string, node *NewNode) (found []Obstac
 }
 
 func (p *pendingPod) shortage(name v1.ResourceName, node *NewNode) Obstacle {
-	needed, offered := p.requests[name], node.resource(name)
+	needed := p.requests[name]
+	offered := node.resource(name)
 	o := Obstacle{Brief: path.Base(string(name)), Detail: "needs " + words.Amount(name, needed) + " " + string(name) + "; ", Distance: unlikely}
 	if name == v1.ResourcePods {
-		o.Brief, o.Detail, o.Distance = "pod slots", "needs a pod slot; ", unfixable
+		o.Brief = "pod slots"
+		o.Detail = "needs a pod slot; "
+		o.Distance = unfixable
 	}
 	switch {
 	case offered == nil:
-		if o.Detail += node.subject() + " has none"; name == v1.ResourceEphemeralStorage { // Every real node has some.
+		o.Detail += node.subject() + " has none"
+		if name == v1.ResourceEphemeralStorage { // Every real node has some.
 			o.Distance = ordinary / 2.0
 		}
 		if node.copiedFrom == "" && name != v1.ResourcePods && node.mayArriveWith(name, needed) { // A real node has what it has.
@@ -89,7 +93,9 @@ func (p *pendingPod) hiddenShortages(objection *simulator.Rejection, node *NewNo
 		return 0
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.requests)) {
-		if needed, offered := p.requests[name], node.resource(name); !needed.IsZero() && (offered == nil || needed.Cmp(offered.Free) > 0) {
+		needed := p.requests[name]
+		offered := node.resource(name)
+		if !needed.IsZero() && (offered == nil || needed.Cmp(offered.Free) > 0) {
 			distance += p.shortage(name, node).Distance
 		}
 	}

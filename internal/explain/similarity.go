@@ -34,7 +34,9 @@ func (e *Explainer) Similarities(id string) (all []Similarity) {
 }
 
 func similarity(r *decision.Record, a, b *decision.Group) Similarity {
-	s, labels, named := Similarity{NodeGroup: b.ID}, 0, map[string]bool{}
+	s := Similarity{NodeGroup: b.ID}
+	labels := 0
+	named := map[string]bool{}
 	add := func(format string, args ...any) { s.Differences = append(s.Differences, fmt.Sprintf(format, args...)) }
 	for m := range decision.Mismatches(r.Flags, a.Template, b.Template) {
 		if m.What == "label" {

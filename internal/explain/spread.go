@@ -26,9 +26,11 @@ type spread struct {
 func (p *pendingPod) countSpreads() (spreads []spread) {
 	constraints, _ := kube.HardSpreads(p.Pod) // The scheduler's own message covers a selector that does not parse.
 	for _, constraint := range constraints {
-		s, covered := spread{Spread: constraint, counts: map[string]int{}}, map[*v1.Node]bool{}
+		s := spread{Spread: constraint, counts: map[string]int{}}
+		covered := map[*v1.Node]bool{}
 		for _, node := range p.loop.boundPods().nodes {
-			if covered[node] = s.Covers(node); covered[node] {
+			covered[node] = s.Covers(node)
+			if covered[node] {
 				s.counts[node.Labels[s.TopologyKey]] = 0
 			}
 		}
@@ -66,7 +68,9 @@ func (s *spread) against(pod *v1.Pod, node *NewNode) string {
 			here++
 		}
 	}
-	domains, fewest, emptiest := len(s.counts), here, s.emptiestBut(domain)
+	domains := len(s.counts)
+	fewest := here
+	emptiest := s.emptiestBut(domain)
 	if emptiest != "" {
 		fewest = min(here, s.counts[emptiest])
 	}
@@ -75,7 +79,8 @@ func (s *spread) against(pod *v1.Pod, node *NewNode) string {
 		domains++
 	}
 	if wanted := int(ptr.Deref(s.MinDomains, 1)); domains < wanted {
-		fewest, elsewhere = 0, fmt.Sprintf("minDomains is %d with only %d present", wanted, domains)
+		fewest = 0
+		elsewhere = fmt.Sprintf("minDomains is %d with only %d present", wanted, domains)
 	}
 	skew := here - fewest
 	if s.Selector.Matches(labels.Set(pod.Labels)) {

@@ -79,7 +79,9 @@ func byWorkload(pods []*v1.Pod) (groups [][]*v1.Pod) {
 	for _, pod := range pods {
 		at, known := index[kube.Workload(pod)]
 		if !known {
-			at, index[kube.Workload(pod)], groups = len(groups), len(groups), append(groups, nil)
+			at = len(groups)
+			index[kube.Workload(pod)] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[at] = append(groups[at], pod)
 	}

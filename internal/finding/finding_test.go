@@ -75,7 +75,8 @@ func TestFindings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var got, details []string
 			for _, f := range in.Run(t, append(c.documents, in.Group("g", "4", "maxSize: 9"))...).Findings {
-				got, details = append(got, fmt.Sprint(f.Kind, " ", f.Workloads, f.Nodes)), append(details, f.Detail)
+				got = append(got, fmt.Sprint(f.Kind, " ", f.Workloads, f.Nodes))
+				details = append(details, f.Detail)
 			}
 			assert.Equal(t, c.want, strings.Join(got, "\n"))
 			assert.Contains(t, strings.Join(details, "\n"), c.detail)

@@ -51,7 +51,8 @@ func ungroupedGPUs(h *timeline.History) []Finding {
 	for _, group := range h.Groups {
 		grouped.Insert(group.Info.Members...)
 	}
-	if nodes = slices.DeleteFunc(nodes, grouped.Has); len(nodes) == 0 {
+	nodes = slices.DeleteFunc(nodes, grouped.Has)
+	if len(nodes) == 0 {
 		return nil
 	}
 	f := Finding{Kind: UngroupedGPU, Nodes: nodes, Detail: fmt.Sprintf(

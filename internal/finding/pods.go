@@ -66,11 +66,13 @@ func disagreements(h *timeline.History) (found []Finding) {
 	for pod, at := range h.Layout.Placed() {
 		node := h.Layout.Nodes[at].Name
 		if node != "" && kube.Unschedulable(&pod.Status) != nil && pod.Status.NominatedNodeName == "" && !waited()[kube.Key(pod)] {
-			pods, nodeOf[pod] = append(pods, pod), node
+			pods = append(pods, pod)
+			nodeOf[pod] = node
 		}
 	}
 	for _, pods := range byWorkload(pods) {
-		said, node := "", nodeOf[pods[0]]
+		said := ""
+		node := nodeOf[pods[0]]
 		if message := kube.Unschedulable(&pods[0].Status).Message; message != "" {
 			said = " (" + message + ")"
 		}

@@ -60,7 +60,9 @@ func (s Selected) addValues(key string, values ...string) *selectedValues {
 // Labels appends a pod's labels so that two sets are equal if no selector tells them apart.
 func (s Selected) Labels(buf []byte, labels map[string]string) []byte {
 	for _, key := range sortedKeys(make([]string, 0, 16), labels) {
-		switch values, value := s[key], labels[key]; {
+		values := s[key]
+		value := labels[key]
+		switch {
 		case values == nil:
 		case values.all || values.named[value]:
 			buf = String(String(append(buf, 'v'), key), value)

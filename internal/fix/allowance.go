@@ -38,7 +38,8 @@ func (a *allowance) spent() bool { return a.left+a.credit <= a.costliest }
 
 func (a *allowance) charge(t *trial, steps int) {
 	t.steps += steps
-	a.left, a.costliest = a.left-steps, max(a.costliest, t.steps)
+	a.left = a.left - steps
+	a.costliest = max(a.costliest, t.steps)
 }
 
 // setupSteps counts an unbound claim as a pod, since a trial has to bind both.

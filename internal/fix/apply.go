@@ -16,7 +16,8 @@ import (
 // changedInput has the changes to nodes and groups. It copies whatever it changes.
 func (s *search) changedInput(changes []change.Change) decision.Input {
 	input := s.history.Input
-	input.NodeGroups, input.NodeGroupInfos = slices.Clone(input.NodeGroups), map[string]decision.NodeGroupInfo{}
+	input.NodeGroups = slices.Clone(input.NodeGroups)
+	input.NodeGroupInfos = map[string]decision.NodeGroupInfo{}
 	maps.Copy(input.NodeGroupInfos, s.history.Input.NodeGroupInfos)
 	if at := slices.IndexFunc(changes, change.Change.EditsNode); at >= 0 {
 		changeNodes(&input, s.givenGroup(changes[at].NodeGroup), changes)
@@ -49,7 +50,8 @@ func podEdit(stuck *stuckPods, changes []change.Change) func(*v1.Pod) *v1.Pod {
 	if !slices.ContainsFunc(changes, change.Change.EditsPod) {
 		return nil
 	}
-	alike, replicaKeys := map[string]bool{}, map[string]string{}
+	alike := map[string]bool{}
+	replicaKeys := map[string]string{}
 	for i, pod := range stuck.pods {
 		alike[string(fingerprint.Pod(nil, pod))] = true
 		if workload := stuck.workloads[i]; replicaKeys[workload] == "" {
@@ -62,7 +64,8 @@ func podEdit(stuck *stuckPods, changes []change.Change) func(*v1.Pod) *v1.Pod {
 	}
 	var key []byte
 	return func(pod *v1.Pod) *v1.Pod {
-		if key = fingerprint.Pod(key[:0], pod); alike[string(key)] || len(pod.OwnerReferences) > 0 && isReplica(pod) {
+		key = fingerprint.Pod(key[:0], pod)
+		if alike[string(key)] || len(pod.OwnerReferences) > 0 && isReplica(pod) {
 			return change.Pod(pod, changes)
 		}
 		return pod
@@ -80,7 +83,8 @@ func changeNodes(input *decision.Input, group *decision.Group, changes []change.
 	}
 	switch {
 	case addsGroup(changes):
-		id, template := group.ID+"-new", *group.Template
+		id := group.ID + "-new"
+		template := *group.Template
 		for slices.ContainsFunc(input.NodeGroups, func(other decision.NodeGroup) bool { return other.Id() == id }) {
 			id += "-new"
 		}
@@ -89,7 +93,8 @@ func changeNodes(input *decision.Input, group *decision.Group, changes []change.
 		input.NodeGroupInfos[id] = decision.NodeGroupInfo{Template: &template, RealNode: info.RealNode, PricePerHour: group.Info.PricePerHour}
 	case group.TemplateSource == decision.TemplateDeclared:
 		template := *info.Template
-		info.Template, template.Node = &template, change.Node(template.Node, changes)
+		info.Template = &template
+		template.Node = change.Node(template.Node, changes)
 		input.NodeGroupInfos[group.ID] = info
 	default:
 		input.NodeGroupInfos[group.ID] = info

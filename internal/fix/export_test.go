@@ -9,7 +9,8 @@ import (
 
 // SearchWithLeastAllowance has just enough to begin one plan, and returns the largest workload's fixes.
 func SearchWithLeastAllowance(ctx context.Context, history *timeline.History) ([]Fix, error) {
-	s, all := newSearch(history, explain.New(history.First, history.Last), Scope{}), findStuck(history.Pods, nil)
+	s := newSearch(history, explain.New(history.First, history.Last), Scope{})
+	all := findStuck(history.Pods, nil)
 	s.allowance.left = s.allowance.costliest + 1
 	err := s.run(ctx, all)
 	return all[0].fixes(), err

@@ -35,7 +35,8 @@ func TestEveryOfferedFixPlacesItsPods(t *testing.T) {
 	kinds := map[string]int{}
 	check := func(name string, fresh func() (orchestrator.Input, orchestrator.Options)) {
 		input, options := fresh()
-		options.Scheduler, options.Fixes = scheduler, true
+		options.Scheduler = scheduler
+		options.Fixes = true
 		result, err := orchestrator.Simulate(t.Context(), input, options)
 		require.NoError(t, err, name)
 		for _, offer := range offersIn(result) {
@@ -194,7 +195,8 @@ func (r *reader) resize(minSize, maxSize, targetSize int) {
 
 // split leaves the first zone, and the nodes that are on their way, to the group itself.
 func (r *reader) split(zones []string, maxSize int) {
-	info, size := r.input.NodeGroupInfos[r.group], r.status().TargetSize
+	info := r.input.NodeGroupInfos[r.group]
+	size := r.status().TargetSize
 	for _, zone := range zones[1:] {
 		part := orchestrator.NodeGroupInfo{PricePerHour: info.PricePerHour}
 		for _, node := range r.input.Cluster.Nodes {
@@ -204,7 +206,8 @@ func (r *reader) split(zones []string, maxSize int) {
 		}
 		info.Members = sets.List(sets.New(info.Members...).Delete(part.Members...))
 		id := r.group + "-" + zone
-		r.input.NodeGroups, r.input.NodeGroupInfos[id] = append(r.input.NodeGroups, orchestrator.NewNodeGroup(id, 0, maxSize, len(part.Members))), part
+		r.input.NodeGroups = append(r.input.NodeGroups, orchestrator.NewNodeGroup(id, 0, maxSize, len(part.Members)))
+		r.input.NodeGroupInfos[id] = part
 		size -= len(part.Members)
 	}
 	r.input.NodeGroupInfos[r.group] = info
@@ -227,7 +230,8 @@ func (r *reader) addGroup() {
 	if strings.HasSuffix(r.group, "-new") {
 		return
 	}
-	status, info := r.status(), r.input.NodeGroupInfos[r.group]
+	status := r.status()
+	info := r.input.NodeGroupInfos[r.group]
 	added := orchestrator.NodeGroupInfo{Template: info.Template, PricePerHour: info.PricePerHour}
 	for _, node := range r.input.Cluster.Nodes {
 		if node.Name == status.TemplateNode {
@@ -245,7 +249,8 @@ func (r *reader) addGroup() {
 		}
 	}
 	r.group += "-new"
-	r.input.NodeGroups, r.input.NodeGroupInfos[r.group] = append(r.input.NodeGroups, orchestrator.NewNodeGroup(r.group, 0, status.MaxSize, 0)), added
+	r.input.NodeGroups = append(r.input.NodeGroups, orchestrator.NewNodeGroup(r.group, 0, status.MaxSize, 0))
+	r.input.NodeGroupInfos[r.group] = added
 }
 
 type step struct {
@@ -330,7 +335,8 @@ var steps = []step{
 	}),
 	says(`add a StorageClass (\S*) like (\S*), .*`, func(r *reader, v []string) {
 		added := r.storageClass(v[1]).DeepCopy()
-		added.Name, r.input.Cluster.StorageClasses = v[0], append(r.input.Cluster.StorageClasses, added)
+		r.input.Cluster.StorageClasses = append(r.input.Cluster.StorageClasses, added)
+		added.Name = v[0]
 	}),
 	says(`set storageClassName: (\S*) on the unbound claims in namespace (\S*) that have none`, func(r *reader, v []string) {
 		for _, claim := range r.input.Cluster.PersistentVolumeClaims {
@@ -347,7 +353,9 @@ var steps = []step{
 			for container := range kube.Containers(spec) {
 				container.Resources = v1.ResourceRequirements{}
 			}
-			spec.Resources, spec.Overhead, spec.Containers[0].Resources.Requests = nil, nil, requests
+			spec.Resources = nil
+			spec.Overhead = nil
+			spec.Containers[0].Resources.Requests = requests
 		})
 	}),
 	says(`add a toleration for ([^=]*)=?(.*):(.*)`, func(r *reader, v []string) {
@@ -362,8 +370,10 @@ var steps = []step{
 		r.editPods(func(spec *v1.PodSpec) {
 			if required := kube.RequiredNodeAffinity(spec); required != nil {
 				for i := range required.NodeSelectorTerms {
-					term, onKey := &required.NodeSelectorTerms[i], func(e v1.NodeSelectorRequirement) bool { return e.Key == v[0] }
-					term.MatchExpressions, term.MatchFields = slices.DeleteFunc(term.MatchExpressions, onKey), slices.DeleteFunc(term.MatchFields, onKey)
+					term := &required.NodeSelectorTerms[i]
+					onKey := func(e v1.NodeSelectorRequirement) bool { return e.Key == v[0] }
+					term.MatchExpressions = slices.DeleteFunc(term.MatchExpressions, onKey)
+					term.MatchFields = slices.DeleteFunc(term.MatchFields, onKey)
 					if len(term.MatchExpressions)+len(term.MatchFields) == 0 {
 						spec.Affinity.NodeAffinity = nil
 					}

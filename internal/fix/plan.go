@@ -69,7 +69,8 @@ func (s *search) plansFor(ctx context.Context, stuck *stuckPods) (plans []plan, 
 // plansOn takes the likeliest remedy for each obstacle, and then some variations.
 func (s *search) plansOn(group *decision.Group, stuck *stuckPods, obstacles []explain.Obstacle) []plan {
 	likeliest := plan{group: group, distance: explain.Distance(obstacles)}
-	alternative, differs := likeliest, false
+	alternative := likeliest
+	differs := false
 	queued := len(s.scope.Queued) > 0 && slices.ContainsFunc(stuck.workloads, func(workload string) bool { return s.scope.Queued[workload] })
 	for _, o := range obstacles {
 		if o.Plugin == "" { // The group's skip reasons are left to unblock and raises.
@@ -79,8 +80,11 @@ func (s *search) plansOn(group *decision.Group, stuck *stuckPods, obstacles []ex
 		if len(remedies) == 0 {
 			return nil
 		}
-		likeliest, alternative = likeliest.with(o.Prerequisites...), alternative.with(o.Prerequisites...)
-		likeliest, alternative, differs = likeliest.with(remedies[0]), alternative.with(remedies[len(remedies)-1]), differs || len(remedies) > 1
+		likeliest = likeliest.with(o.Prerequisites...)
+		alternative = alternative.with(o.Prerequisites...)
+		likeliest = likeliest.with(remedies[0])
+		alternative = alternative.with(remedies[len(remedies)-1])
+		differs = differs || len(remedies) > 1
 	}
 	plans := []plan{s.unblock(likeliest)}
 	vary := func(variant plan) {
@@ -103,9 +107,12 @@ func (s *search) plansOn(group *decision.Group, stuck *stuckPods, obstacles []ex
 
 // unblock adds the steps that let the cluster and the group grow at all.
 func (s *search) unblock(p plan) plan {
-	last, found, remembered := s.history.Last, p.group.State, p.group.Info.State
+	last := s.history.Last
+	found := p.group.State
+	remembered := p.group.Info.State
 	if addsGroup(p.changes) { // A new group starts healthy.
-		found, remembered = decision.StateReady, decision.StateReady
+		found = decision.StateReady
+		remembered = decision.StateReady
 	}
 	switch {
 	case last.Halted == decision.DeferredNoReadyNodes:

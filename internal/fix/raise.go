@@ -38,17 +38,21 @@ func (s *search) withLeastRaise(ctx context.Context, stuck *stuckPods, p plan) (
 		return placed && (extra > 0 || latest.unplaced <= pods.Count()-len(pods.Triggered)-len(pods.Fit)-len(stuck.pods))
 	}
 
-	tooFew, ample := -1, s.ampleNodes()
+	tooFew := -1
+	ample := s.ampleNodes()
 	if !works(enough) {
 		s.allowance.credit = overdraftSteps // Or else an input that can pay for just one trial would get no fix.
 		possible := works(ample)
 		if possible {
-			tooFew, enough = enough, min(ample, max(enough+1, latest.added-s.history.Nodes))
+			tooFew = enough
+			enough = min(ample, max(enough+1, latest.added-s.history.Nodes))
 			for enough < ample && !works(enough) {
-				tooFew, enough = enough, min(ample, 2*enough)
+				tooFew = enough
+				enough = min(ample, 2*enough)
 			}
 		}
-		if s.allowance.credit = 0; !possible {
+		s.allowance.credit = 0
+		if !possible {
 			return nil, err
 		}
 	}
@@ -84,7 +88,8 @@ func (s *search) nodesFor(ctx context.Context, stuck *stuckPods, p plan) (int, e
 	if len(p.peers) > 0 { // One group stands in for them all.
 		changes = p.with(p.relaxation).changes
 	}
-	template, pods := *p.group.Template, make([]*v1.Pod, len(stuck.pods))
+	template := *p.group.Template
+	pods := make([]*v1.Pod, len(stuck.pods))
 	template.Node = change.NewNode(template.Node, changes)
 	for i, pod := range stuck.pods {
 		pods[i] = change.Pod(pod, changes)
@@ -102,7 +107,8 @@ func (s *search) raises(stuck *stuckPods, p plan, extra int) (changes []change.C
 	if extra == 0 {
 		return nil
 	}
-	group, flags := p.group, s.history.Last.Flags
+	group := p.group
+	flags := s.history.Last.Flags
 	if group.Info.ZeroOrMax {
 		extra = max(extra, group.Room())
 	}
@@ -112,7 +118,8 @@ func (s *search) raises(stuck *stuckPods, p plan, extra int) (changes []change.C
 		}
 	}
 	extra *= 1 + len(p.peers)
-	step, limit := group.NewSize-s.history.First.Group(group.ID).InputSize+extra, *flags.MaxNodesPerScaleUp
+	step := group.NewSize - s.history.First.Group(group.ID).InputSize + extra
+	limit := *flags.MaxNodesPerScaleUp
 	if limit > 0 && step > limit && (stuck.waits() || flags.AllOrNothing) { // Otherwise it only takes more loops.
 		changes = append(changes, change.Change{Action: change.RaiseMaxNodesPerScaleUp, To: step})
 	}
@@ -123,7 +130,8 @@ func (s *search) raises(stuck *stuckPods, p plan, extra int) (changes []change.C
 	for _, overrun := range decision.Overruns(quotas, group, extra) {
 		raise := change.Change{Action: change.RaiseTotal, Key: overrun.Resource, To: int(decision.TotalOf(overrun.Resource).RoundUp(overrun.Used + overrun.Needed))}
 		if overrun.Quota != decision.ClusterWide {
-			raise.Action, raise.Value = change.RaiseQuota, overrun.Quota
+			raise.Action = change.RaiseQuota
+			raise.Value = overrun.Quota
 		}
 		changes = append(changes, raise)
 	}

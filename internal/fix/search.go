@@ -72,7 +72,8 @@ func newSearch(history *timeline.History, explainer *explain.Explainer, scope Sc
 
 // Search returns what it finds by the first pod of each entry.
 func Search(ctx context.Context, history *timeline.History, explainer *explain.Explainer, scope Scope) (map[*v1.Pod]Found, error) {
-	all, found := findStuck(history.Pods, scope.Focus), map[*v1.Pod]Found{}
+	all := findStuck(history.Pods, scope.Focus)
+	found := map[*v1.Pod]Found{}
 	if len(all) == 0 {
 		return found, nil
 	}
@@ -115,7 +116,8 @@ func (s *search) run(ctx context.Context, all []*stuckPods) error {
 
 // tryWaiting simulates no change at all, for pods that may fit once others have been placed.
 func (s *search) tryWaiting(ctx context.Context, stuck *stuckPods) error {
-	spec, scaleUps := &stuck.pods[0].Spec, s.history.Last.FirstRound().ScaleUps
+	spec := &stuck.pods[0].Spec
+	scaleUps := s.history.Last.FirstRound().ScaleUps
 	if len(scaleUps) == 0 || s.history.Last.Flags.UntilStable || stuck.reason == "" && !kube.HasHardSpread(spec) && len(kube.RequiredAffinity(spec)) == 0 {
 		return nil
 	}
@@ -139,7 +141,8 @@ func (s *search) tryNextPlan(ctx context.Context, stuck *stuckPods, round int) (
 		return nil
 	}
 	if round == 0 {
-		if stuck.plans, err = s.plansFor(ctx, stuck); err != nil {
+		stuck.plans, err = s.plansFor(ctx, stuck)
+		if err != nil {
 			return err
 		}
 	}
@@ -149,7 +152,8 @@ func (s *search) tryNextPlan(ctx context.Context, stuck *stuckPods, round int) (
 		if err != nil {
 			return err
 		}
-		if stuck.plans = stuck.plans[1:]; len(changes) > 0 {
+		stuck.plans = stuck.plans[1:]
+		if len(changes) > 0 {
 			if len(next.peers) > 0 && changes[0].NodeGroup != "" { // The first group may have needed no change.
 				next.group = s.history.Last.Group(changes[0].NodeGroup)
 			}

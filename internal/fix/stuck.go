@@ -40,11 +40,14 @@ func findStuck(outcomes *decision.Outcomes, focus func(*v1.Pod) bool) (all []*st
 		key := explain.ReplicaKey(pods[0])
 		at := slices.IndexFunc(byKey[key], func(s *stuckPods) bool { return s.reason == reason && explain.SameReasons(s.rejections, rejections) })
 		if at < 0 {
-			at, all = len(byKey[key]), append(all, &stuckPods{reason: reason, rejections: rejections})
+			at = len(byKey[key])
+			all = append(all, &stuckPods{reason: reason, rejections: rejections})
 			byKey[key] = append(byKey[key], all[len(all)-1])
 		}
 		s := byKey[key][at]
-		s.entries, s.pods, s.names = append(s.entries, pods[0]), append(s.pods, pods...), append(s.names, kube.Keys(pods)...)
+		s.entries = append(s.entries, pods[0])
+		s.pods = append(s.pods, pods...)
+		s.names = append(s.names, kube.Keys(pods)...)
 		for _, pod := range pods {
 			s.workloads = append(s.workloads, kube.Workload(pod))
 		}

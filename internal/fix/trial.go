@@ -55,13 +55,15 @@ func keyOf(changes []change.Change, stuck *stuckPods) trialKey {
 // try reports whether some changes place all the stuck pods. Once the allowance is spent, nothing new works.
 func (s *search) try(ctx context.Context, stuck *stuckPods, changes []change.Change) (t *trial, works bool, err error) {
 	key := keyOf(changes, stuck)
-	if t = s.trials[key]; t == nil {
+	t = s.trials[key]
+	if t == nil {
 		if s.allowance.spent() {
 			return nil, false, nil
 		}
 		t = &trial{input: s.changedInput(changes), options: change.Options(*s.history.First.Flags, changes)}
 		t.options.Engine = cmp.Or(s.scope.Engine, simulator.Fast)
-		t.workloads, s.trials[key] = s.changedWorkloads(stuck, changes), t
+		t.workloads = s.changedWorkloads(stuck, changes)
+		s.trials[key] = t
 		if !t.options.UntilStable {
 			err = s.runOneLoop(ctx, t)
 		}
@@ -80,9 +82,12 @@ func (s *search) try(ctx context.Context, stuck *stuckPods, changes []change.Cha
 
 // places also counts the workload's pods, since replicas can trade places, and a rollout can get stuck on later ones.
 func (s *search) places(t *trial, stuck *stuckPods) bool {
-	atOnce, inTheEnd, freed := true, t.pending != nil && !stuck.waits(), map[string]int{}
+	atOnce := true
+	inTheEnd := t.pending != nil && !stuck.waits()
+	freed := map[string]int{}
 	for i, name := range stuck.names {
-		atOnce, inTheEnd = atOnce && t.atOnce.Has(name), inTheEnd && !t.pending[name]
+		atOnce = atOnce && t.atOnce.Has(name)
+		inTheEnd = inTheEnd && !t.pending[name]
 		freed[stuck.workloads[i]]++
 	}
 	for workload, count := range freed {
@@ -103,7 +108,9 @@ func (s *search) runOneLoop(ctx context.Context, t *trial) error {
 	s.allowance.charge(t, setupSteps(&t.input)+loopSteps(record))
 	t.noteSizes(record)
 	fit, triggered := record.Split(record.Pending.NonTriggering)
-	t.atOnce, t.added, t.unplaced = sets.New(kube.Keys(append(triggered, fit...))...), single.Added(), record.Pending.Count-len(fit)-len(triggered)
+	t.atOnce = sets.New(kube.Keys(append(triggered, fit...))...)
+	t.added = single.Added()
+	t.unplaced = record.Pending.Count - len(fit) - len(triggered)
 	return nil
 }
 
@@ -112,7 +119,8 @@ func (s *search) advance(ctx context.Context, t *trial) (err error) {
 	if t.running == nil {
 		options := t.options
 		options.UntilStable = true
-		if t.running, err = timeline.Start(ctx, t.input, t.workloads, options); err != nil {
+		t.running, err = timeline.Start(ctx, t.input, t.workloads, options)
+		if err != nil {
 			return err
 		}
 		s.allowance.charge(t, setupSteps(&t.input))
@@ -123,7 +131,9 @@ func (s *search) advance(ctx context.Context, t *trial) (err error) {
 	}
 	s.allowance.charge(t, tickSteps(record))
 	t.noteSizes(record)
-	if t.added, t.done = t.running.Added(), t.running.Done(); t.running.AtRest() {
+	t.added = t.running.Added()
+	t.done = t.running.Done()
+	if t.running.AtRest() {
 		t.noteEnd(record)
 	}
 	if t.done {
@@ -140,7 +150,9 @@ func (t *trial) noteSizes(record *decision.Record) {
 }
 
 func (t *trial) noteEnd(last *decision.Record) {
-	t.groupOf, t.pending, t.pendingByWorkload = map[string]string{}, map[string]bool{}, map[string]int{}
+	t.groupOf = map[string]string{}
+	t.pending = map[string]bool{}
+	t.pendingByWorkload = map[string]int{}
 	layout := t.running.Layout()
 	for pod, node := range layout.Placed() {
 		t.groupOf[kube.Key(pod)] = layout.Nodes[node].NodeGroup

@@ -29,7 +29,9 @@ func (s *search) plansAcrossZones(stuck *stuckPods, results []explain.FitResult)
 				continue
 			}
 			if domain := group.Template.Node.Labels[relaxation.Key]; !seen[domain] {
-				seen[domain], groups, unblocked = true, append(groups, group), unblocked.with(s.unblock(plan{group: group}).changes...)
+				seen[domain] = true
+				groups = append(groups, group)
+				unblocked = unblocked.with(s.unblock(plan{group: group}).changes...)
 			}
 		}
 		if len(groups) > 1 {

@@ -57,12 +57,14 @@ func scan(words []string) (args []Arg, diagnostics diag.List, errs []error) {
 		if !hasValue {
 			name, value, hasValue = strings.Cut(name, " ")
 		}
-		if name = string(Normalize(nil, name)); name == "namespace" { // On our command line, people would take that for kubectl's.
+		name = string(Normalize(nil, name))
+		if name == "namespace" { // On our command line, people would take that for kubectl's.
 			name = namespaceFlag
 		}
 		flag := set.Lookup(name)
 		if takesValue := flag != nil && flag.NoOptDefVal == ""; !hasValue && len(words) > 0 && (takesValue || flag == nil && !strings.HasPrefix(words[0], "-")) {
-			value, words = words[0], words[1:]
+			value = words[0]
+			words = words[1:]
 		} else if !hasValue && takesValue {
 			errs = append(errs, fmt.Errorf("--%s needs a value", name))
 			continue

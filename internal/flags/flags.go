@@ -56,7 +56,9 @@ type GroupBounds struct {
 func New() *pflag.FlagSet { return new(Settings).define() }
 
 func (s *Settings) define() *pflag.FlagSet {
-	set, o, defaults := pflag.NewFlagSet("simulation", pflag.ContinueOnError), &s.Options, decision.Defaults()
+	set := pflag.NewFlagSet("simulation", pflag.ContinueOnError)
+	o := &s.Options
+	defaults := decision.Defaults()
 	set.SortFlags = false
 	custom := func(name, standard, usage string, parse func(string) error) {
 		set.Var(&parsed{parse: parse, standard: standard}, name, usage)
@@ -139,21 +141,24 @@ func (s *Settings) define() *pflag.FlagSet {
 
 // Normalize accepts the other spellings that the autoscaler accepts.
 func Normalize(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-	if name = strings.ReplaceAll(name, "_", "-"); name == "scheduler-config-file" {
+	name = strings.ReplaceAll(name, "_", "-")
+	if name == "scheduler-config-file" {
 		return "scheduler-config"
 	}
 	return pflag.NormalizedName(name)
 }
 
 func (s *Settings) setNow(text string) (err error) {
-	if s.Now, err = time.Parse(time.RFC3339, text); err != nil {
+	s.Now, err = time.Parse(time.RFC3339, text)
+	if err != nil {
 		return errors.New("want a time such as 2026-01-05T10:00:00Z")
 	}
 	return nil
 }
 
 func (s *Settings) setEngine(name string) error {
-	if s.Options.Engine = simulator.Engine(name); s.Options.Engine != simulator.Fast && s.Options.Engine != simulator.Reference {
+	s.Options.Engine = simulator.Engine(name)
+	if s.Options.Engine != simulator.Fast && s.Options.Engine != simulator.Reference {
 		return errors.New("want fast or reference")
 	}
 	return nil
@@ -162,7 +167,8 @@ func (s *Settings) setEngine(name string) error {
 func (s *Settings) setExpanders(chain string) error {
 	s.Options.Expanders = nil
 	for name := range strings.SplitSeq(chain, ",") {
-		if name = strings.TrimSpace(name); !slices.Contains(decision.ExpanderNames, name) && name != "grpc" {
+		name = strings.TrimSpace(name)
+		if !slices.Contains(decision.ExpanderNames, name) && name != "grpc" {
 			return fmt.Errorf("unknown expander %q: want %s", name, strings.Join(decision.ExpanderNames, ", "))
 		}
 		s.Options.Expanders = append(s.Options.Expanders, name)

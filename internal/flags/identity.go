@@ -32,7 +32,8 @@ func (s *Settings) setVersion(text string) error {
 }
 
 func (s *Settings) setDefaultArch(name string) error {
-	if s.DefaultArch = name; !slices.Contains(architectures, name) {
+	s.DefaultArch = name
+	if !slices.Contains(architectures, name) {
 		return errors.New("want one of " + strings.Join(architectures, ", "))
 	}
 	return nil

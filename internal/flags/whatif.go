@@ -53,7 +53,8 @@ func (s *Settings) addScale(text string) error {
 }
 
 func (s *Settings) setHPA(bound string) error {
-	if s.WhatIf.HPA = bound; bound != "min" && bound != "max" {
+	s.WhatIf.HPA = bound
+	if bound != "min" && bound != "max" {
 		return errors.New("want min or max")
 	}
 	return nil

@@ -88,7 +88,8 @@ func (c *Catalogue) Find(name string) (Type, error) {
 	if t := c.Lookup(name); t.Name != "" {
 		return t, nil
 	}
-	names, distances := c.Match("*"), map[string]int{}
+	names := c.Match("*")
+	distances := map[string]int{}
 	for _, known := range names {
 		distances[known] = editDistance(Key(name), Key(known))
 	}
@@ -123,7 +124,9 @@ func editDistance(a, b string) int {
 			if a[i] != b[j] {
 				diagonal++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			above := row[j+1]
+			row[j+1] = min(diagonal, row[j]+1, above+1)
+			diagonal = above
 		}
 	}
 	return row[len(b)]

@@ -49,7 +49,8 @@ func RegionOfZone(cloud Cloud, zone string) string {
 // Of goes by the node's labels, and is nil if no price applies. spot says so of a node whose labels may not.
 // Where nothing tells the region, a price of any region applies.
 func (p Prices) Of(node *v1.Node, spot bool) *Price {
-	name, region := kube.InstanceType(node), cmp.Or(RegionOf(node), p.Region)
+	name := kube.InstanceType(node)
+	region := cmp.Or(RegionOf(node), p.Region)
 	if name == "" {
 		return nil
 	}

@@ -45,7 +45,10 @@ var layouts = map[Cloud]func(Machine) layout{AWS: eksLayout, GCE: gkeLayout, Azu
 func (m Machine) Resources() (capacity, allocatable v1.ResourceList) {
 	l := layouts[m.Cloud](m)
 	if m.Unreserved {
-		l.reservedMilliCPU, l.reservedMiB, l.reservedDiskBytes, l.pods = 0, 0, 0, cmp.Or(m.MaxPods, DefaultMaxPods)
+		l.reservedMilliCPU = 0
+		l.reservedMiB = 0
+		l.reservedDiskBytes = 0
+		l.pods = cmp.Or(m.MaxPods, DefaultMaxPods)
 	}
 	return m.list(m.CPUs*1000, l.memoryMiB, l.diskBytes, l.pods),
 		m.list(m.CPUs*1000-l.reservedMilliCPU, l.memoryMiB-l.reservedMiB-evictionMiB, l.diskBytes*9/10-l.reservedDiskBytes, l.pods)
@@ -53,7 +56,8 @@ func (m Machine) Resources() (capacity, allocatable v1.ResourceList) {
 
 // Nominal is both the capacity and the allocatable of the autoscaler's template on AWS and Azure.
 func (m Machine) Nominal() v1.ResourceList {
-	if m.GPUs += m.OtherGPUs; m.Cloud == Azure {
+	m.GPUs += m.OtherGPUs
+	if m.Cloud == Azure {
 		return m.list(m.CPUs*1000, m.MemoryMiB/1024*1024, cmp.Or(m.DiskGiB, aksDiskGiB)*gibibyte, DefaultMaxPods)
 	}
 	return m.list(m.CPUs*1000, m.MemoryMiB, 0, DefaultMaxPods)
@@ -80,7 +84,8 @@ type tier struct{ upTo, perMyriad int64 }
 func tiered(amount int64, tiers ...tier) int64 {
 	var sum, from int64
 	for _, t := range tiers {
-		sum, from = sum+max(0, min(amount, t.upTo)-from)*t.perMyriad, t.upTo
+		sum = sum + max(0, min(amount, t.upTo)-from)*t.perMyriad
+		from = t.upTo
 	}
 	return sum / 10_000
 }
@@ -103,7 +108,8 @@ func eksLayout(m Machine) layout {
 	if m.Interfaces > 0 && m.Addresses > 0 {
 		addressed = m.Interfaces*(m.Addresses-1) + 2
 	}
-	pods, lost := addressed, 0.04 // What hypervisor and kernel take has no formula; the shares are fitted to real nodes.
+	pods := addressed
+	lost := 0.04 // What hypervisor and kernel take has no formula; the shares are fitted to real nodes.
 	if m.MemoryMiB <= 16<<10 {
 		lost = 0.065
 	}
@@ -120,7 +126,8 @@ func eksLayout(m Machine) layout {
 }
 
 func gkeLayout(m Machine) layout {
-	memory, disk := float64(m.MemoryMiB), float64(cmp.Or(m.DiskGiB, 100))
+	memory := float64(m.MemoryMiB)
+	disk := float64(cmp.Or(m.DiskGiB, 100))
 	kernel := memory/64 + 16 + min(0.00175*memory, 248)
 	if memory > 3<<10 {
 		kernel += 64
@@ -141,7 +148,8 @@ func gkeLayout(m Machine) layout {
 const aksDiskGiB = 128
 
 func aksLayout(m Machine) layout {
-	pods, lost := cmp.Or(m.MaxPods, DefaultMaxPods), 0.025
+	pods := cmp.Or(m.MaxPods, DefaultMaxPods)
+	lost := 0.025
 	if m.MemoryMiB < 16<<10 {
 		lost = 0.04
 	}

@@ -30,11 +30,13 @@ func WithCSIDriver(csiNode *storagev1.CSINode, name string, limit int) *storagev
 	if csiNode != nil {
 		changed = *csiNode
 	}
-	if changed.Spec.Drivers = slices.Clone(changed.Spec.Drivers); CSIDriverOf(&changed, name) == nil {
+	changed.Spec.Drivers = slices.Clone(changed.Spec.Drivers)
+	if CSIDriverOf(&changed, name) == nil {
 		changed.Spec.Drivers = append(changed.Spec.Drivers, storagev1.CSINodeDriver{Name: name})
 	}
 	driver := CSIDriverOf(&changed, name)
-	if driver.Allocatable = nil; limit > 0 {
+	driver.Allocatable = nil
+	if limit > 0 {
 		driver.Allocatable = &storagev1.VolumeNodeResources{Count: new(int32(limit))}
 	}
 	return &changed

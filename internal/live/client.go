@@ -75,14 +75,17 @@ func (t Target) connect() (*client, error) {
 		return nil, fmt.Errorf("context %s: %w", name, err)
 	}
 	// One request at a time needs no rate limit.
-	config.QPS, config.UserAgent, config.WarningHandler = -1, "scaleupsim", rest.NoWarnings{}
+	config.QPS = -1
+	config.UserAgent = "scaleupsim"
+	config.WarningHandler = rest.NoWarnings{}
 	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
 	c := &client{timeout: t.Timeout, name: name}
 	if config.ExecProvider != nil {
 		c.plugin = config.ExecProvider.Command
 	}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return counter{next, c} })
-	if c.rest, err = rest.UnversionedRESTClientFor(config); err != nil {
+	c.rest, err = rest.UnversionedRESTClientFor(config)
+	if err != nil {
 		return nil, fmt.Errorf("context %s: %w", name, err)
 	}
 	return c, nil

@@ -26,13 +26,17 @@ type controlPlane struct {
 }
 
 func startControlPlane(t *testing.T) *controlPlane {
-	dir, ports := t.TempDir(), freePorts(t, 3)
-	etcd, peer := "http://127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1]
+	dir := t.TempDir()
+	ports := freePorts(t, 3)
+	etcd := "http://127.0.0.1:" + ports[0]
+	peer := "http://127.0.0.1:" + ports[1]
 	start(t, "etcd", "--data-dir", filepath.Join(dir, "etcd"), "--unsafe-no-fsync", "--listen-client-urls", etcd, "--advertise-client-urls", etcd,
 		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer)
 
-	admin, reader := rand.Text(), rand.Text()
-	tokens, key := filepath.Join(dir, "tokens.csv"), filepath.Join(dir, "accounts.key")
+	admin := rand.Text()
+	reader := rand.Text()
+	tokens := filepath.Join(dir, "tokens.csv")
+	key := filepath.Join(dir, "accounts.key")
 	require.NoError(t, os.WriteFile(tokens, []byte(admin+",admin,1,system:masters\n"+reader+",reader,2\n"), 0o600))
 	_, _, err := keyutil.LoadOrGenerateKeyFile(key)
 	require.NoError(t, err)
@@ -58,10 +62,12 @@ func (c *controlPlane) startScheduler(t *testing.T) {
 func start(t *testing.T, name string, args ...string) {
 	var log bytes.Buffer
 	server := exec.CommandContext(t.Context(), name, args...)
-	server.Stdout, server.Stderr = &log, &log
+	server.Stdout = &log
+	server.Stderr = &log
 	require.NoError(t, server.Start())
 	t.Cleanup(func() {
-		if _ = server.Wait(); t.Failed() {
+		_ = server.Wait()
+		if t.Failed() {
 			t.Logf("%s:\n%s", name, log.Bytes()[max(0, log.Len()-1500):])
 		}
 	})
@@ -87,7 +93,8 @@ func (c *controlPlane) kubectl(t *testing.T, stdin string, args ...string) strin
 	t.Helper()
 	var complaints bytes.Buffer
 	command := c.command(t, args...)
-	command.Stdin, command.Stderr = strings.NewReader(stdin), &complaints
+	command.Stdin = strings.NewReader(stdin)
+	command.Stderr = &complaints
 	output, err := command.Output()
 	require.NoError(t, err, complaints.String())
 	return string(output)

@@ -30,7 +30,8 @@ func encoded(t testing.TB, mediaType string, list runtime.Object) (handler http.
 	body, err := runtime.Encode(scheme.Codecs.WithoutConversion().EncoderForVersion(info.Serializer, kinds[0].GroupVersion()), list)
 	require.NoError(t, err)
 	return func(w http.ResponseWriter, r *http.Request) {
-		if w.Header().Set("Content-Type", mediaType); !strings.Contains(r.Header.Get("Accept"), mediaType) {
+		w.Header().Set("Content-Type", mediaType)
+		if !strings.Contains(r.Header.Get("Accept"), mediaType) {
 			w.WriteHeader(http.StatusNotAcceptable)
 		}
 		_, _ = w.Write(body)
@@ -39,7 +40,9 @@ func encoded(t testing.TB, mediaType string, list runtime.Object) (handler http.
 
 // runningPod is one of 100 replicas.
 func runningPod(i int) v1.Pod {
-	app, name, when := fmt.Sprint("app", i/100), fmt.Sprint("pod-", i), metav1.NewTime(time.Unix(1_767_607_200+int64(i), 0))
+	app := fmt.Sprint("app", i/100)
+	name := fmt.Sprint("pod-", i)
+	when := metav1.NewTime(time.Unix(1_767_607_200+int64(i), 0))
 	container := v1.Container{
 		Name: "main", Image: "example.com/" + app, VolumeMounts: []v1.VolumeMount{{Name: "token-" + name, MountPath: "/var/run/secrets"}},
 		Resources: v1.ResourceRequirements{Requests: v1.ResourceList{v1.ResourceCPU: resource.MustParse("250m")}},
@@ -71,7 +74,8 @@ func runningPod(i int) v1.Pod {
 
 func podPages(t testing.TB, mediaType string, count, perPage int) (handler http.HandlerFunc, total int) {
 	pages := map[string]http.HandlerFunc{}
-	for first, token := 0, ""; first < count; first += perPage {
+	token := ""
+	for first := 0; first < count; first += perPage {
 		list := &v1.PodList{}
 		for i := first; i < first+perPage; i++ {
 			list.Items = append(list.Items, runningPod(i))
@@ -80,7 +84,9 @@ func podPages(t testing.TB, mediaType string, count, perPage int) (handler http.
 			list.Continue = strconv.Itoa(first)
 		}
 		page, size := encoded(t, mediaType, list)
-		pages[token], token, total = page, list.Continue, total+size
+		pages[token] = page
+		token = list.Continue
+		total = total + size
 	}
 	return func(w http.ResponseWriter, r *http.Request) { pages[r.FormValue("continue")](w, r) }, total
 }

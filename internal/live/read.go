@@ -43,7 +43,8 @@ func Read(ctx context.Context, target Target, store *objects.Store, take func(ma
 	if err != nil {
 		return err
 	}
-	r, given := &reading{client: c, take: take}, len(store.Entries)
+	r := &reading{client: c, take: take}
+	given := len(store.Entries)
 	served, err := r.servedVersions(ctx)
 	if err != nil {
 		return fmt.Errorf("context %s: %w", c.name, err)
@@ -135,9 +136,11 @@ func (r *reading) list(ctx context.Context, url, onlyName string) error {
 }
 
 func (r *reading) listOnce(ctx context.Context, url, onlyName string) error {
-	what, query := path.Base(url), map[string]string{"limit": pageSize}
+	what := path.Base(url)
+	query := map[string]string{"limit": pageSize}
 	if onlyName != "" {
-		what, query["fieldSelector"] = what+"/"+onlyName, fields.OneTermEqualSelector("metadata.name", onlyName).String()
+		what = what + "/" + onlyName
+		query["fieldSelector"] = fields.OneTermEqualSelector("metadata.name", onlyName).String()
 	}
 	p := &pages{fetch: func(token string) ([]byte, error) {
 		query["continue"] = token
@@ -171,7 +174,8 @@ func (r *reading) warn(store *objects.Store) {
 			note(diag.InputCutShort, "does not serve %s, so %s", lost[0], lost[1])
 		}
 		isLost := func(what string) bool { return what == lost[0] }
-		r.forbidden, r.absent = slices.DeleteFunc(r.forbidden, isLost), slices.DeleteFunc(r.absent, isLost)
+		r.forbidden = slices.DeleteFunc(r.forbidden, isLost)
+		r.absent = slices.DeleteFunc(r.absent, isLost)
 	}
 	if count := r.throttled.Load(); count > 0 {
 		note(diag.NoEffect, "throttled %d of the requests (status 429), which were sent again", count)

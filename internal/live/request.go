@@ -31,7 +31,8 @@ func withRetries(retriable func(error) bool, attempt func() error) (err error) {
 func (c *client) get(ctx context.Context, path, accept string, query map[string]string) (body []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	sent, throttled := c.sent.Load(), c.throttled.Load()
+	sent := c.sent.Load()
+	throttled := c.throttled.Load()
 	var host string
 	err = withRetries(isPassing, func() (err error) {
 		request := c.rest.Get().AbsPath(path).SetHeader("Accept", accept)

@@ -98,9 +98,11 @@ func actAsKubelet(t *testing.T, pods corev1.PodInterface, image string) (counts 
 		switch {
 		case pod.Spec.NodeName == "":
 			_, tried := podutil.GetPodCondition(&pod.Status, v1.PodScheduled)
-			counts.pending, busy = counts.pending+1, busy || tried == nil
+			counts.pending = counts.pending + 1
+			busy = busy || tried == nil
 		case pod.DeletionTimestamp != nil:
-			busy, err = true, pods.Delete(t.Context(), pod.Name, *metav1.NewDeleteOptions(0))
+			busy = true
+			err = pods.Delete(t.Context(), pod.Name, *metav1.NewDeleteOptions(0))
 		case !podutil.IsPodReady(&pod):
 			const ready = `{"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}`
 			_, err = pods.Patch(t.Context(), pod.Name, types.StrategicMergePatchType, []byte(ready), metav1.PatchOptions{}, "status")

@@ -50,10 +50,12 @@ func resolve(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
 // enter resolves an alias and checks the limits. The caller must call leave.
 func (c *converter) enter(node *yaml.Node) *yaml.Node {
 	node = resolve(node)
-	if c.budget -= 1 + len(node.Value); c.budget < 0 {
+	c.budget -= 1 + len(node.Value)
+	if c.budget < 0 {
 		c.fail(node, "aliases expand this document past the limit of %d times its size", maxAliasGrowth)
 	}
-	if c.depth++; c.depth > maxDepth {
+	c.depth++
+	if c.depth > maxDepth {
 		c.fail(node, "an alias contains itself, or nesting passes the limit of %d levels", maxDepth)
 	}
 	return node
@@ -97,23 +99,28 @@ func valueOf(members []member, key string) *yaml.Node {
 
 // members resolves merge keys. A key may be repeated only with the same value, as charts often do.
 func (c *converter) members(node *yaml.Node) []member {
-	members, seen := make([]member, 0, len(node.Content)/2), map[string]*yaml.Node{}
+	members := make([]member, 0, len(node.Content)/2)
+	seen := map[string]*yaml.Node{}
 	var merges []*yaml.Node
 	for i := 0; i < len(node.Content); i += 2 {
-		switch key, value := resolve(node.Content[i]), node.Content[i+1]; {
+		key := resolve(node.Content[i])
+		value := node.Content[i+1]
+		switch {
 		case key.Kind != yaml.ScalarNode:
 			c.fail(key, Unrendered) // {{ x }} parses as a map whose key is a map.
 		case key.Tag == "!!merge":
 			merges = append(merges, value)
 		case seen[key.Value] == nil:
-			members, seen[key.Value] = append(members, member{key, value}), value
+			members = append(members, member{key, value})
+			seen[key.Value] = value
 		case !c.equal(seen[key.Value], value):
 			c.fail(key, "the key %q is given twice with different values (is a --- missing between two objects?)", key.Value)
 		}
 	}
 	for _, m := range c.appendMerged(nil, merges) {
 		if seen[m.key.Value] == nil {
-			members, seen[m.key.Value] = append(members, m), m.value
+			members = append(members, m)
+			seen[m.key.Value] = m.value
 		}
 	}
 	return members
@@ -121,12 +128,14 @@ func (c *converter) members(node *yaml.Node) []member {
 
 func (c *converter) appendMerged(merged []member, nodes []*yaml.Node) []member {
 	for _, node := range nodes {
-		switch node = c.enter(node); node.Kind {
+		node = c.enter(node)
+		switch node.Kind {
 		case yaml.SequenceNode:
 			merged = c.appendMerged(merged, node.Content)
 		case yaml.MappingNode:
 			members := c.members(node)
-			merged, c.budget = append(merged, members...), c.budget-len(members)
+			merged = append(merged, members...)
+			c.budget = c.budget - len(members)
 		default:
 			c.fail(node, "<< can merge only maps")
 		}

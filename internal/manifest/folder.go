@@ -20,7 +20,8 @@ func FromPath(path string) ([]Source, error) {
 		return []Source{fromFile(path, "")}, nil
 	}
 	w := &walk{root: path, seen: map[string]bool{}}
-	if err = w.folder(path); err == nil && len(w.sources) == 0 {
+	err = w.folder(path)
+	if err == nil && len(w.sources) == 0 {
 		err = fmt.Errorf("%s: this folder has no .yaml, .yml or .json files", path)
 	}
 	return w.sources, err

@@ -21,7 +21,8 @@ func flatten(value any) (objects []any, ok bool) {
 	case []any:
 		for _, item := range value {
 			found, ok := flatten(item)
-			if objects = append(objects, found...); !ok {
+			objects = append(objects, found...)
+			if !ok {
 				return nil, false
 			}
 		}
@@ -73,7 +74,8 @@ func FuzzSplitJSON(f *testing.F) {
 				t.Skip()
 			}
 			found, ok := flatten(value)
-			if want = append(want, found...); !ok || value == nil {
+			want = append(want, found...)
+			if !ok || value == nil {
 				t.Skip()
 			}
 		}

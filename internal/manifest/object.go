@@ -89,7 +89,8 @@ type Contents struct {
 }
 
 func (c *Contents) noteList(header TypeMeta) {
-	if c.HasList = true; !header.isList() {
+	c.HasList = true
+	if !header.isList() {
 		c.CutShort = "a List has no kind, which kubectl prints last, so it may be cut short"
 	}
 }
@@ -160,7 +161,8 @@ func (p Piece) appendJSON(objects []Object, text jsontext.Value, within *list, c
 	contents.noteList(header)
 	for _, item := range nested.Items {
 		var err error
-		if objects, err = p.appendJSON(objects, item, within, contents); err != nil {
+		objects, err = p.appendJSON(objects, item, within, contents)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -187,7 +189,8 @@ func jsonHeader(text []byte) (header TypeMeta) {
 	_, err := decoder.ReadToken()
 	for err == nil && decoder.PeekKind() == '"' && (header.Kind == "" || header.APIVersion == "") {
 		var name jsontext.Token
-		if name, err = decoder.ReadToken(); err == nil {
+		name, err = decoder.ReadToken()
+		if err == nil {
 			err = header.readMember(name.String(), decoder)
 		}
 	}

@@ -30,7 +30,8 @@ func (s *splitter) splitSnapshotMember(j *jsonStream, name string) error {
 }
 
 func (s *splitter) splitSnapshotNodes(j *jsonStream) error {
-	nodes, pods := newList(nodeList), newList(podList)
+	nodes := newList(nodeList)
+	pods := newList(podList)
 	return inBrackets(j.Decoder, ']', func() error {
 		if j.PeekKind() != '{' {
 			return s.emitNext(j, nil) // Piece.Objects will say what is wrong.

@@ -107,7 +107,8 @@ func textOf(file io.Reader) (*bufio.Reader, error) {
 	file = raw
 	if magic, _ := raw.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
 		var err error
-		if file, err = gzip.NewReader(raw); err != nil {
+		file, err = gzip.NewReader(raw)
+		if err != nil {
 			return nil, err
 		}
 	}

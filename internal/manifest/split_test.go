@@ -13,7 +13,8 @@ func splitAll(t *testing.T, text string) (pieces int, objects []Object) {
 	t.Helper()
 	require.NoError(t, Split(FromBytes("in", []byte(text)), func(piece Piece) error {
 		found, err := piece.Objects()
-		pieces, objects = pieces+1, append(objects, found...)
+		pieces = pieces + 1
+		objects = append(objects, found...)
 		return err
 	}))
 	return pieces, objects

@@ -34,7 +34,8 @@ func (j *jsonStream) Read(p []byte) (int, error) {
 // mark forgets the text before an offset, and returns the line there.
 func (j *jsonStream) mark(offset int64) int {
 	passed := j.kept.Next(int(max(0, offset-j.offset)))
-	j.offset, j.line = j.offset+int64(len(passed)), j.line+bytes.Count(passed, []byte{'\n'})
+	j.offset = j.offset + int64(len(passed))
+	j.line = j.line + bytes.Count(passed, []byte{'\n'})
 	return j.line
 }
 
@@ -50,7 +51,8 @@ func (s *splitter) splitJSON(text *bufio.Reader) error {
 		}
 		rest := bufio.NewReader(io.MultiReader(&j.kept, ahead, text))
 		skipped, err := skipLogs(rest)
-		if line = j.line + skipped; errors.Is(err, io.EOF) {
+		line = j.line + skipped
+		if errors.Is(err, io.EOF) {
 			return s.emit(Piece{Position: s.at(line), known: &Contents{CutShort: "this cluster-info dump ends within a log, so it is cut short"}})
 		} else if err != nil {
 			return err
@@ -72,7 +74,8 @@ func skipLogs(text *bufio.Reader) (lines int, err error) {
 			return lines, nil
 		}
 		line, err := text.ReadSlice('\n')
-		lines, inLogs = lines+bytes.Count(line, []byte{'\n'}), !bytes.Contains(line, []byte("==== END logs for "))
+		lines = lines + bytes.Count(line, []byte{'\n'})
+		inLogs = !bytes.Contains(line, []byte("==== END logs for "))
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) && (inLogs || !errors.Is(err, io.EOF)) {
 			return lines, err
 		}
@@ -85,7 +88,8 @@ func (s *splitter) splitValues(j *jsonStream) error {
 	j.Decoder = jsontext.NewDecoder(j, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
 		var err error
-		switch j.mark(j.InputOffset()); j.PeekKind() {
+		j.mark(j.InputOffset())
+		switch j.PeekKind() {
 		case '[':
 			err = s.splitArray(j, nil)
 		case '{':
@@ -129,7 +133,9 @@ func (s *splitter) nextPiece(j *jsonStream, of *list) (Piece, error) {
 func (s *splitter) splitObject(j *jsonStream) error {
 	line := j.mark(j.offset + int64(bytes.IndexByte(j.kept.Bytes(), '{')))
 	var header TypeMeta
-	within, isList, isSnapshot := &list{}, false, false
+	within := &list{}
+	isList := false
+	isSnapshot := false
 	err := eachMember(j.Decoder, func(name string) error {
 		switch {
 		case name == "items" && j.PeekKind() == '[' && header.mayBeList():
@@ -142,7 +148,8 @@ func (s *splitter) splitObject(j *jsonStream) error {
 		}
 		return header.readMember(name, j.Decoder)
 	})
-	if within.header.Store(&header); err != nil || isSnapshot {
+	within.header.Store(&header)
+	if err != nil || isSnapshot {
 		return err
 	} else if isList && !header.mayBeList() {
 		return s.lateKind(line, header)

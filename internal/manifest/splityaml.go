@@ -36,7 +36,8 @@ func (s *splitter) splitYAML(text *bufio.Reader, number int) error {
 				if err := document.finish(); err != nil {
 					return err
 				}
-				document, line = &yamlDocument{splitter: s, line: number}, line[3:]
+				document = &yamlDocument{splitter: s, line: number}
+				line = line[3:]
 			} else if bytes.HasPrefix(line, []byte("%YAML")) || bytes.HasPrefix(line, []byte("Cluster info dumped to ")) {
 				line = []byte{'\n'}
 			} else if message := toolOutput(line); message != "" {
@@ -45,10 +46,12 @@ func (s *splitter) splitYAML(text *bufio.Reader, number int) error {
 				return err
 			}
 		}
-		if document.text = append(document.text, line...); len(document.text) > s.limit {
+		document.text = append(document.text, line...)
+		if len(document.text) > s.limit {
 			return s.tooLarge(document.line)
 		}
-		switch atStart = err == nil; {
+		atStart = err == nil
+		switch {
 		case atStart:
 			number++
 		case errors.Is(err, io.EOF):
@@ -75,7 +78,9 @@ func (d *yamlDocument) startLine(line []byte, number int) error {
 	}
 	if d.dash == nil {
 		if content := bytes.TrimLeft(line, " "); isMarker(content, "-") {
-			d.dash, d.itemsAt, d.itemsLine = bytes.Clone(line[:len(line)-len(content)+1]), len(d.text), number
+			d.dash = bytes.Clone(line[:len(line)-len(content)+1])
+			d.itemsAt = len(d.text)
+			d.itemsLine = number
 		}
 		return nil
 	}
@@ -83,7 +88,8 @@ func (d *yamlDocument) startLine(line []byte, number int) error {
 		return nil
 	}
 	if d.list == nil && !d.seemsList() || hasAnchor(d.text) { // Later items may refer to an anchor, so they stay together.
-		d.whole, d.inItems = true, false
+		d.whole = true
+		d.inItems = false
 		return nil
 	}
 	return d.cutItems(number)
@@ -101,14 +107,17 @@ func (d *yamlDocument) cutItems(nextLine int) error {
 	}
 	piece := Piece{Position: d.at(d.itemsLine), text: bytes.Clone(d.text[d.itemsAt:]), isYAML: true, list: d.list}
 	// The head stays, and the document's first line moves so that the rest keeps its numbers.
-	d.text, d.line, d.itemsLine = d.text[:d.itemsAt], d.line+nextLine-d.itemsLine, nextLine
+	d.text = d.text[:d.itemsAt]
+	d.line = d.line + nextLine - d.itemsLine
+	d.itemsLine = nextLine
 	return d.emit(piece)
 }
 
 func (d *yamlDocument) finish() error {
 	if d.list != nil {
 		header := yamlHeader(d.text)
-		if d.list.header.Store(&header); !header.mayBeList() {
+		d.list.header.Store(&header)
+		if !header.mayBeList() {
 			return d.lateKind(d.line, header)
 		}
 	}

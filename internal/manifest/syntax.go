@@ -40,10 +40,12 @@ func (p Piece) yamlProblem(err error) Problem {
 	lineAt := func(offset int) Position {
 		return Position{p.File, p.Line + bytes.Count(p.text[:offset], []byte{'\n'})}
 	}
-	at, message := p.Position, err.Error()
+	at := p.Position
+	message := err.Error()
 	if found := yamlErrorLine.FindStringSubmatch(message); found != nil {
 		line, _ := strconv.Atoi(found[1])
-		at.Line, message = at.Line+max(0, line-1), message[len(found[0]):]
+		at.Line = at.Line + max(0, line-1)
+		message = message[len(found[0]):]
 	}
 	if !utf8.Valid(p.text) {
 		return Problem{Position: lineAt(bytes.IndexRune(p.text, utf8.RuneError)), Message: commonMistakes[0].cause}

@@ -26,9 +26,12 @@ func amended(under, over *apis.NodeGroupSpec) *apis.NodeGroupSpec {
 	}
 	spec := *under
 	if over.InstanceType != "" && over.InstanceType != under.InstanceType { // What was said of the old hardware no longer holds.
-		if spec.InstanceType, spec.PricePerHour = over.InstanceType, nil; under.Template != nil {
+		spec.InstanceType = over.InstanceType
+		spec.PricePerHour = nil
+		if under.Template != nil {
 			template := *under.Template
-			template.Capacity, template.Allocatable = withoutHardware(template.Capacity), withoutHardware(template.Allocatable)
+			template.Capacity = withoutHardware(template.Capacity)
+			template.Allocatable = withoutHardware(template.Allocatable)
 			template.Labels = merged(template.Labels)
 			for _, key := range hardwareLabels {
 				delete(template.Labels, key)
@@ -36,7 +39,9 @@ func amended(under, over *apis.NodeGroupSpec) *apis.NodeGroupSpec {
 			spec.Template = &template
 		}
 	}
-	spec.Zone, spec.Template, spec.PricePerHour = cmp.Or(over.Zone, spec.Zone), cmp.Or(over.Template, spec.Template), cmp.Or(over.PricePerHour, spec.PricePerHour)
+	spec.Zone = cmp.Or(over.Zone, spec.Zone)
+	spec.Template = cmp.Or(over.Template, spec.Template)
+	spec.PricePerHour = cmp.Or(over.PricePerHour, spec.PricePerHour)
 	return &spec
 }
 
@@ -56,7 +61,9 @@ func (f *finder) isDeclared(name string) bool {
 
 // namer finds the groups with an id or a short name, or else those of a pool.
 func (f *finder) namer() func(name string) []*Group {
-	byKey, m, names := map[string][]*Group{}, f.newMatcher(), f.names()
+	byKey := map[string][]*Group{}
+	m := f.newMatcher()
+	names := f.names()
 	for _, group := range f.groups {
 		key := group.parsed.key
 		if key == "" {
@@ -68,7 +75,8 @@ func (f *finder) namer() func(name string) []*Group {
 		if named := byKey[parseID(name).key]; len(named) > 0 {
 			return named
 		}
-		listed, inPool := m.groupsOfPool(name), map[*v1.Node]bool{}
+		listed := m.groupsOfPool(name)
+		inPool := map[*v1.Node]bool{}
 		for _, node := range f.nodes().byPool[name] {
 			inPool[node] = true
 		}
@@ -86,7 +94,8 @@ func (f *finder) namer() func(name string) []*Group {
 func (f *finder) amend() error {
 	groupsNamed := f.namer()
 	for declared, entry := range objects.Each[*apis.NodeGroup](f.store) {
-		spec, name := specOf(entry), declared.Name
+		spec := specOf(entry)
+		name := declared.Name
 		if spec.MaxSize != nil {
 			continue
 		}
@@ -98,7 +107,8 @@ func (f *finder) amend() error {
 			f.groups = append(f.groups, named[0])
 		}
 		for _, group := range named {
-			group.Declared, group.spec = entry, amended(group.spec, spec)
+			group.Declared = entry
+			group.spec = amended(group.spec, spec)
 		}
 	}
 	return nil

@@ -22,7 +22,8 @@ func (cloudFiles) list(f *finder) error {
 	var empty []string
 	complete := false
 	for file, entry := range objects.Each[*cloudfiles.File](f.store) {
-		pools, complete = append(pools, file.Pools...), complete || file.Complete
+		pools = append(pools, file.Pools...)
+		complete = complete || file.Complete
 		f.launchTemplates = append(f.launchTemplates, file.LaunchTemplates...)
 		maps.Copy(f.subnetZones, file.SubnetZones)
 		if len(file.Types)+len(file.LaunchTemplates)+len(file.SubnetZones) == 0 {
@@ -52,7 +53,8 @@ func (cloudFiles) list(f *finder) error {
 			}
 		}
 	}
-	if delete(clusters, ""); len(clusters) > 1 {
+	delete(clusters, "")
+	if len(clusters) > 1 {
 		names := slices.Sorted(maps.Keys(clusters))
 		cluster := func(name string) diag.Subject { return diag.Subject{Kind: "Cluster", Name: name} }
 		f.diagnostics.Add(diag.AutoscalerDiffers.About(diag.Each(cluster, names), "the input has node groups of several clusters, which are simulated as one: %s; "+
@@ -65,7 +67,8 @@ const enabledTag = "k8s.io/cluster-autoscaler/enabled"
 
 // discover sets aside the auto scaling groups that are not the autoscaler's. A region's list has those of every cluster.
 func (f *finder) discover(pools []cloudfiles.Pool) {
-	groups, wanted := filter(pools, func(pool cloudfiles.Pool) bool { return pool.Platform == cloudfiles.ASG && pool.ID != "" }), []string(nil)
+	groups := filter(pools, func(pool cloudfiles.Pool) bool { return pool.Platform == cloudfiles.ASG && pool.ID != "" })
+	wanted := []string(nil)
 	hasTag := func(pool cloudfiles.Pool, tag string) bool {
 		key, value, _ := strings.Cut(tag, "=")
 		own, has := pool.Tags[key]
@@ -98,20 +101,25 @@ func (f *finder) groupsFor(pool cloudfiles.Pool) (groups []*Group) {
 	if pool.ID != "" {
 		return []*Group{f.group(pool.ID)}
 	}
-	id, zone := pool.Name, ""
+	id := pool.Name
+	zone := ""
 	if pool.Zonal && len(pool.Zones) > 0 {
-		id, zone = id+"/"+pool.Zones[0], pool.Zones[0]
+		id = id + "/" + pool.Zones[0]
+		zone = pool.Zones[0]
 	}
-	if groups = f.groupsOfPool(pool.Name); len(groups) == 0 && pool.Platform == cloudfiles.GKE {
+	groups = f.groupsOfPool(pool.Name)
+	if len(groups) == 0 && pool.Platform == cloudfiles.GKE {
 		groups = gkeGroups(f.groups, pool.Name, "")
 	}
-	if groups = filter(groups, func(group *Group) bool { return zone == "" || cmp.Or(group.parsed.zone, zone) == zone }); len(groups) > 0 {
+	groups = filter(groups, func(group *Group) bool { return zone == "" || cmp.Or(group.parsed.zone, zone) == zone })
+	if len(groups) > 0 {
 		return groups
 	}
 	inPool := filter(f.nodes().byPool[pool.Name], func(node *v1.Node) bool { return len(pool.Zones) == 0 && node.Labels[gkePoolLabel] == pool.Name })
 	for _, zonal := range splitByZone(id, inPool) {
 		group := f.group(zonal.ID)
-		group.parsed.zone, groups = zone, append(groups, group)
+		groups = append(groups, group)
+		group.parsed.zone = zone
 	}
 	return groups
 }
@@ -132,11 +140,16 @@ func (f *finder) addPool(group *Group, pool cloudfiles.Pool) {
 		if len(pool.Zones) == 0 {
 			pool.Zones = under.Zones
 		}
-		pool.Region, pool.RunningType, pool.TargetSize = cmp.Or(pool.Region, under.Region), cmp.Or(pool.RunningType, under.RunningType), cmp.Or(pool.TargetSize, under.TargetSize)
+		pool.Region = cmp.Or(pool.Region, under.Region)
+		pool.RunningType = cmp.Or(pool.RunningType, under.RunningType)
+		pool.TargetSize = cmp.Or(pool.TargetSize, under.TargetSize)
 	}
-	group.pool, group.parsed.pool = &pool, cmp.Or(pool.Name, group.parsed.pool)
+	group.pool = &pool
+	group.parsed.pool = cmp.Or(pool.Name, group.parsed.pool)
 	if pool.MaxSize != nil {
-		group.MinSize, group.MaxSize, group.sized = int(pool.MinSize), int(*pool.MaxSize), true
+		group.MinSize = int(pool.MinSize)
+		group.MaxSize = int(*pool.MaxSize)
+		group.sized = true
 	}
 	if group.target == nil && pool.TargetSize != nil {
 		group.target = new(int(*pool.TargetSize))
@@ -157,7 +170,10 @@ func (cloudFiles) regroup(f *finder) {
 			group.target = new(int(group.pool.InitialSize))
 		}
 		if group.pool.Fixed && !group.sizedByFlag {
-			group.MinSize, group.MaxSize, group.sized, fixed = group.TargetSize(), group.TargetSize(), true, append(fixed, group.ID)
+			group.MinSize = group.TargetSize()
+			group.MaxSize = group.TargetSize()
+			group.sized = true
+			fixed = append(fixed, group.ID)
 		}
 		if group.pool.SharedLimit {
 			shared = append(shared, group.ID)

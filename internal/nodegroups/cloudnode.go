@@ -56,7 +56,8 @@ var csiZoneLabels = map[instances.Cloud]string{
 func cloudLabels(m instances.Machine, pool cloudfiles.Pool) map[string]string {
 	zone := first(pool.Zones)
 	if m.Cloud == instances.Azure && zone != "" && zone != "0" && !strings.Contains(zone, "-") {
-		if zone = pool.Region + "-" + zone; pool.Region == "" {
+		zone = pool.Region + "-" + zone
+		if pool.Region == "" {
 			zone = ""
 		}
 	}
@@ -71,10 +72,12 @@ func cloudLabels(m instances.Machine, pool cloudfiles.Pool) map[string]string {
 		labels[v1.LabelOSStable] = "windows"
 	}
 	if m.Cloud == instances.Azure && m.GPUs > 0 {
-		labels["accelerator"], labels["kubernetes.azure.com/accelerator"] = "nvidia", "nvidia"
+		labels["accelerator"] = "nvidia"
+		labels["kubernetes.azure.com/accelerator"] = "nvidia"
 	}
 	if pool.Platform == cloudfiles.EKS {
-		labels[cloudfiles.EKSPoolLabel], labels["eks.amazonaws.com/capacityType"] = pool.Name, map[bool]string{false: "ON_DEMAND", true: "SPOT"}[pool.Spot]
+		labels[cloudfiles.EKSPoolLabel] = pool.Name
+		labels["eks.amazonaws.com/capacityType"] = map[bool]string{false: "ON_DEMAND", true: "SPOT"}[pool.Spot]
 	}
 	maps.DeleteFunc(labels, func(_, value string) bool { return value == "" })
 	return labels
@@ -103,11 +106,13 @@ func realNode(m instances.Machine, pool cloudfiles.Pool, tagged *apis.NodeTempla
 		own := name == v1.ResourcePods && m.MaxPods > 0 || name == v1.ResourceEphemeralStorage && m.DiskGiB > 0 ||
 			name == instances.GPUResource || len(pool.KubeReserved)+len(pool.SystemReserved) > 0
 		if live != nil && !own && !live.Status.Allocatable.Name(name, resource.DecimalSI).IsZero() {
-			amount, left = live.Status.Capacity[name], live.Status.Allocatable[name]
+			amount = live.Status.Capacity[name]
+			left = live.Status.Allocatable[name]
 		} else if isTagged && name == v1.ResourceEphemeralStorage && m.DiskGiB == 0 { // Nothing else tells the disk's size.
 			continue
 		}
-		node.Capacity[name], node.Allocatable[name] = amount, left
+		node.Capacity[name] = amount
+		node.Allocatable[name] = left
 	}
 	node.Allocatable = merged(node.Capacity, node.Allocatable)
 	return node

@@ -97,10 +97,13 @@ func parseID(id string) parsedID {
 		}
 	}
 	if parts := instanceGroupURL.FindStringSubmatch(id); parts != nil { // The URL's host varies.
-		parsed.key, parsed.zone, parsed.nodePrefix = parts[1]+"/"+parts[2], parts[1], strings.TrimSuffix(parts[2], "-grp")
+		parsed.key = parts[1] + "/" + parts[2]
+		parsed.zone = parts[1]
+		parsed.nodePrefix = strings.TrimSuffix(parts[2], "-grp")
 	}
 	if parts := vmPoolID.FindStringSubmatch(id); parts != nil {
-		parsed.key, parsed.instanceType = strings.ToLower(id), parts[2]
+		parsed.key = strings.ToLower(id)
+		parsed.instanceType = parts[2]
 	}
 	return parsed
 }

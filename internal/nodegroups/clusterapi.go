@@ -72,7 +72,8 @@ func listClusterAPI(f *finder) error {
 			f.deploymentOf[id] = path.Join("MachineDeployment", namespace, raw.OwnerReferences[owner].Name)
 			continue
 		}
-		if f.complete = true; f.foundNone && entry.Created && entry.Replaced == nil { // The autoscaler has passed it over as it is.
+		f.complete = true
+		if f.foundNone && entry.Created && entry.Replaced == nil { // The autoscaler has passed it over as it is.
 			continue
 		}
 		reader := &scalableReader{entry: entry, annotations: raw.Annotations, release: f.settings.Release(), defaultArch: f.settings.DefaultArch}
@@ -98,7 +99,8 @@ func (f *finder) readScalable(id string, raw *objects.Raw, filters discoveryFilt
 		r.problems = nil // They are another autoscaler's concern.
 		return
 	}
-	least, most := r.count(r.entry.Group+minSizeAnnotation), r.count(r.entry.Group+maxSizeAnnotation)
+	least := r.count(r.entry.Group + minSizeAnnotation)
+	most := r.count(r.entry.Group + maxSizeAnnotation)
 	if most == 0 {
 		return
 	}
@@ -116,7 +118,9 @@ func (f *finder) readScalable(id string, raw *objects.Raw, filters discoveryFilt
 		return
 	}
 	group := f.group(id)
-	group.MinSize, group.MaxSize, group.sized = least, most, true
+	group.MinSize = least
+	group.MaxSize = most
+	group.sized = true
 	if replicas := scalable.Spec.Replicas; replicas != nil {
 		group.target = new(max(0, int(*replicas)))
 	}
@@ -136,7 +140,8 @@ func (f *finder) groupByOwner(node *v1.Node) *Group {
 	if machine := node.Annotations[OpenShiftGroup+"/machine"]; machine != "" { // NAMESPACE/NAME, after its MachineSet.
 		return f.byKey["MachineSet/"+withoutHash(machine)]
 	}
-	owner, kind := node.Annotations[ownerNameAnnotation], ownerKind(node)
+	owner := node.Annotations[ownerNameAnnotation]
+	kind := ownerKind(node)
 	if owner == "" {
 		return nil
 	}

@@ -81,7 +81,8 @@ var managedLabel = regexp.MustCompile(`^(node-role\.kubernetes\.io|([^/]+\.)?(no
 func (r *scalableReader) labels(ofMachine map[string]string, infrastructure Infrastructure) map[string]string {
 	labels := map[string]string{v1.LabelArchStable: cmp.Or(r.defaultArch, "amd64")}
 	if info := infrastructure.Status.NodeInfo; r.release.Has(releases.ClusterAPINodeInfo) {
-		labels[v1.LabelArchStable], labels[v1.LabelOSStable] = cmp.Or(info.Architecture, labels[v1.LabelArchStable]), cmp.Or(info.OperatingSystem, "linux")
+		labels[v1.LabelArchStable] = cmp.Or(info.Architecture, labels[v1.LabelArchStable])
+		labels[v1.LabelOSStable] = cmp.Or(info.OperatingSystem, "linux")
 	}
 	for key, value := range ofMachine {
 		if r.entry.Group == OpenShiftGroup || r.release.Has(releases.ClusterAPIMachineLabels) && managedLabel.MatchString(key) {

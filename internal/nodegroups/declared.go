@@ -43,11 +43,14 @@ func (d *declaredGroups) list(f *finder) error {
 }
 
 func (d *declaredGroups) regroup(f *finder) {
-	owners, replacements := d.selectNodes(f), d.replacementsByName(f)
+	owners := d.selectNodes(f)
+	replacements := d.replacementsByName(f)
 	isFree := func(node *v1.Node) bool { return owners[node] == nil }
-	groups, replaced := slices.Clone(d.groups), map[*Group][]*Group{}
+	groups := slices.Clone(d.groups)
+	replaced := map[*Group][]*Group{}
 	for _, listed := range f.groups {
-		replacement, left := replacements[listed], filter(listed.Members, isFree)
+		replacement := replacements[listed]
+		left := filter(listed.Members, isFree)
 		if replacement == nil && len(left) == 0 && len(listed.Members) > 0 {
 			replacement = owners[listed.Members[0]]
 		}
@@ -56,12 +59,14 @@ func (d *declaredGroups) regroup(f *finder) {
 			continue
 		}
 		listed.target = new(max(0, listed.TargetSize()-len(listed.Members)+len(left)))
-		listed.Members, groups = left, append(groups, listed)
+		groups = append(groups, listed)
+		listed.Members = left
 	}
 	for replacement, listed := range replaced {
 		replacement.inherit(listed)
 	}
-	f.groups, f.ungrouped = groups, filter(f.ungrouped, isFree)
+	f.groups = groups
+	f.ungrouped = filter(f.ungrouped, isFree)
 }
 
 // selectNodes gives each node to the first group that selects it. Without a selector, a group's name is a pool's or a listed group's.
@@ -70,7 +75,9 @@ func (d *declaredGroups) selectNodes(f *finder) map[*v1.Node]*Group {
 		return nil
 	}
 	// A group is filed under one thing that its nodes must have: a label, a pool, or a listed group.
-	owners, wanting, m := map[*v1.Node]*Group{}, map[any][]int{}, f.newMatcher()
+	owners := map[*v1.Node]*Group{}
+	wanting := map[any][]int{}
+	m := f.newMatcher()
 	for i, group := range d.groups {
 		keys := []any{group.ID}
 		if selector := group.spec.NodeSelector; len(selector) > 0 {
@@ -99,7 +106,8 @@ func (d *declaredGroups) selectNodes(f *finder) map[*v1.Node]*Group {
 				shared := group.Declared.Diagnose(diag.Simulated, "", "node %s stays in %s, which selects it too", node.Name, owners[node].ID)
 				f.diagnostics.Add(shared.On("shared by " + group.ID))
 			default:
-				owners[node], group.Members = group, append(group.Members, node)
+				owners[node] = group
+				group.Members = append(group.Members, node)
 			}
 		}
 	}
@@ -108,7 +116,8 @@ func (d *declaredGroups) selectNodes(f *finder) map[*v1.Node]*Group {
 
 // replacementsByName maps a listed group to the declared one that has its id, or else its pool's name.
 func (d *declaredGroups) replacementsByName(f *finder) map[*Group]*Group {
-	replacements, m := map[*Group]*Group{}, f.newMatcher()
+	replacements := map[*Group]*Group{}
+	m := f.newMatcher()
 	for _, group := range d.groups {
 		if len(group.spec.NodeSelector) == 0 && len(f.groups) > 0 {
 			for _, listed := range m.groupsOfPool(group.ID) {
@@ -126,7 +135,8 @@ func (d *declaredGroups) replacementsByName(f *finder) map[*Group]*Group {
 
 // inherit takes the template, pool, state and target that a NodeGroup leaves out from the groups that it replaces.
 func (g *Group) inherit(replaced []*Group) {
-	upcoming, state := 0, replaced[0].Info.State
+	upcoming := 0
+	state := replaced[0].Info.State
 	for _, listed := range replaced {
 		upcoming += listed.TargetSize() - len(listed.Members)
 		g.Info.LongUnregistered += listed.Info.LongUnregistered
@@ -138,5 +148,6 @@ func (g *Group) inherit(replaced []*Group) {
 			state = decision.StateReady
 		}
 	}
-	g.Info.State, g.target = cmp.Or(g.Info.State, state), cmp.Or(g.target, new(max(0, len(g.Members)+upcoming)))
+	g.Info.State = cmp.Or(g.Info.State, state)
+	g.target = cmp.Or(g.target, new(max(0, len(g.Members)+upcoming)))
 }

@@ -30,12 +30,15 @@ func (f Found) Files() map[string]change.File {
 
 // WithType is the group as it would be if it launched another type. It has the same members.
 func (f Found) WithType(group *Group, name string) (*Group, error) {
-	quiet, changed := *f.finder, *group
+	quiet := *f.finder
+	changed := *group
 	quiet.diagnostics = &diag.List{}
 	if _, err := quiet.machine(name, quiet.settledPool(group, &v1.Node{}), quiet.liveNode(group, name)); err != nil {
 		return nil, err
 	}
-	changed.spec, changed.Price, changed.Info.PricePerHour = amended(group.spec, &apis.NodeGroupSpec{InstanceType: name}), nil, nil
+	changed.spec = amended(group.spec, &apis.NodeGroupSpec{InstanceType: name})
+	changed.Price = nil
+	changed.Info.PricePerHour = nil
 	return &changed, quiet.buildShapes(&changed)
 }
 

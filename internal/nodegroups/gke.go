@@ -71,7 +71,8 @@ func (f *finder) copyTemplatesAcrossZones() {
 	var copied []string
 	for _, group := range f.groups {
 		if example := examples[group.parsed.gkePool()]; example != nil && len(group.Members) == 0 && group.Info.Template == nil {
-			group.Info.Template, copied = f.templateInZone(group.parsed.zone, example), append(copied, group.ID)
+			group.Info.Template = f.templateInZone(group.parsed.zone, example)
+			copied = append(copied, group.ID)
 			group.example = group.Info.Template.Node
 			group.setPrice(f.Prices.Of(example, false))
 		}

@@ -136,10 +136,13 @@ func Find(store *objects.Store, cluster *simulator.Cluster, settings *flags.Sett
 		store: store, cluster: cluster, settings: settings, diagnostics: diagnostics, poolLabels: slices.Clone(settings.NodeGroupLabels),
 		byKey: map[string]*Group{}, deploymentOf: map[string]string{}, catalogue: catalogueOf(store), subnetZones: map[string]string{}, byInstance: map[string]*Group{},
 	}
-	f.nodes, f.finder = sync.OnceValue(f.indexNodes), f
-	f.Undiscovered, f.Prices.Lists = map[string]bool{}, objects.All[*apis.PriceList](store)
+	f.nodes = sync.OnceValue(f.indexNodes)
+	f.finder = f
+	f.Undiscovered = map[string]bool{}
+	f.Prices.Lists = objects.All[*apis.PriceList](store)
 	for _, node := range cluster.Nodes {
-		if f.Prices.Region = instances.RegionOf(node); f.Prices.Region != "" {
+		f.Prices.Region = instances.RegionOf(node)
+		if f.Prices.Region != "" {
 			break
 		}
 	}

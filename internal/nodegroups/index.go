@@ -28,7 +28,8 @@ func (f *finder) indexNodes() *nodeIndex {
 		name := instances.Key(kube.InstanceType(node))
 		index.byType[name] = append(index.byType[name], node)
 	}
-	system, proxy := false, false
+	system := false
+	proxy := false
 	for _, pod := range f.cluster.Pods {
 		node := pod.Spec.NodeName
 		if node == "" || pod.DeletionTimestamp != nil || kube.Finished(pod) {
@@ -38,7 +39,8 @@ func (f *finder) indexNodes() *nodeIndex {
 			index.pods[node] = append(index.pods[node], pod)
 		}
 		if pod.Namespace == metav1.NamespaceSystem {
-			system, proxy = true, proxy || strings.HasPrefix(pod.Name, "kube-proxy")
+			system = true
+			proxy = proxy || strings.HasPrefix(pod.Name, "kube-proxy")
 		}
 	}
 	index.lacksKubeProxy = system && !proxy

@@ -23,7 +23,8 @@ func (f *finder) settledPool(group *Group, example *v1.Node) cloudfiles.Pool {
 		pool = *group.pool
 	}
 	launch := f.launchTemplate(pool.LaunchTemplate)
-	pool.Spot, pool.DiskGiB = pool.Spot || launch.Spot, cmp.Or(launch.DiskGiB, pool.DiskGiB)
+	pool.Spot = pool.Spot || launch.Spot
+	pool.DiskGiB = cmp.Or(launch.DiskGiB, pool.DiskGiB)
 	if len(pool.InstanceTypes) == 0 && group.pool != nil {
 		pool.InstanceTypes = strings.Fields(cmp.Or(launch.InstanceType, pool.RunningType, kube.InstanceType(example)))
 	}
@@ -38,8 +39,10 @@ func (f *finder) settledPool(group *Group, example *v1.Node) cloudfiles.Pool {
 		pool.Zones = strings.Fields(cmp.Or(group.parsed.zone, zoneOf(example)))
 	}
 	if spec := group.spec; spec != nil && spec.InstanceType != "" {
-		if pool.InstanceTypes = []string{spec.InstanceType}; spec.Zone != "" {
-			pool.Zones, pool.Region = []string{spec.Zone}, ""
+		pool.InstanceTypes = []string{spec.InstanceType}
+		if spec.Zone != "" {
+			pool.Zones = []string{spec.Zone}
+			pool.Region = ""
 		}
 	}
 	if group.pool == nil {
@@ -59,7 +62,8 @@ func (f *finder) launchTemplate(reference cloudfiles.LaunchTemplate) (found clou
 		version, _ := strconv.Atoi(template.Version) // Terraform's has none.
 		isDefault := template.Default && cmp.Or(reference.Version, "$Default") == "$Default"
 		if template.Version == "" || template.Version == reference.Version || isDefault || reference.Version == "$Latest" && version > newest {
-			found, newest = template, version
+			found = template
+			newest = version
 		}
 	}
 	return found

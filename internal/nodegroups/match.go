@@ -25,7 +25,8 @@ func (m matcher) groupOf(node *v1.Node) *Group {
 	group := cmp.Or(m.groupByOwner(node), m.groupByProviderID(node), likeliest(m.byNodePrefix[withoutHash(node.Name)], node), m.byKey[zonalName(node)])
 	for _, label := range m.poolLabels {
 		if pool := node.Labels[label]; group == nil && pool != "" {
-			if group = m.byKey[pool]; group == nil {
+			group = m.byKey[pool]
+			if group == nil {
 				group = m.groupByLabel(node, label)
 			}
 		}
@@ -60,12 +61,15 @@ func (m matcher) groupByLabel(node *v1.Node, label string) *Group {
 
 // likeliest chooses among groups of one pool: by zone, and then one that is not known to be empty.
 func likeliest(candidates []*Group, node *v1.Node) (best *Group) {
-	zone, bestScore := zoneOf(node), -1
+	zone := zoneOf(node)
+	bestScore := -1
 	for _, group := range candidates {
 		if own := group.parsed.zone; own != "" && zone != "" && own != zone {
 			continue
 		}
-		if own, actual := group.parsed.instanceType, node.Labels[v1.LabelInstanceTypeStable]; own != "" && actual != "" && !strings.EqualFold(own, actual) {
+		own := group.parsed.instanceType
+		actual := node.Labels[v1.LabelInstanceTypeStable]
+		if own != "" && actual != "" && !strings.EqualFold(own, actual) {
 			continue
 		}
 		score := 0
@@ -76,7 +80,8 @@ func likeliest(candidates []*Group, node *v1.Node) (best *Group) {
 			score++
 		}
 		if score > bestScore {
-			best, bestScore = group, score
+			best = group
+			bestScore = score
 		}
 	}
 	return best

@@ -65,7 +65,8 @@ type names struct {
 
 func (f *finder) names() names {
 	n := names{short: map[string]string{}, answering: map[string][]*Group{}}
-	pools, choices := f.poolNames(), map[*Group][]string{}
+	pools := f.poolNames()
+	choices := map[*Group][]string{}
 	for _, group := range f.groups {
 		choices[group] = namesOf(group.ID, pools[group])
 		for _, name := range choices[group] {
@@ -84,7 +85,9 @@ func (f *finder) names() names {
 // namesOf lists what a group could be called, the plainest first and its id last. pool is what its nodes say, if anything.
 func namesOf(id, pool string) []string {
 	var all []string
-	switch parsed, parts := parseID(id), clusterAPIID.FindStringSubmatch(id); {
+	parsed := parseID(id)
+	parts := clusterAPIID.FindStringSubmatch(id)
+	switch {
 	case parts != nil:
 		all = []string{parts[2], parts[1]}
 	case parsed.zone != "":
@@ -109,8 +112,11 @@ var uuidTail = regexp.MustCompile(`(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 // poolNames asks one node of each pool. A GKE group without nodes has its pool's name from the other zones, or else from its id.
 func (f *finder) poolNames() map[*Group]string {
-	pools, gkePools := map[*Group]string{}, map[string]string{}
-	m, asked, prefix := f.newMatcher(), map[string]bool{"": true}, "gke-"
+	pools := map[*Group]string{}
+	gkePools := map[string]string{}
+	m := f.newMatcher()
+	asked := map[string]bool{"": true}
+	prefix := "gke-"
 	for _, node := range f.cluster.Nodes {
 		pool := cmp.Or(node.Labels[gkePoolLabel], first(f.poolsInLabels(node)))
 		if asked[pool] {
@@ -118,7 +124,8 @@ func (f *finder) poolNames() map[*Group]string {
 		}
 		asked[pool] = true
 		if group := m.groupOf(node); group != nil {
-			pools[group], gkePools[group.parsed.gkePool()] = pool, pool
+			pools[group] = pool
+			gkePools[group.parsed.gkePool()] = pool
 			if cluster, whole := strings.CutSuffix(group.parsed.gkePool(), "-"+pool); whole {
 				prefix = cluster + "-"
 			}

@@ -19,7 +19,8 @@ func listNodesFlags(f *finder) error {
 		}
 		var named []*Group
 		if f.lookup(bounds.ID) == nil {
-			if named = f.groupsOfPool(bounds.ID); len(named) == 0 {
+			named = f.groupsOfPool(bounds.ID)
+			if len(named) == 0 {
 				named = names.meant(bounds.ID)
 			}
 			if groups := names.answering[bounds.ID]; len(named) == 0 && len(groups) > 0 {
@@ -33,7 +34,10 @@ func listNodesFlags(f *finder) error {
 			}
 		}
 		for _, group := range named {
-			group.MinSize, group.MaxSize, group.sized, group.sizedByFlag = bounds.Min, bounds.Max, true, true
+			group.MinSize = bounds.Min
+			group.MaxSize = bounds.Max
+			group.sized = true
+			group.sizedByFlag = true
 		}
 	}
 	f.complete = f.complete || len(f.settings.Nodes) > 0 && len(f.settings.AutoDiscovery) == 0

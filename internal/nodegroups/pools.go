@@ -20,7 +20,8 @@ func (labelledPools) list(*finder) error { return nil }
 func (labelledPools) regroup(f *finder) {
 	pools := map[string][]*v1.Node{}
 	for _, node := range f.ungrouped {
-		names, isControlPlane := f.poolsOf(node), metav1.HasLabel(node.ObjectMeta, "node-role.kubernetes.io/control-plane")
+		names := f.poolsOf(node)
+		isControlPlane := metav1.HasLabel(node.ObjectMeta, "node-role.kubernetes.io/control-plane")
 		// A NodeGroup that selects only part of the pool of its name has left the rest out on purpose.
 		if len(names) > 0 && !isControlPlane && !f.isDeclared(names[0]) {
 			pools[names[0]] = append(pools[names[0]], node)

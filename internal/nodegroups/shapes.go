@@ -27,9 +27,12 @@ func (f *finder) buildShapes(group *Group) error {
 	}
 	example = cmp.Or(example, &v1.Node{})
 	group.example = example
-	pool, spec := f.settledPool(group, example), cmp.Or(group.spec, &apis.NodeGroupSpec{})
+	pool := f.settledPool(group, example)
+	spec := cmp.Or(group.spec, &apis.NodeGroupSpec{})
 	f.warnOfGaps(group, pool)
-	if group.InstanceTypes, group.Spot = pool.InstanceTypes, pool.Spot; len(pool.InstanceTypes) > 0 {
+	group.InstanceTypes = pool.InstanceTypes
+	group.Spot = pool.Spot
+	if len(pool.InstanceTypes) > 0 {
 		switch err := f.buildFromType(group, pool, example); {
 		case err == nil:
 			example = group.Info.RealNode.Node
@@ -52,7 +55,8 @@ func (f *finder) buildShapes(group *Group) error {
 
 // setPrice keeps the first price that is known.
 func (g *Group) setPrice(price *instances.Price) {
-	if g.Price = cmp.Or(g.Price, price); g.Price != nil {
+	g.Price = cmp.Or(g.Price, price)
+	if g.Price != nil {
 		g.Info.PricePerHour = &g.Price.PerHour
 	}
 }
@@ -76,11 +80,13 @@ func (f *finder) buildFromType(group *Group, pool cloudfiles.Pool, example *v1.N
 	arriving := realNode(machine, pool, tagged, live)
 	template := plannedNode(planned, pool, tagged, arriving)
 	if group.pool == nil || pool.Platform == cloudfiles.ASG { // No file says what the kubelet sets.
-		template, arriving = overlaid(identityOf(example), template), overlaid(identityOf(example), arriving)
+		template = overlaid(identityOf(example), template)
+		arriving = overlaid(identityOf(example), arriving)
 	}
 	if spec := group.spec; spec != nil {
 		own := overlaid(&apis.NodeTemplate{Labels: spec.NodeSelector}, cmp.Or(spec.Template, &apis.NodeTemplate{}))
-		template, arriving = overlaid(template, own), overlaid(arriving, own)
+		template = overlaid(template, own)
+		arriving = overlaid(arriving, own)
 	}
 	static, daemons := f.podsOfNewNode(group, example)
 	// A template that the autoscaler itself reported is better than ours.

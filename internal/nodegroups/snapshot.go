@@ -24,7 +24,8 @@ func listSnapshots(f *finder) error {
 		}
 		for _, id := range slices.Sorted(maps.Keys(snapshot.TemplateNodes)) {
 			template := snapshot.TemplateNodes[id]
-			f.group(id).Info.Template, f.complete = &simulator.Template{Node: template.Node, Pods: template.Pods}, true
+			f.group(id).Info.Template = &simulator.Template{Node: template.Node, Pods: template.Pods}
+			f.complete = true
 		}
 	}
 	return nil

@@ -54,7 +54,8 @@ func StatusOf(configMap *v1.ConfigMap) (*Status, error) {
 	}
 	status := &Status{}
 	if textHeading.MatchString(text) {
-		if status.NodeGroups = parseTextStatus(text); strings.Contains(text, "Cluster-wide:") {
+		status.NodeGroups = parseTextStatus(text)
+		if strings.Contains(text, "Cluster-wide:") {
 			status.AutoscalerStatus = running
 		}
 	} else if err := yaml.Unmarshal([]byte(text), status); err != nil {
@@ -79,7 +80,8 @@ var (
 func parseTextStatus(text string) []groupStatus {
 	var groups []groupStatus
 	for _, line := range textLine.FindAllStringSubmatch(text, -1) {
-		heading, rest := line[1], strings.TrimSpace(line[2])
+		heading := line[1]
+		rest := strings.TrimSpace(line[2])
 		word, _, _ := strings.Cut(rest, " ")
 		switch last := len(groups) - 1; {
 		case heading == "Name":
@@ -94,7 +96,10 @@ func parseTextStatus(text string) []groupStatus {
 				numbers[pair[1]] = new(int32(number))
 			}
 			health := &groups[last].Health
-			health.Status, health.Target, health.MinSize, health.MaxSize = word, numbers["cloudProviderTarget"], *numbers["minSize"], numbers["maxSize"]
+			health.Status = word
+			health.Target = numbers["cloudProviderTarget"]
+			health.MinSize = *numbers["minSize"]
+			health.MaxSize = numbers["maxSize"]
 			health.NodeCounts.LongUnregistered = ptr.Deref(numbers["longUnregistered"], 0)
 		}
 	}
@@ -108,7 +113,8 @@ func listStatus(f *finder) error {
 			f.diagnostics.Add(entry.Diagnose(diag.AutoscalerDiffers, "data.status", "is ignored, because %v", err))
 		case status == nil || !f.settings.Sees(entry, f.diagnostics):
 		case len(status.NodeGroups) == 0 && status.AutoscalerStatus == running:
-			f.complete, f.foundNone = true, true
+			f.complete = true
+			f.foundNone = true
 			f.diagnostics.Add(entry.Diagnose(diag.AutoscalerDiffers, "data.status", "lists no node groups, so the autoscaler grows none; check its --nodes and "+
 				"--node-group-auto-discovery. A group that grows here is one that it has yet to find"))
 		case len(status.NodeGroups) == 0:
@@ -129,7 +135,9 @@ func listStatus(f *finder) error {
 
 func (s *groupStatus) applyTo(group *Group) {
 	if s.Health.MaxSize != nil {
-		group.MinSize, group.MaxSize, group.sized = int(s.Health.MinSize), int(*s.Health.MaxSize), true
+		group.MinSize = int(s.Health.MinSize)
+		group.MaxSize = int(*s.Health.MaxSize)
+		group.sized = true
 	}
 	if s.Health.Target != nil {
 		group.target = new(int(*s.Health.Target))
@@ -137,7 +145,8 @@ func (s *groupStatus) applyTo(group *Group) {
 	group.Info.LongUnregistered = int(s.Health.NodeCounts.LongUnregistered)
 	switch { // Backoff comes first, since only the status reports it; an unhealthy group also shows in its nodes.
 	case s.ScaleUp.Status == "Backoff":
-		group.Info.State, group.Info.BackoffCode = decision.StateBackoff, s.ScaleUp.BackoffInfo.ErrorCode
+		group.Info.State = decision.StateBackoff
+		group.Info.BackoffCode = s.ScaleUp.BackoffInfo.ErrorCode
 	case s.Health.Status == "Unhealthy":
 		group.Info.State = decision.StateUnhealthy
 	default:

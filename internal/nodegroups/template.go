@@ -34,7 +34,10 @@ func newTemplate(name string, declared *apis.NodeTemplate) *simulator.Template {
 	poolSizes := map[[2]string]int64{}
 	for i, spec := range declared.ResourceSlices {
 		slice := &resourceapi.ResourceSlice{ObjectMeta: metav1.ObjectMeta{Name: strconv.Itoa(i)}, Spec: *spec.DeepCopy()}
-		slice.Spec.NodeName, slice.Spec.NodeSelector, slice.Spec.AllNodes, slice.Spec.PerDeviceNodeSelection = &node.Name, nil, nil, nil
+		slice.Spec.NodeName = &node.Name
+		slice.Spec.NodeSelector = nil
+		slice.Spec.AllNodes = nil
+		slice.Spec.PerDeviceNodeSelection = nil
 		slice.Spec.Pool = resourceapi.ResourcePool{Name: cmp.Or(spec.Pool.Name, "pool")}
 		resourcedefaults.SetObjectDefaults_ResourceSlice(slice)
 		poolSizes[[2]string{spec.Driver, slice.Spec.Pool.Name}]++

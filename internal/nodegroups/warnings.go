@@ -150,8 +150,10 @@ func resourceDifferences(template, live *v1.Node) (differences []string) {
 	both := maps.Clone(template.Status.Allocatable)
 	maps.Copy(both, live.Status.Allocatable)
 	for _, name := range slices.Sorted(maps.Keys(both)) {
-		declared, actual := template.Status.Allocatable[name], live.Status.Allocatable[name]
-		a, b := declared.AsApproximateFloat64(), actual.AsApproximateFloat64()
+		declared := template.Status.Allocatable[name]
+		actual := live.Status.Allocatable[name]
+		a := declared.AsApproximateFloat64()
+		b := actual.AsApproximateFloat64()
 		if math.Abs(a-b) > tolerance*max(a, b) && !strings.HasPrefix(string(name), v1.ResourceAttachableVolumesPrefix) {
 			differences = append(differences, fmt.Sprintf("allocatable %s is %s and theirs is %s", name, &declared, &actual))
 		}

@@ -64,8 +64,10 @@ func (k *kind) beforeV1() *kind {
 }
 
 func (in *inspection) capacityQuota(quota *CapacityQuota) {
-	limits, path := quota.Spec.Limits.Resources, specPath.Child("limits", "resources")
-	if quota.Status = nil; limits == nil {
+	limits := quota.Spec.Limits.Resources
+	path := specPath.Child("limits", "resources")
+	quota.Status = nil
+	if limits == nil {
 		in.refuse(path.String(), "missing")
 	}
 	in.checkAmounts(limits, path)
@@ -77,15 +79,19 @@ func (in *inspection) capacityQuota(quota *CapacityQuota) {
 }
 
 func (in *inspection) capacityBuffer(buffer *CapacityBuffer) {
-	spec, status := &buffer.Spec, &buffer.Status
-	spec.ProvisioningStrategy, status.PodTemplateGeneration = cmp.Or(spec.ProvisioningStrategy, new(ActiveCapacity)), nil
+	spec := &buffer.Spec
+	status := &buffer.Status
+	spec.ProvisioningStrategy = cmp.Or(spec.ProvisioningStrategy, new(ActiveCapacity))
+	status.PodTemplateGeneration = nil
 	for i := range status.Conditions {
 		status.Conditions[i].Message = "" // It can quote a webhook or a server.
 	}
 	in.notNegative(spec.Replicas, "replicas")
 	in.notNegative(spec.Percentage, "percentage")
 	in.checkAmounts(spec.Limits, specPath.Child("limits"))
-	switch template, scalable := spec.PodTemplateRef, spec.ScalableRef; {
+	template := spec.PodTemplateRef
+	scalable := spec.ScalableRef
+	switch {
 	case template != nil && scalable != nil:
 		in.refuse("spec.scalableRef", "cannot be given together with podTemplateRef")
 	case template != nil && template.Name == "":

@@ -55,8 +55,11 @@ func (in *inspection) nodeGroup(group *apis.NodeGroup) {
 	in.notNegative(spec.TargetSize, "targetSize")
 	if spec.MaxSize == nil {
 		rest := *spec
-		if rest.PricePerHour = nil; rest.InstanceType != "" {
-			rest.InstanceType, rest.Zone, rest.Template = "", "", nil
+		rest.PricePerHour = nil
+		if rest.InstanceType != "" {
+			rest.InstanceType = ""
+			rest.Zone = ""
+			rest.Template = nil
 		}
 		if !reflect.ValueOf(rest).IsZero() || reflect.ValueOf(*spec).IsZero() {
 			in.refuse("spec.maxSize", "missing; only a NodeGroup that adds just an instanceType or a pricePerHour can do without")
@@ -78,7 +81,8 @@ func (in *inspection) nodeGroup(group *apis.NodeGroup) {
 		in.refuse("spec.zone", "needs an instanceType; a template gives its zone in the label "+v1.LabelTopologyZone)
 	}
 	if template := spec.Template; template != nil {
-		if in.nodeTemplate(template, specPath.Child("template")); len(template.Capacity)+len(template.Allocatable) == 0 && spec.InstanceType == "" {
+		in.nodeTemplate(template, specPath.Child("template"))
+		if len(template.Capacity)+len(template.Allocatable) == 0 && spec.InstanceType == "" {
 			in.refuse("spec.template.capacity", "missing: give at least cpu and memory, or an instanceType")
 		}
 	}

@@ -35,12 +35,14 @@ func (in *inspection) pod(pod *v1.Pod) {
 	trusted := in.entry.Created && node != "" && !hasNegativeRequest(&pod.Spec)
 	key := fingerprint.Message(fingerprint.Labels(fingerprint.Bool(make([]byte, 0, 1024), trusted), pod.Labels, ""), &pod.Spec)
 	if same, seen := in.decoder.validPods.Load(string(key)); seen {
-		pod.Labels, pod.Spec = same.(*v1.PodTemplateSpec).Labels, same.(*v1.PodTemplateSpec).Spec
+		pod.Labels = same.(*v1.PodTemplateSpec).Labels
+		pod.Spec = same.(*v1.PodTemplateSpec).Spec
 		return
 	}
 	coredefaults.SetObjectDefaults_Pod(pod)
 	reported := len(in.problems) + len(in.warnings)
-	if in.large = largeRequests(&pod.Spec); !trusted || in.large != nil {
+	in.large = largeRequests(&pod.Spec)
+	if !trusted || in.large != nil {
 		in.checkPod(pod, nil)
 	}
 	if len(in.problems)+len(in.warnings) == reported && in.large == nil {
@@ -78,7 +80,8 @@ func (in *inspection) checkPod(pod *v1.Pod, path *field.Path) {
 	}
 	in.refuseAll(metav1validation.ValidateLabels(pod.Labels, path.Child("metadata", "labels")))
 	options := podutil.GetValidationOptionsFromPodSpecAndMeta(&spec, nil, &pod.ObjectMeta, nil)
-	options.ResourceIsPod, options.AllowTaintTolerationComparisonOperators = true, true
+	options.ResourceIsPod = true
+	options.AllowTaintTolerationComparisonOperators = true
 	for _, err := range validation.ValidatePodSpec(&spec, &pod.ObjectMeta, path.Child("spec"), options) {
 		switch {
 		case !schedulingField.MatchString(err.Field):
@@ -90,7 +93,8 @@ func (in *inspection) checkPod(pod *v1.Pod, path *field.Path) {
 	}
 	checkUnits := func(name string, containers []v1.Container) {
 		for i := range containers {
-			resources, at := &containers[i].Resources, path.Child("spec", name).Index(i).Child("resources")
+			resources := &containers[i].Resources
+			at := path.Child("spec", name).Index(i).Child("resources")
 			in.warnOfUnits(resources.Requests, at.Child("requests"))
 			in.warnOfUnits(resources.Limits, at.Child("limits"))
 		}

@@ -41,7 +41,10 @@ type HorizontalPodAutoscaler struct {
 
 func (in *inspection) podAutoscaler(hpa *HorizontalPodAutoscaler) {
 	spec := &hpa.Spec
-	spec.TargetCPU, spec.Metrics, spec.Behavior, hpa.Status = nil, nil, nil, nil
+	spec.TargetCPU = nil
+	spec.Metrics = nil
+	spec.Behavior = nil
+	hpa.Status = nil
 	if spec.ScaleTargetRef.Kind == "" || spec.ScaleTargetRef.Name == "" {
 		in.refuse("spec.scaleTargetRef", "needs a kind and a name")
 	}

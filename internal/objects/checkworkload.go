@@ -88,7 +88,8 @@ func mayBeAutoscalers(text []byte) bool {
 func (in *inspection) configMap(configMap *v1.ConfigMap) {
 	isStatus := strings.Contains(strings.ToLower(configMap.Data["status"]), "autoscaler")
 	if !isStatus && !strings.Contains(configMap.Name, "priority-expander") && !strings.HasSuffix(configMap.Name, "autoscaler-status") {
-		in.entry, in.passedOver = nil, in.kind
+		in.entry = nil
+		in.passedOver = in.kind
 	}
 }
 

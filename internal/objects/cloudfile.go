@@ -22,7 +22,8 @@ func (in *inspection) readCloudFile(t manifest.TypeMeta) bool {
 	}
 	in.name = "cloud file"
 	if resource, ok := errors.AsType[cloudfiles.ResourceError](err); ok {
-		in.name, err = resource.Address, resource.Err
+		in.name = resource.Address
+		err = resource.Err
 	}
 	if err != nil {
 		in.refuse(DescribeError(err))
@@ -74,11 +75,13 @@ func (in *inspection) priceList(list *apis.PriceList) {
 	byKey := func(name string, prices map[string]float64) map[string]float64 {
 		keyed := map[string]float64{}
 		for _, t := range slices.Sorted(maps.Keys(prices)) {
-			if keyed[instances.Key(t)] = prices[t]; prices[t] <= 0 || prices[t] > 1e12 {
+			keyed[instances.Key(t)] = prices[t]
+			if prices[t] <= 0 || prices[t] > 1e12 {
 				in.refuse(specPath.Child(name).Key(t).String(), "must be above 0 and at most 1e12; leave out a price that is unknown")
 			}
 		}
 		return keyed
 	}
-	list.Spec.OnDemand, list.Spec.Spot = byKey("onDemand", list.Spec.OnDemand), byKey("spot", list.Spec.Spot)
+	list.Spec.OnDemand = byKey("onDemand", list.Spec.OnDemand)
+	list.Spec.Spot = byKey("spot", list.Spec.Spot)
 }

@@ -110,7 +110,8 @@ func (in *inspection) podSets(workload *podsets.Workload) {
 		in.refuseAll(validation.ValidateNonnegativeField(int64(*workload.Scale), field.NewPath("scale")))
 	}
 	for i := range workload.Sets {
-		set, path := &workload.Sets[i], field.NewPath("podSets").Index(i)
+		set := &workload.Sets[i]
+		path := field.NewPath("podSets").Index(i)
 		if set.Name != "" {
 			path = field.NewPath("podSets").Key(set.Name)
 		}

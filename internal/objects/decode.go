@@ -159,7 +159,8 @@ func (in *inspection) read(k *kind) {
 		in.entry.ReplicasOmitted = omitted && ReplicasOf(object) != nil && !in.entry.Created
 	}
 	if pod, is := object.(*v1.Pod); is && pod.Spec.Priority == nil && pod.Spec.PriorityClassName == "" {
-		pod.Spec.Priority, in.entry.PriorityOmitted = new(int32(0)), true
+		pod.Spec.Priority = new(int32(0))
+		in.entry.PriorityOmitted = true
 	}
 }
 
@@ -184,7 +185,8 @@ func (in *inspection) unmarshal(object metav1.Object, k *kind) bool {
 	}
 	if errors.Is(err, json.ErrUnknownName) {
 		first, _ := DescribeError(err)
-		if err = in.unmarshalAroundUnread(text, object, options, json.RejectUnknownMembers(false)); err == nil {
+		err = in.unmarshalAroundUnread(text, object, options, json.RejectUnknownMembers(false))
+		if err == nil {
 			in.reportUnknownFields(k, object, first)
 		}
 	}

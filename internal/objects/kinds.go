@@ -34,7 +34,9 @@ type Raw struct {
 
 func (r *Raw) keep(source *manifest.Object) {
 	t := source.Type()
-	r.APIVersion, r.Kind, r.JSON = t.APIVersion, t.Kind, source.JSON
+	r.APIVersion = t.APIVersion
+	r.Kind = t.Kind
+	r.JSON = source.JSON
 }
 
 // Objects of these groups are kept as Raw.
@@ -135,7 +137,8 @@ func (k *kind) apiVersion() string { return strings.TrimPrefix(k.group+"/"+k.ver
 func findKind(t manifest.TypeMeta) (found *kind, field, refusal string) {
 	group, version, hasGroup := strings.Cut(t.APIVersion, "/")
 	if !hasGroup {
-		group, version = "", group
+		version = group
+		group = ""
 	}
 	for _, k := range kinds {
 		// A group with a dot is a CRD's, which may reuse a kind's name. Any other wrong group is a mistake.

@@ -40,10 +40,12 @@ func upgradeRequests(claimSpec map[string]any) {
 		if request["firstAvailable"] != nil || request["exactly"] != nil {
 			continue
 		}
-		name, exactly := request["name"], maps.Clone(request)
+		name := request["name"]
+		exactly := maps.Clone(request)
 		delete(exactly, "name")
 		clear(request)
-		request["name"], request["exactly"] = name, exactly
+		request["name"] = name
+		request["exactly"] = exactly
 	}
 }
 

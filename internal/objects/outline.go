@@ -93,24 +93,29 @@ func (o *outline) read(text []byte) bool {
 	if served {
 		o.text = append(o.text, 's')
 	}
-	open, here, copied := make([]*place, 0, 16), wholePod, 0
+	open := make([]*place, 0, 16)
+	here := wholePod
+	copied := 0
 	var name []byte
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '{':
 			open = append(open, here)
 		case '}':
-			open, here = open[:len(open)-1], open[len(open)-1]
+			here = open[len(open)-1]
+			open = open[:len(open)-1]
 		case '"':
 			start := i
-			if i = closingQuote(text, start); isName(text[i+1:]) {
+			i = closingQuote(text, start)
+			if isName(text[i+1:]) {
 				name = text[start+1 : i]
 				here = open[len(open)-1].member(name)
 			} else if here.role != 0 {
 				if !o.take(here.role, name, text[start:i+1], served) {
 					return false
 				}
-				o.text, copied = append(o.text, text[copied:start+1]...), i
+				o.text = append(o.text, text[copied:start+1]...)
+				copied = i
 				if i > start+1 { // It counts whether a name, a UID or a node is there.
 					o.text = append(o.text, '?')
 				}

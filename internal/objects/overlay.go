@@ -47,7 +47,9 @@ func inherit(object, old metav1.Object) {
 		was := old.(*v1.PersistentVolumeClaim)
 		object.Spec.StorageClassName = cmp.Or(object.Spec.StorageClassName, was.Spec.StorageClassName)
 		if object.Spec.VolumeName == "" || object.Spec.VolumeName == was.Spec.VolumeName {
-			object.Spec.VolumeName, object.Status, object.Annotations = was.Spec.VolumeName, was.Status, withDefaults(object.Annotations, was.Annotations)
+			object.Spec.VolumeName = was.Spec.VolumeName
+			object.Status = was.Status
+			object.Annotations = withDefaults(object.Annotations, was.Annotations)
 		}
 	}
 }

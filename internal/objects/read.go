@@ -90,7 +90,9 @@ func (d *decoder) decodeAll(ctx context.Context, source manifest.Source) ([]*bat
 	}
 	err := manifest.Split(source, func(piece manifest.Piece) error {
 		b := batches[len(batches)-1]
-		if *b.pieces, b.bytes = append(*b.pieces, piece), b.bytes+piece.Size(); b.bytes >= batchBytes {
+		*b.pieces = append(*b.pieces, piece)
+		b.bytes = b.bytes + piece.Size()
+		if b.bytes >= batchBytes {
 			batches = append(batches, newBatch())
 			dispatch(b)
 		}

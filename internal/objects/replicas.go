@@ -55,7 +55,8 @@ func (c *copier) newPod() (pod *v1.Pod) {
 	if len(c.spare) == 0 {
 		c.spare = make([]v1.Pod, 128)
 	}
-	pod, c.spare = &c.spare[0], c.spare[1:]
+	pod = &c.spare[0]
+	c.spare = c.spare[1:]
 	return pod
 }
 
@@ -113,9 +114,14 @@ func (r *replicas) relabel(model *Entry, text string) (map[string]string, bool) 
 func (m model) copyTo(pod *v1.Pod, o *outline, labels map[string]string, at manifest.Position) decoded {
 	*pod = *m.Object.(*v1.Pod)
 	entry := *m.Entry
-	pod.Name, pod.UID, pod.ResourceVersion = string(o.own[podName]), types.UID(o.own[podUID]), string(o.own[podVersion])
-	pod.Labels, pod.CreationTimestamp, pod.Spec.NodeName = labels, o.created, string(o.own[podNode])
-	entry.Object, entry.At = pod, at
+	pod.Name = string(o.own[podName])
+	pod.UID = types.UID(o.own[podUID])
+	pod.ResourceVersion = string(o.own[podVersion])
+	pod.Labels = labels
+	pod.CreationTimestamp = o.created
+	pod.Spec.NodeName = string(o.own[podNode])
+	entry.Object = pod
+	entry.At = at
 	result := decoded{entry: &entry, namespaceOmitted: m.namespaceOmitted}
 	result.noteTime(o.created)
 	result.noteTime(o.newest)
@@ -136,12 +142,16 @@ func (r *replicas) add(o *outline, result decoded) {
 	r.Lock()
 	defer r.Unlock()
 	r.makeRoom(len(o.text) + len(o.labels))
-	r.models[string(o.text)], r.labels[labelsOf{m.Entry, string(o.labels)}] = m, pod.Labels
+	r.models[string(o.text)] = m
+	r.labels[labelsOf{m.Entry, string(o.labels)}] = pod.Labels
 }
 
 func (r *replicas) makeRoom(bytes int) {
-	if r.bytes += bytes; r.models == nil || r.bytes > mostOutlineBytes {
-		r.models, r.labels, r.bytes = map[string]model{}, map[labelsOf]map[string]string{}, bytes
+	r.bytes += bytes
+	if r.models == nil || r.bytes > mostOutlineBytes {
+		r.models = map[string]model{}
+		r.labels = map[labelsOf]map[string]string{}
+		r.bytes = bytes
 	}
 }
 

@@ -92,17 +92,22 @@ func CopyImages(slim, full *v1.PodSpec, form func(image string) string) {
 func SlimPod(pod *v1.Pod) {
 	spec := SlimSpec(&pod.Spec)
 	CopyImages(&spec, &pod.Spec, func(image string) string { return image })
-	pod.Annotations, pod.Finalizers, pod.Spec = SlimAnnotations(pod.Annotations), nil, spec
-	resizing, full := isResizing(pod), pod.Status
+	pod.Annotations = SlimAnnotations(pod.Annotations)
+	pod.Finalizers = nil
+	pod.Spec = spec
+	resizing := isResizing(pod)
+	full := pod.Status
 	pod.Status = v1.PodStatus{Phase: full.Phase, NominatedNodeName: full.NominatedNodeName, ResourceClaimStatuses: full.ResourceClaimStatuses}
 	if resizing {
 		status := &pod.Status
-		status.Resources, status.AllocatedResources = full.Resources, full.AllocatedResources
+		status.Resources = full.Resources
+		status.AllocatedResources = full.AllocatedResources
 		status.Conditions = keep(full.Conditions, func(c *v1.PodCondition) bool { return c.Type == v1.PodResizePending })
 		for i := range status.Conditions {
 			status.Conditions[i].Message = "" // A capture holds a pod's messages.
 		}
-		status.ContainerStatuses, status.InitContainerStatuses = slimStatuses(full.ContainerStatuses), slimStatuses(full.InitContainerStatuses)
+		status.ContainerStatuses = slimStatuses(full.ContainerStatuses)
+		status.InitContainerStatuses = slimStatuses(full.InitContainerStatuses)
 	}
 	if c := kube.Unschedulable(&full); c != nil && spec.NodeName == "" {
 		pod.Status.Conditions = append(pod.Status.Conditions, v1.PodCondition{Type: c.Type, Status: c.Status, Reason: c.Reason, Message: schedulerSummary(c.Message)})
@@ -131,7 +136,8 @@ func isResizing(pod *v1.Pod) bool {
 	if !kube.ReportsResources(pod) {
 		return false
 	}
-	held, requested := (&framework.PodInfo{Pod: pod}).CalculateResource().Resource, framework.NewResource(kube.Requests(pod))
+	held := (&framework.PodInfo{Pod: pod}).CalculateResource().Resource
+	requested := framework.NewResource(kube.Requests(pod))
 	return held.GetMilliCPU() != requested.MilliCPU || held.GetMemory() != requested.Memory ||
 		held.GetEphemeralStorage() != requested.EphemeralStorage || !maps.Equal(held.GetScalarResources(), requested.ScalarResources)
 }

@@ -44,7 +44,8 @@ func (in *inspection) snapshot() {
 			in.refuse("TemplateNodes["+id+"]", "needs a Node, and no null among its Pods")
 			continue
 		}
-		template.Node.Status.Conditions, template.Node.ManagedFields = nil, nil // Their times are made up.
+		template.Node.Status.Conditions = nil
+		template.Node.ManagedFields = nil // Their times are made up.
 		in.node(template.Node)
 		for _, pod := range template.Pods {
 			pod.ManagedFields = nil

@@ -52,7 +52,8 @@ func (r *reading) noteEmpty(format, file string) {
 
 // take lays the results of one source over the store, unless the source is not for us.
 func (r *reading) take(source manifest.Source, results []*decoded, splitErr manifest.Problems) error {
-	origin, afterNodes := originOf(source), r.nodes > 0
+	origin := originOf(source)
+	afterNodes := r.nodes > 0
 	r.origins[source.Name] = origin
 	switch {
 	case source.Folder == "":
@@ -69,7 +70,8 @@ func (r *reading) take(source manifest.Source, results []*decoded, splitErr mani
 			r.noteCause(source.Name, result.lost)
 		}
 		// Nothing is kept of a source that breaks off, so that it can be read again.
-		if r.problems = append(r.problems, result.problems...); len(result.problems)+len(splitErr) == 0 {
+		r.problems = append(r.problems, result.problems...)
+		if len(result.problems)+len(splitErr) == 0 {
 			if err := r.accept(result, afterNodes); err != nil {
 				return err
 			}
@@ -172,9 +174,12 @@ func (r *reading) warnOfNamesakes() {
 		return
 	}
 	for _, other := range r.Entries {
-		kind, namespace, name := other.Kind, other.Object.GetNamespace(), other.Object.GetName()
+		kind := other.Kind
+		namespace := other.Object.GetNamespace()
+		name := other.Object.GetName()
 		if pod, is := other.Object.(*v1.Pod); is && metav1.GetControllerOfNoCopy(pod) != nil { // A dump may have a workload's pods alone.
-			kind, name = strings.Replace(metav1.GetControllerOfNoCopy(pod).Kind, "ReplicaSet", "Deployment", 1), path.Base(kube.Workload(pod))
+			kind = strings.Replace(metav1.GetControllerOfNoCopy(pod).Kind, "ReplicaSet", "Deployment", 1)
+			name = path.Base(kube.Workload(pod))
 		}
 		if entry := unplaced[[2]string{kind, name}]; entry != nil && namespace != metav1.NamespaceDefault {
 			delete(unplaced, [2]string{kind, name})

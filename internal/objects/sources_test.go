@@ -106,7 +106,8 @@ func TestKustomizeFolder(t *testing.T) {
 }
 
 func TestLinkedFoldersAreReadOnce(t *testing.T) {
-	root, linked := t.TempDir(), folder(t, map[string]string{"web.yaml": webYAML})
+	root := t.TempDir()
+	linked := folder(t, map[string]string{"web.yaml": webYAML})
 	for name, target := range map[string]string{"a": linked, "b": linked, "loop": root} {
 		require.NoError(t, os.Symlink(target, filepath.Join(root, name)))
 	}

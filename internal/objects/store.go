@@ -53,7 +53,8 @@ func (e *Entry) scope() scope { return scope{e.Group, e.Kind, e.Object.GetNamesp
 // Clone returns a store that can take more objects without this one noticing.
 func (s *Store) Clone() *Store {
 	clone := *s
-	clone.Entries, clone.index = slices.Clone(s.Entries), maps.Clone(s.index)
+	clone.Entries = slices.Clone(s.Entries)
+	clone.index = maps.Clone(s.index)
 	for within, names := range s.index {
 		clone.index[within] = maps.Clone(names)
 	}
@@ -69,23 +70,27 @@ func (s *Store) Put(entry *Entry) (replaced *Entry) {
 	if s.index == nil {
 		s.index = map[scope]map[string]int{}
 	}
-	within, name := entry.scope(), entry.Object.GetName()
+	within := entry.scope()
+	name := entry.Object.GetName()
 	names := s.index[within]
 	if names == nil {
 		names = map[string]int{}
 		s.index[within] = names
 	}
 	if at, found := names[name]; found {
-		replaced, s.Entries[at] = s.Entries[at], entry
+		replaced = s.Entries[at]
+		s.Entries[at] = entry
 		return replaced
 	}
-	names[name], s.Entries = len(s.Entries), append(s.Entries, entry)
+	names[name] = len(s.Entries)
+	s.Entries = append(s.Entries, entry)
 	return nil
 }
 
 // reserve makes room for the results' entries, since lists and maps that grow in steps leave more garbage than they hold.
 func (s *Store) reserve(results []*decoded) {
-	counts, total := map[scope]int{}, 0
+	counts := map[scope]int{}
+	total := 0
 	for _, result := range results {
 		for entry := range result.entries() {
 			counts[entry.scope()]++

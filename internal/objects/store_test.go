@@ -22,7 +22,8 @@ func TestEachPodOfALongListKeepsWhatIsItsOwn(t *testing.T) {
 	const pods, newest, unplaced = 1000, 700, 800
 	var text strings.Builder
 	for i := range pods {
-		year, namespace := 2020, `"namespace": "default", `
+		year := 2020
+		namespace := `"namespace": "default", `
 		switch i {
 		case newest:
 			year++

@@ -97,7 +97,8 @@ func TemplateHash(template *v1.PodTemplateSpec) string {
 func capturedPart(template *v1.PodTemplateSpec, image func(string) string) *v1.PodTemplateSpec {
 	part := &v1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: template.Labels}, Spec: SlimSpec(&template.Spec)}
 	CopyImages(&part.Spec, &template.Spec, image)
-	part.Spec.Volumes, part.Spec.ActiveDeadlineSeconds = nil, nil
+	part.Spec.Volumes = nil
+	part.Spec.ActiveDeadlineSeconds = nil
 	if part.Spec.Resources.Size() == 0 {
 		part.Spec.Resources = nil
 	}
@@ -111,9 +112,11 @@ func TemplateDigest(template *v1.PodTemplateSpec) string {
 	}
 	plain := *template
 	plain.Labels = labelsutil.CloneAndRemoveLabel(plain.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
-	plain.Spec.Containers, plain.Spec.InitContainers = slices.Clone(plain.Spec.Containers), slices.Clone(plain.Spec.InitContainers)
+	plain.Spec.Containers = slices.Clone(plain.Spec.Containers)
+	plain.Spec.InitContainers = slices.Clone(plain.Spec.InitContainers)
 	for c := range kube.Containers(&plain.Spec) {
-		c.Resources.Requests, c.Resources.Limits = inDecimal(c.Resources.Requests), inDecimal(c.Resources.Limits)
+		c.Resources.Requests = inDecimal(c.Resources.Requests)
+		c.Resources.Limits = inDecimal(c.Resources.Limits)
 	}
 	text, _ := json.Marshal(&plain) // An API type always encodes.
 	return digest(text)

@@ -67,7 +67,8 @@ func (s *Store) checkNodeTotals(entry *Entry, large map[v1.ResourceName]float64)
 	}
 	for _, name := range slices.Sorted(maps.Keys(large)) {
 		k := nodeResource{where, name}
-		if s.largeTotals[k] += large[name]; s.largeTotals[k] > largestTotal {
+		s.largeTotals[k] += large[name]
+		if s.largeTotals[k] > largestTotal {
 			return entry.Problemf("", "the sum of the requests for %s on %s is out of range", name, where)
 		}
 	}

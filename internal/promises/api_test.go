@@ -26,7 +26,8 @@ const (
 func TestExportedAPI(t *testing.T) {
 	text, err := os.ReadFile(listing)
 	require.NoError(t, err)
-	promised, exported := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' }), exportedAPI(t)
+	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	exported := exportedAPI(t)
 	for _, line := range promised {
 		assert.True(t, slices.Contains(exported, line), "a released name is gone or has changed: %s", line)
 	}

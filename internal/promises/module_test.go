@@ -41,7 +41,9 @@ func TestAnotherModuleImportsOurs(t *testing.T) {
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	command := exec.CommandContext(t.Context(), "go", "run", fmt.Sprint("-race=", race), ".")
-	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off"), t.Output()
+	command.Dir = dir
+	command.Env = append(os.Environ(), "GOPROXY=off", "GOWORK=off")
+	command.Stderr = t.Output()
 	output, err := command.Output()
 	require.NoError(t, err)
 	assert.Equal(t, "general 0 -> 2\ndefault/huge: [Insufficient cpu]\nthe estimator alone: 2 nodes\n", string(output))

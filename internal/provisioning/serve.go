@@ -36,25 +36,31 @@ func Serve(ctx context.Context, input decision.Input, options decision.Options, 
 		return nil, err
 	}
 	bound, pending := otherPods(input.Cluster.Pods, requests)
-	booked, isBooked := bookings{}, map[string]bool{}
+	booked := bookings{}
+	isBooked := map[string]bool{}
 	for _, r := range requests {
 		if r.Provisioned {
-			booked, isBooked[r.Name] = booked.with(r.Pods...), true
+			booked = booked.with(r.Pods...)
+			isBooked[r.Name] = true
 		}
 	}
-	options.AllOrNothing, options.EnforceMinSize = true, false
+	options.AllOrNothing = true
+	options.EnforceMinSize = false
 	for _, r := range requests {
 		if r.Provisioned {
 			continue
 		}
 		trial := s.Input
-		trial.Cluster.Pods, trial.Injected = bound, slices.Concat(input.Injected, []decision.InjectedPods{booked.injected(), {Pods: r.Pods}})
+		trial.Cluster.Pods = bound
+		trial.Injected = slices.Concat(input.Injected, []decision.InjectedPods{booked.injected(), {Pods: r.Pods}})
 		answer, err := s.answer(ctx, r, trial, options)
 		if err != nil {
 			return nil, fmt.Errorf("ProvisioningRequest %s: %w", r.Name, err)
 		}
-		if s.Answers = append(s.Answers, answer); answer.Provisioned {
-			booked, isBooked[r.Name] = booked.with(r.Pods...), true
+		s.Answers = append(s.Answers, answer)
+		if answer.Provisioned {
+			booked = booked.with(r.Pods...)
+			isBooked[r.Name] = true
 		}
 	}
 	for _, pod := range pending { // A pod keeps its room after its request's booking has ended.
@@ -62,7 +68,8 @@ func Serve(ctx context.Context, input decision.Input, options decision.Options, 
 			booked = booked.with(pod)
 		}
 	}
-	s.Input.Cluster.Pods, s.Input.Injected = slices.Concat(bound, pending), append(slices.Clip(input.Injected), booked.injected())
+	s.Input.Cluster.Pods = slices.Concat(bound, pending)
+	s.Input.Injected = append(slices.Clip(input.Injected), booked.injected())
 	return s, nil
 }
 
@@ -97,14 +104,20 @@ func (s *Served) answer(ctx context.Context, r *Request, input decision.Input, o
 	a := Answer{Request: r.Name, Class: r.Class, Reason: CapacityIsNotFound, Pods: len(r.Pods), Options: record.Options, Outcomes: pods}
 	switch room := fmt.Sprintf("the present nodes have room for %d of %d pods", len(pods.Fit), len(r.Pods)); {
 	case record.Verdict == decision.ScaleUpNotNeeded:
-		a.Provisioned, a.Reason, a.Detail = true, CapacityIsFound, "the present nodes have room"
+		a.Provisioned = true
+		a.Reason = CapacityIsFound
+		a.Detail = "the present nodes have room"
 	case record.Verdict == decision.ScaleUpNotTried:
 		a.Detail = "the autoscaler is not scaling this cluster"
 	case r.Class == CheckCapacity:
-		a.Failed, a.Detail = r.NoRetry, room+", and this class never adds nodes"
+		a.Failed = r.NoRetry
+		a.Detail = room + ", and this class never adds nodes"
 	case record.Verdict == decision.ScaleUpSuccessful:
-		a.Provisioned, a.Reason, a.ScaleUps = true, CapacityIsProvisioned, record.ScaleUps
-		a.Detail, s.Input.NodeGroups = "the autoscaler adds "+describeGrowth(record.ScaleUps), record.GrownGroups()
+		a.Provisioned = true
+		a.Reason = CapacityIsProvisioned
+		a.ScaleUps = record.ScaleUps
+		a.Detail = "the autoscaler adds " + describeGrowth(record.ScaleUps)
+		s.Input.NodeGroups = record.GrownGroups()
 	default:
 		a.Detail = room + ", and no node group can take all the rest" + describeObstacles(record, pods)
 	}

@@ -24,7 +24,8 @@ func (s *stage) reserved(j *queuedJob) bool {
 	assignment := &j.ticket.Assignment
 	given := kueue.PodSetAssignment{Name: kueue.MainPodSet, Count: &assignment.Count, Flavors: map[v1.ResourceName]string{}, ResourceUsage: v1.ResourceList{}}
 	for d := range assignment.Demands() {
-		given.Flavors[d.Resource], given.ResourceUsage[d.Resource] = d.Flavor, *quota.Quantity(d.Resource, d.Amount)
+		given.Flavors[d.Resource] = d.Flavor
+		given.ResourceUsage[d.Resource] = *quota.Quantity(d.Resource, d.Amount)
 	}
 	j.explainReservation()
 	if !s.start(j, &given) {
@@ -41,7 +42,8 @@ func (s *stage) reserved(j *queuedJob) bool {
 
 // resume takes a Job on from where its supplied Workload, which holds quota, has got to.
 func (s *stage) resume(j *queuedJob) {
-	j.workload, j.ClusterQueue = j.supplied, j.supplied.Status.Admission.ClusterQueue
+	j.workload = j.supplied
+	j.ClusterQueue = j.supplied.Status.Admission.ClusterQueue
 	var given kueue.PodSetAssignment
 	if assignments := j.supplied.Status.Admission.PodSetAssignments; len(assignments) > 0 {
 		given = assignments[0]
@@ -59,9 +61,11 @@ func (s *stage) start(j *queuedJob, given *kueue.PodSetAssignment) bool {
 	for name, flavor := range given.Flavors {
 		j.Flavors[string(name)] = flavor
 	}
-	count, flavors := ptr.Deref(given.Count, podCount(j.job)), slices.Compact(slices.Sorted(maps.Values(given.Flavors)))
+	count := ptr.Deref(given.Count, podCount(j.job))
+	flavors := slices.Compact(slices.Sorted(maps.Values(given.Flavors)))
 	j.Pods = int(count)
-	checks, managedBy := s.checksOn(j, flavors), ptr.Deref(j.job.Spec.ManagedBy, batchv1.JobControllerName)
+	checks := s.checksOn(j, flavors)
+	managedBy := ptr.Deref(j.job.Spec.ManagedBy, batchv1.JobControllerName)
 	remote := len(runBy(checks, kueue.MultiKueueController)) > 0 || managedBy == kueue.MultiKueueController
 	if j.workload == j.supplied && !isSuspended(j.job) && !remote && (j.supplied.Is(kueue.Admitted) || hasStarted(j.job)) {
 		j.running = j.job
@@ -86,7 +90,8 @@ func (s *stage) start(j *queuedJob, given *kueue.PodSetAssignment) bool {
 		}
 	}
 	running, refused := inject(suspend(j.job), count, additions)
-	if refused = cmp.Or(refused, s.whyRejected(j.request)); refused != nil {
+	refused = cmp.Or(refused, s.whyRejected(j.request))
+	if refused != nil {
 		j.markInadmissible(refused)
 		j.request = nil
 		return false

@@ -34,7 +34,8 @@ func (in *inspection) decode(object any) bool {
 	err := json.Unmarshal(in.raw.JSON, object, strict)
 	if errors.Is(err, json.ErrUnknownName) {
 		reflect.ValueOf(object).Elem().SetZero()
-		if err = json.Unmarshal(in.raw.JSON, object, lenient); err == nil {
+		err = json.Unmarshal(in.raw.JSON, object, lenient)
+		if err == nil {
 			in.warnOfUnknownFields(reflect.New(reflect.TypeOf(object).Elem()).Interface())
 		}
 	}

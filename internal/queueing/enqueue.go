@@ -52,7 +52,8 @@ func (s *stage) enqueue(j *queuedJob) {
 func (j *queuedJob) demand(pod *v1.Pod) quota.Workload {
 	w := quota.Workload{Created: j.job.CreationTimestamp.Time, Count: podCount(j.job), Requests: kube.Requests(pod), Pod: &j.job.Spec.Template.Spec}
 	if j.workload != nil {
-		w.Priority, w.MinCount = j.workload.Spec.Priority, j.workload.Spec.PodSets[0].MinCount
+		w.Priority = j.workload.Spec.Priority
+		w.MinCount = j.workload.Spec.PodSets[0].MinCount
 	}
 	return w
 }
@@ -60,7 +61,9 @@ func (j *queuedJob) demand(pod *v1.Pod) quota.Workload {
 func (j *queuedJob) markInadmissible(r *refusal) { j.conclude(Inadmissible, r.reason, r.detail) }
 
 func (j *queuedJob) conclude(state State, reason, detail string) {
-	j.State, j.Reason, j.Detail = state, reason, detail
+	j.State = state
+	j.Reason = reason
+	j.Detail = detail
 }
 
 func (s *stage) whyNoQueue(j *queuedJob, local *kueue.LocalQueue) *refusal {
@@ -77,13 +80,16 @@ func (s *stage) whyNoQueue(j *queuedJob, local *kueue.LocalQueue) *refusal {
 
 // whyNamespaceMismatch takes the Job out before the rounds, since a namespace mismatch blocks no queue.
 func (s *stage) whyNamespaceMismatch(j *queuedJob) *refusal {
-	queue, namespace := s.queues[j.ClusterQueue], j.job.Namespace
+	queue := s.queues[j.ClusterQueue]
+	namespace := j.job.Namespace
 	if queue == nil {
 		return nil
 	}
-	has, note := labels.Set{v1.LabelMetadataName: namespace}, ", whose Namespace object is not in the input"
+	has := labels.Set{v1.LabelMetadataName: namespace}
+	note := ", whose Namespace object is not in the input"
 	if entry := s.given.Find("", "Namespace", "", namespace); entry != nil {
-		has, note = entry.Object.GetLabels(), ""
+		has = entry.Object.GetLabels()
+		note = ""
 	}
 	switch selector, err := metav1.LabelSelectorAsSelector(queue.Spec.NamespaceSelector); {
 	case queue.Spec.NamespaceSelector == nil:
@@ -105,7 +111,8 @@ func (s *stage) drains(local *kueue.LocalQueue) bool {
 // assumeAdmitted is for a running Job whose Workload the input lacks. Its template still points to its flavor.
 func (s *stage) assumeAdmitted(j *queuedJob, pod *v1.Pod) {
 	s.warn(diag.QueueNotSimulated, j.entry, "", "is running, but its Workload is not in the input, so the quota that it holds is an estimate")
-	j.running, j.workload = j.job, nil
+	j.running = j.job
+	j.workload = nil
 	j.conclude(Admitted, alreadyAdmitted, "it is running already")
 	queue := s.queues[j.ClusterQueue]
 	if queue == nil {

@@ -45,7 +45,8 @@ func (s *stage) explainWait(j *queuedJob) {
 		j.explainShortage()
 	}
 	if t.After != nil {
-		j.Uncertain, j.Detail = true, j.Detail+"; uncertain, since Kueue would first evict others for "+t.After.Name
+		j.Uncertain = true
+		j.Detail = j.Detail + "; uncertain, since Kueue would first evict others for " + t.After.Name
 		s.diagnostics.Add(diag.NotSimulated.New(diag.Workload(j.Name),
 			"%s needs preemption, which is reported but not carried out, so later verdicts in its Cohort are uncertain", t.After.Name).On("uncertain"))
 	}
@@ -150,9 +151,11 @@ func whyPassedOver(attempt *quota.Attempt) string {
 func describeShortages(attempt *quota.Attempt) []string {
 	var shortages []string
 	for _, d := range attempt.Demands {
-		format, has := "needs %s %s, %s free", d.Free
+		format := "needs %s %s, %s free"
+		has := d.Free
 		if d.Amount > d.Ceiling {
-			format, has = "needs %s %s, the queue can have at most %s", d.Ceiling
+			format = "needs %s %s, the queue can have at most %s"
+			has = d.Ceiling
 		}
 		if d.Shortfall() > 0 {
 			shortages = append(shortages, fmt.Sprintf(format, quota.Quantity(d.Resource, d.Amount), d.Resource, quota.Quantity(d.Resource, has)))

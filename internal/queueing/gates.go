@@ -20,7 +20,8 @@ func ParseGates(values []string) (Gates, error) {
 	for _, value := range values {
 		name, setting, _ := strings.Cut(value, "=")
 		on, err := strconv.ParseBool(strings.TrimSpace(setting))
-		switch name = strings.TrimSpace(name); {
+		name = strings.TrimSpace(name)
+		switch {
 		case strings.TrimSpace(value) == "":
 		case name != validationRulesGate:
 			return Gates{}, fmt.Errorf("--kueue-feature-gates: unknown gate %q: only %s is simulated", name, validationRulesGate)

@@ -74,7 +74,8 @@ func (c *catalog) whyCheckInactive(check *kueue.AdmissionCheck) string {
 }
 
 func brokenMultiKueueRule(checks []appliedCheck, flavors []string) *refusal {
-	remote, local := runBy(checks, kueue.MultiKueueController), runBy(checks, kueue.ProvisioningController)
+	remote := runBy(checks, kueue.MultiKueueController)
+	local := runBy(checks, kueue.ProvisioningController)
 	switch {
 	case len(remote) == 0:
 	case len(remote) > 1:

@@ -50,7 +50,8 @@ func (s *index[T]) put(name string, object *T) {
 	if old := s.byName[name]; old != nil { // One spells out the namespace "default", and the other does not.
 		s.list = slices.DeleteFunc(s.list, func(other *T) bool { return other == old })
 	}
-	s.byName[name], s.list = object, append(s.list, object)
+	s.byName[name] = object
+	s.list = append(s.list, object)
 }
 
 // inspection is the reading of one object.
@@ -101,7 +102,8 @@ func readCatalog(store *objects.Store, diagnostics *diag.List) (*catalog, error)
 	in := &inspection{catalog: &catalog{entries: map[metav1.Object]*objects.Entry{}, passedOver: map[string]int{}}, diagnostics: diagnostics}
 	for raw, entry := range objects.Each[*objects.Raw](store) {
 		if entry.Group == kueue.Group || entry.Group == provisioning.Group {
-			in.raw, in.entry = raw, entry
+			in.raw = raw
+			in.entry = entry
 			in.read()
 		}
 	}

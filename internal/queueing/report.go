@@ -26,7 +26,8 @@ func (a *Admission) Jobs(pods []*v1.Pod, outcomes *decision.Outcomes, answers []
 	if len(jobs) == 0 {
 		return jobs
 	}
-	byRequest, neverFit := byName(answers), jobsThatNeverFit(pods, outcomes)
+	byRequest := byName(answers)
+	neverFit := jobsThatNeverFit(pods, outcomes)
 	for i, queued := range a.jobs {
 		j := *queued
 		j.NeverFits = j.State == Admitted && neverFit[j.Name]
@@ -75,7 +76,8 @@ func byName(answers []provisioning.Answer) map[string]provisioning.Answer {
 
 // jobsThatNeverFit is true, by name, for the Jobs of which no pod ever fits.
 func jobsThatNeverFit(pods []*v1.Pod, outcomes *decision.Outcomes) map[string]bool {
-	neverFit, jobs := podsThatNeverFit(outcomes), map[string]bool{}
+	neverFit := podsThatNeverFit(outcomes)
+	jobs := map[string]bool{}
 	if len(neverFit) == 0 {
 		return nil
 	}

@@ -91,8 +91,10 @@ func (s *stage) send(j *queuedJob, running *batchv1.Job) {
 		j.request = nil
 		return
 	}
-	r.sources, r.Starts = []ownerKey{{"Job", running.Namespace, running.Name}}, j.State == Admitted
-	j.running, s.requests = running, append(s.requests, r)
+	r.sources = []ownerKey{{"Job", running.Namespace, running.Name}}
+	r.Starts = j.State == Admitted
+	j.running = running
+	s.requests = append(s.requests, r)
 }
 
 func (s *stage) whyIgnored(class string) *refusal {
@@ -107,7 +109,8 @@ func (s *stage) whyIgnored(class string) *refusal {
 
 // addGivenRequests puts the input's own requests first, oldest first: they were there before anything was admitted.
 func (s *stage) addGivenRequests() {
-	resent, placed := map[ownerKey]bool{}, map[string]int32{}
+	resent := map[ownerKey]bool{}
+	placed := map[string]int32{}
 	for _, j := range s.jobs {
 		if j.request != nil {
 			resent[ownerKey{"Workload", j.workload.Namespace, j.workload.Name}] = true

@@ -87,7 +87,8 @@ func Admit(ctx context.Context, store *objects.Store, options Options, diagnosti
 		Admission: &Admission{Store: store, PassedOver: queueObjects.passedOver}, catalog: queueObjects, Options: options,
 		given: store, diagnostics: diagnostics, dropped: map[*kueue.Workload]bool{},
 	}
-	if s.findJobs(); len(s.jobs) == 0 && len(s.entries) == 0 {
+	s.findJobs()
+	if len(s.jobs) == 0 && len(s.entries) == 0 {
 		return s.Admission, nil
 	}
 	s.warnOfUncoveredInput()
@@ -97,7 +98,8 @@ func Admit(ctx context.Context, store *objects.Store, options Options, diagnosti
 	// 3. Who competes for the rest?
 	var tickets []*quota.Ticket
 	for _, j := range s.jobs {
-		if s.enqueue(j); j.ticket != nil {
+		s.enqueue(j)
+		if j.ticket != nil {
 			tickets = append(tickets, j.ticket)
 			s.Competing = append(s.Competing, j.Name)
 		}
@@ -130,7 +132,8 @@ func (s *stage) findJobs() {
 			Name: nameOf(job), Pods: int(podCount(job)),
 			Flavors: map[string]string{}, PassedOver: map[string]string{}, MissingQuota: map[string]string{},
 		}}
-		if j.supplied = s.suppliedFor(j); resized(j) {
+		j.supplied = s.suppliedFor(j)
+		if resized(j) {
 			s.requeue(j)
 		}
 		s.jobs = append(s.jobs, j)
@@ -139,7 +142,8 @@ func (s *stage) findJobs() {
 
 func (s *stage) buildQueues() {
 	s.queues = quota.NewQueues(s.clusterQueues.list, s.cohorts.list, s.flavors.byName)
-	s.inactive, s.limitRanges = map[string]*refusal{}, map[string][]*v1.LimitRange{}
+	s.inactive = map[string]*refusal{}
+	s.limitRanges = map[string][]*v1.LimitRange{}
 	for _, queue := range s.clusterQueues.list {
 		if why := s.whyInactive(queue, s.Gates); why != nil {
 			s.inactive[queue.Name] = refuse(why.reason, "ClusterQueue %s is inactive: %s", queue.Name, why.detail)

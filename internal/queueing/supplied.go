@@ -50,7 +50,9 @@ func resized(j *queuedJob) bool {
 // requeue stops a Job and takes off what its last admission put on it, so that the next can choose anew.
 func (s *stage) requeue(j *queuedJob) {
 	job := j.job.DeepCopy()
-	job.Spec.Suspend, job.Status.StartTime, job.Status.Active = new(true), nil, 0
+	job.Spec.Suspend = new(true)
+	job.Status.StartTime = nil
+	job.Status.Active = 0
 	template := &job.Spec.Template
 	for _, key := range []string{kueue.LocalQueueLabel, kueue.ClusterQueueLabel, kueue.WorkloadAnnotation, kube.ConsumeAnnotation, provisioning.ClassAnnotation} {
 		delete(template.Labels, key)
@@ -58,10 +60,13 @@ func (s *stage) requeue(j *queuedJob) {
 	}
 	if w := j.supplied; w != nil && !isSuspended(inCluster(j.entry)) && len(w.Spec.PodSets) > 0 && w.Spec.PodSets[0].Template != nil {
 		submitted := &w.Spec.PodSets[0].Template.Spec
-		template.Spec.NodeSelector, template.Spec.Tolerations = submitted.NodeSelector, submitted.Tolerations
+		template.Spec.NodeSelector = submitted.NodeSelector
+		template.Spec.Tolerations = submitted.Tolerations
 	}
 	s.dropped[j.supplied] = true
-	j.job, j.supplied, j.requeued = job, nil, true
+	j.job = job
+	j.supplied = nil
+	j.requeued = true
 }
 
 // keepsQuota is false for a reservation that a stopped queue takes back.
@@ -121,7 +126,8 @@ func usageOf(w *kueue.Workload) map[quota.Pair]int64 {
 
 // podsOf is how many pods a pod set was admitted with, and how many of them it has not given back.
 func podsOf(w *kueue.Workload, assignment *kueue.PodSetAssignment) (admitted, needed int32) {
-	name, asked := cmp.Or(assignment.Name, kueue.MainPodSet), int32(0)
+	name := cmp.Or(assignment.Name, kueue.MainPodSet)
+	asked := int32(0)
 	for _, set := range w.Spec.PodSets {
 		if cmp.Or(set.Name, kueue.MainPodSet) == name {
 			asked = set.Count
@@ -169,6 +175,8 @@ func suspend(job *batchv1.Job) *batchv1.Job {
 		return job
 	}
 	job = new(*job)
-	job.Spec.Suspend, job.Status.StartTime, job.Status.Active = new(true), nil, 0
+	job.Spec.Suspend = new(true)
+	job.Status.StartTime = nil
+	job.Status.Active = 0
 	return job
 }

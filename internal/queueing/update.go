@@ -24,7 +24,8 @@ import (
 // applyChange settles a Job that was laid over one from a cluster. It returns
 // the Job as kubectl apply would leave it: the old one, if the change is refused.
 func applyChange(entry *objects.Entry, diagnostics *diag.List) *batchv1.Job {
-	job, old := entry.Object.(*batchv1.Job), inCluster(entry)
+	job := entry.Object.(*batchv1.Job)
+	old := inCluster(entry)
 	if old == nil {
 		return job
 	}
@@ -65,8 +66,11 @@ func inCluster(entry *objects.Entry) *batchv1.Job {
 // keepClusterAdditions puts back what the API server and Kueue wrote into the old Job, since a manifest does not mention it.
 func keepClusterAdditions(given, old *batchv1.Job) *batchv1.Job {
 	job := given.DeepCopy()
-	spec, template, was := &job.Spec, &job.Spec.Template, &old.Spec.Template
-	spec.Selector, spec.ManagedBy = cmp.Or(spec.Selector, old.Spec.Selector), cmp.Or(spec.ManagedBy, old.Spec.ManagedBy)
+	spec := &job.Spec
+	template := &job.Spec.Template
+	was := &old.Spec.Template
+	spec.Selector = cmp.Or(spec.Selector, old.Spec.Selector)
+	spec.ManagedBy = cmp.Or(spec.ManagedBy, old.Spec.ManagedBy)
 	spec.Completions = cmp.Or(spec.Completions, old.Spec.Completions)
 	template.Labels = labels.Merge(addedByCluster(was.Labels), template.Labels)
 	template.Annotations = labels.Merge(addedByCluster(was.Annotations), template.Annotations)
@@ -122,7 +126,8 @@ func refusedInTemplate(old, job *batchv1.Job, whole string) []string {
 		if equality.Semantic.DeepEqual(value.Interface(), wanted.Interface()) {
 			continue
 		}
-		if value.Set(wanted); len(validateUpdate(old, single)) > 0 {
+		value.Set(wanted)
+		if len(validateUpdate(old, single)) > 0 {
 			name, _, _ := strings.Cut(podField.Tag.Get("json"), ",")
 			fields = append(fields, "spec.template.spec."+name)
 		}
@@ -140,7 +145,8 @@ func validateUpdate(old, job *batchv1.Job) []string {
 	// The conversion of a Job's spec has no failing case.
 	_ = batchconversion.Convert_v1_JobSpec_To_batch_JobSpec(&old.Spec, &before, nil)
 	_ = batchconversion.Convert_v1_JobSpec_To_batch_JobSpec(&job.Spec, &after, nil)
-	mutable, path := mayChangeTemplate(old), field.NewPath("spec")
+	mutable := mayChangeTemplate(old)
+	path := field.NewPath("spec")
 	options := batchvalidation.JobValidationOptions{AllowMutableSchedulingDirectives: mutable, AllowMutablePodResources: mutable}
 	regardless := batchvalidation.ValidateJobSpecUpdate(after, after, path, options)
 	var fields []string

@@ -10,7 +10,8 @@ const refusal = "the API server would refuse this change"
 
 func TestAffinityTransitions(t *testing.T) {
 	nearWeb := "podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: web}}}]}"
-	inA, inB := requiring("key: zone, operator: In, values: [a]"), requiring("key: zone, operator: In, values: [b]")
+	inA := requiring("key: zone, operator: In, values: [a]")
+	inB := requiring("key: zone, operator: In, values: [b]")
 	with := func(parts ...string) jobBuilder {
 		if len(parts) == 0 {
 			return job("a", "cpu: 1")
@@ -44,7 +45,8 @@ func TestAffinityTransitions(t *testing.T) {
 
 func TestOnlyAStoppedJobMayChangeItsDirectives(t *testing.T) {
 	plain := job("a", "cpu: 1").unqueued()
-	dumped, stopped := plain.meta("uid: u1"), "conditions: [{type: Suspended, status: 'True'}]"
+	dumped := plain.meta("uid: u1")
+	stopped := "conditions: [{type: Suspended, status: 'True'}]"
 	for name, c := range map[string]struct {
 		old     jobBuilder
 		refused bool

@@ -119,7 +119,8 @@ func (in *inspection) workload(workload *kueue.Workload) {
 }
 
 func (in *inspection) resourceGroups(groups []kueue.ResourceGroup, hasParent bool) {
-	resources, flavors := map[v1.ResourceName]bool{}, map[string]bool{}
+	resources := map[v1.ResourceName]bool{}
+	flavors := map[string]bool{}
 	for i, group := range groups {
 		at := fmt.Sprintf("spec.resourceGroups[%d]", i)
 		if len(group.CoveredResources) == 0 || len(group.Flavors) == 0 {
@@ -133,7 +134,8 @@ func (in *inspection) resourceGroups(groups []kueue.ResourceGroup, hasParent boo
 		}
 		for j, flavor := range group.Flavors {
 			at := fmt.Sprintf("%s.flavors[%d]", at, j)
-			if in.require(at+".name", flavor.Name); flavors[flavor.Name] {
+			in.require(at+".name", flavor.Name)
+			if flavors[flavor.Name] {
 				in.refuse(at+".name", "%s is listed twice", flavor.Name)
 			}
 			flavors[flavor.Name] = true
@@ -148,13 +150,15 @@ func (in *inspection) quotas(at string, quotas []kueue.ResourceQuota, covered []
 		at := fmt.Sprintf("%s[%d].", at, i)
 		listed[i] = quota.Name
 		limit := func(name string, given *resource.Quantity) {
-			if in.notNegative(at+name, given); given != nil && !hasParent {
+			in.notNegative(at+name, given)
+			if given != nil && !hasParent {
 				in.refuse(at+name, "is a limit on sharing, but there is no Cohort above to share with")
 			}
 		}
 		limit("borrowingLimit", quota.BorrowingLimit)
 		limit("lendingLimit", quota.LendingLimit)
-		switch in.notNegative(at+"nominalQuota", quota.NominalQuota); {
+		in.notNegative(at+"nominalQuota", quota.NominalQuota)
+		switch {
 		case quota.NominalQuota == nil:
 			in.refuse(at+"nominalQuota", "missing")
 		case in.raw.Kind == "ClusterQueue" && quota.LendingLimit != nil && quota.LendingLimit.Cmp(*quota.NominalQuota) > 0:

@@ -39,8 +39,11 @@ func (s *stage) newWorkload(j *queuedJob, pod *v1.Pod) (*kueue.Workload, *refusa
 	case refused != nil:
 		return nil, refused
 	}
-	w.APIVersion, w.Kind = kueue.V1beta2, "Workload"
-	w.Namespace, w.Name, w.CreationTimestamp = job.Namespace, workloadName(job), job.CreationTimestamp
+	w.APIVersion = kueue.V1beta2
+	w.Kind = "Workload"
+	w.Namespace = job.Namespace
+	w.Name = workloadName(job)
+	w.CreationTimestamp = job.CreationTimestamp
 	w.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(job, batchv1.SchemeGroupVersion.WithKind("Job"))}
 	if problems := validation.IsValidLabelValue(string(job.UID)); len(problems) == 0 {
 		w.Labels = map[string]string{kueue.JobUIDLabel: string(job.UID)}
@@ -80,7 +83,8 @@ func (s *stage) setPriority(spec *kueue.WorkloadSpec, job *batchv1.Job, pod *v1.
 	ref := &kueue.PriorityClassRef{Group: kueue.Group, Kind: "WorkloadPriorityClass", Name: job.Labels[kueue.PriorityClassLabel]}
 	switch class := s.priorityClasses.byName[ref.Name]; {
 	case class != nil:
-		spec.Priority, spec.PriorityClassRef = class.Value, ref
+		spec.Priority = class.Value
+		spec.PriorityClassRef = ref
 	case ref.Name != "":
 		return refuse("PriorityClassNotFound", missing, ref.Kind, ref.Name)
 	case pod.Spec.Priority == nil:
@@ -124,7 +128,9 @@ func defaultRequests(ranges []*v1.LimitRange) v1.ResourceList {
 func (s *stage) whyInvalid(pod *v1.Pod) *refusal {
 	for container := range kube.Containers(&pod.Spec) {
 		for _, name := range slices.Sorted(maps.Keys(container.Resources.Limits)) {
-			if request, limit := container.Resources.Requests[name], container.Resources.Limits[name]; request.Cmp(limit) > 0 {
+			request := container.Resources.Requests[name]
+			limit := container.Resources.Limits[name]
+			if request.Cmp(limit) > 0 {
 				return refuse("RequestExceedsLimit", "container %s requests %s %s, above its limit of %s", container.Name, &request, name, &limit)
 			}
 		}

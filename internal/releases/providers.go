@@ -19,7 +19,8 @@ type Provider struct {
 // GPUType reads a node's labels.
 func (p *Provider) GPUType(labels map[string]string) (gpuType string, found bool) {
 	for _, label := range p.GPULabels {
-		if gpuType, found = labels[label]; found {
+		gpuType, found = labels[label]
+		if found {
 			break
 		}
 	}
@@ -80,7 +81,8 @@ var olderProviders = []struct {
 // Provider is the named one as it is in this release.
 func (r Release) Provider(name string) Provider {
 	provider, known := providers[name]
-	if provider.Known = known; !known {
+	provider.Known = known
+	if !known {
 		provider.GPULabels = []string{awsGPULabel, gkeGPULabel, plainGPULabel}
 	}
 	for _, older := range olderProviders {

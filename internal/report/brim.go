@@ -14,7 +14,8 @@ var realShares = amounts{0.99, 0.95}
 
 // brimNotes are for the templates, written with a capacity alone, that pods fill further than they could a real node.
 func (d *Document) brimNotes() []string {
-	h, free := d.Simulation.History, map[string]amounts{}
+	h := d.Simulation.History
+	free := map[string]amounts{}
 	for _, up := range d.ScaleUps {
 		if group := h.First.Group(up.NodeGroup); group.TemplateSource == decision.TemplateDeclared && d.foundGroup(group.ID).Nominal() {
 			var node load
@@ -30,7 +31,8 @@ func (d *Document) brimNotes() []string {
 	for pod, i := range h.Layout.Placed() {
 		group := h.Layout.Nodes[i].NodeGroup
 		if most, nominal := free[group]; nominal && !slices.Contains(full, group) {
-			if requested[i].add(kube.Requests(pod), 1); requested[i][0] > most[0] || requested[i][1] > most[1] {
+			requested[i].add(kube.Requests(pod), 1)
+			if requested[i][0] > most[0] || requested[i][1] > most[1] {
 				full = append(full, group)
 			}
 		}

@@ -74,7 +74,9 @@ func (c *Comparison) add(d *Document) {
 		ending := string(d.Status.Reasons[at].State) + ": " + d.Status.Reasons[at].Message
 		c.badEndings[ending] = append(c.badEndings[ending], c.Expanders[len(c.Expanders)-1].Expander)
 	}
-	c.Warnings, c.Incomplete, c.names = union(c.Warnings, d.Warnings), d.Incomplete, d.names
+	c.Warnings = union(c.Warnings, d.Warnings)
+	c.Incomplete = d.Incomplete
+	c.names = d.names
 }
 
 func union(a, b []string) []string {
@@ -96,7 +98,8 @@ func writeComparison(w io.Writer, t *terminal, rows [][]string, remarks []remark
 func (c *Comparison) rows() [][]string {
 	rows := [][]string{{"Expander", "Nodes", "Cores", "GiB", "GPUs", "Cost/hour", "Waste", "Pods left", "Loops", "Groups"}}
 	for _, e := range c.Expanders {
-		name, cost := e.Expander, "-"
+		name := e.Expander
+		cost := "-"
 		if e.Current {
 			name += " (current)"
 		}

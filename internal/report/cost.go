@@ -16,8 +16,10 @@ import (
 // costLines are empty for an input that has neither prices nor instance types.
 func (d *Document) costLines() (lines []string) {
 	if c := d.ClusterCost; c != nil {
-		before, after := costWords(c.Before), costWords(c.After)
-		if lines = []string{fmt.Sprintf("The cluster costs %s before, and %s after.", before, after)}; before == after {
+		before := costWords(c.Before)
+		after := costWords(c.After)
+		lines = []string{fmt.Sprintf("The cluster costs %s before, and %s after.", before, after)}
+		if before == after {
 			lines[0] = "The cluster costs " + after + "."
 		}
 		lines = append(lines, sourceLines(c.Sources)...)
@@ -77,7 +79,8 @@ func costCells(c run.Cost) (hourly, monthly string) {
 
 // costRows compare the whole cluster.
 func (d *Diff) costRows() [][]string {
-	was, is := d.Before.ClusterCost, d.After.ClusterCost
+	was := d.Before.ClusterCost
+	is := d.After.ClusterCost
 	if was.HourlyAtLeast == is.HourlyAtLeast {
 		return nil
 	}
@@ -85,7 +88,8 @@ func (d *Diff) costRows() [][]string {
 	isHourly, isMonthly := costCells(is)
 	rows := [][]string{{"Cluster cost an hour", wasHourly, isHourly, ""}, {"Cluster cost a month", wasMonthly, isMonthly, ""}}
 	if was.Hourly != nil && is.Hourly != nil {
-		rows[0][3], rows[1][3] = signed(*is.Hourly-*was.Hourly, money), signed(*is.Monthly-*was.Monthly, money)
+		rows[0][3] = signed(*is.Hourly-*was.Hourly, money)
+		rows[1][3] = signed(*is.Monthly-*was.Monthly, money)
 	}
 	return rows
 }
@@ -93,7 +97,8 @@ func (d *Diff) costRows() [][]string {
 // costChange is the cluster's where nodes are replaced or only repriced. Otherwise it is that of the new nodes,
 // since a lost zone is no saving. It is 0 if unknown.
 func (d *Diff) costChange() float64 {
-	was, is := d.Before.ClusterCost, d.After.ClusterCost
+	was := d.Before.ClusterCost
+	is := d.After.ClusterCost
 	repriced := was.Nodes == is.Nodes && d.Before.Added.Nodes == d.After.Added.Nodes
 	switch replaced := len(d.after.Simulation.Prepared.Source.Replace) > 0; {
 	case (replaced || repriced) && was.Hourly != nil && is.Hourly != nil:

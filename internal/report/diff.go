@@ -97,7 +97,8 @@ type JobDiff struct {
 func NewDiff(before, after *Document) *Diff {
 	d := &Diff{APIVersion: after.APIVersion, Kind: "Diff", Status: after.Status, Before: before.side(), After: after.side(), Warnings: union(after.Warnings, before.Warnings), after: after}
 	d.names = namesInBoth(before, after)
-	was, is := before.groupSizes(), after.groupSizes()
+	was := before.groupSizes()
+	is := after.groupSizes()
 	for _, name := range kube.KeysOfBoth(was, is) {
 		if was[name] != is[name] {
 			d.NodeGroups = append(d.NodeGroups, GroupDiff{name, was[name], is[name]})
@@ -105,7 +106,9 @@ func NewDiff(before, after *Document) *Diff {
 	}
 	d.compareWorkloads(before.summaries(), after.summaries())
 	d.compareJobs(before.Jobs, after.Jobs)
-	d.Rollouts, d.NotCreated, d.Problems = onlyIn(after.Rollouts, before.Rollouts), onlyIn(after.NotCreated, before.NotCreated), onlyIn(after.Problems, before.Problems)
+	d.Rollouts = onlyIn(after.Rollouts, before.Rollouts)
+	d.NotCreated = onlyIn(after.NotCreated, before.NotCreated)
+	d.Problems = onlyIn(after.Problems, before.Problems)
 	d.Solved = solved(before, after)
 	d.Incomplete = verdict.Incomplete(d.Status)
 	d.Findings = findingsAfter(before, after)
@@ -134,9 +137,12 @@ func onlyIn[T any](list, other []T) []T {
 
 func (d *Document) side() Side {
 	side := Side{Verdict: d.Verdict, Added: d.Added, HourlyCost: d.HourlyCost, Pods: map[outcome]int{}}
-	side.Preempted, side.Seconds, side.Range = len(d.Preempted), d.Simulation.History.Elapsed.Seconds(), d.Range
+	side.Preempted = len(d.Preempted)
+	side.Seconds = d.Simulation.History.Elapsed.Seconds()
+	side.Range = d.Range
 	cost := d.Simulation.Cost()
-	side.ClusterCost, side.PriceSources = cost.After, cost.Sources
+	side.ClusterCost = cost.After
+	side.PriceSources = cost.Sources
 	counts := d.counts()
 	for _, o := range outcomes {
 		side.Pods[o] = counts[o]
@@ -166,7 +172,8 @@ func (s Side) worst() (w worstFigures) {
 }
 
 func (d *Document) groupSizes() map[string]GroupSize {
-	sizes, added := map[string]GroupSize{}, d.growth()
+	sizes := map[string]GroupSize{}
+	added := d.growth()
 	for _, group := range d.Simulation.History.Last.Groups {
 		sizes[group.ID] = GroupSize{Added: added[group.ID], Size: group.NewSize}
 	}
@@ -175,7 +182,8 @@ func (d *Document) groupSizes() map[string]GroupSize {
 
 // compareWorkloads puts first those that gain the most stuck pods.
 func (d *Diff) compareWorkloads(before, after []*summary) {
-	was, is := countOutcomes(before), countOutcomes(after)
+	was := countOutcomes(before)
+	is := countOutcomes(after)
 	moreStuck := func(name string) int {
 		return is[name][unschedulable] + is[name][deferred] - was[name][unschedulable] - was[name][deferred]
 	}
@@ -214,7 +222,8 @@ func (d *Diff) compareJobs(before, after []queueing.Job) {
 		}
 		return index
 	}
-	was, is := byName(before), byName(after)
+	was := byName(before)
+	is := byName(after)
 	for _, name := range kube.KeysOfBoth(was, is) {
 		if jobWords(was[name]) != jobWords(is[name]) {
 			d.Jobs = append(d.Jobs, JobDiff{name, was[name], is[name]})

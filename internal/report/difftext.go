@@ -106,7 +106,8 @@ func (d *Diff) wholeGrids() []grid {
 }
 
 func (d *Diff) totals() grid {
-	was, is := d.Before, d.After
+	was := d.Before
+	is := d.After
 	rows := [][]string{{"Total", "Before", "After", "Change"}}
 	row := func(name string, before, after float64, format func(float64) string) {
 		switch {
@@ -198,13 +199,15 @@ func (d *Diff) details(t *terminal) {
 
 // Table writes the diff for a terminal.
 func (d *Diff) Table(w io.Writer, colour bool) error {
-	t, why := &terminal{colour: colour, names: d.names}, &terminal{colour: colour, names: d.names}
+	t := &terminal{colour: colour, names: d.names}
+	why := &terminal{colour: colour, names: d.names}
 	t.lines(d.statusLines())
 	t.linef(bold, "%s", d.headline())
 	for _, g := range d.grids() {
 		t.titledColumns(g.rows)
 	}
-	if d.details(why); why.Len() > 0 {
+	d.details(why)
+	if why.Len() > 0 {
 		t.WriteString("\n" + why.String())
 	}
 	return t.flush(w)

@@ -96,7 +96,8 @@ func (d *Document) ExplainGroup(name string) (*GroupExplanation, error) {
 }
 
 func (e *GroupExplanation) describe(node *explain.NewNode) {
-	e.Labels, e.Devices = map[string]string{}, node.Devices()
+	e.Labels = map[string]string{}
+	e.Devices = node.Devices()
 	for key, value := range node.Node.Labels {
 		if key != v1.LabelHostname {
 			e.Labels[key] = value

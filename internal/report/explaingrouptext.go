@@ -67,7 +67,8 @@ func (e *GroupExplanation) newNode(t *terminal) {
 	for i, list := range [][]string{labels, e.Taints, e.Devices} {
 		title := []string{"Labels", "Taints", "Devices"}[i]
 		for _, item := range list {
-			rows, title = append(rows, []string{title, item}), ""
+			rows = append(rows, []string{title, item})
+			title = ""
 		}
 	}
 	t.columns(2, plain, rows)
@@ -83,7 +84,8 @@ func (e *GroupExplanation) expander(t *terminal) {
 		t.linef(plain, "  It made no offer: %s.", e.whyNoOffer())
 	}
 	for _, offer := range first(e.Offers, mostCompared) {
-		own, when := offer.Option, "It"
+		own := offer.Option
+		when := "It"
 		if len(d.Loops) > 1 {
 			when = fmt.Sprintf("In %s %d it", d.loopWord(), offer.Loop)
 		}
@@ -156,7 +158,8 @@ func (e *GroupExplanation) balancing(t *terminal) {
 			rows = append(rows, []string{name, "similar: they share a scale-up"})
 		}
 		for _, difference := range first(other.Differences, mostDetailed) {
-			rows, name = append(rows, []string{name, difference}), ""
+			rows = append(rows, []string{name, difference})
+			name = ""
 		}
 		if more := len(other.Differences) - mostDetailed; more > 0 {
 			rows = append(rows, []string{"", "and " + words.Count(more, "more difference")})

@@ -60,7 +60,8 @@ func (d *Document) Explain(ctx context.Context, s *Subject) (_ *Explanation, err
 	placed := d.placements()
 	e := &Explanation{APIVersion: d.APIVersion, Kind: "Explanation", Name: s.name, Job: s.job, Findings: d.findingsOn(s), Incomplete: d.Incomplete, document: d}
 	own := slices.DeleteFunc(d.summaries(), func(c *summary) bool {
-		if c.pods = slices.DeleteFunc(c.pods, func(pod string) bool { return !s.pending[pod] }); len(c.pods) > 0 {
+		c.pods = slices.DeleteFunc(c.pods, func(pod string) bool { return !s.pending[pod] })
+		if len(c.pods) > 0 {
 			c.first = d.pod(c.pods[0])
 		}
 		return len(c.pods) == 0
@@ -68,10 +69,12 @@ func (d *Document) Explain(ctx context.Context, s *Subject) (_ *Explanation, err
 	for _, c := range d.variants(own) {
 		pods := d.outcomeOf(c, placed)
 		if len(e.Outcomes) < mostOutcomes && c.outcome != fitting && c.outcome != ignored {
-			if pods.NodeGroups, err = d.explainer.AllFailures(ctx, c.first); err != nil {
+			pods.NodeGroups, err = d.explainer.AllFailures(ctx, c.first)
+			if err != nil {
 				return nil, err
 			}
-			if pods.ExistingNodes, err = d.explainer.ExistingNodes(ctx, c.first); err != nil {
+			pods.ExistingNodes, err = d.explainer.ExistingNodes(ctx, c.first)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -96,7 +99,8 @@ func (d *Document) outcomeOf(c *summary, placed *placements) PodOutcome {
 	case deferred:
 		pods.Detail = d.explainer.WhyDeferred(c.first, decision.DeferReason(c.reason))
 	case triggered:
-		pods.Detail, pods.placed = "placed on "+cmp.Or(places.words, "nodes that a ProvisioningRequest adds"), places.byGroup
+		pods.Detail = "placed on " + cmp.Or(places.words, "nodes that a ProvisioningRequest adds")
+		pods.placed = places.byGroup
 	case awaiting:
 		pods.Detail = "the group that grows in this loop will not do, but another would, so a later loop looks again (see --until-stable)"
 	case fitting:

@@ -34,7 +34,8 @@ func (e *Explanation) Table(w io.Writer, colour bool) error {
 }
 
 func (e *Explanation) outcome(t *terminal, pods PodOutcome) {
-	who, what := pods.Pods[0], pods.Outcome.words()
+	who := pods.Pods[0]
+	what := pods.Outcome.words()
 	if len(pods.Pods) > 1 {
 		who = fmt.Sprintf("%s (%s)", e.Name, words.Count(len(pods.Pods), "pod"))
 	}
@@ -89,11 +90,13 @@ func (e *Explanation) fits(t *terminal, pods PodOutcome) {
 	fits := slices.Clone(pods.NodeGroups)
 	slices.SortStableFunc(fits, func(a, b explain.FitResult) int { return pods.placed[b.NodeGroup] - pods.placed[a.NodeGroup] })
 	var keys []string
-	groups, examples := map[string][]string{}, map[string]explain.FitResult{}
+	groups := map[string][]string{}
+	examples := map[string]explain.FitResult{}
 	for _, fit := range fits {
 		key := e.status(pods, fit) + explain.Detail(fit.Obstacles)
 		if groups[key] == nil {
-			keys, examples[key] = append(keys, key), fit
+			keys = append(keys, key)
+			examples[key] = fit
 		}
 		groups[key] = append(groups[key], fit.NodeGroup)
 	}

@@ -29,7 +29,8 @@ type chart struct {
 }
 
 func (d *Document) fills(placed *placements) []fill {
-	sums, requested := make([]amounts, len(placed.nodes)), map[string][]amounts{}
+	sums := make([]amounts, len(placed.nodes))
+	requested := map[string][]amounts{}
 	for pod, node := range d.Simulation.History.Layout.Placed() {
 		sums[node].add(kube.Requests(pod), 1)
 	}
@@ -40,7 +41,8 @@ func (d *Document) fills(placed *placements) []fill {
 	}
 	var fills []fill
 	for _, up := range first(d.ScaleUps, mostMatrixColumns) {
-		f, nodes := fill{ScaleUp: up, Nodes: up.NewSize - up.CurrentSize}, requested[up.NodeGroup]
+		f := fill{ScaleUp: up, Nodes: up.NewSize - up.CurrentSize}
+		nodes := requested[up.NodeGroup]
 		var one load
 		d.loadOf(up.NodeGroup, 1, &one)
 		for resource, name := range []string{"cpu", "memory", "GPUs"} {
@@ -71,7 +73,9 @@ func newChart(name string, resource int, one load, nodes []amounts) chart {
 			bar(&all, share+overhead)
 		}
 	}
-	c.Track, c.Pods, c.All = track.String(), pods.String(), all.String()
+	c.Track = track.String()
+	c.Pods = pods.String()
+	c.All = all.String()
 	return c
 }
 

@@ -16,9 +16,11 @@ import (
 const mostFindings = 5
 
 func findingLines(findings []finding.Finding) (lines []string) {
-	shown, left := map[finding.Kind]int{}, 0
+	shown := map[finding.Kind]int{}
+	left := 0
 	for _, f := range findings {
-		if shown[f.Kind]++; shown[f.Kind] <= mostFindings {
+		shown[f.Kind]++
+		if shown[f.Kind] <= mostFindings {
 			lines = append(lines, sentence(f.Detail)+".")
 		} else {
 			left++
@@ -41,9 +43,11 @@ func (t *terminal) findings(findings []finding.Finding) {
 
 // findingsOn keeps a finding that names no workload only if the subject has pending pods, and one of a GPU only if they ask for one.
 func (d *Document) findingsOn(s *Subject) []finding.Finding {
-	workloads, gpus := map[string]bool{s.name: true}, false
+	workloads := map[string]bool{s.name: true}
+	gpus := false
 	for name := range s.pending {
-		workloads[kube.Workload(d.pod(name))], gpus = true, gpus || kube.GPUs(kube.Requests(d.pod(name))) > 0
+		workloads[kube.Workload(d.pod(name))] = true
+		gpus = gpus || kube.GPUs(kube.Requests(d.pod(name))) > 0
 	}
 	for _, pod := range s.nonPending {
 		if kube.Nominated(pod) {

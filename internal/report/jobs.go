@@ -33,7 +33,8 @@ func (d *Document) jobBatches() []*jobBatch {
 	for _, job := range d.Jobs {
 		text := fmt.Sprint(jobStatus(job), jobFacts(job), job.NeverFits)
 		if known := byText[text]; known != nil {
-			known.names, known.Pods = append(known.names, job.Name), known.Pods+job.Pods
+			known.names = append(known.names, job.Name)
+			known.Pods = known.Pods + job.Pods
 			continue
 		}
 		byText[text] = &jobBatch{job, []string{job.Name}}

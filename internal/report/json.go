@@ -39,7 +39,8 @@ func PlainJSON(text []byte) []byte {
 			return append(plain, text...)
 		}
 		r, size := utf8.DecodeRune(text[at:])
-		plain, text = append(plain, text[:at]...), text[at+size:]
+		plain = append(plain, text[:at]...)
+		text = text[at+size:]
 		for _, unit := range utf16.AppendRune(nil, r) {
 			plain = fmt.Appendf(plain, `\u%04x`, unit)
 		}

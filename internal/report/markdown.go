@@ -43,8 +43,10 @@ func inCode(line string) string {
 
 // Markdown writes the result for a pull request or an incident's notes.
 func (d *Document) Markdown(w io.Writer) error {
-	m, summaries := &markdown{names: d.names}, d.summaries()
-	head, rest := &table{terminal{names: d.names}, d}, &table{terminal{names: d.names}, d}
+	m := &markdown{names: d.names}
+	summaries := d.summaries()
+	head := &table{terminal{names: d.names}, d}
+	rest := &table{terminal{names: d.names}, d}
 	head.verdict()
 	m.head(&head.terminal)
 	m.table(grid{d.scaleUpRows(), 1}.cut())
@@ -61,7 +63,8 @@ var mayBeMarkup = regexp.MustCompile(`[^A-Za-z0-9 ,.:;()-]|[.:][A-Za-z]`)
 
 // Markdown writes the diff for a pull request.
 func (d *Diff) Markdown(w io.Writer) error {
-	m, why := &markdown{names: d.names}, &terminal{names: d.names}
+	m := &markdown{names: d.names}
+	why := &terminal{names: d.names}
 	head := &terminal{names: d.names}
 	head.lines(d.statusLines())
 	m.head(head)

@@ -85,7 +85,9 @@ func (d *Document) matrix(ctx context.Context, summaries []*summary, placed *pla
 // and then the largest others of each outcome, so that one outcome cannot crowd out the rest.
 func matrixRows(summaries []*summary) (rows []int) {
 	var others []int
-	stuckAt, ranks, seen := map[string]int{}, make([]int, len(summaries)), map[outcome]int{}
+	stuckAt := map[string]int{}
+	ranks := make([]int, len(summaries))
+	seen := map[outcome]int{}
 	for i, c := range summaries { // The stuck ones come first.
 		if stuckAt[c.workload] == 0 && c.outcome.stuck() {
 			stuckAt[c.workload] = i + 1
@@ -93,7 +95,8 @@ func matrixRows(summaries []*summary) (rows []int) {
 		if stuckAt[c.workload] > 0 {
 			rows = append(rows, i)
 		} else {
-			others, ranks[i] = append(others, i), seen[c.outcome]
+			others = append(others, i)
+			ranks[i] = seen[c.outcome]
 			seen[c.outcome]++
 		}
 	}
@@ -104,7 +107,9 @@ func matrixRows(summaries []*summary) (rows []int) {
 
 // likeliestGroups picks node groups by index: those that grow, then those that the most rows fit.
 func (d *Document) likeliestGroups(fits [][]explain.FitResult) []int {
-	columns, fitting, added := make([]int, len(d.NodeGroups)), make([]int, len(d.NodeGroups)), d.growth()
+	columns := make([]int, len(d.NodeGroups))
+	fitting := make([]int, len(d.NodeGroups))
+	added := d.growth()
 	for i := range columns {
 		columns[i] = i
 		for _, row := range fits {
@@ -120,9 +125,11 @@ func (d *Document) likeliestGroups(fits [][]explain.FitResult) []int {
 }
 
 func (m *matrix) cell(fit explain.FitResult, pods PodOutcome) cell {
-	c, detail := cell{Class: "fits", Brief: "fits"}, "a new node would hold it"
+	c := cell{Class: "fits", Brief: "fits"}
+	detail := "a new node would hold it"
 	if placed := pods.placed[fit.NodeGroup]; placed > 0 {
-		c, detail = cell{Class: "takes", Brief: words.Count(placed, "pod")}, "its new nodes take "+words.Count(placed, "pod")
+		c = cell{Class: "takes", Brief: words.Count(placed, "pod")}
+		detail = "its new nodes take " + words.Count(placed, "pod")
 	} else if len(fit.Obstacles) > 0 {
 		var briefs []string
 		for _, o := range fit.Obstacles {
@@ -130,16 +137,21 @@ func (m *matrix) cell(fit explain.FitResult, pods PodOutcome) cell {
 				briefs = append(briefs, o.Brief)
 			}
 		}
-		c, detail = cell{Class: "no", Brief: strings.Join(slices.Compact(briefs), ", ")}, explain.Detail(fit.Obstacles)
+		c = cell{Class: "no", Brief: strings.Join(slices.Compact(briefs), ", ")}
+		detail = explain.Detail(fit.Obstacles)
 		if fit.Fits {
-			c.Class, detail = "held", "it would fit, but "+strings.TrimPrefix(detail, explain.FitsBut)
+			c.Class = "held"
+			detail = "it would fit, but " + strings.TrimPrefix(detail, explain.FitsBut)
 		}
 	} else if pods.Outcome.stuck() {
-		c, detail = cell{Class: "held", Brief: "no node"}, "it would fit, but gets no node: "+pods.Detail
+		c = cell{Class: "held", Brief: "no node"}
+		detail = "it would fit, but gets no node: " + pods.Detail
 	}
 	at, known := m.places[detail]
 	if !known {
-		at, m.places[detail], m.Details = len(m.Details), len(m.Details), append(m.Details, detail)
+		at = len(m.Details)
+		m.places[detail] = len(m.Details)
+		m.Details = append(m.Details, detail)
 	}
 	c.Detail = at
 	return c

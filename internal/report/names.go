@@ -25,7 +25,8 @@ func (n shortNames) in(text string) string {
 
 // namesInBoth leaves its id to a group whose name another group has on either side of a diff.
 func namesInBoth(before, after *Document) shortNames {
-	names, owners := shortNames{}, map[string]map[string]bool{}
+	names := shortNames{}
+	owners := map[string]map[string]bool{}
 	for _, side := range []*Document{before, after} {
 		maps.Copy(names, side.names)
 		for _, group := range side.NodeGroups {

@@ -77,13 +77,15 @@ func (d *Document) ignoredPreference(pod *v1.Pod) string {
 		return ""
 	}
 	score := func(group string) int64 { return terms.Score(d.explainer.NewNode(group).Node) }
-	liked, best := "", int64(0)
+	liked := ""
+	best := int64(0)
 	for _, up := range d.ScaleUps {
 		best = max(best, score(up.NodeGroup))
 	}
 	for _, option := range d.Options {
 		if s := score(option.NodeGroup); s > best {
-			liked, best = option.NodeGroup, s
+			liked = option.NodeGroup
+			best = s
 		}
 	}
 	return liked

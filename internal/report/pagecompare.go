@@ -26,7 +26,8 @@ func (d *Diff) HTML(ctx context.Context, w io.Writer, input string) error {
 	rest := p.Sheets[len(sheets):]
 	for i, g := range d.wholeGrids() {
 		s := newSheet(fmt.Sprint("change-", i), g.rows[0][0]+"s that differ", g.rows)
-		s.Searched, sheets = g.named > 0, append(sheets, s)
+		sheets = append(sheets, s)
+		s.Searched = g.named > 0
 	}
 	p.Sheets = slices.Concat(sheets, rest)
 	newly := map[string]bool{}
@@ -35,7 +36,8 @@ func (d *Diff) HTML(ctx context.Context, w io.Writer, input string) error {
 	}
 	var stranded, others []stuckPods
 	for _, stuck := range p.Stuck {
-		if stuck.New = newly[stuck.firstPod]; stuck.New {
+		stuck.New = newly[stuck.firstPod]
+		if stuck.New {
 			stranded = append(stranded, stuck)
 		} else {
 			others = append(others, stuck)
@@ -56,9 +58,11 @@ func (c *Comparison) HTML(_ context.Context, w io.Writer, input string) error {
 		s.Classes[i] = map[bool]string{true: "bad"}[e.PodsLeft > 0]
 	}
 	p := &page{Status: c.outlook, Sheets: []*sheet{s}, Notes: c.remarks(), Incomplete: c.Incomplete, Warnings: c.Warnings, names: c.names}
-	measure, figure := "cost", func(e ExpanderRun) float64 { return *e.HourlyCost }
+	measure := "cost"
+	figure := func(e ExpanderRun) float64 { return *e.HourlyCost }
 	if slices.ContainsFunc(c.Expanders, func(e ExpanderRun) bool { return e.HourlyCost == nil }) {
-		measure, figure = "waste", func(e ExpanderRun) float64 { return e.Waste }
+		measure = "waste"
+		figure = func(e ExpanderRun) float64 { return e.Waste }
 	}
 	best := slices.MinFunc(c.Expanders, func(a, b ExpanderRun) int { return cmp.Or(a.PodsLeft-b.PodsLeft, cmp.Compare(figure(a), figure(b))) })
 	p.Status.Text = fmt.Sprintf("Of %s, none does better than %s", words.Count(len(c.Expanders), "expander"), best.Expander)

@@ -31,7 +31,8 @@ func (d *Document) HTML(ctx context.Context, w io.Writer, input string) error {
 }
 
 func (d *Document) page(ctx context.Context) (_ *page, err error) {
-	placed, summaries := d.placements(), d.variants(d.summaries())
+	placed := d.placements()
+	summaries := d.variants(d.summaries())
 	p := &page{
 		Summary:  []string{fmt.Sprintf("%s (%s).", capital(d.headline()), d.Verdict), d.podSummary() + "."},
 		Warnings: d.Warnings, Timeline: d.timelineCharts(), names: d.names,
@@ -96,7 +97,8 @@ func (p *page) addStuck(d *Document, summaries []*summary) {
 		for _, fix := range c.fixes {
 			stuck.Fixes = append(stuck.Fixes, remark{map[bool]style{false: green, true: yellow}[fix.WeakensPod], fixWords(fix)})
 		}
-		p.Stuck, p.StuckCount = append(p.Stuck, stuck), p.StuckCount+len(c.pods)
+		p.Stuck = append(p.Stuck, stuck)
+		p.StuckCount = p.StuckCount + len(c.pods)
 	}
 }
 
@@ -126,7 +128,8 @@ func (d *Document) rolloutSheet() *sheet {
 }
 
 func (d *Document) jobSheet() *sheet {
-	rows, batches := [][]string{{"Job", "Pods", "State", "Why"}}, d.jobBatches()
+	rows := [][]string{{"Job", "Pods", "State", "Why"}}
+	batches := d.jobBatches()
 	for _, b := range batches {
 		why := strings.Join(jobFacts(b.Job), "; ")
 		if b.NeverFits {
@@ -183,7 +186,8 @@ func (p *page) addLoops(d *Document) {
 			rows = append(rows, append(row, optionWords(option)))
 		}
 		s := newSheet("", fmt.Sprintf("%s %d: %s", d.LoopTitle(), i+1, cmp.Or(words.Some(growth, mostNodeGroups), "nothing grows")), rows)
-		if s.Note = notShown(len(l.Options)-mostOptions, "lower option"); len(l.Options) == 0 {
+		s.Note = notShown(len(l.Options)-mostOptions, "lower option")
+		if len(l.Options) == 0 {
 			s.Note = "No expander ran."
 		}
 		if len(l.Options)+len(growth) > 0 {

@@ -41,12 +41,14 @@ func (d *Document) timelineCharts() *timelineCharts {
 	var nodes, pending []float64
 	rows := [][]string{{"Time", "Nodes", "Pending", "What happens"}}
 	for _, tick := range d.Timeline {
-		nodes, pending = append(nodes, float64(tick.Nodes)), append(pending, float64(tick.PendingPods))
+		nodes = append(nodes, float64(tick.Nodes))
+		pending = append(pending, float64(tick.PendingPods))
 		if len(rows) <= mostPageTicks {
 			rows = append(rows, []string{seconds(tick.Seconds), strconv.Itoa(tick.Nodes), strconv.Itoa(tick.PendingPods), describeTick(tick)})
 		}
 	}
-	h, r := d.Simulation.History, ptr.Deref(d.Range, result.Range{})
+	h := d.Simulation.History
+	r := ptr.Deref(d.Range, result.Range{})
 	end := max(d.Timeline[len(d.Timeline)-1].Seconds, r.Seconds[1])
 	t := &timelineCharts{End: seconds(end), Runs: r.Runs, Ticks: newSheet("", "Tick by tick", rows)}
 	t.Ticks.Note = notShown(len(d.Timeline)-mostPageTicks, "later tick")
@@ -60,8 +62,10 @@ func (d *Document) timelineCharts() *timelineCharts {
 	if cost := d.HourlyCost; cost != nil && d.Added.Nodes > 0 {
 		extremes := ptr.Deref(r.HourlyCost, [2]float64{*cost, *cost})
 		c := d.stepChart("Added cost an hour", d.costByTick(), [2]float64{extremes[0] - *cost, extremes[1] - *cost}, end, money)
-		if c.From = money(0); r.HourlyCost == nil { // Some run grew a group that has no price.
-			c.Box, c.Range = "", ""
+		c.From = money(0)
+		if r.HourlyCost == nil { // Some run grew a group that has no price.
+			c.Box = ""
+			c.Range = ""
 		}
 		t.Charts = append(t.Charts, c)
 	}
@@ -70,7 +74,8 @@ func (d *Document) timelineCharts() *timelineCharts {
 
 // costByTick counts a node from when it is requested. It works back from the total, which may include nodes booked before the first tick.
 func (d *Document) costByTick() []float64 {
-	costs, cost := make([]float64, len(d.Timeline)), *d.HourlyCost
+	costs := make([]float64, len(d.Timeline))
+	cost := *d.HourlyCost
 	for i, tick := range slices.Backward(d.Timeline) {
 		costs[i] = max(0, cost)
 		for _, group := range d.NodeGroups {
@@ -97,7 +102,8 @@ func (d *Document) stepChart(name string, values []float64, others [2]float64, e
 	}
 	c := stepChart{Name: name, From: format(values[0]), To: format(last), Top: format(top), Line: line.String() + "H100"}
 	if r := d.Range; r != nil {
-		c.Box, c.Range = fmt.Sprintf("M%s %sH100V%sH%[1]sZ", x(r.Seconds[0]), y(ends[0]), y(ends[1])), span([2]string{format(ends[0]), format(ends[1])}, Plain)
+		c.Box = fmt.Sprintf("M%s %sH100V%sH%[1]sZ", x(r.Seconds[0]), y(ends[0]), y(ends[1]))
+		c.Range = span([2]string{format(ends[0]), format(ends[1])}, Plain)
 	}
 	return c
 }

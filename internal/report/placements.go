@@ -31,7 +31,9 @@ type places struct {
 
 func (p *placements) of(pods []string) places {
 	var kinds []decision.Node
-	counts, seen, byGroup := map[decision.Node]int{}, map[int]bool{}, map[string]int{}
+	counts := map[decision.Node]int{}
+	seen := map[int]bool{}
+	byGroup := map[string]int{}
 	for _, name := range pods {
 		index, placed := p.nodeOf[name]
 		if !placed {
@@ -42,7 +44,9 @@ func (p *placements) of(pods []string) places {
 			byGroup[node.NodeGroup]++
 		}
 		if !seen[index] {
-			if seen[index], counts[node] = true, counts[node]+1; counts[node] == 1 {
+			seen[index] = true
+			counts[node] = counts[node] + 1
+			if counts[node] == 1 {
 				kinds = append(kinds, node)
 			}
 		}

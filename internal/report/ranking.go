@@ -32,7 +32,8 @@ func (d *Document) ranked(options []decision.Option) []decision.Option {
 
 // stepsMet ends where the option was eliminated, or where no other was left.
 func (d *Document) stepsMet(options []decision.Option, own decision.Option) []string {
-	chain, left := d.flags.Expanders, slices.Clone(options)
+	chain := d.flags.Expanders
+	left := slices.Clone(options)
 	for i, step := range chain {
 		left = slices.DeleteFunc(left, func(option decision.Option) bool { return option.EliminatedBy == step })
 		if step == own.EliminatedBy || len(left) <= 1 {

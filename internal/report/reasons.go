@@ -77,9 +77,11 @@ func (d *Document) reasons(c *summary) []reason {
 	}
 	slices.SortStableFunc(all, func(a, b reason) int { return cmp.Compare(a.distance, b.distance) })
 	all = merged(all)
-	said, detailed := map[string]int{}, 0
+	said := map[string]int{}
+	detailed := 0
 	for i, r := range all {
-		if said[r.Said]++; len(all) > mostDetailed && (said[r.Said] > 2 || detailed == mostDetailed) {
+		said[r.Said]++
+		if len(all) > mostDetailed && (said[r.Said] > 2 || detailed == mostDetailed) {
 			all[i].Details = nil
 		} else {
 			detailed++

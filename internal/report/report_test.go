@@ -87,7 +87,8 @@ func TestSeparatorsLeaveNamesAlone(t *testing.T) {
 }
 
 func TestTheFirstLineIsGreenOnlyIfAllIsWell(t *testing.T) {
-	a, b := in.Group("a", "4", "maxSize: 1"), in.Group("b", "4", "maxSize: 1")
+	a := in.Group("a", "4", "maxSize: 1")
+	b := in.Group("b", "4", "maxSize: 1")
 	for want, pods := range map[remark][]string{
 		{green, "Pass: every pending pod gets a node"}:                                                          {in.Pod("x", "1", "", "")},
 		{red, "Fail: no node for 1 pod of default/big"}:                                                         {in.Pod("x", "1", "", ""), in.Pod("big", "5", "", "")},

@@ -73,7 +73,8 @@ func (d *Document) subjects(query, namespace string, pods, workloads bool) map[s
 	matches := func(key string) bool {
 		return key == query || !strings.Contains(query, "/") && strings.HasSuffix(key, "/"+query)
 	}
-	asPod, asWorkload := map[string]*Subject{}, map[string]*Subject{}
+	asPod := map[string]*Subject{}
+	asWorkload := map[string]*Subject{}
 	at := func(in map[string]*Subject, name string) *Subject {
 		if in[name] == nil {
 			in[name] = &Subject{name: name, pending: map[string]bool{}}

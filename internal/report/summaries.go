@@ -79,7 +79,8 @@ func (d *Document) summaries() []*summary {
 	known := map[key][]*summary{}
 	add := func(names []string, pods []*v1.Pod, model summary) {
 		byWorkload := map[string]*summary{}
-		for start, end := 0, 0; start < len(pods); start = end {
+		end := 0
+		for start := 0; start < len(pods); start = end {
 			workload := kube.Workload(pods[start])
 			end++
 			for end < len(pods) && kube.Workload(pods[end]) == workload {
@@ -92,8 +93,10 @@ func (d *Document) summaries() []*summary {
 				}
 				at := slices.IndexFunc(known[k], model.endedLike)
 				if at < 0 {
-					model.workload, model.first = workload, pods[start]
-					at, all = len(known[k]), append(all, new(model))
+					model.workload = workload
+					model.first = pods[start]
+					at = len(known[k])
+					all = append(all, new(model))
 					known[k] = append(known[k], all[len(all)-1])
 				}
 				byWorkload[workload] = known[k][at]
@@ -129,7 +132,8 @@ func (c *summary) endedLike(other *summary) bool {
 
 func (d *Document) counts() map[outcome]int {
 	counts := map[outcome]int{triggered: len(d.PodsTriggeredScaleUp), awaiting: len(d.PodsAwaitEvaluation), fitting: len(d.PodsFitExistingNodes)}
-	counts[unschedulable], counts[deferred] = d.Simulation.History.Unschedulable, d.Simulation.History.Deferred
+	counts[unschedulable] = d.Simulation.History.Unschedulable
+	counts[deferred] = d.Simulation.History.Deferred
 	for _, entry := range d.PodsIgnored {
 		counts[ignored] += len(entry.Pods)
 	}

@@ -22,7 +22,8 @@ type table struct {
 
 // Table writes what an operator reads during an incident: whether it finishes, what grows, then pods by workload.
 func (d *Document) Table(w io.Writer, colour bool) error {
-	t, summaries := &table{terminal{colour: colour, names: d.names}, d}, d.summaries()
+	t := &table{terminal{colour: colour, names: d.names}, d}
+	summaries := d.summaries()
 	t.verdict()
 	t.scaleUps()
 	t.costAndNotes(summaries)

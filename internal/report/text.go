@@ -68,7 +68,8 @@ func (t *terminal) heading(s style, format string, args ...any) {
 // columns aligns rows under an indent. The first row has the given style.
 func (t *terminal) columns(indent int, first style, rows [][]string) {
 	var aligned strings.Builder
-	writer, width := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0), 0
+	writer := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	width := 0
 	for _, row := range rows {
 		width = max(width, len(row))
 	}

@@ -64,7 +64,9 @@ func CompareTypes(ctx context.Context, prepared *run.Prepared, patterns []string
 		}
 		outcome, err := s.Outcome(ctx, verdict.Status{}, result.Extras{})
 		if err == nil {
-			c.APIVersion, c.Current, c.Warnings = outcome.APIVersion, own, outcome.Warnings
+			c.APIVersion = outcome.APIVersion
+			c.Current = own
+			c.Warnings = outcome.Warnings
 		}
 		return err
 	})
@@ -84,7 +86,8 @@ func (r TypeRun) price() []float64 {
 }
 
 func (c *TypeComparison) describe(name string, groups []string, s *run.Simulation) TypeRun {
-	h, cost := s.History, s.Cost()
+	h := s.History
+	cost := s.Cost()
 	r := TypeRun{
 		InstanceType: name, Arm: s.Prepared.Found.Catalogue().Lookup(name).Arm, ClusterCost: cost.After, PodsLeft: h.StuckPods(),
 		Problems: problemLines(h.Problems, h.NotCreated), unpriced: len(h.Unpriced) > 0,
@@ -96,7 +99,8 @@ func (c *TypeComparison) describe(name string, groups []string, s *run.Simulatio
 	own := map[string]*v1.Node{}
 	for _, id := range groups {
 		group := h.Last.Group(id)
-		r.Nodes, r.unpriced = r.Nodes+group.NewSize, r.unpriced || group.Info.PricePerHour == nil
+		r.Nodes = r.Nodes + group.NewSize
+		r.unpriced = r.unpriced || group.Info.PricePerHour == nil
 		for _, node := range group.Members {
 			own[node.Name] = node
 			total.capacity.add(node.Status.Capacity, 1)
@@ -107,7 +111,8 @@ func (c *TypeComparison) describe(name string, groups []string, s *run.Simulatio
 			total.requested.add(kube.Requests(pod), 1)
 		}
 	}
-	r.Waste, c.PriceSources = Added{Nodes: len(own), Cores: total.use(0), MemoryGiB: total.use(1)}.waste(), union(c.PriceSources, cost.Sources)
+	r.Waste = Added{Nodes: len(own), Cores: total.use(0), MemoryGiB: total.use(1)}.waste()
+	c.PriceSources = union(c.PriceSources, cost.Sources)
 	return r
 }
 

@@ -17,16 +17,19 @@ func (d *Document) variants(summaries []*summary) (all []*summary) {
 			all = append(all, c)
 			continue
 		}
-		start, byKey := len(all), map[string]*summary{}
+		start := len(all)
+		byKey := map[string]*summary{}
 		for _, name := range c.pods {
 			pod := d.pod(name)
-			if key = fingerprint.Containers(key[:0], pod); !kube.IsDaemon(pod) { // Each of a DaemonSet's pods names its node.
+			key = fingerprint.Containers(key[:0], pod)
+			if !kube.IsDaemon(pod) { // Each of a DaemonSet's pods names its node.
 				key = fingerprint.List(fingerprint.Message(fingerprint.NodeConstraints(key, &pod.Spec), pod.Spec.Affinity), pod.Spec.TopologySpreadConstraints)
 			}
 			variant := byKey[string(key)]
 			if variant == nil {
 				variant = &summary{workload: c.workload, first: pod, outcome: c.outcome, reason: c.reason}
-				byKey[string(key)], all = variant, append(all, variant)
+				byKey[string(key)] = variant
+				all = append(all, variant)
 			}
 			variant.pods = append(variant.pods, name)
 		}

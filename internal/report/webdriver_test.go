@@ -35,7 +35,10 @@ func startBrowser(t *testing.T) *browser {
 	require.NoError(t, free.Close())
 	driver := exec.Command("chromedriver", fmt.Sprintf("--port=%d", free.Addr().(*net.TCPAddr).Port))
 	require.NoError(t, driver.Start())
-	t.Cleanup(func() { _, _ = driver.Process.Kill(), driver.Wait() })
+	t.Cleanup(func() {
+		_ = driver.Process.Kill()
+		_ = driver.Wait()
+	})
 	require.Eventually(t, func() bool {
 		connection, err := net.Dial("tcp", free.Addr().String())
 		return err == nil && connection.Close() == nil

@@ -64,7 +64,8 @@ func writeYAMLList(w io.Writer, name string, list reflect.Value) error {
 			if err != nil {
 				return err
 			}
-			stretch, size = append(stretch, item), size+len(item)
+			stretch = append(stretch, item)
+			size = size + len(item)
 		}
 		err = writeYAML(w, stretch)
 	}

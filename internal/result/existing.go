@@ -23,17 +23,21 @@ func (r *Result) addExistingNodes(ctx context.Context, h *timeline.History, expl
 		entry, rank int
 		workload    string
 	}
-	entries, seen, pods := h.Pods.Unschedulable, map[string]int{}, map[string]int{}
+	entries := h.Pods.Unschedulable
+	seen := map[string]int{}
+	pods := map[string]int{}
 	candidates := make([]candidate, len(entries))
 	for i, entry := range entries {
 		workload := kube.Workload(entry.Pods[0])
 		candidates[i] = candidate{i, seen[workload], workload}
-		seen[workload], pods[workload] = seen[workload]+1, pods[workload]+len(entry.Pods)
+		seen[workload] = seen[workload] + 1
+		pods[workload] = pods[workload] + len(entry.Pods)
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(a.rank-b.rank, pods[b.workload]-pods[a.workload]) })
 	most := max(leastEntries, allowedSteps/(stepsPerEntry+h.Last.NodeCount+len(h.Last.Input.Cluster.Pods)/8))
 	for _, c := range candidates[:min(most, len(candidates))] {
-		if r.PodsRemainUnschedulable[c.entry].ExistingNodes, err = explainer.ExistingNodes(ctx, entries[c.entry].Pods[0]); err != nil {
+		r.PodsRemainUnschedulable[c.entry].ExistingNodes, err = explainer.ExistingNodes(ctx, entries[c.entry].Pods[0])
+		if err != nil {
 			return err
 		}
 	}

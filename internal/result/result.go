@@ -89,9 +89,15 @@ func statusOf(start, end *decision.Group) NodeGroupStatus {
 
 // addTime also makes the optional lists empty instead of absent.
 func (r *Result) addTime(h *timeline.History) {
-	r.Loops, r.Timeline, r.Preempted = orEmpty(h.Loops), h.Ticks, orEmpty(h.Preempted)
-	r.Rollouts, r.NotCreated, r.Problems = orEmpty(h.Rollouts), orEmpty(h.NotCreated), orEmpty(h.Problems)
-	r.EmptyNodes, r.StillChanging, r.FinalSizes = new(h.EmptyNodes), h.StillChanging, map[string]int{}
+	r.Loops = orEmpty(h.Loops)
+	r.Timeline = h.Ticks
+	r.Preempted = orEmpty(h.Preempted)
+	r.Rollouts = orEmpty(h.Rollouts)
+	r.NotCreated = orEmpty(h.NotCreated)
+	r.Problems = orEmpty(h.Problems)
+	r.EmptyNodes = new(h.EmptyNodes)
+	r.StillChanging = h.StillChanging
+	r.FinalSizes = map[string]int{}
 	for _, group := range h.Last.Groups {
 		r.FinalSizes[group.ID] = group.NewSize
 	}
@@ -114,9 +120,11 @@ func rangeOf(runs []timeline.Totals) *Range {
 }
 
 func extremes[T cmp.Ordered](runs []timeline.Totals, figure func(timeline.Totals) T) [2]T {
-	least, most := figure(runs[0]), figure(runs[0])
+	least := figure(runs[0])
+	most := figure(runs[0])
 	for _, run := range runs {
-		least, most = min(least, figure(run)), max(most, figure(run))
+		least = min(least, figure(run))
+		most = max(most, figure(run))
 	}
 	return [2]T{least, most}
 }
@@ -128,14 +136,19 @@ func (r *Result) addPodsWithExtras(ctx context.Context, h *timeline.History, ext
 	}
 	var found map[*v1.Pod]fix.Found
 	if extras.Fixes {
-		if found, err = fix.Search(ctx, h, explainer, extras.FixScope); err != nil {
+		found, err = fix.Search(ctx, h, explainer, extras.FixScope)
+		if err != nil {
 			return err
 		}
 	}
 	pods := h.Pods
 	r.PendingPods = pods.Count()
-	r.PodsTriggeredScaleUp, r.PodsAwaitEvaluation, r.PodsFitExistingNodes = kube.Keys(pods.Triggered), kube.Keys(pods.Awaiting), kube.Keys(pods.Fit)
-	r.PodsRemainUnschedulable, r.PodsDeferred, r.PodsIgnored = make([]UnschedulablePods, len(pods.Unschedulable)), []DeferredPods{}, []IgnoredPods{}
+	r.PodsTriggeredScaleUp = kube.Keys(pods.Triggered)
+	r.PodsAwaitEvaluation = kube.Keys(pods.Awaiting)
+	r.PodsFitExistingNodes = kube.Keys(pods.Fit)
+	r.PodsRemainUnschedulable = make([]UnschedulablePods, len(pods.Unschedulable))
+	r.PodsDeferred = []DeferredPods{}
+	r.PodsIgnored = []IgnoredPods{}
 	workqueue.ParallelizeUntil(ctx, h.Last.Flags.Workers, len(pods.Unschedulable), func(i int) {
 		entry := pods.Unschedulable[i]
 		if extras.Details {
@@ -150,7 +163,8 @@ func (r *Result) addPodsWithExtras(ctx context.Context, h *timeline.History, ext
 		}
 	}
 	for _, entry := range pods.Deferred {
-		own, detail := found[entry.Pods[0]], ""
+		own := found[entry.Pods[0]]
+		detail := ""
 		if extras.Details {
 			detail = explainer.WhyDeferred(entry.Pods[0], entry.Reason)
 		}

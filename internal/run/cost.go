@@ -33,25 +33,32 @@ type Cost struct {
 
 // Cost prices each node by its group's own price, or else by its labels.
 func (s *Simulation) Cost() *ClusterCost {
-	found, last, sources := s.Prepared.Found, s.History.Last, map[string]bool{}
+	found := s.Prepared.Found
+	last := s.History.Last
+	sources := map[string]bool{}
 	add := func(c *Cost, price *instances.Price, nodes int) {
 		if nodes <= 0 {
 			return
 		}
-		if c.Nodes += nodes; price == nil {
+		c.Nodes += nodes
+		if price == nil {
 			c.UnpricedNodes += nodes
 			return
 		}
-		c.HourlyAtLeast, sources[price.Source] = c.HourlyAtLeast+price.PerHour*float64(nodes), true
+		c.HourlyAtLeast = c.HourlyAtLeast + price.PerHour*float64(nodes)
+		sources[price.Source] = true
 	}
-	cost, groupOf, stays := &ClusterCost{}, map[string]*nodegroups.Group{}, make(map[string]bool, len(last.Input.Cluster.Nodes))
+	cost := &ClusterCost{}
+	groupOf := map[string]*nodegroups.Group{}
+	stays := make(map[string]bool, len(last.Input.Cluster.Nodes))
 	for _, node := range last.Input.Cluster.Nodes {
 		stays[node.Name] = true
 	}
 	for i, group := range found.Groups {
 		added := last.Groups[i].NewSize
 		for _, member := range group.Members {
-			if groupOf[member.Name] = group; stays[member.Name] && !s.Prepared.Source.Replace[member.Name] {
+			groupOf[member.Name] = group
+			if stays[member.Name] && !s.Prepared.Source.Replace[member.Name] {
 				added--
 			}
 		}
@@ -63,7 +70,8 @@ func (s *Simulation) Cost() *ClusterCost {
 		if old, replaced := s.Prepared.oldPrices[node.Name]; replaced {
 			price = old
 		}
-		if add(&cost.Before, price, 1); stays[node.Name] {
+		add(&cost.Before, price, 1)
+		if stays[node.Name] {
 			add(&cost.After, price, 1)
 		}
 	}
@@ -79,8 +87,10 @@ func (c Cost) Priced() bool { return c.UnpricedNodes < c.Nodes }
 
 // settle rounds away binary fractions, and sets the totals.
 func (c *Cost) settle() {
-	c.HourlyAtLeast, c.MonthlyAtLeast = math.Round(c.HourlyAtLeast*1e6)/1e6, math.Round(c.HourlyAtLeast*hoursPerMonth*100)/100
+	c.MonthlyAtLeast = math.Round(c.HourlyAtLeast*hoursPerMonth*100) / 100
+	c.HourlyAtLeast = math.Round(c.HourlyAtLeast*1e6) / 1e6
 	if c.UnpricedNodes == 0 {
-		c.Hourly, c.Monthly = new(c.HourlyAtLeast), new(c.MonthlyAtLeast)
+		c.Hourly = new(c.HourlyAtLeast)
+		c.Monthly = new(c.MonthlyAtLeast)
 	}
 }

@@ -34,7 +34,9 @@ type likePods struct {
 }
 
 func demandOn(s *Simulation, groups []*nodegroups.Group) *demand {
-	h, byNode, pods := s.History, map[string]*nodegroups.Group{}, map[*nodegroups.Group][]*v1.Pod{}
+	h := s.History
+	byNode := map[string]*nodegroups.Group{}
+	pods := map[*nodegroups.Group][]*v1.Pod{}
 	d := &demand{groups: groups, pods: map[*nodegroups.Group][]likePods{}}
 	for _, group := range groups {
 		for _, member := range h.Last.Group(group.ID).Members {
@@ -88,9 +90,11 @@ func (d *demand) prospects(found nodegroups.Found, types []string) (all []prospe
 		if err != nil {
 			return nil, err
 		}
-		all, fewest = append(all, p), min(fewest, p.unfit)
+		all = append(all, p)
+		fewest = min(fewest, p.unfit)
 	}
-	if all = slices.DeleteFunc(all, func(p prospect) bool { return p.unfit > fewest }); len(all) > 0 {
+	all = slices.DeleteFunc(all, func(p prospect) bool { return p.unfit > fewest })
+	if len(all) > 0 {
 		d.leftOut += fewest
 	}
 	slices.SortStableFunc(all, func(a, b prospect) int {
@@ -100,11 +104,15 @@ func (d *demand) prospects(found nodegroups.Found, types []string) (all []prospe
 }
 
 func (d *demand) prospectOf(found nodegroups.Found, name string) (prospect, error) {
-	p, price, most := prospect{name: name}, never, 0
+	p := prospect{name: name}
+	price := never
+	most := 0
 	// filled is how many nodes each resource fills. The groups are pooled, since pods may move between them.
-	filled, size := map[v1.ResourceName]float64{}, 0.0
+	filled := map[v1.ResourceName]float64{}
+	size := 0.0
 	for i, group := range d.groups {
-		if most += group.MaxSize; len(d.pods[group]) == 0 && i > 0 {
+		most += group.MaxSize
+		if len(d.pods[group]) == 0 && i > 0 {
 			continue
 		}
 		changed, err := found.WithType(group, name)
@@ -132,7 +140,9 @@ func (d *demand) prospectOf(found nodegroups.Found, name string) (prospect, erro
 	for _, nodes := range filled {
 		p.leastNodes = max(p.leastNodes, int(math.Ceil(nodes-1e-6)))
 	}
-	p.leastCost, p.leastSize, p.excess = never, size*float64(p.leastNodes), max(0, p.leastNodes-most)
+	p.leastCost = never
+	p.leastSize = size * float64(p.leastNodes)
+	p.excess = max(0, p.leastNodes-most)
 	if price < never {
 		p.leastCost = price * float64(p.leastNodes)
 	}

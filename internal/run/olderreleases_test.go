@@ -17,7 +17,8 @@ func TestWhatEachReleaseChanged(t *testing.T) {
 		setUp    = "initContainers: [{name: init, resources: {requests: {cpu: 3, memory: 12Gi}}}]"
 		balance  = "--balance-similar-node-groups, "
 	)
-	group, pending := in.Group("g", "4", "maxSize: 9"), in.Deployment("web", "2", "3", "")
+	group := in.Group("g", "4", "maxSize: 9")
+	pending := in.Deployment("web", "2", "3", "")
 	labelled := func(name, cpu, labels string) string {
 		return strings.Replace(in.Group(name, cpu, "maxSize: 9"), "labels: {pool: "+name, "labels: {"+labels, 1)
 	}

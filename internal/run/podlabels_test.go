@@ -25,7 +25,8 @@ func TestLabelsThatControllersAdd(t *testing.T) {
 	as := func(kind, deployment string) string {
 		return strings.Replace(deployment, "apps/v1, kind: Deployment", kind, 1)
 	}
-	group, completed := in.Group("g", "4", "maxSize: 9"), job("", "succeeded: 3, completedIndexes: '0,2-3'")
+	group := in.Group("g", "4", "maxSize: 9")
+	completed := job("", "succeeded: 3, completedIndexes: '0,2-3'")
 	for name, c := range map[string]releaseCase{
 		"a Job's index":             {input: []string{group, job(sameAs(index), "")}, once: "g+1 stuck 0", atRest: "g+1 stuck 0"},
 		"an index that is left":     {input: []string{group, completed, avoiding("5")}, once: "g+2 stuck 0"},

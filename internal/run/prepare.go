@@ -62,7 +62,8 @@ func admit(ctx context.Context, store *objects.Store, commandLine []flags.Arg, f
 		return nil, err
 	}
 	options := queueing.Options{Gates: gates, ProvisioningRequests: p.Options.ProvisioningRequests, Now: p.Input.Now, Failed: failed}
-	if p.queues, err = queueing.Admit(ctx, store, options, &p.Diagnostics); err != nil {
+	p.queues, err = queueing.Admit(ctx, store, options, &p.Diagnostics)
+	if err != nil {
 		return nil, err
 	}
 	maps.Copy(p.PassedOver, p.queues.PassedOver)
@@ -80,7 +81,8 @@ func (p *Prepared) startProvisionedJobs(ctx context.Context, failed map[string]p
 		return err
 	}
 	for _, answer := range served.Answers {
-		if p.Input.Cluster.Pods = append(p.Input.Cluster.Pods, answer.Started...); answer.Failed {
+		p.Input.Cluster.Pods = append(p.Input.Cluster.Pods, answer.Started...)
+		if answer.Failed {
 			failed[answer.Request] = answer
 		}
 	}

@@ -72,7 +72,9 @@ func TestReleases(t *testing.T) {
 		job = `{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {podReplacementPolicy: %s,
 		  template: {spec: {restartPolicy: Never, containers: [{name: main, resources: {requests: {cpu: 3}}}]}}}}`
 	)
-	group, old, pending := in.Group("g", "4", "maxSize: 9"), in.Node("old", "g", "", "", ""), in.Deployment("web", "2", "3", "")
+	group := in.Group("g", "4", "maxSize: 9")
+	old := in.Node("old", "g", "", "", "")
+	pending := in.Deployment("web", "2", "3", "")
 	claiming := in.Deployment("train", "2", "1", "resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}]")
 	owned := func(kind, metadata string) string {
 		return in.Pod("p", "3", "ownerReferences: [{apiVersion: v1, kind: "+kind+", name: j, uid: u, controller: true}], "+metadata, "nodeName: old")
@@ -143,7 +145,8 @@ func TestProviders(t *testing.T) {
 		gpuPod = `{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: main, resources: {limits: {nvidia.com/gpu: 1}}}]}}`
 		grows  = "MachineDeployment/fleet/md+1 stuck 0"
 	)
-	onArm, full := in.Pod("p", "3", "", "nodeSelector: {kubernetes.io/arch: arm64}"), in.Deployment("web", "2", "3", "")
+	onArm := in.Pod("p", "3", "", "nodeSelector: {kubernetes.io/arch: arm64}")
+	full := in.Deployment("web", "2", "3", "")
 	clusterAPI := func(tag, discovery, env string) []string {
 		return []string{autoscaler(tag, "'--node-group-auto-discovery=clusterapi:"+discovery+"'", env), machines, infrastructure, onArm}
 	}

@@ -23,12 +23,14 @@ func (p *Prepared) ReplaceOutdatedNodes(before *Prepared) {
 	p.Input.NodeGroups = slices.Clone(p.Input.NodeGroups)
 	p.Input.NodeGroupInfos = maps.Clone(p.Input.NodeGroupInfos)
 	p.Diagnostics = slices.Clone(p.Diagnostics)
-	p.Source.Replace, p.oldPrices = map[string]bool{}, map[string]*instances.Price{}
+	p.Source.Replace = map[string]bool{}
+	p.oldPrices = map[string]*instances.Price{}
 	for i, group := range p.Found.Groups {
 		replaced := 0
 		for _, node := range group.Members {
 			if old := was[node.Name]; old != nil && group.Replaces(node, old) {
-				p.Source.Replace[node.Name], p.oldPrices[node.Name] = true, before.Found.PriceOf(node, old)
+				p.Source.Replace[node.Name] = true
+				p.oldPrices[node.Name] = before.Found.PriceOf(node, old)
 				replaced++
 			}
 		}

@@ -54,7 +54,8 @@ func (p *Prepared) run(ctx context.Context, options decision.Options) (*timeline
 
 // Outcome puts the input's warnings before the simulation's.
 func (s *Simulation) Outcome(ctx context.Context, status verdict.Status, extras result.Extras) (_ *Outcome, err error) {
-	queues, history := s.Prepared.queues, s.History
+	queues := s.Prepared.queues
+	history := s.History
 	o := &Outcome{
 		Jobs: queues.Jobs(s.Prepared.Input.Cluster.Pods, history.Pods, history.Answers), Workloads: queues.Workloads(),
 		ProvisioningRequests: history.Answers, Simulation: s,
@@ -91,9 +92,11 @@ func (p *Prepared) Outcome(ctx context.Context, extras result.Extras) (*Outcome,
 // Compare runs the configured expander, and then each other built-in one, until the cluster is at rest.
 // notRun says, by expander, what the input lacks for it.
 func (p *Prepared) Compare(ctx context.Context) (outcomes []*Outcome, notRun map[string]string, err error) {
-	current, notRun := *p, map[string]string{}
+	current := *p
+	notRun = map[string]string{}
 	current.Options.UntilStable = true
-	if current.Options, err = decision.Complete(ctx, current.Options); err != nil {
+	current.Options, err = decision.Complete(ctx, current.Options)
+	if err != nil {
 		return nil, nil, err
 	}
 	priced := slices.ContainsFunc(p.Input.NodeGroups, func(group decision.NodeGroup) bool { return p.Input.NodeGroupInfos[group.Id()].PricePerHour != nil })

@@ -54,7 +54,8 @@ func (p *Prepared) CompareTypes(ctx context.Context, patterns []string, groupID 
 	}
 	base := *p
 	base.Options.UntilStable = true
-	if base.Options, err = decision.Complete(ctx, base.Options); err != nil {
+	base.Options, err = decision.Complete(ctx, base.Options)
+	if err != nil {
 		return search, err
 	}
 	current, err := base.Simulate(ctx)
@@ -83,7 +84,8 @@ func (p *Prepared) CompareTypes(ctx context.Context, patterns []string, groupID 
 		for named = named[len(batch):]; len(batch) < typeBatch && len(left) > 0 && runs < allowed; left = left[1:] {
 			batch = append(slices.Clip(batch), left[0].name)
 		}
-		if search.Untried = len(left); len(batch) == 0 {
+		search.Untried = len(left)
+		if len(batch) == 0 {
 			return search, nil
 		}
 		simulations, err := base.simulateTypes(ctx, groups, batch)
@@ -91,7 +93,8 @@ func (p *Prepared) CompareTypes(ctx context.Context, patterns []string, groupID 
 			return search, err
 		}
 		for i, s := range simulations {
-			if best = min(best, wanted.costIn(s)); err == nil {
+			best = min(best, wanted.costIn(s))
+			if err == nil {
 				err = ran(batch[i], search.NodeGroups, s)
 			}
 		}
@@ -117,23 +120,28 @@ func (p *Prepared) groupsNamed(name string) ([]*nodegroups.Group, error) {
 
 // typesMatching keeps a pattern to the group's cloud, if that is known.
 func (p *Prepared) typesMatching(patterns []string, group *nodegroups.Group) (named, matched []string, err error) {
-	catalogue, own, seen := p.Found.Catalogue(), group.InstanceType(), map[string]bool{}
+	catalogue := p.Found.Catalogue()
+	own := group.InstanceType()
+	seen := map[string]bool{}
 	repeated := func(name string) bool {
 		was := seen[instances.Key(name)]
 		seen[instances.Key(name)] = true
 		return was
 	}
 	for _, pattern := range patterns {
-		if pattern = strings.TrimSpace(pattern); !strings.ContainsAny(pattern, "*?[") {
+		pattern = strings.TrimSpace(pattern)
+		if !strings.ContainsAny(pattern, "*?[") {
 			if _, err := p.Found.WithType(group, cmp.Or(pattern, " ")); err != nil {
 				return nil, nil, fmt.Errorf("--instance-types: %w", err)
 			}
 			named = append(named, cmp.Or(catalogue.Lookup(pattern).Name, pattern))
 			continue
 		}
-		names, cloud := catalogue.Match(pattern), catalogue.Lookup(own).Cloud
+		names := catalogue.Match(pattern)
+		cloud := catalogue.Lookup(own).Cloud
 		names = slices.DeleteFunc(names, func(name string) bool { return cloud != "" && catalogue.Lookup(name).Cloud != cloud })
-		if matched = append(matched, names...); len(names) == 0 {
+		matched = append(matched, names...)
+		if len(names) == 0 {
 			return nil, nil, fmt.Errorf("--instance-types: no known type that %s could launch matches %q", group.ID, pattern)
 		}
 	}
@@ -159,7 +167,8 @@ func (p *Prepared) simulateTypes(ctx context.Context, groups []*nodegroups.Group
 // withType is the scenario after a change of some groups' type.
 func (p *Prepared) withType(groups []*nodegroups.Group, name string) (*Prepared, error) {
 	variant := *p
-	variant.Found.Groups, variant.Input.NodeGroupInfos = slices.Clone(p.Found.Groups), maps.Clone(p.Input.NodeGroupInfos)
+	variant.Found.Groups = slices.Clone(p.Found.Groups)
+	variant.Input.NodeGroupInfos = maps.Clone(p.Input.NodeGroupInfos)
 	for _, group := range groups {
 		changed, err := p.Found.WithType(group, name)
 		if err != nil {
@@ -167,7 +176,8 @@ func (p *Prepared) withType(groups []*nodegroups.Group, name string) (*Prepared,
 		}
 		info := changed.Info
 		info.Members = p.Input.NodeGroupInfos[group.ID].Members
-		variant.Found.Groups[slices.Index(p.Found.Groups, group)], variant.Input.NodeGroupInfos[group.ID] = changed, info
+		variant.Found.Groups[slices.Index(p.Found.Groups, group)] = changed
+		variant.Input.NodeGroupInfos[group.ID] = info
 	}
 	variant.ReplaceOutdatedNodes(p)
 	return &variant, nil

@@ -35,7 +35,8 @@ func (s *Scenario) readQuotas(store *objects.Store) (quotas []decision.Quota) {
 		quota := decision.Quota{Name: entry.Kind + "/" + given.Name, Limits: map[string]int64{}}
 		if selector := given.Spec.Selector; selector != nil {
 			var err error
-			if quota.Scope, err = metav1.LabelSelectorAsSelector(selector); err != nil {
+			quota.Scope, err = metav1.LabelSelectorAsSelector(selector)
+			if err != nil {
 				s.Diagnostics.Add(entry.Diagnose(diag.Simulated, "spec.selector", "is not valid, so the autoscaler does not enforce the quota: %v", err))
 				continue
 			}

@@ -22,11 +22,13 @@ func (s *Scenario) readNodeGroups(store *objects.Store) error {
 	s.Input.NodeGroupInfos = map[string]decision.NodeGroupInfo{}
 	nodes := len(s.Input.Cluster.Nodes)
 	for _, group := range found.Groups {
-		info, target := group.Info, group.TargetSize()
+		info := group.Info
+		target := group.TargetSize()
 		for _, member := range group.Members {
 			info.Members = append(info.Members, member.Name)
 		}
-		if nodes += max(0, target-len(info.Members)); nodes > objects.MaxNodes {
+		nodes += max(0, target-len(info.Members))
+		if nodes > objects.MaxNodes {
 			tooMany := fmt.Sprintf("%d takes the input past the limit of %d nodes", target, objects.MaxNodes)
 			if group.Declared != nil {
 				return group.Declared.Problemf("spec.targetSize", "%s", tooMany)

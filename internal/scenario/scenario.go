@@ -44,9 +44,12 @@ func (s *Scenario) ReadCluster(ctx context.Context, store *objects.Store) error 
 	s.readOpaque(store)
 	s.readReplicaFailures(store)
 	cluster, clusterErr := s.stepControllers(ctx, store)
-	s.Input.Cluster, s.Input.DaemonSets, s.Input.Priorities = cluster, controllers.DaemonSets(store, &s.Diagnostics), s.findPriorities(store)
+	s.Input.Cluster = cluster
+	s.Input.DaemonSets = controllers.DaemonSets(store, &s.Diagnostics)
+	s.Input.Priorities = s.findPriorities(store)
 	if count := len(cluster.Services); count > 0 && s.SchedulerConfigText == nil { // Only default spread constraints read them.
-		s.PassedOver["Service"], s.Input.Cluster.Services = count, nil
+		s.PassedOver["Service"] = count
+		s.Input.Cluster.Services = nil
 	}
 	checkFlag[*objects.CapacityBuffer](s, store, "capacitybuffers", "capacity-buffer-pod-injection-enabled", s.WhatIf.Buffers.Inject)
 	checkFlag[*objects.CapacityQuota](s, store, "capacityquotas", "capacity-quotas-enabled", s.CapacityQuotas)
@@ -60,7 +63,8 @@ func (s *Scenario) ReadCluster(ctx context.Context, store *objects.Store) error 
 func (s *Scenario) stepControllers(ctx context.Context, store *objects.Store) (cluster simulator.Cluster, err error) {
 	store = new(*store)
 	store.TolerateExtendedResources = ptr.Deref(s.ExtendedResourceToleration, nodegroups.OnManagedService(store))
-	if s.Source.Controllers, cluster, err = controllers.Load(ctx, store, s.WhatIf, &s.Diagnostics); err != nil {
+	s.Source.Controllers, cluster, err = controllers.Load(ctx, store, s.WhatIf, &s.Diagnostics)
+	if err != nil {
 		return cluster, err
 	}
 	for kind := range objects.Each[*apis.WorkloadKind](store) {
@@ -71,7 +75,9 @@ func (s *Scenario) stepControllers(ctx context.Context, store *objects.Store) (c
 	if err == nil {
 		s.Source.BufferPods, err = manager.BufferPods()
 	}
-	s.Source.Rollouts, s.Source.NotCreated, s.Source.Disruptions = manager.Rollouts(false), manager.NotCreated(), s.Disruptions
+	s.Source.Rollouts = manager.Rollouts(false)
+	s.Source.NotCreated = manager.NotCreated()
+	s.Source.Disruptions = s.Disruptions
 	return changes.Apply(cluster), err
 }
 
@@ -83,7 +89,8 @@ func (s *Scenario) findPriorities(store *objects.Store) (found *v1.ConfigMap) {
 	var at *objects.Entry
 	for configMap, entry := range objects.Each[*v1.ConfigMap](store) {
 		if configMap.Name == PrioritiesName && s.Sees(entry, &s.Diagnostics) {
-			found, at = configMap, entry
+			found = configMap
+			at = entry
 		}
 	}
 	if found != nil && !slices.Contains(s.Options.Expanders, "priority") {

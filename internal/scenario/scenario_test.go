@@ -12,7 +12,8 @@ import (
 )
 
 func load(t *testing.T, commandLine []flags.Arg, documents ...string) (*scenario.Scenario, error) {
-	s, store := &scenario.Scenario{}, in.Store(t, documents...)
+	s := &scenario.Scenario{}
+	store := in.Store(t, documents...)
 	if err := s.ReadSettings(t.Context(), store, commandLine); err != nil {
 		return nil, err
 	}

@@ -40,7 +40,8 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 			return err
 		}
 		if inline := autoscaler.Spec.SchedulerConfig; inline != nil {
-			s.SchedulerConfigText, configSource = inline.Raw, fmt.Sprintf("%s: %s: spec.schedulerConfig", entry.At, entry)
+			s.SchedulerConfigText = inline.Raw
+			configSource = fmt.Sprintf("%s: %s: spec.schedulerConfig", entry.At, entry)
 		}
 	}
 	s.Unrepeatable = s.Diagnostics.Where((*diag.Kind).Bears)
@@ -49,11 +50,13 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 	if err != nil {
 		return err
 	}
-	s.Settings, s.Input.Now = *settings, cmp.Or(settings.Now, store.Newest)
+	s.Settings = *settings
+	s.Input.Now = cmp.Or(settings.Now, store.Newest)
 	s.Diagnostics.Add(diagnostics...)
 	if s.SchedulerConfig != "" {
 		configSource = s.SchedulerConfig
-		if s.SchedulerConfigText, err = os.ReadFile(s.SchedulerConfig); err != nil {
+		s.SchedulerConfigText, err = os.ReadFile(s.SchedulerConfig)
+		if err != nil {
 			return fmt.Errorf("--scheduler-config: %w", err)
 		}
 	}

@@ -62,11 +62,13 @@ func (g *generator) addPreferences(pod *v1.Pod) {
 	}
 	for g.chance(0.2) {
 		soft := g.spread(pod)
-		soft.WhenUnsatisfiable, soft.MinDomains = v1.ScheduleAnyway, nil
+		soft.WhenUnsatisfiable = v1.ScheduleAnyway
+		soft.MinDomains = nil
 		spec.TopologySpreadConstraints = append(spec.TopologySpreadConstraints, soft)
 	}
 	for g.chance(0.4) {
-		affinity, weight := orNew(&spec.Affinity), pick(g, int32(1), 30, 100)
+		affinity := orNew(&spec.Affinity)
+		weight := pick(g, int32(1), 30, 100)
 		term := v1.WeightedPodAffinityTerm{Weight: weight, PodAffinityTerm: g.podTerms(pod)[0]}
 		switch g.IntN(3) {
 		case 0:
@@ -91,7 +93,8 @@ func orNew[T any](field **T) *T {
 
 // addSelectorOf adds the pod's ReplicaSet, and now and then a Service: default spread counts the pods that they select.
 func (g *generator) addSelectorOf(pod *v1.Pod) {
-	cluster, own := &g.input.Cluster, map[string]string{"app": pod.Labels["app"]}
+	cluster := &g.input.Cluster
+	own := map[string]string{"app": pod.Labels["app"]}
 	if g.chance(0.03) {
 		cluster.Services = append(cluster.Services, &v1.Service{
 			ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: g.name("service")}, Spec: v1.ServiceSpec{Selector: own},

@@ -83,7 +83,8 @@ func (g *generator) options() orchestrator.Options {
 		UntilStable:              g.chance(0.3),
 		Seed:                     g.Int64(),
 	}
-	options.CSINodeAwareScheduling, options.SalvoScaleUp = options.Seed%2 == 0, options.Seed%3 == 0
+	options.CSINodeAwareScheduling = options.Seed%2 == 0
+	options.SalvoScaleUp = options.Seed%3 == 0
 	if g.chance(0.2) {
 		options.BalancingLabels = []string{v1.LabelOSStable}
 	}
@@ -97,7 +98,8 @@ func (g *generator) options() orchestrator.Options {
 		options.MaxCores = new(g.Int64N(100))
 	}
 	if g.chance(0.1) {
-		options.MaxMemoryGiB, options.MaxGPUs = new(g.Int64N(400)), map[string]int64{"t4": g.Int64N(8)}
+		options.MaxMemoryGiB = new(g.Int64N(400))
+		options.MaxGPUs = map[string]int64{"t4": g.Int64N(8)}
 	}
 	return options
 }
@@ -127,7 +129,9 @@ func (g *generator) template(id string) *simulator.Template {
 		node.Labels[v1.LabelTopologyZone] = pick(g, zones...)
 	}
 	if g.chance(0.25) {
-		node.Labels["accelerator"], capacity[gpu], capacity["example.com/fpga"] = "t4", resource.MustParse("2"), resource.MustParse("1")
+		node.Labels["accelerator"] = "t4"
+		capacity[gpu] = resource.MustParse("2")
+		capacity["example.com/fpga"] = resource.MustParse("1")
 	}
 	if g.constrained() {
 		node.Spec.Taints = []v1.Taint{{Key: "batch", Value: "true", Effect: pick(g, v1.TaintEffectNoSchedule, v1.TaintEffectPreferNoSchedule)}}
@@ -135,12 +139,14 @@ func (g *generator) template(id string) *simulator.Template {
 	if g.chance(0.5) {
 		node.Status.DeclaredFeatures = []string{"RestartAllContainersOnContainerExits"}
 	}
-	node.Status.Capacity, node.Status.Allocatable = capacity, capacity
+	node.Status.Capacity = capacity
+	node.Status.Allocatable = capacity
 	return &simulator.Template{Node: node, ResourceSlices: g.slices(id), CSINode: csiNode(id, int32(cores/4))}
 }
 
 func (g *generator) addNode(template *simulator.Template) string {
-	node, cluster := template.Node.DeepCopy(), &g.input.Cluster
+	node := template.Node.DeepCopy()
+	cluster := &g.input.Cluster
 	node.Name = g.name("node")
 	node.Labels = labels.Merge(node.Labels, labels.Set{v1.LabelHostname: node.Name})
 	node.Spec.Unschedulable = g.chance(0.1)
@@ -152,7 +158,8 @@ func (g *generator) addNode(template *simulator.Template) string {
 	g.addSlicesOf(node.Name, template)
 	for range g.IntN(3) {
 		pod := g.podShape()
-		pod.Name, pod.Spec.NodeName = g.name("running"), node.Name
+		pod.Name = g.name("running")
+		pod.Spec.NodeName = node.Name
 		if g.chance(0.1) {
 			pod.DeletionTimestamp = &metav1.Time{}
 		}
@@ -167,7 +174,8 @@ func (g *generator) addNode(template *simulator.Template) string {
 
 func (g *generator) addDaemonSet() {
 	pod := g.podShape()
-	pod.Spec.Containers[0].Resources.Requests, pod.Spec.InitContainers = v1.ResourceList{v1.ResourceCPU: resource.MustParse("100m")}, nil
+	pod.Spec.Containers[0].Resources.Requests = v1.ResourceList{v1.ResourceCPU: resource.MustParse("100m")}
+	pod.Spec.InitContainers = nil
 	g.input.DaemonSets = append(g.input.DaemonSets, &appsv1.DaemonSet{
 		ObjectMeta: metav1.ObjectMeta{Name: g.name("daemon"), Namespace: pod.Namespace},
 		Spec:       appsv1.DaemonSetSpec{Template: v1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}},

@@ -58,7 +58,8 @@ func (g *generator) addSlicesOf(node string, template *simulator.Template) {
 	for _, original := range template.ResourceSlices {
 		slice := original.DeepCopy()
 		slice.Name = node + "-" + slice.Name
-		slice.Spec.NodeName, slice.Spec.Pool.Name = &node, slice.Name
+		slice.Spec.NodeName = &node
+		slice.Spec.Pool.Name = slice.Name
 		g.input.Cluster.ResourceSlices = append(g.input.Cluster.ResourceSlices, slice)
 		if g.chance(0.3) {
 			g.addClaim("default", g.claimSpec()).Status.Allocation = &resourceapi.AllocationResult{Devices: resourceapi.DeviceAllocationResult{

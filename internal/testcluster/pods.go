@@ -12,7 +12,8 @@ import (
 var topologyKeys = []string{v1.LabelHostname, v1.LabelHostname, v1.LabelTopologyZone, v1.LabelTopologyZone, "disk"}
 
 func (g *generator) addWorkload() {
-	name, shape := g.name("workload"), g.podShape()
+	name := g.name("workload")
+	shape := g.podShape()
 	if g.chance(0.8) {
 		kind := pick(g, "ReplicaSet", "ReplicaSet", "ReplicaSet", "Job", "Job", "Job", "Job", "DaemonSet")
 		shape.OwnerReferences = []metav1.OwnerReference{{Kind: kind, Name: name, UID: types.UID(name), Controller: new(true)}}
@@ -22,7 +23,10 @@ func (g *generator) addWorkload() {
 	}
 	variations := []func(*v1.Pod){}
 	if g.chance(0.3) { // As in a StatefulSet.
-		variations = append(variations, func(pod *v1.Pod) { pod.Labels["revision"], pod.Labels["name"] = pick(g, "1", "2"), pod.Name })
+		variations = append(variations, func(pod *v1.Pod) {
+			pod.Labels["revision"] = pick(g, "1", "2")
+			pod.Labels["name"] = pod.Name
+		})
 	}
 	if g.constrained() {
 		variations = append(variations, g.volumes(shape.Namespace))

@@ -27,7 +27,8 @@ func Teams(seed uint64) (orchestrator.Input, orchestrator.Options) {
 	}
 	for workload := range teams + g.IntN(4) {
 		first := len(g.input.Cluster.Pods)
-		if g.addWorkload(); g.chance(0.8) {
+		g.addWorkload()
+		if g.chance(0.8) {
 			for _, pod := range g.input.Cluster.Pods[first:] {
 				pod.Spec.NodeSelector = map[string]string{"team": fmt.Sprint("group", workload%teams)}
 			}
@@ -38,11 +39,14 @@ func Teams(seed uint64) (orchestrator.Input, orchestrator.Options) {
 	}
 	options := g.options()
 	if g.chance(0.3) { // Some pods come of age between two loops.
-		options.NewPodScaleUpDelay, g.input.Now = 35*time.Second, time.Unix(1000, 0)
+		options.NewPodScaleUpDelay = 35 * time.Second
+		g.input.Now = time.Unix(1000, 0)
 		for _, pod := range g.input.Cluster.Pods {
 			pod.CreationTimestamp = metav1.Unix(pick(g, int64(0), 0, 0, 0, 980, 1000), 0)
 		}
 	}
-	options.UntilStable, options.NodeBootTime, options.AutoscalerVersion = true, pick(g, 0, 0, 25*time.Second), pick(g, "", "", "1.32")
+	options.UntilStable = true
+	options.NodeBootTime = pick(g, 0, 0, 25*time.Second)
+	options.AutoscalerVersion = pick(g, "", "", "1.32")
 	return g.input, options
 }

@@ -48,7 +48,8 @@ func (g *generator) volumes(namespace string) func(*v1.Pod) {
 }
 
 func (g *generator) addVolumeClaim(namespace, name string) *v1.PersistentVolumeClaim {
-	cluster, size := &g.input.Cluster, v1.ResourceList{v1.ResourceStorage: resource.MustParse("1Gi")}
+	cluster := &g.input.Cluster
+	size := v1.ResourceList{v1.ResourceStorage: resource.MustParse("1Gi")}
 	claim := &v1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Spec: v1.PersistentVolumeClaimSpec{
 		AccessModes: []v1.PersistentVolumeAccessMode{pick(g, v1.ReadWriteOnce, v1.ReadWriteOnce, v1.ReadWriteOncePod)},
 		Resources:   v1.VolumeResourceRequirements{Requests: size}, StorageClassName: new(pick(g, "later", "later", "later", "later", "now")),
@@ -66,7 +67,8 @@ func (g *generator) addVolumeClaim(namespace, name string) *v1.PersistentVolumeC
 		bound.Spec.ClaimRef = &v1.ObjectReference{Namespace: namespace, Name: name}
 	}
 	if share > 0.5 { // Otherwise it is only promised to this one.
-		claim.Spec.VolumeName, claim.Annotations = bound.Name, map[string]string{volume.AnnBindCompleted: "yes"}
+		claim.Spec.VolumeName = bound.Name
+		claim.Annotations = map[string]string{volume.AnnBindCompleted: "yes"}
 	}
 	bound.Spec.CSI = &v1.CSIPersistentVolumeSource{Driver: volumeDriver, VolumeHandle: bound.Name}
 	if term := g.nodeTerm(); len(term.MatchExpressions) > 0 {

@@ -39,7 +39,8 @@ func realPending(record *decision.Record) int {
 func bufferPlacement(layout *decision.Layout) (placement decision.Placement) {
 	for pod, node := range layout.Placed() {
 		if kube.IsBuffer(pod) {
-			placement.Pods, placement.Nodes = append(placement.Pods, pod), append(placement.Nodes, node)
+			placement.Pods = append(placement.Pods, pod)
+			placement.Nodes = append(placement.Nodes, node)
 		}
 	}
 	return placement

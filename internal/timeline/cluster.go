@@ -56,7 +56,8 @@ func newCluster(ctx context.Context, input decision.Input, workloads Workloads, 
 		owners = controllers.ForDaemonSets(input.DaemonSets)
 	}
 	// The controllers must know of the requests' pods, or they would make them again. The scheduler sees those that have started.
-	known, existing := input.Cluster, input.Cluster
+	known := input.Cluster
+	existing := input.Cluster
 	for _, request := range workloads.source.Requests {
 		known.Pods = append(slices.Clip(known.Pods), request.Pods...)
 	}
@@ -106,7 +107,8 @@ func (c *cluster) bind(ctx context.Context) error {
 		}
 		c.forget(b.Victims)
 		c.controllers.PodBound(b.Pod)
-		c.bindings, c.bound[nameOf(b.Pod)] = append(c.bindings, b.Pod), b.Pod
+		c.bindings = append(c.bindings, b.Pod)
+		c.bound[nameOf(b.Pod)] = b.Pod
 		c.tick.PodsBound++
 		c.tick.PodsPreempted += len(b.Victims)
 		c.changes++

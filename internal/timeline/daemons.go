@@ -18,7 +18,8 @@ import (
 
 // findDaemonsWithoutRoom leaves out the pods that would preempt, which a single loop does not let them do.
 func (s *Simulation) findDaemonsWithoutRoom(ctx context.Context) error {
-	pods, cluster := s.unplacedDaemons(), s.history.Last.Input.Cluster
+	pods := s.unplacedDaemons()
+	cluster := s.history.Last.Input.Cluster
 	if len(pods) == 0 {
 		return nil
 	}
@@ -33,7 +34,8 @@ func (s *Simulation) findDaemonsWithoutRoom(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if reasons[nameOf(pod)] = "other pending pods take the room"; rejection != nil {
+		reasons[nameOf(pod)] = "other pending pods take the room"
+		if rejection != nil {
 			reasons[nameOf(pod)] = strings.Join(rejection.Messages, ", ")
 			binder.Add(simulator.Cluster{Pods: []*v1.Pod{pod}})
 		}
@@ -69,7 +71,8 @@ func (s *Simulation) unplacedDaemons() []*v1.Pod {
 	if len(pods) == 0 {
 		return nil
 	}
-	placed, ready := map[*v1.Pod]bool{}, map[string]bool{}
+	placed := map[*v1.Pod]bool{}
+	ready := map[string]bool{}
 	for pod := range s.history.Layout.Placed() {
 		placed[pod] = true
 	}

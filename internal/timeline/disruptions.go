@@ -47,7 +47,8 @@ func (d Disruptions) takes(node *v1.Node) bool {
 
 // withoutNominations makes pending again the pods that wait for a node that is lost or drained.
 func (d Disruptions) withoutNominations(cluster *simulator.Cluster) []*v1.Pod {
-	taken, pods := map[string]bool{}, slices.Clone(cluster.Pods)
+	taken := map[string]bool{}
+	pods := slices.Clone(cluster.Pods)
 	for _, node := range cluster.Nodes {
 		taken[node.Name] = d.takes(node)
 	}
@@ -80,7 +81,9 @@ func (s *Simulation) markOutOfStock(ids []string) error {
 		if g == nil { // A caller of the library took it out of the input.
 			return fmt.Errorf("--out-of-stock: there is no node group named %q", id)
 		}
-		if g.outOfStock, g.info.BackoffCode = true, "no stock (--out-of-stock)"; !s.options.UntilStable {
+		g.outOfStock = true
+		g.info.BackoffCode = "no stock (--out-of-stock)"
+		if !s.options.UntilStable {
 			g.info.State = decision.StateBackoff
 		}
 	}
@@ -102,14 +105,18 @@ func (s *Simulation) loseNodes(nodes []*v1.Node, selectors []labels.Selector) {
 			shape.Node = g.readied(g.given.Members[survivor])
 			g.shape = &shape
 		default:
-			g.size, g.info.State, g.info.BackoffCode = 0, decision.StateBackoff, "the loss of its nodes (--lose-nodes)"
+			g.size = 0
+			g.info.State = decision.StateBackoff
+			g.info.BackoffCode = "the loss of its nodes (--lose-nodes)"
 		}
 	}
 }
 
 // removeNodes takes the nodes, with their pods, out of the cluster and out of their groups. It returns how many each group had.
 func (s *Simulation) removeNodes(nodes []*v1.Node) map[*nodeGroup]int {
-	pods, removed, ungrouped := s.cluster.podsOn(nodes), map[*nodeGroup]int{}, len(nodes)
+	pods := s.cluster.podsOn(nodes)
+	removed := map[*nodeGroup]int{}
+	ungrouped := len(nodes)
 	for _, node := range nodes {
 		s.cluster.removePods(pods[node.Name]...)
 		s.cluster.controllers.NodeRemoved(node)
@@ -117,7 +124,9 @@ func (s *Simulation) removeNodes(nodes []*v1.Node) map[*nodeGroup]int {
 	s.cluster.binder.Remove(simulator.Cluster{Nodes: nodes})
 	for _, g := range s.groups {
 		members := slices.DeleteFunc(slices.Clone(g.info.Members), func(name string) bool { _, gone := pods[name]; return gone })
-		if removed[g], g.info.Members = len(g.info.Members)-len(members), members; removed[g] > 0 {
+		removed[g] = len(g.info.Members) - len(members)
+		g.info.Members = members
+		if removed[g] > 0 {
 			count(&s.tick.Removed, g.given.ID, removed[g])
 			ungrouped -= removed[g]
 		}

@@ -33,7 +33,8 @@ func failures(outcome *run.Outcome) (messages []string) {
 }
 
 func TestWhatDoesNotRunIsReported(t *testing.T) {
-	n1, fixed := zonedNode("n1", "a"), in.Group("g", "4", "maxSize: 1")
+	n1 := zonedNode("n1", "a")
+	fixed := in.Group("g", "4", "maxSize: 1")
 	nominated := strings.TrimSuffix(in.Pod("p", "3", "", ""), "}") + ", status: {nominatedNodeName: n1}}"
 	pinned := in.Deployment("web", "1", "1", "nodeName: n1")
 	const noRoom = "no node for 1 pod of default/web (ignored by the autoscaler)"

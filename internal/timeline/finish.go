@@ -12,19 +12,25 @@ import (
 // finish completes the history of a run that is done.
 func (s *Simulation) finish(ctx context.Context) (_ *History, err error) {
 	h := s.history
-	if h.Pods, err = h.Last.Outcomes(ctx); err != nil {
+	h.Pods, err = h.Last.Outcomes(ctx)
+	if err != nil {
 		return nil, err
 	}
-	h.Layout, h.Rollouts, h.NotCreated = s.Layout(), h.Workloads.source.Rollouts, h.Workloads.source.NotCreated
+	h.Layout = s.Layout()
+	h.Rollouts = h.Workloads.source.Rollouts
+	h.NotCreated = h.Workloads.source.NotCreated
 	if s.cluster != nil {
-		h.Rollouts, h.NotCreated, h.Preempted = s.cluster.controllers.Rollouts(s.AtRest()), s.cluster.controllers.NotCreated(), s.cluster.preempted
+		h.Rollouts = s.cluster.controllers.Rollouts(s.AtRest())
+		h.NotCreated = s.cluster.controllers.NotCreated()
+		h.Preempted = s.cluster.preempted
 	}
 	if s.options.UntilStable {
 		s.accountBoundPods()
 	} else {
 		for _, answer := range h.Answers {
 			if len(answer.Started) > 0 {
-				h.Pods.Triggered, h.Pods.Fit = append(h.Pods.Triggered, answer.Outcomes.Triggered...), append(h.Pods.Fit, answer.Outcomes.Fit...)
+				h.Pods.Triggered = append(h.Pods.Triggered, answer.Outcomes.Triggered...)
+				h.Pods.Fit = append(h.Pods.Fit, answer.Outcomes.Fit...)
 			}
 		}
 	}
@@ -58,7 +64,8 @@ func (s *Simulation) Layout() decision.Layout {
 	if !s.options.UntilStable {
 		return last
 	}
-	layout, indexOf := decision.Layout{Nodes: slices.Clone(last.Nodes)}, make(map[string]int, len(last.Nodes))
+	layout := decision.Layout{Nodes: slices.Clone(last.Nodes)}
+	indexOf := make(map[string]int, len(last.Nodes))
 	for i, node := range layout.Nodes {
 		indexOf[node.Name] = i
 	}
@@ -74,13 +81,16 @@ func (s *Simulation) Layout() decision.Layout {
 		}
 		node, known := indexOf[pod.Spec.NodeName]
 		if !known { // The node is still starting, so the loop saw an upcoming one in its place.
-			node, layout.Nodes = len(layout.Nodes), append(layout.Nodes, decision.Node{Name: pod.Spec.NodeName})
+			node = len(layout.Nodes)
+			layout.Nodes = append(layout.Nodes, decision.Node{Name: pod.Spec.NodeName})
 		}
 		pending := *pod
 		pending.Spec.NodeName = ""
-		bound.Pods, bound.Nodes = append(bound.Pods, &pending), append(bound.Nodes, node)
+		bound.Pods = append(bound.Pods, &pending)
+		bound.Nodes = append(bound.Nodes, node)
 	}
-	if layout.Placements = []decision.Placement{bound}; !s.AtRest() {
+	layout.Placements = []decision.Placement{bound}
+	if !s.AtRest() {
 		layout.Placements = append(layout.Placements, last.Placements...)
 	} else if buffers := bufferPlacement(&last); len(buffers.Pods) > 0 {
 		layout.Placements = append(layout.Placements, buffers)
@@ -122,14 +132,18 @@ func (s *Simulation) accountBoundPods() {
 
 // accountGrowth lists the groups in the order in which they first grew.
 func (s *Simulation) accountGrowth() {
-	h, cost, listed := s.history, 0.0, map[string]bool{}
+	h := s.history
+	cost := 0.0
+	listed := map[string]bool{}
 	for _, loop := range h.Loops {
 		for _, up := range loop.ScaleUps {
-			added, group := s.group(up.NodeGroup).added, h.Last.Group(up.NodeGroup)
+			added := s.group(up.NodeGroup).added
+			group := h.Last.Group(up.NodeGroup)
 			if listed[group.ID] || added == 0 {
 				continue
 			}
-			listed[group.ID], h.Nodes = true, h.Nodes+added
+			listed[group.ID] = true
+			h.Nodes = h.Nodes + added
 			h.ScaleUps = append(h.ScaleUps, decision.ScaleUp{NodeGroup: group.ID, CurrentSize: group.NewSize - added, NewSize: group.NewSize, MaxSize: group.MaxSize})
 			if price := group.Info.PricePerHour; price != nil {
 				cost += *price * float64(added)

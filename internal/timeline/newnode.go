@@ -23,12 +23,15 @@ import (
 func (s *Simulation) addNode(g *nodeGroup, added bool) {
 	node := g.readied(g.shape.Node)
 	node.ObjectMeta = metav1.ObjectMeta{Name: s.cluster.newNodeName(g.given.ID), Labels: maps.Clone(node.Labels), Annotations: node.Annotations}
-	node.UID, node.Spec.Unschedulable, node.Labels[v1.LabelHostname] = types.UID(node.Name), false, node.Name
+	node.UID = types.UID(node.Name)
+	node.Spec.Unschedulable = false
+	node.Labels[v1.LabelHostname] = node.Name
 	g.arrived = append(g.arrived, arrivedNode{node.Name, added})
 
 	objects := s.cluster.controllers.NodeAdded(node)
 	daemons := objects.Pods
-	objects.Nodes, objects.Pods = []*v1.Node{node}, nil
+	objects.Nodes = []*v1.Node{node}
+	objects.Pods = nil
 	copyDevices(&objects, g.shape, node.Name)
 	for _, pod := range g.shape.Pods { // Static pods, and those of DaemonSets that are not in the input.
 		if !slices.ContainsFunc(s.history.Input.DaemonSets, func(set *appsv1.DaemonSet) bool { return decision.OwnedBy(set)(pod) }) {
@@ -48,7 +51,8 @@ func (s *Simulation) finishStarting(g *nodeGroup, node *v1.Node) {
 	}
 	objects := s.cluster.controllers.NodeAdded(node) // Its start-up taints may have kept DaemonSets off.
 	present := s.cluster.podsOn([]*v1.Node{node})[node.Name]
-	objects.Nodes, objects.Pods = []*v1.Node{node}, s.cluster.startDaemons(node, present, objects.Pods)
+	objects.Nodes = []*v1.Node{node}
+	objects.Pods = s.cluster.startDaemons(node, present, objects.Pods)
 	copyDevices(&objects, g.shape, node.Name)
 	g.copyCSINode(&objects, node.Name)
 	objects.ResourceSlices = slices.DeleteFunc(objects.ResourceSlices, func(slice *resourceapi.ResourceSlice) bool {
@@ -62,15 +66,19 @@ func (s *Simulation) finishStarting(g *nodeGroup, node *v1.Node) {
 func (g *nodeGroup) copyCSINode(objects *simulator.Cluster, node string) {
 	if g.csiNode != nil {
 		csiNode := *g.csiNode
-		csiNode.Name, objects.CSINodes = node, append(objects.CSINodes, &csiNode)
+		objects.CSINodes = append(objects.CSINodes, &csiNode)
+		csiNode.Name = node
 	}
 }
 
 // readied returns a copy of a node as it is once it has started.
 func (g *nodeGroup) readied(starting *v1.Node) *v1.Node {
-	node, shape := *starting, g.shape.Node
-	node.Spec.Taints, node.Status.Conditions = shape.Spec.Taints, nil
-	node.Status.Capacity, node.Status.Allocatable = shape.Status.Capacity, shape.Status.Allocatable
+	node := *starting
+	shape := g.shape.Node
+	node.Spec.Taints = shape.Spec.Taints
+	node.Status.Conditions = nil
+	node.Status.Capacity = shape.Status.Capacity
+	node.Status.Allocatable = shape.Status.Allocatable
 	return &node
 }
 
@@ -106,7 +114,9 @@ func (c *cluster) startDaemons(node *v1.Node, present, daemons []*v1.Pod) []*v1.
 func copyDevices(objects *simulator.Cluster, shape *simulator.Template, node string) {
 	for i, original := range shape.ResourceSlices {
 		slice := *original
-		slice.Name, slice.Spec.NodeName, slice.Spec.Pool.Name = node+"-"+strconv.Itoa(i), &node, node+"/"+slice.Spec.Pool.Name
+		slice.Name = node + "-" + strconv.Itoa(i)
+		slice.Spec.NodeName = &node
+		slice.Spec.Pool.Name = node + "/" + slice.Spec.Pool.Name
 		objects.ResourceSlices = append(objects.ResourceSlices, &slice)
 	}
 }
@@ -114,8 +124,10 @@ func copyDevices(objects *simulator.Cluster, shape *simulator.Template, node str
 // copyPod also copies the claims by which the pod holds the node's devices.
 func copyPod(objects *simulator.Cluster, shape *simulator.Template, original *v1.Pod, node string) {
 	pod := *original
-	pod.Name, pod.Spec.NodeName = pod.Name+"-"+node, node
-	pod.UID, pod.Status.ResourceClaimStatuses = types.UID(kube.Key(&pod)), slices.Clone(pod.Status.ResourceClaimStatuses)
+	pod.Name = pod.Name + "-" + node
+	pod.Spec.NodeName = node
+	pod.UID = types.UID(kube.Key(&pod))
+	pod.Status.ResourceClaimStatuses = slices.Clone(pod.Status.ResourceClaimStatuses)
 	objects.Pods = append(objects.Pods, &pod)
 	for i, status := range pod.Status.ResourceClaimStatuses {
 		at := slices.IndexFunc(shape.ResourceClaims, func(claim *resourceapi.ResourceClaim) bool {
@@ -125,11 +137,13 @@ func copyPod(objects *simulator.Cluster, shape *simulator.Template, original *v1
 			continue
 		}
 		claim := shape.ResourceClaims[at].DeepCopy()
-		claim.Name, claim.UID = claim.Name+"-"+node, claim.UID+types.UID(node)
+		claim.Name = claim.Name + "-" + node
+		claim.UID = claim.UID + types.UID(node)
 		claim.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(&pod, v1.SchemeGroupVersion.WithKind("Pod"))}
 		for j, result := range claim.Status.Allocation.Devices.Results {
 			claim.Status.Allocation.Devices.Results[j].Pool = node + "/" + result.Pool
 		}
-		pod.Status.ResourceClaimStatuses[i].ResourceClaimName, objects.ResourceClaims = &claim.Name, append(objects.ResourceClaims, claim)
+		pod.Status.ResourceClaimStatuses[i].ResourceClaimName = &claim.Name
+		objects.ResourceClaims = append(objects.ResourceClaims, claim)
 	}
 }

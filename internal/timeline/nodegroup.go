@@ -92,7 +92,8 @@ func (s *Simulation) expectUpcomingNodes() {
 		for left := g.size - len(g.info.Members) + len(starting) - g.given.LongUnregistered(); left > 0; left-- {
 			next := arrival{group: g, due: max(1, g.bootTime), added: left <= g.added}
 			if len(starting) > 0 {
-				next.starting, starting = starting[0], starting[1:]
+				next.starting = starting[0]
+				starting = starting[1:]
 			}
 			s.arrivals = append(s.arrivals, next)
 		}
@@ -101,7 +102,8 @@ func (s *Simulation) expectUpcomingNodes() {
 
 func (s *Simulation) expectRequestedNodes(scaleUps []decision.ScaleUp, now time.Duration) {
 	for _, up := range scaleUps {
-		g, nodes := s.group(up.NodeGroup), up.NewSize-up.CurrentSize
+		g := s.group(up.NodeGroup)
+		nodes := up.NewSize - up.CurrentSize
 		g.requested += nodes
 		count(&s.tick.Requested, up.NodeGroup, nodes)
 		due := now + min(g.bootTime, math.MaxInt64-now)
@@ -122,10 +124,13 @@ func (s *Simulation) arrive(ctx context.Context, now time.Duration) error {
 			continue
 		}
 		if a.requested {
-			g.requested, g.size = g.requested-1, g.size+1
+			g.requested = g.requested - 1
+			g.size = g.size + 1
 		}
 		if g.outOfStock && a.starting == nil {
-			if g.size, g.info.State = g.size-1, decision.StateBackoff; a.added {
+			g.size = g.size - 1
+			g.info.State = decision.StateBackoff
+			if a.added {
 				g.added--
 			}
 			count(&s.tick.Failed, g.given.ID, 1)

@@ -48,7 +48,8 @@ func (s *Simulation) findBlockedDrains() {
 	if len(pods) == 0 {
 		return
 	}
-	if s.history.Draining = !s.AtRest() && realPending(s.history.Last) > 0; s.history.Draining {
+	s.history.Draining = !s.AtRest() && realPending(s.history.Last) > 0
+	if s.history.Draining {
 		return
 	}
 	s.addProblems(ProblemDrainBlocked, pods, s.cluster.controllers.BlockingBudget, func(pods []*v1.Pod) string {

@@ -28,7 +28,8 @@ const defaultClusters = 60
 var clusters = flag.Uint64("clusters", defaultClusters, "how many random clusters the properties are tried on")
 
 func TestPropertiesOverTime(t *testing.T) {
-	seen, ran := map[string]int{}, 0
+	seen := map[string]int{}
+	ran := 0
 	for seed := range *clusters {
 		if !t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			ran++
@@ -37,7 +38,8 @@ func TestPropertiesOverTime(t *testing.T) {
 			return
 		}
 	}
-	if t.Log(seen); ran < defaultClusters {
+	t.Log(seen)
+	if ran < defaultClusters {
 		return
 	}
 	for _, what := range []string{
@@ -60,7 +62,8 @@ func checkCase(t *testing.T, c *randomCase, seen map[string]int) {
 	prepared.Options, err = decision.Complete(t.Context(), prepared.Options)
 	require.NoError(t, err)
 
-	given, outcome := asJSON(t, prepared.Input.Cluster), outcomeOn(t, *prepared, simulator.Fast)
+	given := asJSON(t, prepared.Input.Cluster)
+	outcome := outcomeOn(t, *prepared, simulator.Fast)
 	want := asJSON(t, outcome)
 	require.Equal(t, want, asJSON(t, outcomeOn(t, *prepared, simulator.Fast)), "a second run differs")
 	reference := outcomeOn(t, *prepared, simulator.Reference)
@@ -77,7 +80,8 @@ func checkCase(t *testing.T, c *randomCase, seen map[string]int) {
 	for !simulation.Done() {
 		record, err := simulation.Tick(t.Context())
 		require.NoError(t, err)
-		if c.checkNodes(t, record.Input.Cluster); undisturbed {
+		c.checkNodes(t, record.Input.Cluster)
+		if undisturbed {
 			c.checkBounds(t, record.Input.Cluster)
 		}
 	}
@@ -150,7 +154,8 @@ func checkLists(t *testing.T, outcome *run.Outcome) {
 
 // checkNodes holds that no node is overfull, and that no limit is passed.
 func (c *randomCase) checkNodes(t *testing.T, cluster simulator.Cluster) {
-	free, sizes := map[string]int64{}, map[string]int{}
+	free := map[string]int64{}
+	sizes := map[string]int{}
 	for _, node := range cluster.Nodes {
 		pool := node.Labels["pool"]
 		free[node.Name] = node.Status.Allocatable.Cpu().MilliValue()
@@ -172,9 +177,11 @@ func (c *randomCase) checkNodes(t *testing.T, cluster simulator.Cluster) {
 func (c *randomCase) checkBounds(t *testing.T, cluster simulator.Cluster) {
 	for _, w := range c.workloads {
 		pods := slices.DeleteFunc(slices.Clone(cluster.Pods), func(pod *v1.Pod) bool { return pod.Labels["app"] != w.name })
-		most, least := max(w.replicas+w.surge, w.running), min(w.replicas, w.running)-w.unavailable
+		most := max(w.replicas+w.surge, w.running)
+		least := min(w.replicas, w.running) - w.unavailable
 		if w.kind == "DaemonSet" {
-			most, least = len(cluster.Nodes)+w.surge, w.running-w.unavailable
+			most = len(cluster.Nodes) + w.surge
+			least = w.running - w.unavailable
 		}
 		require.LessOrEqual(t, len(pods), most, "pods of %s", w.name)
 		bound := slices.DeleteFunc(pods, func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" })

@@ -51,7 +51,8 @@ func newRandomCase(seed uint64) *randomCase {
 	if c.IntN(6) == 0 {
 		c.dump = append(c.dump, fmt.Sprintf("{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: %d}}}", 5+c.IntN(15)))
 	}
-	if c.disrupted = c.IntN(3) == 0; c.disrupted {
+	c.disrupted = c.IntN(3) == 0
+	if c.disrupted {
 		c.args = append(c.args, pick(c, "--drain=", "--lose-nodes=")+pick(c, "pool=a", "kubernetes.io/hostname=a0"))
 	}
 	if c.IntN(8) == 0 {
@@ -62,7 +63,8 @@ func newRandomCase(seed uint64) *randomCase {
 
 // addGroup gives each group a zone of its own.
 func (c *randomCase) addGroup(name string) {
-	size, labels := 1+c.IntN(3), "pool: "+name+", topology.kubernetes.io/zone: "+name
+	size := 1 + c.IntN(3)
+	labels := "pool: " + name + ", topology.kubernetes.io/zone: " + name
 	c.maxSizes[name] = size + pick(c, 0, 1, 5)
 	c.dump = append(c.dump, fmt.Sprintf(`{apiVersion: scaleupsim/v1, kind: NodeGroup, metadata: {name: %s}, spec: {maxSize: %d, nodeSelector: {pool: %[1]s},
 	  template: {labels: {%[3]s}, capacity: {cpu: 4, memory: 16Gi}}, %s}}`, name, c.maxSizes[name], labels, pick(c, "", "", "bootTime: 15s")))
@@ -82,15 +84,18 @@ func (c *randomCase) addWorkload(name string) {
 	}
 	c.workloads = append(c.workloads, w)
 	c.chooseStrategy(w)
-	if w.placement = c.placement(w); c.IntN(5) > 0 {
+	w.placement = c.placement(w)
+	if c.IntN(5) > 0 {
 		c.addPods(w)
 		c.dump = append(c.dump, w.manifest("uid: "+name, w.running, "app:1"))
 	}
-	if w.replicas = w.running; w.running == 0 || c.IntN(4) == 0 {
+	w.replicas = w.running
+	if w.running == 0 || c.IntN(4) == 0 {
 		w.replicas = 1 + c.IntN(8)
 	}
 	if c.IntN(3) == 0 {
-		w.milliCPUs, w.placement = pick(c, 250, 1000, 2000, 3000, 5000), c.placement(w)
+		w.milliCPUs = pick(c, 250, 1000, 2000, 3000, 5000)
+		w.placement = c.placement(w)
 	}
 	c.change = append(c.change, w.manifest("", w.replicas, pick(c, "app:1", "app:2", "app:2")))
 	if c.IntN(3) == 0 {
@@ -100,9 +105,11 @@ func (c *randomCase) addWorkload(name string) {
 }
 
 func (c *randomCase) chooseStrategy(w *randomWorkload) {
-	w.surge, w.unavailable = c.IntN(3), c.IntN(3)
+	w.surge = c.IntN(3)
+	w.unavailable = c.IntN(3)
 	if w.kind == "StatefulSet" || w.surge == 0 {
-		w.surge, w.unavailable = 0, max(1, w.unavailable)
+		w.surge = 0
+		w.unavailable = max(1, w.unavailable)
 	} else if w.kind == "DaemonSet" {
 		w.unavailable = 0
 	}
@@ -113,7 +120,9 @@ func (c *randomCase) chooseStrategy(w *randomWorkload) {
 	case w.kind == "DaemonSet":
 		w.strategy = "updateStrategy: " + bounds
 	case c.IntN(6) == 0:
-		w.strategy, w.surge, w.unavailable = "strategy: {type: Recreate}", 0, 100
+		w.strategy = "strategy: {type: Recreate}"
+		w.surge = 0
+		w.unavailable = 100
 	default:
 		w.strategy = "strategy: " + bounds
 	}
@@ -139,17 +148,24 @@ func (c *randomCase) placement(w *randomWorkload) string {
 
 // addPods heeds only the nodes' free resources, since other rules are ignored once a pod runs.
 func (c *randomCase) addPods(w *randomWorkload) {
-	nodes, ownerKind, owner, label := c.nodes, w.kind, w.name, "controller-revision-hash"
+	nodes := c.nodes
+	ownerKind := w.kind
+	owner := w.name
+	label := "controller-revision-hash"
 	if w.kind == "Deployment" {
-		ownerKind, owner, label = "ReplicaSet", w.name+"-old", "pod-template-hash"
+		ownerKind = "ReplicaSet"
+		owner = w.name + "-old"
+		label = "pod-template-hash"
 	}
 	if w.kind != "DaemonSet" {
 		nodes = make([]*randomNode, 1+c.IntN(8))
 		for i := range nodes {
 			nodes[i] = pick(c, c.nodes...)
 		}
-	} else if w.milliCPUs = 250; slices.ContainsFunc(nodes, func(node *randomNode) bool { return node.freeMilliCPUs == 0 }) {
+	} else if slices.ContainsFunc(nodes, func(node *randomNode) bool { return node.freeMilliCPUs == 0 }) {
 		w.milliCPUs = 0
+	} else {
+		w.milliCPUs = 250
 	}
 	for _, node := range nodes {
 		if node.freeMilliCPUs < w.milliCPUs {

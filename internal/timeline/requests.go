@@ -12,7 +12,8 @@ import (
 
 // serveRequests keeps the answers from counting on the nodes and the groups that the disruptions take away.
 func serveRequests(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*provisioning.Served, error) {
-	source, left := workloads.source, input
+	source := workloads.source
+	left := input
 	if len(source.Requests) > 0 && !source.empty() {
 		single := options
 		single.UntilStable = false // An out-of-stock group is then in backoff at once.
@@ -20,7 +21,8 @@ func serveRequests(ctx context.Context, input decision.Input, workloads Workload
 		if err != nil {
 			return nil, err
 		}
-		left.NodeGroupInfos, left.Cluster.Nodes = map[string]decision.NodeGroupInfo{}, slices.Clone(input.Cluster.Nodes)
+		left.NodeGroupInfos = map[string]decision.NodeGroupInfo{}
+		left.Cluster.Nodes = slices.Clone(input.Cluster.Nodes)
 		for _, g := range disrupted.groups {
 			info := g.given.Info
 			info.State = g.info.State
@@ -34,7 +36,8 @@ func serveRequests(ctx context.Context, input decision.Input, workloads Workload
 	}
 	served, err := provisioning.Serve(ctx, left, options, source.Requests)
 	if err == nil {
-		served.Input.NodeGroupInfos, served.Input.Cluster.Nodes = input.NodeGroupInfos, input.Cluster.Nodes
+		served.Input.NodeGroupInfos = input.NodeGroupInfos
+		served.Input.Cluster.Nodes = input.Cluster.Nodes
 	}
 	return served, err
 }

@@ -26,7 +26,8 @@ func Run(ctx context.Context, input decision.Input, workloads Workloads, options
 	}
 	var runs []Totals
 	if options.Runs > 1 {
-		if runs, err = runSeeds(ctx, input, workloads, options); err != nil {
+		runs, err = runSeeds(ctx, input, workloads, options)
+		if err != nil {
 			return nil, err
 		}
 		options.Seed = runs[len(runs)/2].Seed // Running it again is cheaper than keeping every run's cluster.

@@ -52,7 +52,8 @@ func Start(ctx context.Context, input decision.Input, workloads Workloads, optio
 	s.used = newUsage(&input, options.Runs)
 	input.Cluster.Pods = workloads.edited(input.Cluster.Pods)
 	input.Injected = workloads.withBuffers(input.Injected, workloads.source.BufferPods)
-	if s.autoscaler, err = decision.New(ctx, input, options); err != nil {
+	s.autoscaler, err = decision.New(ctx, input, options)
+	if err != nil {
 		return nil, err
 	}
 	s.history.Groups = s.autoscaler.Groups()
@@ -70,10 +71,12 @@ func Start(ctx context.Context, input decision.Input, workloads Workloads, optio
 		s.start = kube.Newest(input.Cluster.Nodes, input.Cluster.Pods)
 	}
 	input.Cluster.Pods = disruptions.withoutNominations(&input.Cluster)
-	if s.cluster, err = newCluster(ctx, input, workloads, &options, &s.tick); err != nil {
+	s.cluster, err = newCluster(ctx, input, workloads, &options, &s.tick)
+	if err != nil {
 		return nil, err
 	}
-	if s.outdated = true; workloads.detached {
+	s.outdated = true
+	if workloads.detached {
 		s.history.Diagnostics.Add(diag.NotSimulated.New(diag.Subject{Kind: "Field", Name: "Input.Cluster.Pods"},
 			"pods were added to the scenario's input or removed from it, so its workloads' controllers do not act"))
 	}
@@ -102,12 +105,14 @@ func (s *Simulation) Tick(ctx context.Context) (*decision.Record, error) {
 	if err := s.chargeLoop(record, now); err != nil {
 		return nil, err
 	}
-	s.history.First, s.history.Last = cmp.Or(s.history.First, record.FirstRound()), record
+	s.history.First = cmp.Or(s.history.First, record.FirstRound())
+	s.history.Last = record
 	for _, round := range record.Rounds() {
 		s.addLoop(round.ScaleUps, round.Options)
 	}
 	s.history.Diagnostics.AddNew(record.Diagnostics...)
-	if s.done = !s.options.UntilStable; s.done {
+	s.done = !s.options.UntilStable
+	if s.done {
 		return record, nil
 	}
 	for _, round := range record.Rounds() {
@@ -144,15 +149,20 @@ func (s *Simulation) advanceCluster(ctx context.Context, now time.Duration) erro
 func (s *Simulation) decide(ctx context.Context, now time.Duration) (record *decision.Record, err error) {
 	if s.outdated || s.tick.changedCluster() {
 		input := s.history.Input
-		input.Cluster, input.Injected, input.Now = s.cluster.binder.Cluster(), s.cluster.stillInjected(input.Injected), s.start.Add(now)
+		input.Cluster = s.cluster.binder.Cluster()
+		input.Injected = s.cluster.stillInjected(input.Injected)
+		input.Now = s.start.Add(now)
 		buffers, err := s.cluster.bufferPods()
 		if err != nil {
 			return nil, err
 		}
 		input.Injected = s.history.Workloads.withBuffers(input.Injected, buffers)
-		input.NodeGroups, input.NodeGroupInfos, s.state.Added = make([]decision.NodeGroup, len(s.groups)), make(map[string]decision.NodeGroupInfo, len(s.groups)), map[string]int{}
+		input.NodeGroups = make([]decision.NodeGroup, len(s.groups))
+		input.NodeGroupInfos = make(map[string]decision.NodeGroupInfo, len(s.groups))
+		s.state.Added = map[string]int{}
 		for i, g := range s.groups {
-			input.NodeGroups[i], input.NodeGroupInfos[g.given.ID] = decision.Resize(g.given.Source, g.given.MaxSize, g.size), g.currentInfo()
+			input.NodeGroups[i] = decision.Resize(g.given.Source, g.given.MaxSize, g.size)
+			input.NodeGroupInfos[g.given.ID] = g.currentInfo()
 			if g.requested > 0 {
 				s.state.Added[g.given.ID] = g.requested
 			}
@@ -167,7 +177,8 @@ func (s *Simulation) decide(ctx context.Context, now time.Duration) (record *dec
 		}
 		s.outdated = false
 	}
-	if record, err = s.autoscaler.Decide(ctx, s.state); err == nil {
+	record, err = s.autoscaler.Decide(ctx, s.state)
+	if err == nil {
 		s.state = record.Next
 	}
 	return record, err
@@ -175,10 +186,14 @@ func (s *Simulation) decide(ctx context.Context, now time.Duration) (record *dec
 
 // endTick notes what happened, and finds the next tick in which something can.
 func (s *Simulation) endTick(record *decision.Record, now time.Duration) {
-	h, interval := s.history, max(s.options.ScanInterval, shortestInterval)
-	s.tick.Seconds, s.tick.Nodes, s.tick.PendingPods = now.Seconds(), len(record.Input.Cluster.Nodes), realPending(record)
+	h := s.history
+	interval := max(s.options.ScanInterval, shortestInterval)
+	s.tick.Seconds = now.Seconds()
+	s.tick.Nodes = len(record.Input.Cluster.Nodes)
+	s.tick.PendingPods = realPending(record)
 	if now == 0 || s.tick.changedCluster() || len(s.tick.Requested) > 0 {
-		h.Ticks, h.Elapsed = append(h.Ticks, s.tick), now
+		h.Ticks = append(h.Ticks, s.tick)
+		h.Elapsed = now
 	}
 	s.tick = Tick{}
 
@@ -193,14 +208,18 @@ func (s *Simulation) endTick(record *decision.Record, now time.Duration) {
 	tooYoung := record.Pending.Ignored[decision.IgnoredTooYoung]
 	for _, pod := range tooYoung {
 		delay, _ := decision.ScaleUpDelay(s.options, pod)
-		due, s.outdated = append(due, pod.CreationTimestamp.Add(delay).Sub(s.start)), true
+		due = append(due, pod.CreationTimestamp.Add(delay).Sub(s.start))
+		s.outdated = true
 	}
-	if s.done = len(due) == 0; s.done {
+	s.done = len(due) == 0
+	if s.done {
 		return
 	}
 	ticks := (max(1, slices.Min(due)-now)-1)/interval + 1
-	if s.next = now + ticks*interval; ticks > (s.options.MaxSimulatedTime-now)/interval {
-		s.done, h.StillChanging = true, s.describeChange(tooYoung)
+	s.next = now + ticks*interval
+	if ticks > (s.options.MaxSimulatedTime-now)/interval {
+		h.StillChanging = s.describeChange(tooYoung)
+		s.done = true
 		h.Diagnostics.Add(diag.NotAtRest.New(diag.Flag("max-simulated-time"),
 			"the cluster is not at rest after %s of simulated time (--max-simulated-time): %s", s.options.MaxSimulatedTime, h.StillChanging))
 	}

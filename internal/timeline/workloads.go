@@ -80,7 +80,10 @@ func WithOneUnavailable(w Workloads, deployment string) Workloads {
 func (w *Workloads) checkAgainst(pods []*v1.Pod) {
 	same := func(a, b *v1.Pod) bool { return a == b || nameOf(a) == nameOf(b) }
 	if w.source.Controllers != nil && !slices.EqualFunc(w.source.Pods, pods, same) {
-		w.source.Controllers, w.source.Rollouts, w.source.NotCreated, w.detached = nil, nil, nil, true
+		w.source.Controllers = nil
+		w.source.Rollouts = nil
+		w.source.NotCreated = nil
+		w.detached = true
 	}
 }
 

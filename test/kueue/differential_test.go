@@ -33,13 +33,16 @@ func TestFlavorAssignmentAgreesWithKueue(t *testing.T) {
 	seen := map[string]int{}
 	for seed := range *seeds {
 		w := newWorld(seed)
-		theirs, ours := newUpstream(t, w), newQueues(t, w)
+		theirs := newUpstream(t, w)
+		ours := newQueues(t, w)
 		for i := range workloadsPerSeed {
-			queue, wl := pick(w, w.queues...).Name, w.workload(i)
+			queue := pick(w, w.queues...).Name
+			wl := w.workload(i)
 			proposed := theirs.propose(queue, wl)
 			want := proposed.verdict(queue)
 			require.Equal(t, want, assign(ours[queue], wl), "seed %d, workload %d in %s", seed, i, queue)
-			if count(seen, want, wl); proposed.mode() != proposed.RepresentativeMode() {
+			count(seen, want, wl)
+			if proposed.mode() != proposed.RepresentativeMode() {
 				seen["summed up as Fit by Kueue"]++
 			}
 

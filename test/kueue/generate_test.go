@@ -40,10 +40,12 @@ func newWorld(seed uint64) *world {
 	parents := []api.CohortReference{""}
 	for i := range w.IntN(5) {
 		cohort := &api.Cohort{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("cohort", i)}}
-		if cohort.Spec.ParentName = pick(w, parents...); w.oneIn(3) {
+		cohort.Spec.ParentName = pick(w, parents...)
+		if w.oneIn(3) {
 			cohort.Spec.ResourceGroups = w.resourceGroups(cohort.Spec.ParentName != "")
 		}
-		w.cohorts, parents = append(w.cohorts, cohort), append(parents, api.CohortReference(cohort.Name), api.CohortReference(cohort.Name))
+		w.cohorts = append(w.cohorts, cohort)
+		parents = append(parents, api.CohortReference(cohort.Name), api.CohortReference(cohort.Name))
 	}
 	for i := range 2 + w.IntN(4) {
 		w.queues = append(w.queues, w.queue(fmt.Sprint("queue", i), pick(w, append(parents, "only-named")...)))
@@ -74,7 +76,8 @@ func (w *world) tolerations() []v1.Toleration {
 
 func (w *world) flavor(name string) *api.ResourceFlavor {
 	flavor := &api.ResourceFlavor{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	if flavor.Spec.NodeLabels = w.labels(2); w.oneIn(4) {
+	flavor.Spec.NodeLabels = w.labels(2)
+	if w.oneIn(4) {
 		effect := pick(w, v1.TaintEffectNoSchedule, v1.TaintEffectNoExecute, v1.TaintEffectPreferNoSchedule)
 		flavor.Spec.NodeTaints = []v1.Taint{{Key: "spot", Value: pick(w, labelValues...), Effect: effect}}
 		flavor.Spec.Tolerations = w.tolerations()

@@ -32,7 +32,8 @@ type emptyCluster struct{ client.Client }
 func (emptyCluster) List(context.Context, client.ObjectList, ...client.ListOption) error { return nil }
 
 func newUpstream(t *testing.T, w *world) upstream {
-	ctx, c := logr.NewContext(t.Context(), logr.Discard()), cache.New(emptyCluster{})
+	ctx := logr.NewContext(t.Context(), logr.Discard())
+	c := cache.New(emptyCluster{})
 	for _, flavor := range w.flavors {
 		c.AddOrUpdateResourceFlavor(logr.Discard(), flavor)
 	}

@@ -50,7 +50,8 @@ func table(hardware io.Reader, priceSource string) (string, error) {
 	if err := json.UnmarshalRead(unzipped, &described); err != nil {
 		return "", err
 	}
-	heading, prices := priceHeading.FindStringSubmatch(priceSource), map[string]string{}
+	heading := priceHeading.FindStringSubmatch(priceSource)
+	prices := map[string]string{}
 	if heading == nil {
 		return "", errors.New("the prices do not give their date and region")
 	}

@@ -32,7 +32,8 @@ func (a *account) grant(quota *kueue.ResourceQuota) {
 
 func (a *account) resize(more, lendingLimit int64) {
 	before := a.lent()
-	a.total, a.lendingLimit = min(a.total+more, maxTotal), lendingLimit
+	a.total = min(a.total+more, maxTotal)
+	a.lendingLimit = lendingLimit
 	if a.parent != nil {
 		a.parent.resize(a.lent()-before, a.parent.lendingLimit)
 	}

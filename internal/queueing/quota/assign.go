@@ -29,7 +29,8 @@ func (q *Queue) assignCount(w *Workload, count int32) Assignment {
 	a := Assignment{Rank: Rank{Outcome: Fit}, Count: count}
 	for name, quantity := range w.Requests {
 		if !quantity.IsZero() && count > 0 && !q.covers(name) {
-			a.Uncovered, a.Outcome = append(a.Uncovered, name), NoFit
+			a.Uncovered = append(a.Uncovered, name)
+			a.Outcome = NoFit
 		}
 	}
 	slices.Sort(a.Uncovered)
@@ -37,21 +38,24 @@ func (q *Queue) assignCount(w *Workload, count int32) Assignment {
 		group := &q.Spec.ResourceGroups[i]
 		if wanted := w.demandsOn(group, count); len(wanted) > 0 {
 			choice := q.choose(w, group, wanted)
-			if a.Choices = append(a.Choices, choice); choice.Best == nil {
+			a.Choices = append(a.Choices, choice)
+			if choice.Best == nil {
 				a.Outcome = NoFit
 			}
 		}
 	}
 	var contested []Pair
 	for d := range a.Demands() {
-		if a.BorrowLevel = max(a.BorrowLevel, d.BorrowLevel); d.Outcome != Fit {
+		a.BorrowLevel = max(a.BorrowLevel, d.BorrowLevel)
+		if d.Outcome != Fit {
 			contested = append(contested, d.Pair)
 		}
 	}
 	if a.Outcome != NoFit && len(contested) > 0 {
 		// Each resource found its victims alone, but one set must make room for all.
 		victims := q.findVictims(w, slices.DeleteFunc(a.charges(), func(c charge) bool { return c.amount == 0 }), contested)
-		a.Outcome, a.Victims = q.outcomeWith(victims), len(victims)
+		a.Outcome = q.outcomeWith(victims)
+		a.Victims = len(victims)
 	}
 	return a
 }
@@ -69,7 +73,8 @@ func (w *Workload) demandsOn(group *kueue.ResourceGroup, count int32) []Demand {
 }
 
 func (q *Queue) choose(w *Workload, group *kueue.ResourceGroup, wanted []Demand) Choice {
-	choice, policy := Choice{Tried: make([]Attempt, 0, len(group.Flavors))}, &q.Spec.FlavorFungibility
+	choice := Choice{Tried: make([]Attempt, 0, len(group.Flavors))}
+	policy := &q.Spec.FlavorFungibility
 	var best Rank
 	for _, listed := range group.Flavors {
 		choice.Tried = append(choice.Tried, q.attempt(w, q.flavors[listed.Name], wanted))
@@ -79,7 +84,8 @@ func (q *Queue) choose(w *Workload, group *kueue.ResourceGroup, wanted []Demand)
 			break
 		}
 		if latest.beats(best, policy) {
-			choice.Best, best = latest, latest.Rank
+			choice.Best = latest
+			best = latest.Rank
 		}
 	}
 	return choice
@@ -91,13 +97,16 @@ func (q *Queue) attempt(w *Workload, flavor *kueue.ResourceFlavor, wanted []Dema
 	if attempt.Untolerated != nil || !selects(w.Pod, flavor.Spec.NodeLabels) {
 		return attempt
 	}
-	attempt.Outcome, attempt.Demands = Fit, slices.Clone(wanted)
+	attempt.Outcome = Fit
+	attempt.Demands = slices.Clone(wanted)
 	for i := range attempt.Demands {
 		d := &attempt.Demands[i]
 		d.Flavor = flavor.Name
 		d.account = q.account(d.Pair)
-		d.Free, d.Ceiling = d.account.free(), d.account.ceiling()
-		if d.Rank = q.rank(w, d); attempt.beats(d.Rank, &q.Spec.FlavorFungibility) {
+		d.Free = d.account.free()
+		d.Ceiling = d.account.ceiling()
+		d.Rank = q.rank(w, d)
+		if attempt.beats(d.Rank, &q.Spec.FlavorFungibility) {
 			attempt.Rank = d.Rank
 		}
 	}

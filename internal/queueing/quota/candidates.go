@@ -40,7 +40,8 @@ func laterFirst(a, b source) int {
 func (e *eviction) sources() []source {
 	var found []source
 	if policy := e.Spec.Preemption.ReclaimWithinCohort; permitsEviction(policy) {
-		unmet, strength := slices.Clone(e.wanted), cohortPeer
+		unmet := slices.Clone(e.wanted)
+		strength := cohortPeer
 		for below := &e.node; below.parent != nil; below = below.parent {
 			if passUp(unmet) {
 				strength = entitled
@@ -79,7 +80,8 @@ func (e *eviction) appendBorrowers(found []source, n *node, s source) []source {
 	for _, child := range n.children {
 		found = e.appendBorrowers(found, child, s)
 	}
-	if s.holders = n.holders; e.seek(&s) {
+	s.holders = n.holders
+	if e.seek(&s) {
 		found = append(found, s)
 	}
 	return found
@@ -91,13 +93,15 @@ func (e *eviction) candidates(sources []source) iter.Seq2[*holder, claim] {
 	return func(yield func(*holder, claim) bool) {
 		for left := slices.Clone(sources); len(left) > 0; {
 			s := left[len(left)-1]
-			if left = left[:len(left)-1]; !e.stillBorrows(s) {
+			left = left[:len(left)-1]
+			if !e.stillBorrows(s) {
 				continue
 			}
 			if !yield(s.holders[0], s.claim) {
 				return
 			}
-			if s.holders = s.holders[1:]; e.seek(&s) {
+			s.holders = s.holders[1:]
+			if e.seek(&s) {
 				at, _ := slices.BinarySearchFunc(left, s, laterFirst)
 				left = slices.Insert(left, at, s)
 			}

@@ -46,7 +46,8 @@ func Admit(ctx context.Context, tickets []*Ticket, now time.Time) error {
 	}
 	for _, l := range lines {
 		for _, t := range l.waiting[1:] {
-			t.Behind, t.After = l.head(), r.preemptors[t.Queue.root()]
+			t.Behind = l.head()
+			t.After = r.preemptors[t.Queue.root()]
 		}
 	}
 	return nil
@@ -65,7 +66,8 @@ func formLines(tickets []*Ticket) []*line {
 			byQueue[t.Queue] = &line{}
 			lines = append(lines, byQueue[t.Queue])
 		}
-		t.arrival, byQueue[t.Queue].waiting = i, append(byQueue[t.Queue].waiting, t)
+		byQueue[t.Queue].waiting = append(byQueue[t.Queue].waiting, t)
+		t.arrival = i
 	}
 	for _, l := range lines {
 		slices.SortFunc(l.waiting, queueOrder)
@@ -88,7 +90,9 @@ type round struct {
 
 // run reports whether any head left its line.
 func (r *round) run(lines []*line) (progress bool) {
-	r.number, r.kept, r.keepers = r.number+1, r.kept[:0], map[*node]*Ticket{}
+	r.number = r.number + 1
+	r.kept = r.kept[:0]
+	r.keepers = map[*node]*Ticket{}
 	for _, l := range lines {
 		if head := l.head(); !head.Barred {
 			head.Assignment = head.Queue.Assign(&head.Workload)
@@ -99,7 +103,8 @@ func (r *round) run(lines []*line) (progress bool) {
 	})
 	for _, l := range lines {
 		if r.serve(l.head()) {
-			l.waiting, progress = l.waiting[1:], true
+			l.waiting = l.waiting[1:]
+			progress = true
 		}
 	}
 	release(r.kept)
@@ -108,7 +113,8 @@ func (r *round) run(lines []*line) (progress bool) {
 
 // serve reports whether the head leaves its line, with quota or set aside.
 func (r *round) serve(t *Ticket) bool {
-	root, outcome := t.Queue.root(), t.Assignment.Outcome
+	root := t.Queue.root()
+	outcome := t.Assignment.Outcome
 	if first := r.preemptors[root]; first != t && !t.Barred {
 		t.After = first
 	}
@@ -136,7 +142,8 @@ func (r *round) reserve(t *Ticket) bool {
 		t.YieldsTo = r.keepers[t.Queue.root()]
 		return false
 	}
-	if t.Round = r.number; t.Start == nil || t.Start() {
+	t.Round = r.number
+	if t.Start == nil || t.Start() {
 		reserved := r.now.Add(time.Duration(r.number))
 		t.Queue.hold(&holder{priority: t.Priority, created: t.Created, reserved: reserved, charges: t.Assignment.charges()})
 	}

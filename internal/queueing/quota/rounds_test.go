@@ -44,10 +44,12 @@ func TestABorrowerWaitsWhileAHeadKeepsItsRoom(t *testing.T) {
 		round             int
 	}{{kueue.BestEffortFIFO, kueue.Never, 2}, {kueue.StrictFIFO, kueue.Never, 0}, {kueue.BestEffortFIFO, kueue.Any, 1}} {
 		a := clusterQueue("a", 2)
-		a.Spec.QueueingStrategy, a.Spec.Preemption.ReclaimWithinCohort = c.strategy, c.reclaim
+		a.Spec.QueueingStrategy = c.strategy
+		a.Spec.Preemption.ReclaimWithinCohort = c.reclaim
 		queues := link(a, clusterQueue("b", 0))
 		queues["a"].Reserve(quota.Reservation{Usage: map[quota.Pair]int64{{Flavor: "one", Resource: gpu}: 1}})
-		head, borrower := ticket(queues["a"], 2), ticket(queues["b"], 1)
+		head := ticket(queues["a"], 2)
+		borrower := ticket(queues["b"], 1)
 
 		require.NoError(t, quota.Admit(t.Context(), []*quota.Ticket{head, borrower}, time.Time{}))
 		assert.Equal(t, quota.NoVictims, head.Assignment.Outcome)
@@ -57,7 +59,8 @@ func TestABorrowerWaitsWhileAHeadKeepsItsRoom(t *testing.T) {
 
 func TestAnOwnerGoesBeforeABorrowerOfHigherPriority(t *testing.T) {
 	queues := link(clusterQueue("owner", 2), clusterQueue("borrower", 0))
-	borrower, owner := ticket(queues["borrower"], 2), ticket(queues["owner"], 2)
+	borrower := ticket(queues["borrower"], 2)
+	owner := ticket(queues["owner"], 2)
 	borrower.Priority = 100
 
 	require.NoError(t, quota.Admit(t.Context(), []*quota.Ticket{borrower, owner}, time.Time{}))
@@ -71,10 +74,12 @@ func TestACohortIsNeverOverdrawnNorLeftIdle(t *testing.T) {
 		var free int64
 		for i := range 4 {
 			nominal := random.Int64N(12)
-			given, free = append(given, clusterQueue(fmt.Sprint(i), nominal)), free+nominal
+			given = append(given, clusterQueue(fmt.Sprint(i), nominal))
+			free = free + nominal
 			given[i].Spec.Preemption.ReclaimWithinCohort = []string{kueue.Never, kueue.Any}[random.IntN(2)]
 		}
-		queues, tickets := link(given...), make([]*quota.Ticket, 20)
+		queues := link(given...)
+		tickets := make([]*quota.Ticket, 20)
 		for i := range tickets {
 			tickets[i] = ticket(queues[fmt.Sprint(random.IntN(4))], 1+random.Int32N(5))
 		}

@@ -66,7 +66,8 @@ type forest struct {
 
 func (f forest) underCycle(name string) bool {
 	for range len(f.parents) + 1 {
-		if name = f.parents[name]; name == "" {
+		name = f.parents[name]
+		if name == "" {
 			return false
 		}
 	}
@@ -86,7 +87,8 @@ func (n *node) join(parent *node) {
 	if parent == nil {
 		return
 	}
-	n.parent, parent.children = parent, append(parent.children, n)
+	n.parent = parent
+	parent.children = append(parent.children, n)
 	for ; n.parent != nil; n = n.parent {
 		n.parent.height = max(n.parent.height, n.height+1)
 	}

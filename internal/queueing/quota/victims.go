@@ -57,11 +57,13 @@ func (e *eviction) makeRoom(sources []source, borrowing bool) []*holder {
 			continue
 		}
 		release(h.charges)
-		if victims = append(victims, h); !e.fits(borrowing) {
+		victims = append(victims, h)
+		if !e.fits(borrowing) {
 			continue
 		}
 		for i := len(victims) - 2; i >= 0; i-- {
-			if apply(victims[i].charges); e.fits(borrowing) {
+			apply(victims[i].charges)
+			if e.fits(borrowing) {
 				victims = slices.Delete(victims, i, i+1)
 			} else {
 				release(victims[i].charges)

@@ -51,7 +51,8 @@ func main() {
 		NodeGroups:     []orchestrator.NodeGroup{cloudGroup{}},
 		NodeGroupInfos: map[string]orchestrator.NodeGroupInfo{"general": {Template: template}},
 	}, orchestrator.Options{Scheduler: scheduler}))
-	up, stuck := result.ScaleUps[0], result.PodsRemainUnschedulable[0]
+	up := result.ScaleUps[0]
+	stuck := result.PodsRemainUnschedulable[0]
 	var why forksReasons = stuck.RejectedNodeGroups["general"]
 	fmt.Printf("%s %d -> %d\n%s: %v\n", up.NodeGroup, up.CurrentSize, up.NewSize, stuck.Pods[0], why.Reasons())
 
