@@ -30,7 +30,7 @@ test:
 
 # Starts and stops etcd, kube-apiserver, kube-scheduler and kube-controller-manager on loopback. They and kubectl must be on the PATH.
 test-live:
-	go test -race -count=1 -tags live ./internal/live
+	go test -race -count=1 -tags live ./internal/input/live
 
 # Needs chromium and chromedriver on the PATH.
 test-browser:
@@ -60,9 +60,9 @@ bench:
 instance-types:
 	test -d bin/moto-$(MOTO) || micromamba create -y -q -p $(CURDIR)/bin/moto-$(MOTO) -c conda-forge --no-deps moto=$(MOTO)
 	go mod download $(KARPENTER)
-	go run ./internal/instances/generate "$$(find bin/moto-$(MOTO) -path '*/ec2/resources/instance_types.json.gz')" \
+	go run ./internal/input/instances/generate "$$(find bin/moto-$(MOTO) -path '*/ec2/resources/instance_types.json.gz')" \
 		"$$(go env GOMODCACHE)/$(KARPENTER)/pkg/providers/pricing/zz_generated.pricing_aws.go" > bin/aws.csv
-	mv bin/aws.csv internal/instances/aws.csv
+	mv bin/aws.csv internal/input/instances/aws.csv
 
 # Needs golangci-lint v2 on the PATH. In test/kueue, two linters are off that would analyse all of Kueue from source.
 lint:

@@ -7,11 +7,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
-	"github.com/scaleupsim/scaleupsim/internal/manifest"
-	"github.com/scaleupsim/scaleupsim/internal/objects"
-	"github.com/scaleupsim/scaleupsim/internal/queueing"
+	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 )
 
 // BenchmarkQueueAdmission takes 10,000 Jobs over 100 queues from decoded objects to Workloads, verdicts and unsuspended Jobs.

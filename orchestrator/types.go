@@ -1,12 +1,12 @@
 package orchestrator
 
 import (
-	"github.com/scaleupsim/scaleupsim/internal/controllers"
-	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
-	"github.com/scaleupsim/scaleupsim/internal/result"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 // What goes in. The fields are documented under [decision.Options] and [decision.NodeGroupInfo].

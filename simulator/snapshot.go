@@ -6,7 +6,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
-	"github.com/scaleupsim/scaleupsim/internal/releases"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
 )
 
 // Snapshot is a cluster, with the nodes added and the pods placed so far.

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/scaleupsim/scaleupsim/internal/flags"
+	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 )
 
 // pluginName is "kubectl scaleup" for a program that is installed as kubectl-scaleup, and otherwise empty.

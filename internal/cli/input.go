@@ -13,11 +13,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/scaleupsim/scaleupsim/fixtures"
-	"github.com/scaleupsim/scaleupsim/internal/decision"
-	"github.com/scaleupsim/scaleupsim/internal/flags"
-	"github.com/scaleupsim/scaleupsim/internal/live"
-	"github.com/scaleupsim/scaleupsim/internal/manifest"
-	"github.com/scaleupsim/scaleupsim/internal/objects"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/input/flags"
+	"github.com/scaleupsim/scaleupsim/internal/input/live"
+	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 )
 

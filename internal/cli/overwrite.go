@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/scaleupsim/scaleupsim/internal/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 )
 
 // outputFiles are those that a command will write. It adds them before it loads its input, which refuses any that it reads.

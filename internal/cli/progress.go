@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/scaleupsim/scaleupsim/internal/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 )
 
 // progress is a line on a terminal's standard error, for work that passes a second.

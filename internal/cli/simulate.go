@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scaleupsim/scaleupsim/internal/live"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/input/live"
 	"github.com/scaleupsim/scaleupsim/internal/report"
-	"github.com/scaleupsim/scaleupsim/internal/result"
 	"github.com/scaleupsim/scaleupsim/internal/run"
-	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 type simulateCommand struct {

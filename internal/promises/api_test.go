@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -68,13 +69,26 @@ func withoutAliases(t *testing.T, declared []string) (lines []string) {
 		require.Equal(t, match[1], match[3], "an alias keeps the name")
 		renames = append(renames, regexp.QuoteMeta(match[2]+"."+match[3]))
 		about := regexp.MustCompile(`^(type|const|func) \(?\*?` + match[3] + `\b`)
-		lines = append(lines, slices.DeleteFunc(declarations(t, "internal/"+match[2]), func(line string) bool { return !about.MatchString(line) })...)
+		lines = append(lines, slices.DeleteFunc(declarations(t, folderOf(t, match[2])), func(line string) bool { return !about.MatchString(line) })...)
 	}
 	aliased := regexp.MustCompile(`\b(` + strings.Join(renames, "|") + `)\b`)
 	for i, line := range lines {
 		lines[i] = aliased.ReplaceAllStringFunc(line, func(name string) string { return name[strings.Index(name, ".")+1:] })
 	}
 	return lines
+}
+
+// folderOf finds an internal package by its name.
+func folderOf(t *testing.T, name string) string {
+	for _, pattern := range []string{"internal", "internal/*"} {
+		folders, err := fs.Glob(os.DirFS(root), pattern+"/"+name)
+		require.NoError(t, err)
+		if len(folders) > 0 {
+			return folders[0]
+		}
+	}
+	require.FailNow(t, "no such package", name)
+	return ""
 }
 
 func declarations(t *testing.T, folder string) (lines []string) {

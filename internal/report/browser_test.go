@@ -18,7 +18,7 @@ import (
 
 const (
 	oddName = `</script><img src=x onerror="document.title='run'">`
-	gkeDump = "../nodegroups/testdata/gke.yaml"
+	gkeDump = "../autoscaler/nodegroups/testdata/gke.yaml"
 	// These are WebDriver's codes for keys.
 	escape, arrowRight, arrowDown = "\ue00c", "\ue014", "\ue015"
 )

@@ -7,15 +7,15 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/scaleupsim/scaleupsim/internal/controllers"
-	"github.com/scaleupsim/scaleupsim/internal/decision"
-	"github.com/scaleupsim/scaleupsim/internal/finding"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/finding"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/queueing"
-	"github.com/scaleupsim/scaleupsim/internal/result"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 // Diff is what a change does to the result. Its lists hold only what differs.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scaleupsim/scaleupsim/internal/queueing"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 

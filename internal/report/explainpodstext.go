@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scaleupsim/scaleupsim/internal/decision"
-	"github.com/scaleupsim/scaleupsim/internal/explain"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/explain"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 

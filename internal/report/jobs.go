@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scaleupsim/scaleupsim/internal/queueing"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scaleupsim/scaleupsim/internal/controllers"
-	"github.com/scaleupsim/scaleupsim/internal/queueing"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/scaleupsim/scaleupsim/internal/result"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 )
 
 const (

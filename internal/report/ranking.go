@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 )
 
 // ranked orders options by how far they got along the chain, and then by their score where they were eliminated.

@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"github.com/scaleupsim/scaleupsim/internal/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 

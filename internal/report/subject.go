@@ -9,7 +9,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/queueing"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 

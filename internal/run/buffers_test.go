@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/scaleupsim/scaleupsim/internal/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 )

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/scaleupsim/scaleupsim/internal/instances"
-	"github.com/scaleupsim/scaleupsim/internal/nodegroups"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 )
 
 // hoursPerMonth is the clouds' own figure: a twelfth of a year.

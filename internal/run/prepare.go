@@ -8,12 +8,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/scaleupsim/scaleupsim/internal/flags"
-	"github.com/scaleupsim/scaleupsim/internal/instances"
-	"github.com/scaleupsim/scaleupsim/internal/objects"
-	"github.com/scaleupsim/scaleupsim/internal/provisioning"
-	"github.com/scaleupsim/scaleupsim/internal/queueing"
-	"github.com/scaleupsim/scaleupsim/internal/scenario"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
+	"github.com/scaleupsim/scaleupsim/internal/input/flags"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/input/scenario"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 

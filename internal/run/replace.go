@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
-	"github.com/scaleupsim/scaleupsim/internal/instances"
-	"github.com/scaleupsim/scaleupsim/internal/nodegroups"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 

@@ -4,15 +4,15 @@ import (
 	"context"
 	"slices"
 
-	"github.com/scaleupsim/scaleupsim/internal/decision"
-	"github.com/scaleupsim/scaleupsim/internal/finding"
-	"github.com/scaleupsim/scaleupsim/internal/provisioning"
-	"github.com/scaleupsim/scaleupsim/internal/queueing"
-	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
-	"github.com/scaleupsim/scaleupsim/internal/result"
-	"github.com/scaleupsim/scaleupsim/internal/scenario"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/finding"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
+	"github.com/scaleupsim/scaleupsim/internal/input/scenario"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/kueue"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 // Simulation is a prepared scenario that has run.

@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/scaleupsim/scaleupsim/internal/decision"
-	"github.com/scaleupsim/scaleupsim/internal/instances"
-	"github.com/scaleupsim/scaleupsim/internal/nodegroups"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 )
 
 const (

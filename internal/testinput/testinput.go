@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/scaleupsim/scaleupsim/internal/manifest"
-	"github.com/scaleupsim/scaleupsim/internal/objects"
-	"github.com/scaleupsim/scaleupsim/internal/result"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
+	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/scaleupsim/scaleupsim/internal/provisioning"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
-	"github.com/scaleupsim/scaleupsim/internal/verdict"
 )
 
 const loseN1, drainN1 = "--lose-nodes=kubernetes.io/hostname=n1", "--drain=kubernetes.io/hostname=n1"

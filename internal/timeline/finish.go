@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/scaleupsim/scaleupsim/internal/decision"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 

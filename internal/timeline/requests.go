@@ -6,8 +6,8 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
-	"github.com/scaleupsim/scaleupsim/internal/decision"
-	"github.com/scaleupsim/scaleupsim/internal/provisioning"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 )
 
 // serveRequests keeps the answers from counting on the nodes and the groups that the disruptions take away.

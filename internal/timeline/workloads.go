@@ -6,10 +6,10 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/scaleupsim/scaleupsim/internal/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
-	"github.com/scaleupsim/scaleupsim/internal/objects"
-	"github.com/scaleupsim/scaleupsim/internal/provisioning"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 )
 
 // Source is what a scenario holds beyond a decision's input.

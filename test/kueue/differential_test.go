@@ -11,8 +11,8 @@ import (
 	"k8s.io/utils/ptr"
 	api "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
-	"github.com/scaleupsim/scaleupsim/internal/queueing/kueue"
-	"github.com/scaleupsim/scaleupsim/internal/queueing/quota"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/kueue"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/quota"
 )
 
 var seeds = flag.Uint64("seeds", 3000, "how many random sets of queues to try")

@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/kueue/pkg/scheduler/preemption"
 	"sigs.k8s.io/kueue/pkg/workload"
 
-	"github.com/scaleupsim/scaleupsim/internal/queueing/quota"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/quota"
 )
 
 // upstream is the real Kueue's cache, flavor assigner and preemptor.

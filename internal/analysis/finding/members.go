@@ -1,0 +1,175 @@
+package finding
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
+	"github.com/scaleupsim/scaleupsim/internal/words"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// trial is some pods that need a node, in a loop that they can be tried in.
+type trial struct {
+	record    *decision.Record
+	podGroups []*equivalence.PodGroup
+}
+
+// effect is what a variant would change.
+type effect struct {
+	holds, refuses sets.Set[string]
+	// nodes is how many it would ask for in the first loop, if that is another count.
+	nodes int
+	// fallsShort means that the group has no room for as many as it would need.
+	fallsShort bool
+}
+
+// differingMembers finds the groups for which the answer depends on the node that is copied or started.
+func differingMembers(ctx context.Context, h *timeline.History) (found []Finding, err error) {
+	if len(h.First.PodGroups)+len(h.Last.PodGroups)+len(h.Pods.Triggered) == 0 {
+		return nil, nil
+	}
+	trials := sync.OnceValue(func() []trial { return trialsOf(h) })
+	keys := sync.OnceValue(func() []string {
+		var podGroups []*equivalence.PodGroup
+		for _, t := range trials() {
+			podGroups = append(podGroups, t.podGroups...)
+		}
+		return labelsReadBy(podGroups)
+	})
+	for _, group := range h.First.Groups {
+		var own []Finding
+		for _, v := range variantsOf(h.First, group, h.Source().Zones[group.ID], keys) {
+			e, err := effectOf(ctx, trials(), group, v)
+			if err != nil {
+				return nil, err
+			}
+			if len(e.holds)+len(e.refuses)+e.nodes > 0 || e.fallsShort {
+				own = append(own, e.finding(h.First, group, v, keys()))
+			}
+		}
+		if len(own) > 0 {
+			found = append(found, merged(own))
+		}
+	}
+	return found, nil
+}
+
+// trialsOf adds, to the first loop's pods, those that got a new node later and those that end without one.
+func trialsOf(h *timeline.History) []trial {
+	trials := []trial{{h.First, h.First.PodGroups}}
+	if h.First != h.Last {
+		later := h.First.Flags.Scheduler.BuildPodGroups(h.Pods.Triggered)
+		trials = append(trials, trial{h.First, later}, trial{h.Last, h.Last.PodGroups})
+	}
+	return trials
+}
+
+func effectOf(ctx context.Context, trials []trial, group *decision.Group, v variant) (*effect, error) {
+	e := &effect{holds: sets.New[string](), refuses: sets.New[string]()}
+	first := trials[0].record
+	other := first.TemplateFrom(group, v.node)
+	for _, t := range trials {
+		if err := e.addVerdicts(ctx, t, group.Template, other); err != nil {
+			return nil, err
+		}
+	}
+	winner := first.Winner()
+	if winner == nil || winner.Group != group || len(e.holds)+len(e.refuses) > 0 || len(allocatableDifferences(group.Template.Node, v.node)) == 0 {
+		return e, nil
+	}
+	estimate, err := first.Snapshot.Estimate(ctx, other, winner.PodGroups, simulator.UpTo(winner.NodeLimit))
+	if err != nil {
+		return nil, err
+	}
+	packed := 0
+	for _, packing := range estimate.Groups {
+		packed += len(packing.Nodes)
+	}
+	e.fallsShort = packed < winner.PodCount
+	if estimate.NodeCount != winner.NodeCount {
+		e.nodes = estimate.NodeCount
+	}
+	return e, nil
+}
+
+func (e *effect) addVerdicts(ctx context.Context, t trial, template, other *simulator.Template) error {
+	planned, err := t.record.Snapshot.Check(ctx, template, t.podGroups)
+	if err != nil {
+		return err
+	}
+	possible, err := t.record.Snapshot.Check(ctx, other, t.podGroups)
+	if err != nil {
+		return err
+	}
+	for i, podGroup := range t.podGroups {
+		if planned[i] != nil && possible[i] == nil {
+			e.holds.Insert(kube.Workloads(podGroup.Pods)...)
+		} else if planned[i] == nil && possible[i] != nil {
+			e.refuses.Insert(kube.Workloads(podGroup.Pods)...)
+		}
+	}
+	return nil
+}
+
+func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, keys []string) Finding {
+	f := Finding{Kind: MembersDiffer, Workloads: sets.List(e.holds.Union(e.refuses)), NodeGroup: group.ID}
+	f.Detail = fmt.Sprintf("the cloud may start a node of %s in any of its zones; %s %s", group.ID, v, e.describe(r))
+	if v.zone == "" {
+		at := slices.IndexFunc(group.Members, func(member *v1.Node) bool { return member.Name == group.TemplateNode })
+		f.Nodes = []string{group.TemplateNode, v.node.Name}
+		f.Detail = fmt.Sprintf("the autoscaler may copy any member of %s, and this run copies %s; %s %s (%s)",
+			group.ID, group.TemplateNode, v, e.describe(r), words.Some(differences(r, group.Members[at], v.node, keys), mostNames))
+	}
+	doubt := func(kind *diag.Kind, workloads sets.Set[string]) {
+		subjects := append(diag.Each(diag.Workload, sets.List(workloads)), diag.NodeGroup(group.ID))
+		f.Diagnostics.Add(kind.About(subjects, "%s", f.Detail))
+	}
+	if len(e.refuses) > 0 || e.fallsShort {
+		doubt(diag.MembersDiffer, e.refuses)
+	}
+	if len(e.holds) > 0 {
+		doubt(diag.OtherMemberHolds, e.holds)
+	}
+	if e.nodes > 0 {
+		f.MoreNodes = max(0, e.nodes-r.Winner().NodeCount)
+	}
+	return f
+}
+
+func (e *effect) describe(r *decision.Record) string {
+	var parts []string
+	if len(e.holds) > 0 {
+		parts = append(parts, "would hold "+words.Some(sets.List(e.holds), mostNames))
+	}
+	if len(e.refuses) > 0 {
+		parts = append(parts, "would not hold "+words.Some(sets.List(e.refuses), mostNames))
+	}
+	if e.nodes > 0 {
+		parts = append(parts, fmt.Sprintf("would ask for %s and not %d", words.Count(e.nodes, "node"), r.Winner().NodeCount))
+	}
+	if e.fallsShort {
+		parts = append(parts, "would leave pods without a node")
+	}
+	return strings.Join(parts, " and ")
+}
+
+// merged shows the first of a group's findings, and lets all bear on the verdict.
+func merged(findings []Finding) Finding {
+	f := findings[0]
+	for _, other := range findings[1:] {
+		f.Diagnostics.Add(other.Diagnostics...)
+		f.MoreNodes = max(f.MoreNodes, other.MoreNodes)
+	}
+	return f
+}

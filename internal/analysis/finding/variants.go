@@ -1,0 +1,152 @@
+package finding
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/words"
+)
+
+// variant is another node that the autoscaler may plan with, or the cloud may start, in the place of a group's template.
+type variant struct {
+	node *v1.Node
+	// zone is set if the node is the template, moved there. Otherwise the node is a member.
+	zone string
+}
+
+func (v variant) String() string {
+	if v.zone != "" {
+		return "a node in " + v.zone
+	}
+	return "a copy of " + v.node.Name
+}
+
+// variantsOf has one of each sort that pods could tell from the template, by its taints, its size or these labels.
+func variantsOf(r *decision.Record, group *decision.Group, zones []string, keys func() []string) []variant {
+	if group.Template == nil {
+		return nil
+	}
+	var variants []variant
+	seen := []*v1.Node{group.Template.Node}
+	if members := r.CopyableMembers(group); len(members) > 0 {
+		seen = members[:1:1]
+		for _, member := range members[1:] {
+			if !slices.ContainsFunc(seen, func(other *v1.Node) bool { return alike(r, member, other, keys()) }) {
+				seen = append(seen, member)
+				variants = append(variants, variant{node: member})
+			}
+		}
+	}
+	for _, zone := range zones {
+		inZone := func(node *v1.Node) bool { return node.Labels[v1.LabelTopologyZone] == zone }
+		if len(zones) > 1 && !slices.ContainsFunc(seen, inZone) {
+			variants = append(variants, variant{movedTo(zone, group.Template.Node), zone})
+		}
+	}
+	return variants
+}
+
+// movedTo sets every label that names the node's zone, since CSI drivers have their own.
+func movedTo(zone string, node *v1.Node) *v1.Node {
+	moved := *node
+	moved.Labels = labels.Merge(node.Labels, labels.Set{v1.LabelTopologyZone: zone})
+	for key, value := range node.Labels {
+		if strings.HasSuffix(key, "/zone") && value == node.Labels[v1.LabelTopologyZone] {
+			moved.Labels[key] = zone
+		}
+	}
+	return &moved
+}
+
+// labelsReadBy has the zone in any case, since volumes go by it.
+func labelsReadBy(podGroups []*equivalence.PodGroup) []string {
+	keys := sets.New(v1.LabelTopologyZone)
+	for _, podGroup := range podGroups {
+		spec := &podGroup.Pods[0].Spec
+		for key := range spec.NodeSelector {
+			keys.Insert(key)
+		}
+		for _, spread := range spec.TopologySpreadConstraints {
+			keys.Insert(spread.TopologyKey)
+		}
+		for _, term := range slices.Concat(kube.RequiredAffinity(spec), kube.RequiredAntiAffinity(spec)) {
+			keys.Insert(term.TopologyKey)
+		}
+		if required := kube.RequiredNodeAffinity(spec); required != nil {
+			for _, term := range required.NodeSelectorTerms {
+				for _, expression := range term.MatchExpressions {
+					keys.Insert(expression.Key)
+				}
+			}
+		}
+	}
+	return sets.List(keys.Delete(v1.LabelHostname))
+}
+
+func alike(r *decision.Record, a, b *v1.Node, keys []string) bool {
+	for _, key := range keys {
+		value, has := a.Labels[key]
+		otherValue, otherHas := b.Labels[key]
+		if value != otherValue || has != otherHas {
+			return false
+		}
+	}
+	sameTaint := func(a, b v1.Taint) bool { return a.MatchTaint(&b) && a.Value == b.Value }
+	return slices.EqualFunc(r.LastingTaints(a), r.LastingTaints(b), sameTaint) && len(allocatableDifferences(a, b)) == 0
+}
+
+// differences says in words what alike finds.
+func differences(r *decision.Record, copied, other *v1.Node, keys []string) (texts []string) {
+	for _, pair := range [][2]*v1.Node{{copied, other}, {other, copied}} {
+		others := marksOf(r, pair[1], keys)
+		for _, mark := range marksOf(r, pair[0], keys) {
+			if !slices.Contains(others, mark) {
+				texts = append(texts, pair[0].Name+" has "+mark)
+			}
+		}
+	}
+	for _, name := range allocatableDifferences(copied, other) {
+		texts = append(texts, fmt.Sprintf("%s has %s %s against %s",
+			other.Name, words.Amount(name, other.Status.Allocatable[name]), name, words.Amount(name, copied.Status.Allocatable[name])))
+	}
+	return texts
+}
+
+func marksOf(r *decision.Record, node *v1.Node, keys []string) (marks []string) {
+	for _, taint := range r.LastingTaints(node) {
+		marks = append(marks, "the taint "+taint.ToString())
+	}
+	for _, key := range keys {
+		if value, has := node.Labels[key]; has {
+			marks = append(marks, "the label "+key+"="+value)
+		}
+	}
+	return marks
+}
+
+// allocatableDifferences passes over the little by which machines of one type differ.
+func allocatableDifferences(a, b *v1.Node) (names []v1.ResourceName) {
+	const tolerance = 0.02
+	for _, node := range []*v1.Node{a, b} {
+		for name := range node.Status.Allocatable {
+			own := a.Status.Allocatable[name]
+			other := b.Status.Allocatable[name]
+			x := own.AsApproximateFloat64()
+			y := other.AsApproximateFloat64()
+			if math.Abs(x-y) > tolerance*max(x, y) {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

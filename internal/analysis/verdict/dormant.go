@@ -1,0 +1,118 @@
+package verdict
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/words"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// tryDormantTemplates tries one pod of each changed template that makes none today. It adds no node and no cost.
+func (q *inquiry) tryDormantTemplates(ctx context.Context) error {
+	if q.source.Controllers == nil {
+		return nil
+	}
+	trials, err := q.source.Controllers.Trials(q.change.tries)
+	if err != nil {
+		return err
+	}
+	first := len(q.concerns)
+	for _, trial := range trials {
+		if err := q.try(ctx, trial); err != nil {
+			return err
+		}
+	}
+	for i := first; i < len(q.concerns); i++ {
+		q.concerns[i].ofTrial = true
+	}
+	return nil
+}
+
+// readmitRunningTemplates finds the workloads that keep their pods, and could not replace one.
+func (q *inquiry) readmitRunningTemplates() error {
+	if !q.change.surroundings {
+		return nil
+	}
+	trials, err := q.source.Controllers.Replacements()
+	for _, trial := range trials {
+		if len(q.waiting()[trial.Key.Workload]) > 0 { // Its new pods have been judged.
+			continue
+		}
+		refusals, _ := q.refusalsOf(trial.Pod)
+		for _, why := range refusals {
+			q.failTrial(trial, why)
+		}
+		q.checkQuota(trial)
+	}
+	return err
+}
+
+func (q *inquiry) failTrial(trial controllers.Trial, why string) {
+	workload := trial.Key.Workload
+	q.add(diag.TemplateCannotRun.New(diag.Workload(workload), "the pods that %s makes %s cannot run: %s", workload, trial.When, why), 1)
+}
+
+func (q *inquiry) checkQuota(trial controllers.Trial) {
+	if trial.Quota != "" {
+		q.failTrial(trial, "ResourceQuota "+trial.Quota+" refuses them")
+	}
+}
+
+func (q *inquiry) try(ctx context.Context, trial controllers.Trial) error {
+	workload := trial.Key.Workload
+	pod := trial.Pod
+	for _, class := range q.examineAdmission(workload, pod, 1) {
+		q.add(class.notDumped(workload), 1)
+	}
+	q.examineScheduler(workload, pod, 1, true)
+	q.checkQuota(trial)
+	for _, r := range q.missingClaims(pod) {
+		if q.source.Controllers.Describes(r.kind) {
+			q.failTrial(trial, "there is no "+r.String())
+		} else {
+			q.add(r.notDumped(workload), 1)
+		}
+		pod = withoutReferences(pod)
+	}
+	if slices.Contains(q.source.QueuedJobs, workload) { // Its flavor will give it tolerations.
+		pod = toleratingAll(pod)
+	}
+	fits, rejected, err := q.tryInEmptyCluster(ctx, pod, trial.Made)
+	if fits || err != nil {
+		return err
+	}
+	if trial.MayMatchNothing {
+		maps.DeleteFunc(rejected, func(_ string, r *simulator.Rejection) bool { return r.Plugin != names.NodeResourcesFit })
+		if len(rejected) == 0 {
+			return nil
+		}
+	}
+	hope, err := q.findHope(ctx, stuckPods{diag.Unschedulable, workload, []*v1.Pod{pod}, rejected})
+	if hope != nil {
+		q.add(hoping(hope, workload, "no node for the pods that "+workload+" makes "+trial.When), 1)
+	} else {
+		q.failTrial(trial, "no node and no node group holds one"+describeRejections(rejected))
+	}
+	return err
+}
+
+func describeRejections(rejected map[string]*simulator.Rejection) string {
+	var parts []string
+	for _, group := range slices.Sorted(maps.Keys(rejected)) {
+		why := cmp.Or(strings.Join(rejected[group].Messages, ", "), rejected[group].Plugin)
+		parts = append(parts, group+": "+why)
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return " (" + words.Some(parts, mostNames) + ")"
+}

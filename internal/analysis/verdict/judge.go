@@ -1,0 +1,168 @@
+package verdict
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/scaleupsim/scaleupsim/internal/analysis/finding"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// Run is a simulation, ready to be judged.
+type Run struct {
+	History *timeline.History
+	// Findings are those that can bear on the verdict.
+	Findings []finding.Finding
+	// Again simulates the same input with other options. Only a gate's limit needs it.
+	Again func(context.Context, decision.Options) (*timeline.History, error)
+}
+
+// NewRun looks for the findings.
+func NewRun(ctx context.Context, h *timeline.History) (Run, error) {
+	findings, err := finding.Doubts(ctx, h)
+	return Run{History: h, Findings: findings}, err
+}
+
+// Of judges a whole input. What is changed in it is what comes from a manifest.
+func Of(ctx context.Context, run Run, gates Gates) (Status, error) {
+	gates = gates.in(run.History)
+	concerns, err := concernsOf(ctx, run, manifestsOf(run.History), gates)
+	if err != nil {
+		return Status{}, err
+	}
+	limits, err := judgeLimits(ctx, Run{}, run, gates)
+	return newStatus(append(concerns, limits...), nil, gates), err
+}
+
+// OfChange judges only what a change makes worse.
+func OfChange(ctx context.Context, before, after Run, gates Gates) (Status, error) {
+	gates = gates.in(after.History)
+	change := changeBetween(before.History, after.History)
+	after.Findings = withoutNewDisagreements(before.Findings, after.Findings)
+	was, err := concernsOf(ctx, before, change.notYetMade(), gates)
+	if err != nil {
+		return Status{}, err
+	}
+	is, err := concernsOf(ctx, after, change, gates)
+	if err != nil {
+		return Status{}, err
+	}
+	worse, unchanged := change.split(was, is)
+	limits, err := judgeLimits(ctx, before, after, gates)
+	return newStatus(slices.Concat(worse, changedObjects(before.History, after.History), limits), unchanged, gates), err
+}
+
+// withoutNewDisagreements is there because a pod for which the change makes room contradicts nothing that the scheduler said.
+func withoutNewDisagreements(before, after []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(after), func(is finding.Finding) bool {
+		same := func(was finding.Finding) bool {
+			return was.Kind == is.Kind && slices.Equal(was.Workloads, is.Workloads)
+		}
+		return is.Kind == finding.SchedulerDisagrees && !slices.ContainsFunc(before, same)
+	})
+}
+
+// concern is a diagnostic on which the answer rests.
+type concern struct {
+	diag.Diagnostic
+	// amount is how much there is of it, in pods or nodes.
+	amount int
+	// gates are set for a limit that is passed.
+	gates []string
+	// onceDeferred marks pods that the first loop deferred. At rest they are unschedulable, since their group is full.
+	onceDeferred bool
+	// ofTrial marks what is found of a template that makes no pod today.
+	ofTrial bool
+}
+
+// inquiry gathers the concerns of one run.
+type inquiry struct {
+	history *timeline.History
+	source  *timeline.Source
+	change  *change
+	// waiting has, by workload, the pods that were pending at some time.
+	waiting func() map[string][]*v1.Pod
+	// claims are those of the input, and those that the run made.
+	claims func() map[reference]*v1.PersistentVolumeClaim
+	// emptied is the cluster with only the pods that stay on their nodes. It is made when a pod is first tried in it.
+	emptied *simulator.Snapshot
+	// schedulers has, by name, whether another scheduler is seen at work.
+	schedulers map[string]bool
+
+	diagnostics diag.List
+	// hopes are those of them under which a stuck pod may get a node.
+	hopes    diag.List
+	concerns []concern
+	// excused are the workloads whose stuck pods are no failure.
+	excused sets.Set[string]
+}
+
+func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]concern, error) {
+	h := cmp.Or(run.History.Worst, run.History)
+	q := &inquiry{history: h, source: h.Source(), change: change, excused: sets.New[string](), schedulers: map[string]bool{}}
+	q.waiting = sync.OnceValue(func() map[string][]*v1.Pod { return waitingPods(h) })
+	q.claims = sync.OnceValue(func() map[reference]*v1.PersistentVolumeClaim { return claimsOf(h) })
+
+	// 1. What may the input and the run have missed?
+	q.diagnostics = slices.Concat(q.source.Diagnostics, h.Diagnostics, change.removals).Where((*diag.Kind).Bears)
+	for _, f := range run.Findings {
+		q.diagnostics.Add(f.Diagnostics...)
+	}
+	q.examineNewPods()
+	q.examineBoundPods()
+	q.examineGroups(run.History.Runs, gates)
+	q.examineSingleLoop()
+
+	// 2. What should run, and does not?
+	q.hopes = q.diagnostics.Where(func(kind *diag.Kind) bool { return kind.Counts(diag.IfAnyPodIsStuck) })
+	if err := q.tryDormantTemplates(ctx); err != nil {
+		return nil, err
+	}
+	stuck, err := q.judgeStuckPods(ctx)
+	if err != nil {
+		return nil, err
+	}
+	q.judgeWorkloads(stuck)
+	if err := q.readmitRunningTemplates(); err != nil {
+		return nil, err
+	}
+
+	// 3. On which of the diagnostics does the answer rest?
+	for _, d := range q.diagnostics {
+		q.weigh(d)
+	}
+	if h != run.History {
+		for i := range q.concerns {
+			q.concerns[i].Message += fmt.Sprintf(" (with --seed %d)", h.Seed)
+		}
+	}
+	return distinct(q.concerns), nil
+}
+
+func waitingPods(h *timeline.History) map[string][]*v1.Pod {
+	return kube.ByWorkload(slices.Collect(h.Pods.All()))
+}
+
+func (q *inquiry) add(d diag.Diagnostic, amount int) {
+	q.concerns = append(q.concerns, concern{Diagnostic: d, amount: amount})
+}
+
+// distinct keeps one of the concerns that say the same, such as what a capture has recorded and its replay finds again.
+func distinct(concerns []concern) []concern {
+	said := sets.New[string]()
+	return slices.DeleteFunc(concerns, func(c concern) bool {
+		repeated := said.Has(c.Message)
+		said.Insert(c.Message)
+		return repeated
+	})
+}

@@ -1,0 +1,158 @@
+package decision
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// Group is a node group as one loop saw it.
+type Group struct {
+	*givenGroup
+	// TargetSize is the one at the start of the loop, and NewSize at its end.
+	TargetSize, NewSize int
+	// Skips is all that keeps the group from growing. The autoscaler reports the first.
+	Skips []Skip
+}
+
+// givenGroup is a node group as the input has it. Loops share it.
+type givenGroup struct {
+	// Source and Info are the caller's own.
+	Source NodeGroup
+	Info   NodeGroupInfo
+
+	ID               string
+	MinSize, MaxSize int
+	// InputSize is the input's target size.
+	InputSize int
+
+	Members []*v1.Node
+	// Starting members are too young to count as Unready.
+	Starting []*v1.Node
+	Unready  int
+	// State is Info.State, unless too many members are unready.
+	State NodeGroupState
+
+	// Template is nil if nothing says what a new node looks like.
+	Template       *simulator.Template
+	TemplateSource TemplateSource
+	// TemplateNode is the member that was copied, if one was.
+	TemplateNode string
+	// RealNode is the node that arrives, if that is not a copy of Template. It plays no part in a decision.
+	RealNode *simulator.Template
+
+	release releases.Release
+	// charges and last go with the Template.
+	charges *nodeCharges
+	last    *lastAnswers
+}
+
+// readNodeGroups keeps those of an earlier reading that stay as they were.
+func (a *Autoscaler) readNodeGroups(earlier []*givenGroup) error {
+	a.groups = make([]*givenGroup, len(a.input.NodeGroups))
+	for i, source := range a.input.NodeGroups {
+		size, err := source.TargetSize()
+		info := a.input.NodeGroupInfos[source.Id()]
+		switch {
+		case err != nil:
+			err = fmt.Errorf("target size: %w", err)
+		case earlier != nil && earlier[i].stays(size, &info):
+			a.groups[i] = earlier[i]
+		default:
+			a.groups[i], err = a.readNodeGroup(source, size, info)
+		}
+		if err != nil {
+			return fmt.Errorf("node group %q: %w", source.Id(), err)
+		}
+	}
+	return nil
+}
+
+func checkIDs(groups []NodeGroup) error {
+	seen := map[string]bool{}
+	for _, group := range groups {
+		if seen[group.Id()] {
+			return fmt.Errorf("node group %q is listed twice", group.Id())
+		}
+		seen[group.Id()] = true
+	}
+	return nil
+}
+
+func (a *Autoscaler) readNodeGroup(source NodeGroup, size int, info NodeGroupInfo) (*givenGroup, error) {
+	group := &givenGroup{
+		Source: source, Info: info, ID: source.Id(), MinSize: source.MinSize(), MaxSize: source.MaxSize(),
+		InputSize: size, State: cmp.Or(info.State, StateReady), release: a.release,
+	}
+	if group.State != StateReady && group.State != StateBackoff && group.State != StateUnhealthy {
+		return nil, fmt.Errorf("unknown state %q", group.State)
+	}
+	if info.LongUnregistered < 0 {
+		return nil, errors.New("its count of long unregistered machines is negative")
+	}
+	if info.Template != nil && info.Template.Node == nil {
+		return nil, errors.New("its template has no node")
+	}
+	for _, name := range info.Members {
+		member := a.nodes.byName[name]
+		if member == nil {
+			return nil, fmt.Errorf("member %q is not among the nodes", name)
+		}
+		group.Members = append(group.Members, member)
+		if a.nodes.readiness[member] == starting {
+			group.Starting = append(group.Starting, member)
+		}
+		if a.nodes.readiness[member] == unready {
+			group.Unready++
+		}
+	}
+	if a.options.tooManyUnready(group.Unready, len(group.Members)) {
+		group.State = StateUnhealthy
+	}
+	a.chooseTemplateSource(group)
+	return group, nil
+}
+
+// Upcoming counts the nodes that, at this size, have been asked for and have not started yet.
+func (g *givenGroup) Upcoming(size int) int {
+	if g.Template == nil || g.Info.State == StateBackoff && g.release.Has(releases.NoUpcomingNodesInBackoff) {
+		return 0
+	}
+	return max(0, size-len(g.Members)+len(g.Starting)-g.LongUnregistered())
+}
+
+// LongUnregistered is that of Info, but no more than the input's size leaves room for.
+func (g *givenGroup) LongUnregistered() int {
+	return min(g.Info.LongUnregistered, max(0, g.InputSize-len(g.Members)))
+}
+
+// Room is how far the group is below its maximum.
+func (g *Group) Room() int { return max(0, g.MaxSize-g.NewSize) }
+
+// grow keeps one scale-up for each group.
+func (l *loop) grow(g *Group, nodes int) {
+	r := l.record
+	g.NewSize += nodes
+	if at := slices.IndexFunc(r.ScaleUps, func(up ScaleUp) bool { return up.NodeGroup == g.ID }); at >= 0 {
+		r.ScaleUps[at].NewSize = g.NewSize
+	} else {
+		r.ScaleUps = append(r.ScaleUps, ScaleUp{NodeGroup: g.ID, CurrentSize: g.TargetSize, NewSize: g.NewSize, MaxSize: g.MaxSize})
+	}
+}
+
+// Groups are the node groups as the input gives them, before any loop.
+func (a *Autoscaler) Groups() []*Group {
+	copies := make([]Group, len(a.groups))
+	groups := make([]*Group, len(a.groups))
+	for i, given := range a.groups {
+		groups[i] = &copies[i]
+		copies[i] = Group{givenGroup: given, TargetSize: given.InputSize, NewSize: given.InputSize}
+	}
+	return groups
+}

@@ -1,0 +1,140 @@
+package decision
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// addUpcomingNodes puts those that were already on their way before those that earlier loops asked for.
+func (l *loop) addUpcomingNodes(added map[string]int) error {
+	a := l.autoscaler
+	r := l.record
+	r.Groups = a.Groups()
+	for _, group := range r.Groups {
+		group.TargetSize += added[group.ID]
+		group.NewSize = group.TargetSize
+	}
+	if err := checkSizes(r.Groups); err != nil {
+		return err
+	}
+	if err := checkUpcomingObjects(r.Groups); err != nil {
+		return err
+	}
+	r.Snapshot = a.snapshot.Restart()
+	r.Quotas = a.usedQuotas(r.Groups)
+	r.Nodes = make([]Node, len(a.nodes.kept))
+	for i, node := range a.nodes.kept {
+		r.Nodes[i].Name = node.Name
+	}
+	add := func(group *Group, count int, added bool) {
+		if count > 0 {
+			r.Snapshot.AddNodes(group.Template, count)
+			r.Nodes = append(r.Nodes, slices.Repeat([]Node{{NodeGroup: group.ID, Added: added}}, count)...)
+		}
+	}
+	for _, group := range r.Groups {
+		add(group, group.Upcoming(group.InputSize), false)
+	}
+	for _, group := range r.Groups {
+		add(group, group.Upcoming(group.TargetSize)-group.Upcoming(group.InputSize), true)
+	}
+	r.NodeCount = len(r.Nodes)
+	r.CountedNodes = len(r.Nodes)
+	if !a.release.Has(releases.LimitCountsUnreadyNodes) {
+		r.CountedNodes -= len(a.nodes.kept) - a.nodes.schedulable
+	}
+	return nil
+}
+
+// placeOnPresentNodes makes the loop's own PodGroups from the pods that find no existing or upcoming node.
+func (l *loop) placeOnPresentNodes(ctx context.Context, shuffle bool) (err error) {
+	r := l.record
+	pending := l.record.Pending
+	nodes := make([][]int, len(pending.Groups))
+	queue := pending.Queue
+	random := (*rand.Rand)(nil)
+	if shuffle {
+		queue = pending.shuffled(l.random)
+		random = l.random
+	}
+	if r.Halted == "" {
+		nodes, err = r.Snapshot.ScheduleAtRandom(ctx, queue, pending.Groups, random)
+		if err != nil {
+			return err
+		}
+	}
+	for i, group := range pending.Groups {
+		placed := len(nodes[i])
+		if placed > 0 {
+			r.Placements = append(r.Placements, Placement{group.Pods[:placed], nodes[i]})
+		}
+		if left := pending.Triggering(group.Pods[placed:]); len(left) > 0 {
+			r.PodGroups = append(r.PodGroups, &equivalence.PodGroup{Pods: left})
+			r.PodCount += len(left)
+		}
+	}
+	return nil
+}
+
+// placeOnNewNodes follows the chosen packing, as far as the limits let its nodes through.
+func (l *loop) placeOnNewNodes(ctx context.Context, allowed int) error {
+	r := l.record
+	estimate := l.record.Chosen.estimate
+	if estimate == nil {
+		var err error
+		estimate, err = r.Snapshot.Estimate(ctx, r.Chosen.Group.Template, r.Chosen.PodGroups, simulator.UpTo(r.Chosen.NodeLimit))
+		if err != nil {
+			return err
+		}
+	}
+	for i, packing := range estimate.Groups {
+		pods := r.Chosen.PodGroups[i].Pods
+		nodes := packing.Nodes
+		placement := Placement{make([]*v1.Pod, 0, len(nodes)), nodes[:0]}
+		var capped []*v1.Pod
+		for j, node := range nodes {
+			if node < allowed {
+				placement.Pods = append(placement.Pods, pods[j])
+				placement.Nodes = append(placement.Nodes, r.NodeCount+node)
+			} else {
+				capped = append(capped, pods[j])
+			}
+		}
+		r.Placements = append(r.Placements, placement)
+		r.Deferred = addDeferred(r.Deferred, capped, DeferredCapped)
+		if packing.Limited {
+			r.Deferred = addDeferred(r.Deferred, pods[len(nodes):], DeferredNodeLimit)
+		} else {
+			r.Deferred = addDeferred(r.Deferred, pods[len(nodes):], DeferredConstraint)
+		}
+	}
+	return nil
+}
+
+func addDeferred(list []Deferred, pods []*v1.Pod, reason DeferReason) []Deferred {
+	if len(pods) == 0 {
+		return list
+	}
+	return append(list, Deferred{pods, reason})
+}
+
+// recordGrowth names the new nodes. Balancing shares out a count, not particular nodes, so they go to the groups in turn.
+func (l *loop) recordGrowth() {
+	r := l.record
+	for _, up := range r.ScaleUps {
+		r.Nodes = append(r.Nodes, slices.Repeat([]Node{{NodeGroup: up.NodeGroup, Added: true}}, up.NewSize-up.CurrentSize)...)
+	}
+	r.Next.Added = map[string]int{}
+	for _, group := range r.Groups {
+		if group.NewSize > group.InputSize {
+			r.Next.Added[group.ID] = group.NewSize - group.InputSize
+		}
+	}
+}

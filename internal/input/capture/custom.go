@@ -1,0 +1,44 @@
+package capture
+
+import (
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/input/shareable"
+)
+
+// reduceCustom writes the pod sets that were found in an object, since we cannot tell which of its own fields are private.
+func (r *reducer) reduceCustom(object *objects.Custom, entry *objects.Entry) (map[string]any, error) {
+	parts := map[string]any{"apiVersion": object.APIVersion, "kind": object.Kind}
+	kind := r.store.WorkloadKindOf(entry)
+	if kind == nil {
+		return nil, nil
+	}
+	workload, err := objects.PodSetsOf(entry, kind, &diag.List{})
+	if err != nil {
+		return nil, err
+	}
+	for _, set := range workload.Sets {
+		if set.Template != nil {
+			*set.Template = withDigest(*set.Template)
+		}
+	}
+	parts[objects.CapturedField], err = toMap(workload)
+	return parts, err
+}
+
+// stubOf keeps of an object that is not understood just enough to tell whether a manifest changes it.
+func stubOf(entry *objects.Entry) (any, error) {
+	object := objects.NewOpaque(entry)
+	metadata, err := metadataOf(entry.Object, entry.Created)
+	if err != nil {
+		return nil, err
+	}
+	metadata["annotations"] = map[string]any{objects.BodyDigestAnnotation: object.BodyDigest()}
+	parts := map[string]any{"apiVersion": object.APIVersion(), "kind": entry.Kind, "metadata": metadata}
+	return shareable.Kinds()["custom"].Keep(parts), nil
+}
+
+func isCustom(entry *objects.Entry) bool {
+	_, is := entry.Object.(*objects.Custom)
+	return is
+}

@@ -1,0 +1,71 @@
+package flags
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
+)
+
+// whatIfFlags are those that take a value. --cronjobs is the other.
+var whatIfFlags = []whatIfFlag{
+	{"scale", "what if a workload had other replicas, as `KIND/[NAMESPACE/]NAME=N`; repeatable", (*Settings).addScale},
+	{"hpa", "what if every HorizontalPodAutoscaler were at its `BOUND`: min or max", (*Settings).setHPA},
+	{"lose-nodes", "what if the nodes that match a label `SELECTOR` vanished; repeatable", func(s *Settings, text string) error {
+		return addSelector(&s.Disruptions.LoseNodes, text)
+	}},
+	{"drain", "what if the nodes that match a label `SELECTOR` were drained; repeatable", func(s *Settings, text string) error {
+		return addSelector(&s.Disruptions.Drain, text)
+	}},
+	{"out-of-stock", "what if the cloud had no nodes for this `GROUP` or pool; repeatable", func(s *Settings, id string) error {
+		s.Disruptions.OutOfStock = append(s.Disruptions.OutOfStock, id)
+		return nil
+	}},
+}
+
+type whatIfFlag struct {
+	name, usage string
+	parse       func(*Settings, string) error
+}
+
+// IsWhatIf reports whether the flag changes the cluster, and so belongs to the second side of a diff only.
+func (a Arg) IsWhatIf() bool {
+	return a.Name == "cronjobs" || slices.ContainsFunc(whatIfFlags, func(flag whatIfFlag) bool { return flag.name == a.Name })
+}
+
+func (s *Settings) addScale(text string) error {
+	target, number, _ := strings.Cut(text, "=")
+	parts := strings.Split(target, "/")
+	replicas, err := strconv.ParseUint(number, 10, 31)
+	if err != nil || len(parts) < 2 || len(parts) > 3 || slices.Contains(parts, "") {
+		return errors.New("want KIND/[NAMESPACE/]NAME=N, such as deployment/shop/web=20")
+	}
+	scale := controllers.Scale{Kind: parts[0], Name: parts[len(parts)-1], Replicas: int(replicas)}
+	if len(parts) == 3 {
+		scale.Namespace = parts[1]
+	}
+	s.WhatIf.Scale = append(s.WhatIf.Scale, scale)
+	return nil
+}
+
+func (s *Settings) setHPA(bound string) error {
+	s.WhatIf.HPA = bound
+	if bound != "min" && bound != "max" {
+		return errors.New("want min or max")
+	}
+	return nil
+}
+
+// addSelector refuses an empty one, which would match every node, and is most likely an unset variable.
+func addSelector(selectors *[]labels.Selector, text string) error {
+	selector, err := labels.Parse(text)
+	if err == nil && selector.Empty() {
+		return errors.New("want a label selector, such as topology.kubernetes.io/zone=a")
+	}
+	*selectors = append(*selectors, selector)
+	return err
+}

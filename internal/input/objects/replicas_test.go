@@ -1,0 +1,64 @@
+package objects_test
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+)
+
+var servedPod = strings.ReplaceAll(`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web-1", "uid": "u", "resourceVersion" : "7",
+"creationTimestamp": "2026-01-05T10:00:00Z", "labels": {"app": "web", "job": "j1", "none": null, "a\/b": "c"}, "annotations": {"note": "{\"a\": \\", "cluster-autoscaler.kubernetes.io/safe-to-evict": "true"}},
+"spec": {"nodeName": "n", "hostname": "h", "volumes": [{"name": "token", "emptyDir": {}}, {"name": "data", "persistentVolumeClaim": {"claimName": "c"}}],
+"containers": [{"name": "main", "image": "i", "command": ["c"], "args": ["a", "b"], "env": [{"name": "A", "value": "v"}],
+"volumeMounts": [{"name": "token", "mountPath": "/t"}], "resources": {"requests": {"cpu": "1"}}}]},
+"status": {"phase": "Running", "podIP": "192.0.2.1", "hostIPs": [{"ip": "192.0.2.2"}], "startTime": "2026-01-05T10:00:01Z",
+"conditions": [{"type": "Ready", "status": "False", "lastProbeTime": null, "lastTransitionTime": "2026-01-05T10:00:02Z"}],
+"containerStatuses": [{"name": "main", "containerID": "x", "state": {"running": {"startedAt": "2026-01-05T10:00:03Z"}}}]}}`, "\n", " ")
+
+// Each string in turn is changed. What comes first in the source must make no difference to the changed pod.
+func TestAPodReadsTheSameAfterItsReplica(t *testing.T) {
+	resizing := strings.NewReplacer(`"Ready"`, `"PodResizePending"`, `"containerID": "x"`, `"resources": {"requests": {"cpu": "2"}}`).Replace(servedPod)
+	pending := strings.NewReplacer(`"nodeName": "n", `, "", "resourceVersion", "selfLink").Replace(servedPod)
+	for _, pod := range []string{servedPod, pending, resizing} {
+		replica := strings.Replace(pod, "web-1", "web-0", 1)
+		unlike := strings.Replace(replica, `{`, `{  `, 1)
+		for _, span := range regexp.MustCompile(`"(\\.|[^"\\])*"`).FindAllStringIndex(pod, -1) {
+			for _, value := range []string{`"other"`, `"a b"`, `""`, `"{{ x }}"`, `"\u0061"`, `"2027-01-01T00:00:00+01:00"`, `5`} {
+				changed := pod[:span[0]] + value + pod[span[1]:]
+				want, wantErr := read(t, unlike+"\n"+changed)
+				got, err := read(t, replica+"\n"+changed)
+				require.Equal(t, wantErr, err, changed)
+				require.Equal(t, want, got, changed)
+			}
+		}
+	}
+}
+
+func TestReplicasShareTheirParts(t *testing.T) {
+	store := &objects.Store{}
+	second := strings.NewReplacer("web-1", "web-2", `"token"`, `"token-2"`, "10:00", "11:00", "j1", "j2").Replace(servedPod)
+	require.NoError(t, store.Read(t.Context(), manifest.FromBytes("in", []byte(servedPod+second+strings.Replace(second, "web-2", "web-3", 1)))))
+	pods := objects.All[*v1.Pod](store)
+	assert.Equal(t, "web-2", pods[1].Name)
+	assert.Same(t, &pods[0].Status.Conditions[0], &pods[1].Status.Conditions[0])
+	assert.Equal(t, map[string]string{"app": "web", "job": "j1", "none": "", "a/b": "c"}, pods[0].Labels)
+	assert.Equal(t, map[string]string{"app": "web", "job": "j2", "none": "", "a/b": "c"}, pods[1].Labels)
+	assert.Equal(t, reflect.ValueOf(pods[1].Labels).Pointer(), reflect.ValueOf(pods[2].Labels).Pointer())
+}
+
+func TestAReplicaIsRefusedForItsOwnLabel(t *testing.T) {
+	const pod = `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": %q, "labels": {"job": %q}}, "spec": {"containers": [{"name": "main"}]}}` + "\n"
+	for _, value := range []string{"a b", "-a", strings.Repeat("a", 64)} {
+		_, err := read(t, fmt.Sprintf(pod+pod, "first", "j1", "second", value))
+		require.ErrorContains(t, err, fmt.Sprintf("in:2: Pod second: metadata.labels: Invalid value: %q", value))
+	}
+}

@@ -1,0 +1,27 @@
+package scenario
+
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// readReplicaFailures leaves out the messages, in which a webhook or the API server may quote a secret.
+func (s *Scenario) readReplicaFailures(store *objects.Store) {
+	s.Source.ReplicaFailures = map[string]string{}
+	for _, entry := range store.Entries {
+		reason, failed := kube.ReplicaFailure(entry.Object)
+		if !failed {
+			continue
+		}
+		name := entry.Object.GetName()
+		if owner := metav1.GetControllerOfNoCopy(entry.Object); owner != nil && entry.Kind == "ReplicaSet" {
+			name = owner.Name
+		}
+		workload := entry.Object.GetNamespace() + "/" + name
+		s.Source.ReplicaFailures[workload] = cmp.Or(reason, "no reason given")
+	}
+}

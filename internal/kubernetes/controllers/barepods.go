@@ -1,0 +1,84 @@
+package controllers
+
+import (
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// NewBarePods are the admitted pods that manifests add to a dump. Without a dump, a written pod is one that exists already.
+func (ws *Workloads) NewBarePods() []*v1.Pod { return ws.newBarePods }
+
+// checkNewBarePods finds those that a quota, or the kubelet that they name, has no room for.
+func (l *loader) checkNewBarePods() {
+	if !l.store.IsDump() {
+		return
+	}
+	var present []*v1.Pod
+	for _, pod := range l.cluster.Pods {
+		if isNewBarePod(l.entryOf(pod)) {
+			l.newBarePods = append(l.newBarePods, pod)
+		} else {
+			present = append(present, pod)
+		}
+	}
+	if len(l.newBarePods) == 0 {
+		return
+	}
+	namespaces := l.newNamespaces()
+	for _, pod := range present {
+		if ns := namespaces[pod.Namespace]; ns != nil {
+			ns.quotas.Charge(pod)
+		}
+	}
+	for _, pod := range l.newBarePods {
+		if ns := namespaces[pod.Namespace]; ns != nil {
+			l.chargeBarePod(ns, pod)
+		}
+	}
+	l.checkNamedNodes(present)
+}
+
+func (l *loader) entryOf(pod *v1.Pod) *objects.Entry {
+	return l.store.Find("", "Pod", pod.Namespace, pod.Name)
+}
+
+func isNewBarePod(entry *objects.Entry) bool {
+	pod := entry.Object.(*v1.Pod)
+	return !entry.Deployed().Created && len(pod.OwnerReferences) == 0 && pod.Status.Phase == ""
+}
+
+func (l *loader) chargeBarePod(ns *namespace, pod *v1.Pod) {
+	quota, _ := ns.quotas.Refusal(pod)
+	if quota == "" {
+		ns.quotas.Charge(pod)
+		return
+	}
+	l.diagnostics.Add(l.entryOf(pod).Diagnose(diag.OverQuota, "", "ResourceQuota %s refuses it", quota))
+}
+
+func (l *loader) checkNamedNodes(present []*v1.Pod) {
+	infos := map[string]*framework.NodeInfo{}
+	for _, pod := range l.newBarePods {
+		name := pod.Spec.NodeName
+		node := l.store.Find("", "Node", "", name)
+		if node == nil {
+			continue
+		}
+		if infos[name] == nil {
+			neighbours := slices.DeleteFunc(slices.Clone(present), func(other *v1.Pod) bool { return other.Spec.NodeName != name })
+			infos[name] = framework.NewNodeInfo(neighbours...)
+			infos[name].SetNode(node.Object.(*v1.Node))
+		}
+		if kube.HasRoom(infos[name], pod) {
+			infos[name].AddPod(pod)
+		} else {
+			l.diagnostics.Add(l.entryOf(pod).Diagnose(diag.NoRoom, "spec.nodeName", "the kubelet of %s has no room for it", name))
+		}
+	}
+}

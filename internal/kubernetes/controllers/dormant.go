@@ -1,0 +1,160 @@
+package controllers
+
+import (
+	"cmp"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+const (
+	whenResumed   = "when it is resumed"
+	whenScaledUp  = "when it is scaled up"
+	whenReplaced  = "when its pods are replaced"
+	whenNodesCome = "for new nodes"
+)
+
+// findDormant lists the workloads whose template makes no pod today, and will later.
+func (l *loader) findDormant() {
+	for _, c := range l.customs {
+		for _, set := range c.sets {
+			set.dormancy = l.dormancyOfSet(c, set)
+		}
+	}
+	for _, w := range l.list {
+		if !w.isPodSet {
+			w.dormancy = l.dormancyOf(w)
+		}
+		if w.dormancy != "" && w.object().GetDeletionTimestamp() == nil {
+			l.dormant = append(l.dormant, w)
+		}
+	}
+}
+
+func (l *loader) dormancyOfSet(c *custom, set *podSet) string {
+	switch {
+	case c.wanted.Finished || set.spec.Count == 0:
+		return ""
+	case c.wanted.Suspended:
+		return whenResumed
+	case c.scale == 0 && l.autoscaled.Has(c.objectKey):
+		return whenScaledUp
+	}
+	return ""
+}
+
+func (l *loader) dormancyOf(w *workload) string {
+	switch object := w.object().(type) {
+	case *batchv1.Job:
+		if ptr.Deref(object.Spec.Suspend, false) && !JobFinished(object) {
+			return whenResumed
+		}
+	case *appsv1.Deployment:
+		if object.Spec.Paused && w.currentPod == nil && w.replicas > 0 {
+			return whenResumed
+		}
+	case *appsv1.StatefulSet:
+		held := int(ptr.Deref(rollingUpdateOf(object).Partition, 0)) >= w.replicas
+		if w.oldPod != nil && w.replicas > 0 && (held || !w.rolls()) {
+			return whenReplaced
+		}
+	case *appsv1.DaemonSet:
+		if w.oldPod != nil && (!w.rolls() || l.matchesNoNode(w)) {
+			return whenReplaced
+		}
+		if w.currentPod == nil && l.matchesNoNode(w) {
+			return whenNodesCome
+		}
+	}
+	if w.replicas == 0 && l.autoscaled.Has(w.objectKey) {
+		return whenScaledUp
+	}
+	return ""
+}
+
+// Trial is one pod of a template that makes none today.
+type Trial struct {
+	Key AskKey
+	// When says at what point the template will make pods.
+	When string
+	Pod  *v1.Pod
+	// Made has the pod's own claims.
+	Made simulator.Cluster
+	// MayMatchNothing marks a DaemonSet that has no pod to lose, and so does no harm if it is for no group.
+	MayMatchNothing bool
+	// Quota names a ResourceQuota that would refuse the pod even with nothing used.
+	Quota string
+}
+
+// Trials has one for each dormant workload that is wanted.
+func (ws *Workloads) Trials(wanted func(AskKey, Ask) bool) ([]Trial, error) {
+	unwanted := func(w *workload) bool { return !wanted(w.askKey(), w.ask()) }
+	return ws.trialsOf(slices.DeleteFunc(slices.Clone(ws.dormant), unwanted))
+}
+
+// Replacements has a trial for each workload that has pods, as if one had to be replaced.
+func (ws *Workloads) Replacements() ([]Trial, error) {
+	idle := func(w *workload) bool { return w.dormancy != "" || w.currentPod == nil || w.kind == "Job" }
+	return ws.trialsOf(slices.DeleteFunc(slices.Clone(ws.list), idle))
+}
+
+func (ws *Workloads) trialsOf(workloads []*workload) ([]Trial, error) {
+	var trials []Trial
+	for _, w := range workloads {
+		trial, err := ws.trialOf(w)
+		if err != nil {
+			return nil, err
+		}
+		trials = append(trials, trial)
+	}
+	return trials, nil
+}
+
+func (ws *Workloads) trialOf(w *workload) (Trial, error) {
+	admitter := ws.admitter.WithDiagnostics(&diag.List{})
+	model, err := w.newModel(admitter)
+	if err != nil {
+		return Trial{}, err
+	}
+	pod := new(*model.pod)
+	if pod.Spec.NodeName != "" {
+		pod = forKubelet(pod)
+	}
+	pod.Name = w.name + "-trial"
+	pod.UID = objects.UID("Pod", pod.Namespace, pod.Name)
+	if set, is := w.object().(*appsv1.StatefulSet); is {
+		pod.Spec.Volumes = append(slices.Clip(pod.Spec.Volumes), ws.volumesOfFirstReplica(set)...)
+	}
+
+	maker := newMaker(ws.store, admitter, &simulator.Cluster{})
+	trial := Trial{Key: w.askKey(), When: cmp.Or(w.dormancy, whenReplaced), Pod: maker.addPod(pod)}
+	trial.MayMatchNothing = w.dormancy == whenNodesCome
+	trial.Made = maker.made
+	if ns := ws.newNamespaces()[pod.Namespace]; ns != nil {
+		trial.Quota, _ = ns.quotas.Refusal(pod)
+	}
+	return trial, nil
+}
+
+// volumesOfFirstReplica names the claims that exist, since they tie the pod to a zone. It has a template for each of the others.
+func (ws *Workloads) volumesOfFirstReplica(set *appsv1.StatefulSet) []v1.Volume {
+	var volumes []v1.Volume
+	for _, template := range set.Spec.VolumeClaimTemplates {
+		claim := template.Name + "-" + set.Name + "-0"
+		volume := v1.Volume{Name: template.Name}
+		if ws.store.Find("", "PersistentVolumeClaim", set.Namespace, claim) != nil {
+			volume.PersistentVolumeClaim = &v1.PersistentVolumeClaimVolumeSource{ClaimName: claim}
+		} else {
+			volume.Ephemeral = &v1.EphemeralVolumeSource{VolumeClaimTemplate: &v1.PersistentVolumeClaimTemplate{Spec: template.Spec}}
+		}
+		volumes = append(volumes, volume)
+	}
+	return volumes
+}

@@ -1,0 +1,131 @@
+package controllers
+
+import (
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	v1 "k8s.io/api/core/v1"
+	resourceapi "k8s.io/api/resource/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// readCluster admits the store's objects, and lists its workloads. Pods keep the input's order.
+func (l *loader) readCluster(cronJobs bool) {
+	store := l.store
+	l.cluster = simulator.Cluster{
+		Nodes:                objects.All[*v1.Node](store),
+		Namespaces:           objects.All[*v1.Namespace](store),
+		PersistentVolumes:    objects.All[*v1.PersistentVolume](store),
+		StorageClasses:       objects.All[*storagev1.StorageClass](store),
+		CSINodes:             objects.All[*storagev1.CSINode](store),
+		CSIDrivers:           objects.All[*storagev1.CSIDriver](store),
+		CSIStorageCapacities: objects.All[*storagev1.CSIStorageCapacity](store),
+		VolumeAttachments:    objects.All[*storagev1.VolumeAttachment](store),
+		DeviceClasses:        objects.All[*resourceapi.DeviceClass](store),
+		ResourceSlices:       objects.All[*resourceapi.ResourceSlice](store),
+		ResourceClaims:       objects.All[*resourceapi.ResourceClaim](store),
+		Services:             objects.All[*v1.Service](store),
+		ReplicaSets:          objects.All[*appsv1.ReplicaSet](store),
+		StatefulSets:         objects.All[*appsv1.StatefulSet](store),
+	}
+	for claim, entry := range objects.Each[*v1.PersistentVolumeClaim](store) {
+		if !entry.Created {
+			claim = l.admitter.VolumeClaim(claim)
+		}
+		l.cluster.PersistentVolumeClaims = append(l.cluster.PersistentVolumeClaims, claim)
+	}
+	maker := newMaker(store, l.admitter, &l.cluster)
+	maker.made = l.cluster
+	maker.made.Pods = slices.Grow(maker.made.Pods, store.PodCount())
+	for _, entry := range store.Entries {
+		position := len(maker.made.Pods)
+		switch object := entry.Object.(type) {
+		case *v1.Pod:
+			if pod := l.admitPod(object, entry); pod != nil {
+				maker.addPod(pod)
+			}
+		case *appsv1.Deployment, *appsv1.StatefulSet, *appsv1.DaemonSet, *batchv1.Job:
+			l.add(newWorkload(entry.Kind, entry, position))
+		case *appsv1.ReplicaSet:
+			if owner := metav1.GetControllerOfNoCopy(object); owner == nil || owner.Kind != "Deployment" ||
+				store.Find(appsv1.GroupName, owner.Kind, object.Namespace, owner.Name) == nil {
+				l.add(newWorkload(entry.Kind, entry, position))
+			}
+		case *objects.Custom:
+			l.addCustom(entry, position)
+		case *batchv1.CronJob:
+			l.addCronJob(object, entry, position, cronJobs)
+		}
+	}
+	l.cluster = maker.made
+	for _, set := range l.cluster.ReplicaSets {
+		if key := (objectKey{"ReplicaSet", set.Namespace, set.Name}); l.byOwner[key] == nil {
+			deployment := l.byOwner[objectKey{"Deployment", set.Namespace, metav1.GetControllerOfNoCopy(set).Name}]
+			l.byOwner[key] = deployment
+			deployment.replicaSets = append(deployment.replicaSets, set)
+		}
+	}
+}
+
+// admitPod is nil for a pod that has finished or is refused.
+func (l *loader) admitPod(pod *v1.Pod, entry *objects.Entry) *v1.Pod {
+	if kube.Finished(pod) {
+		return nil
+	}
+	if node := kube.NodeOf(pod); node != "" && l.store.Find("", "Node", "", node) == nil {
+		l.warnOfUnknownNode(pod, entry)
+	}
+	pod, err := l.admitter.Pod(pod, entry)
+	l.note(err)
+	if err == nil && pod.Spec.NodeName == "" {
+		l.warnOfClaimTemplates(pod, entry)
+	}
+	return pod
+}
+
+func (l *loader) warnOfUnknownNode(pod *v1.Pod, entry *objects.Entry) {
+	if kube.Nominated(pod) {
+		l.diagnostics.Add(entry.Diagnose(diag.Simulated, "status.nominatedNodeName",
+			"node %q is not in the input, so the pod waits until the scheduler drops the nomination", pod.Status.NominatedNodeName))
+		return
+	}
+	kind := diag.NodeNotDumped
+	if kube.StaysOnItsNode(pod) || pod.DeletionTimestamp != nil { // Nothing will replace it.
+		kind = diag.Simulated
+	} else if !entry.Created && l.described.Has("Node") {
+		kind = diag.NoSuchNode
+	}
+	l.diagnostics.Add(entry.Diagnose(kind, "spec.nodeName", "node %q is not in the input, so the pod is left out", pod.Spec.NodeName))
+}
+
+func (l *loader) warnOfClaimTemplates(pod *v1.Pod, origin *objects.Entry) {
+	for _, wanted := range unmadeDeviceClaims(pod) {
+		if claimTemplate(l.store, pod, wanted) == nil {
+			l.admitter.WarnMissing(origin, "ResourceClaimTemplate", *wanted.ResourceClaimTemplateName, "its pods cannot be scheduled")
+		}
+	}
+}
+
+// DaemonSets lists the store's DaemonSets as the autoscaler reads them: from the template, with no admission.
+func DaemonSets(store *objects.Store, diagnostics *diag.List) []*appsv1.DaemonSet {
+	var sets []*appsv1.DaemonSet
+	for set, entry := range objects.Each[*appsv1.DaemonSet](store) {
+		sets = append(sets, set)
+		for container := range kube.Containers(&set.Spec.Template.Spec) {
+			for name := range container.Resources.Limits {
+				if _, requested := container.Resources.Requests[name]; !requested && !entry.Created {
+					diagnostics.Add(entry.Diagnose(diag.AutoscalerMisled, "", "has a limit without a request; the autoscaler "+
+						"counts that as nothing on a declared template, so real nodes will have less room than it expects"))
+				}
+			}
+		}
+	}
+	return sets
+}

@@ -1,0 +1,212 @@
+package controllers
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// Manager runs the controllers over one cluster. It is told what the scheduler and the nodes do, and is for one goroutine.
+type Manager struct {
+	*maker
+	workloads *Workloads
+	// controllers has those of the workloads, in their order, and then those that are not in the input.
+	controllers []*controller
+	// daemons are those of them that keep a pod on each node.
+	daemons []*controller
+	byKey   map[objectKey]*controller
+	// queue holds the controllers that may have something to do.
+	queue []*controller
+
+	pods map[types.NamespacedName]*podState
+	// idle pods join pods only when find is first called, which most runs never do.
+	idle []*v1.Pod
+	// removed keeps the UID of each pod that is gone.
+	removed map[types.NamespacedName]types.UID
+	// revision grows when a pod comes, goes or becomes ready.
+	revision int
+	// starting pods become ready, and terminating ones go, at the next MarkReady.
+	starting, terminating []*podState
+	nodes                 map[string]*v1.Node
+	// kubelets is by node name. It is nil until a Step needs it, and lasts for that Step.
+	kubelets map[string]kubelet
+	// namespaces has only those with a quota or a budget.
+	namespaces map[string]*namespace
+
+	// With the maker's objects, these are the next Changes.
+	deleted   []*v1.Pod
+	positions []int
+	err       error
+}
+
+// controller is the state of one workload.
+type controller struct {
+	*workload
+	order  int
+	queued bool
+	// pods are in no particular order.
+	pods                 []*podState
+	old, ready, oldReady int
+	// oldWanted is the size of a Deployment's old ReplicaSets.
+	oldWanted int
+	// lost are removed pods that are yet to be copied, for a controller that is not in the input.
+	lost []*v1.Pod
+	// replacing is set once one of its pods has been removed.
+	replacing  bool
+	admitted   *model
+	nextSuffix int
+	notCreated NotCreated
+	progress
+	// onNode is nil unless it keeps a pod on each node. It has a key for each node that has or should have one.
+	onNode       map[string][]*podState
+	nodesToCheck []string
+}
+
+// Start takes all its state from the cluster, which may be the one that Load returned or one that steps have changed.
+func (ws *Workloads) Start(cluster simulator.Cluster) *Manager {
+	m := &Manager{
+		// Load has given the warnings.
+		maker: newMaker(ws.store, ws.admitter.WithDiagnostics(&diag.List{}), &cluster), workloads: ws, byKey: map[objectKey]*controller{},
+		removed: map[types.NamespacedName]types.UID{},
+		nodes:   make(map[string]*v1.Node, len(cluster.Nodes)), namespaces: ws.newNamespaces(),
+	}
+	for _, node := range cluster.Nodes {
+		m.nodes[node.Name] = node
+	}
+	for _, w := range ws.list {
+		m.enqueue(m.addController(w, w.kind == "DaemonSet" && !w.isPodSet))
+	}
+	var tracked []*v1.Pod
+	m.idle = make([]*v1.Pod, 0, len(cluster.Pods))
+	for _, pod := range cluster.Pods {
+		switch {
+		case kube.Finished(pod):
+		case m.isIdle(pod):
+			m.idle = append(m.idle, pod)
+		default:
+			tracked = append(tracked, pod)
+		}
+	}
+	states := make([]podState, len(tracked))
+	m.pods = make(map[types.NamespacedName]*podState, len(tracked))
+	for i, pod := range tracked {
+		p := &states[i]
+		p.pod = pod
+		p.ready = pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil && !slices.ContainsFunc(pod.Status.Conditions, objects.SaysUnready)
+		m.track(p, m.controllerOf(pod))
+		if pod.DeletionTimestamp != nil {
+			m.terminating = append(m.terminating, p)
+		} else if pod.Spec.NodeName != "" && !p.ready && p.owner != nil && !p.old && p.owner.rolls() { // A rollout has just started it.
+			m.starting = append(m.starting, p)
+		}
+	}
+	for _, c := range m.controllers {
+		c.oldWanted = c.oldReplicas()
+		if c.everyNode {
+			for _, node := range cluster.Nodes {
+				c.nodesToCheck = append(c.nodesToCheck, node.Name)
+			}
+		}
+	}
+	return m
+}
+
+func (m *Manager) addController(w *workload, daemon bool) *controller {
+	c := &controller{workload: w, order: len(m.controllers), admitted: w.model}
+	m.controllers = append(m.controllers, c)
+	m.byKey[w.objectKey] = c
+	if daemon {
+		m.daemons = append(m.daemons, c)
+		c.onNode = map[string][]*podState{}
+	}
+	return c
+}
+
+// controllerOf is nil for a pod that nothing would replace.
+func (m *Manager) controllerOf(pod *v1.Pod) *controller {
+	if !isReplica(pod) && !m.workloads.isAwaited(pod) {
+		return nil
+	}
+	if w := m.workloads.byPod[nameOf(pod)]; w != nil {
+		return m.byKey[w.objectKey]
+	}
+	owner := metav1.GetControllerOfNoCopy(pod)
+	key := objectKey{owner.Kind, pod.Namespace, owner.Name}
+	if m.byKey[key] != nil {
+		return m.byKey[key]
+	}
+	if w := m.workloads.workloadOf(pod.Namespace, owner); w != nil {
+		m.byKey[key] = m.byKey[w.objectKey]
+	} else {
+		_, name, _ := strings.Cut(kube.Workload(pod), "/")
+		c := m.addController(&workload{objectKey: key, position: math.MaxInt}, kube.IsDaemon(pod))
+		c.name = name
+	}
+	return m.byKey[key]
+}
+
+func (m *Manager) enqueue(c *controller) {
+	if !c.queued {
+		m.queue = append(m.queue, c)
+		c.queued = true
+	}
+}
+
+// Step lets each controller go as far as it can with no pod being bound or becoming ready. Empty Changes mean that all are at rest.
+func (m *Manager) Step(ctx context.Context) (Changes, error) {
+	for len(m.queue) > 0 {
+		queue := m.queue
+		m.queue = nil
+		slices.SortFunc(queue, func(a, b *controller) int { return a.order - b.order })
+		for _, c := range queue {
+			if err := ctx.Err(); err != nil {
+				return Changes{}, err
+			}
+			c.queued = false
+			c.notCreated = NotCreated{}
+			m.sync(c)
+			c.noteProgress()
+		}
+	}
+	changes := Changes{Created: m.made, Deleted: m.deleted, positions: m.positions}
+	m.made = simulator.Cluster{}
+	m.deleted = nil
+	m.positions = nil
+	m.kubelets = nil
+	return changes, cmp.Or(m.err, ctx.Err())
+}
+
+func (m *Manager) sync(c *controller) {
+	if c.entry != nil && c.object().GetDeletionTimestamp() != nil {
+		return
+	}
+	switch object := c.object().(type) {
+	case *appsv1.Deployment:
+		m.syncDeployment(c, object)
+	case *appsv1.ReplicaSet:
+		m.resize(c, false, c.replicas)
+	case *batchv1.Job:
+		m.syncJob(c, object)
+	case *appsv1.StatefulSet:
+		m.syncStatefulSet(c, object)
+	case *appsv1.DaemonSet:
+		m.checkNodes(c)
+		m.rollDaemonSet(c, object)
+	default:
+		m.checkNodes(c)
+		m.replaceLost(c)
+	}
+}

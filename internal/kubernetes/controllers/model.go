@@ -1,0 +1,120 @@
+package controllers
+
+import (
+	"cmp"
+	"maps"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	daemonutil "k8s.io/kubernetes/pkg/controller/daemon/util"
+	labelsutil "k8s.io/kubernetes/pkg/util/labels"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+)
+
+// model is the admitted pod, still without a name, that a workload's template makes.
+type model struct {
+	pod *v1.Pod
+	// kept names what it has from the running pods, and not from the template.
+	kept []string
+	// replicaSet owns the pods of a Deployment.
+	replicaSet *appsv1.ReplicaSet
+}
+
+// admitTemplate makes the model early, so that its warnings and problems are reported with the input's.
+func (l *loader) admitTemplate(w *workload) {
+	var err error
+	w.model, err = w.newModel(l.admitter)
+	if err != nil {
+		l.note(err)
+		return
+	}
+	l.warnOfClaimTemplates(w.model.pod, w.entry)
+	if names := w.model.kept; len(names) > 0 && w.oldPod != nil {
+		l.diagnostics.Add(w.entry.Diagnose(diag.Simulated, "", "its new pods keep %s, which the running ones have and the template lacks: "+
+			"a webhook is taken to add that", strings.Join(names, ", ")))
+	}
+}
+
+func (w *workload) newModel(admitter *admission.Admitter) (*model, error) {
+	m := &model{}
+	template := *w.template
+	owner := metav1.NewControllerRef(w.object(), schema.GroupVersionKind{Group: w.entry.Group, Version: "v1", Kind: w.kind})
+	switch object := w.object().(type) {
+	case *appsv1.Deployment:
+		if w.isPodSet {
+			template.Labels = w.withHash(appsv1.ControllerRevisionHashLabelKey)
+			if w.entry.Group == "argoproj.io" {
+				maps.Copy(template.Labels, w.withHash("rollouts-pod-template-hash"))
+			}
+			break
+		}
+		m.replicaSet = w.currentReplicaSet(object)
+		owner = metav1.NewControllerRef(m.replicaSet, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"))
+		template = m.replicaSet.Spec.Template
+	case *batchv1.Job:
+		uid := string(cmp.Or(object.UID, objects.UID("Job", w.namespace, w.name)))
+		added := labels.Set{batchv1.JobNameLabel: w.name, "job-name": w.name, batchv1.ControllerUidLabel: uid, "controller-uid": uid}
+		template.Labels = labels.Merge(added, template.Labels)
+	case *appsv1.StatefulSet:
+		template.Labels = w.withHash(appsv1.ControllerRevisionHashLabelKey)
+	case *appsv1.DaemonSet:
+		template.Labels = w.withHash(appsv1.ControllerRevisionHashLabelKey)
+		template.Spec = *template.Spec.DeepCopy()
+		daemonutil.AddOrUpdateDaemonPodTolerations(&template.Spec)
+	}
+	var err error
+	m.pod, err = admitter.FromTemplate(&template, w.namespace, w.entry)
+	if err != nil {
+		return nil, err
+	}
+	m.pod.OwnerReferences = []metav1.OwnerReference{*owner}
+	m.pod, m.kept = w.sample.applyTo(m.pod)
+	return m, nil
+}
+
+// withHash returns the template's labels and its hash: the one that running pods have for it, if any do.
+func (w *workload) withHash(label string) map[string]string {
+	var running string
+	if w.currentPod != nil {
+		running = w.currentPod.Labels[label]
+	}
+	return labels.Merge(w.template.Labels, labels.Set{label: cmp.Or(running, objects.TemplateHash(w.template))})
+}
+
+// currentReplicaSet is the one in the input that has the Deployment's template, or else a new one.
+func (w *workload) currentReplicaSet(deployment *appsv1.Deployment) *appsv1.ReplicaSet {
+	for _, set := range w.replicaSets {
+		if objects.SameTemplate(&set.Spec.Template, w.template) {
+			return set
+		}
+	}
+	const label = appsv1.DefaultDeploymentUniqueLabelKey
+	set := &appsv1.ReplicaSet{Spec: appsv1.ReplicaSetSpec{Template: *w.template}}
+	set.Spec.Template.Labels = w.withHash(label)
+	hash := set.Spec.Template.Labels[label]
+	set.Namespace = w.namespace
+	set.Name = w.name + "-" + hash
+	set.UID = objects.UID("ReplicaSet", set.Namespace, set.Name)
+	if deployment.Spec.Selector != nil {
+		set.Spec.Selector = labelsutil.CloneSelectorAndAddLabel(deployment.Spec.Selector, label, hash)
+	}
+	return set
+}
+
+// unboundCopy is the model for a pod whose template is not at hand.
+func unboundCopy(pod *v1.Pod) *v1.Pod {
+	model := &v1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Labels: pod.Labels, Annotations: pod.Annotations, OwnerReferences: pod.OwnerReferences},
+		Spec:       pod.Spec,
+	}
+	model.Spec.NodeName = ""
+	return model
+}

@@ -1,0 +1,167 @@
+package controllers
+
+import (
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// workload is a Deployment, ReplicaSet, StatefulSet, DaemonSet or Job, or a pod set of another kind.
+// For a controller that is not in the input it has only its key and position.
+type workload struct {
+	objectKey
+	// origin is the input's object. It differs from entry for a pod set, and for the Job of a CronJob.
+	entry, origin *objects.Entry
+	template      *v1.PodTemplateSpec
+	// position is how many pods come before it in the input.
+	position int
+	// replicas is how many pods it wants. A DaemonSet goes by the nodes instead.
+	replicas int
+	// everyNode marks a new or changed DaemonSet, which wants a pod on each existing node that it matches.
+	everyNode bool
+	isPodSet  bool
+	// blueGreen marks a pod set that keeps all its old pods until all the new ones are ready.
+	blueGreen bool
+	// replicaSets are a Deployment's, in the input.
+	replicaSets []*appsv1.ReplicaSet
+	revisions
+	// model is its admitted pod, if Load could tell that pods will be made.
+	model *model
+	// dormancy is empty unless its template makes no pod today. It then says when it will.
+	dormancy string
+}
+
+func newWorkload(kind string, entry *objects.Entry, position int) *workload {
+	return &workload{
+		objectKey: objectKey{kind, entry.Object.GetNamespace(), entry.Object.GetName()},
+		entry:     entry, origin: entry, template: objects.TemplateOf(entry.Object), position: position,
+	}
+}
+
+func (w *workload) String() string { return w.namespace + "/" + w.name }
+
+// object is nil for a controller that is not in the input.
+func (w *workload) object() metav1.Object {
+	if w.entry == nil {
+		return nil
+	}
+	return w.entry.Object
+}
+
+// runningPods sums up a workload's pods in the input.
+type runningPods struct {
+	active, succeeded int
+	// newest has one pod of each revision.
+	newest []*v1.Pod
+}
+
+func (l *loader) countPods() {
+	l.running = make(map[*workload]*runningPods, len(l.list))
+	for _, w := range l.list {
+		l.running[w] = &runningPods{}
+	}
+	of := func(pod *v1.Pod) *runningPods {
+		if w := l.byPod[nameOf(pod)]; w != nil {
+			return l.running[w]
+		}
+		if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
+			return l.running[l.workloadOf(pod.Namespace, owner)]
+		}
+		return nil
+	}
+	for pod := range objects.Each[*v1.Pod](l.store) {
+		if pod.Status.Phase == v1.PodSucceeded && of(pod) != nil {
+			of(pod).succeeded++
+		}
+	}
+	for _, pod := range l.cluster.Pods {
+		pods := of(pod)
+		if pods == nil || !isReplica(pod) && !l.isAwaited(pod) {
+			continue
+		}
+		pods.active++
+		if at := slices.IndexFunc(pods.newest, func(other *v1.Pod) bool { return revisionOf(other) == revisionOf(pod) }); at < 0 {
+			pods.newest = append(pods.newest, pod)
+		} else if pods.newest[at].CreationTimestamp.Before(&pod.CreationTimestamp) {
+			pods.newest[at] = pod
+		}
+	}
+}
+
+// isReplica reports whether a pod counts for its controller. One that is being deleted
+// counts only where the replacement needs its name or its node.
+func isReplica(pod *v1.Pod) bool {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	return owner != nil && !kube.IsMirror(pod) && (pod.DeletionTimestamp == nil || owner.Kind == "StatefulSet" || owner.Kind == "DaemonSet")
+}
+
+// isAwaited reports whether the pod's Job replaces only pods that have failed, and so not one that is still terminating.
+func (ws *Workloads) isAwaited(pod *v1.Pod) bool {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	if owner == nil || owner.Kind != "Job" {
+		return false
+	}
+	entry := ws.store.Find(batchv1.GroupName, "Job", pod.Namespace, owner.Name)
+	return entry != nil && ptr.Equal(entry.Object.(*batchv1.Job).Spec.PodReplacementPolicy, new(batchv1.Failed))
+}
+
+// missingPods is at most how many pods a workload makes, a rollout aside.
+func (l *loader) missingPods(w *workload) int {
+	switch {
+	case w.object().GetDeletionTimestamp() != nil:
+		return 0
+	case w.everyNode:
+		return max(0, len(l.cluster.Nodes)-l.running[w].active)
+	}
+	return max(0, w.replicas-l.running[w].active)
+}
+
+// replicasOf keeps the running count for a manifest that gives none, as kubectl apply does.
+func (l *loader) replicasOf(w *workload) int {
+	pods := l.running[w]
+	switch object := w.object().(type) {
+	case *batchv1.Job:
+		if w.entry.RunsAgain() { // The pods that have succeeded are an earlier run's.
+			return jobPods(object, 0)
+		}
+		return jobPods(object, pods.succeeded)
+	case *appsv1.DaemonSet:
+		return 0
+	}
+	for entry := w.entry; entry != nil; entry = entry.Replaced {
+		if !entry.ReplicasOmitted {
+			return int(*objects.ReplicasOf(entry.Object))
+		}
+	}
+	return max(1, pods.active)
+}
+
+// JobFinished reports whether a Job will never start another pod. Unlike IsJobFinished, it holds while the last pods terminate.
+func JobFinished(job *batchv1.Job) bool {
+	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+		return c.Status == v1.ConditionTrue && c.Type != batchv1.JobSuspended
+	})
+}
+
+func jobPods(job *batchv1.Job, succeededPods int) int {
+	succeeded := max(succeededPods, int(job.Status.Succeeded))
+	parallelism := int(*job.Spec.Parallelism)
+	switch {
+	case ptr.Deref(job.Spec.Suspend, false) || JobFinished(job):
+		return 0
+	case ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName:
+		return 0
+	case job.Spec.Completions != nil:
+		return min(parallelism, int(*job.Spec.Completions)-succeeded)
+	case succeeded > 0: // A work queue starts no more pods once one has succeeded.
+		return 0
+	}
+	return parallelism
+}

@@ -1,0 +1,177 @@
+// Package controllers makes and deletes pods as Kubernetes' controllers do, in steps that can be repeated.
+//
+// [Load] reads what the workloads ask for. A [Manager] holds the state of one run. Neither writes to an object that it is given.
+package controllers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	v1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+	"github.com/scaleupsim/scaleupsim/simulator"
+)
+
+// Workloads is what the input's workloads ask for. It is read-only, so concurrent runs can share it.
+type Workloads struct {
+	store    *objects.Store
+	admitter *admission.Admitter
+	// list is in the input's order.
+	list []*workload
+	// byOwner finds a workload by its own key, or by that of one of its ReplicaSets.
+	byOwner map[objectKey]*workload
+	// byPod finds the pod set of a pod in the input, which its owner's name does not tell.
+	byPod map[types.NamespacedName]*workload
+	// dormant has the CronJobs, and those of the list whose template makes no pod today.
+	dormant     []*workload
+	newBarePods []*v1.Pod
+	// described are the kinds of which the input has all that the cluster has.
+	described sets.Set[string]
+	quotas    []*v1.ResourceQuota
+	budgets   []*policyv1.PodDisruptionBudget
+	// oneUnavailable names the Deployments whose maxUnavailable is taken as 1.
+	oneUnavailable []string
+	// selectByIndex means that the completion index of a Job's pod can decide where some pod fits.
+	selectByIndex bool
+
+	buffers       []*buffer
+	bufferOptions BufferOptions
+}
+
+type objectKey struct{ kind, namespace, name string }
+
+// loader is one call of Load.
+type loader struct {
+	*Workloads
+	diagnostics *diag.List
+	cluster     simulator.Cluster
+	problems    manifest.Problems
+	// running is filled in once the cluster's pods are admitted.
+	running map[*workload]*runningPods
+	customs []*custom
+	// autoscaled are the targets of HPAs and ScaledObjects.
+	autoscaled sets.Set[objectKey]
+}
+
+// Load returns the store's workloads, and its admitted cluster before any controller has acted.
+func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics *diag.List) (*Workloads, simulator.Cluster, error) {
+	l := &loader{Workloads: newWorkloads(store, diagnostics), diagnostics: diagnostics, autoscaled: sets.New[objectKey]()}
+	l.described = store.DescribedKinds()
+	l.readCluster(whatIf.CronJobs)
+	l.selectByIndex = slices.ContainsFunc(l.list, (*workload).namesIndex)
+	l.findMembers()
+	l.countPods()
+	for _, w := range l.list {
+		if !w.isPodSet {
+			w.replicas = l.replicasOf(w)
+			l.findRevisions(w)
+		}
+	}
+	for _, c := range l.customs {
+		c.findScale()
+	}
+	whatIfErr := l.applyWhatIf(whatIf)
+	l.sizeCustoms()
+	if err := cmp.Or(ctx.Err(), whatIfErr, l.checkPodLimit()); err != nil {
+		return nil, l.cluster, errors.Join(l.problems.Err(), err)
+	}
+	for _, w := range l.list {
+		if l.missingPods(w) > 0 || w.oldPod != nil {
+			l.admitTemplate(w)
+		}
+	}
+	l.findDormant()
+	l.warnOfUnsimulated()
+	l.refuseImmutableChanges()
+	l.checkNewBarePods()
+	l.bufferOptions = whatIf.Buffers
+	if l.bufferOptions.Inject {
+		l.readBuffers()
+	}
+	return l.Workloads, l.cluster, l.problems.Err()
+}
+
+// ForDaemonSets is for a caller that has no store. The sets are taken to run on the existing nodes already.
+func ForDaemonSets(daemonSets []*appsv1.DaemonSet) *Workloads {
+	ws := newWorkloads(&objects.Store{}, &diag.List{})
+	for _, set := range daemonSets {
+		ws.add(newWorkload("DaemonSet", &objects.Entry{Object: set, Group: appsv1.GroupName, Kind: "DaemonSet"}, 0))
+	}
+	return ws
+}
+
+func newWorkloads(store *objects.Store, diagnostics *diag.List) *Workloads {
+	return &Workloads{
+		store: store, admitter: admission.NewAdmitter(store, diagnostics), byOwner: map[objectKey]*workload{}, byPod: map[types.NamespacedName]*workload{},
+		quotas: objects.All[*v1.ResourceQuota](store), budgets: objects.All[*policyv1.PodDisruptionBudget](store),
+	}
+}
+
+// WithOneUnavailable returns a copy in which a Deployment, named namespace/name, has a maxUnavailable of 1.
+func (ws *Workloads) WithOneUnavailable(deployment string) *Workloads {
+	changed := *ws
+	changed.oneUnavailable = append(slices.Clip(ws.oneUnavailable), deployment)
+	return &changed
+}
+
+// Budgets lists the input's PodDisruptionBudgets.
+func (ws *Workloads) Budgets() []*policyv1.PodDisruptionBudget { return ws.budgets }
+
+func (ws *Workloads) add(w *workload) {
+	ws.list = append(ws.list, w)
+	ws.byOwner[w.objectKey] = w
+}
+
+// Store is the input as the queues left it.
+func (ws *Workloads) Store() *objects.Store { return ws.store }
+
+// Describes reports whether the input stands for the cluster in a kind, so that an object which it lacks does not exist.
+func (ws *Workloads) Describes(kind string) bool { return ws.described.Has(kind) }
+
+// Admitter has the input's classes and limit ranges.
+func (ws *Workloads) Admitter() *admission.Admitter { return ws.admitter }
+
+// workloadOf goes by names, since a manifest laid over a dump has no UID. It is nil if the controller is not in the input.
+func (ws *Workloads) workloadOf(namespace string, owner *metav1.OwnerReference) *workload {
+	if w := ws.byOwner[objectKey{owner.Kind, namespace, owner.Name}]; w != nil || owner.Kind != "ReplicaSet" {
+		return w
+	}
+	// Without the ReplicaSet, its name still tells: it is the Deployment's, a dash and a hash.
+	name := owner.Name
+	if dash := strings.LastIndexByte(name, '-'); dash > 0 {
+		name = name[:dash]
+	}
+	return ws.byOwner[objectKey{"Deployment", namespace, name}]
+}
+
+// checkPodLimit refuses an input that implies too many pods, before any is made.
+func (l *loader) checkPodLimit() error {
+	total := len(l.cluster.Pods)
+	for _, w := range l.list {
+		missing := l.missingPods(w)
+		total += missing
+		if total > objects.MaxPods {
+			field := map[string]string{"Job": "spec.parallelism", "DaemonSet": "spec"}[w.kind]
+			return w.entry.Problemf(cmp.Or(field, "spec.replicas"), "%d more pods take the input past the limit of %d", missing, objects.MaxPods)
+		}
+	}
+	return nil
+}
+
+func (l *loader) note(err error) {
+	if problem, found := errors.AsType[manifest.Problem](err); found {
+		l.problems = append(l.problems, problem)
+	}
+}
