@@ -10,7 +10,7 @@ LIBRARY := ./equivalence ./simulator ./orchestrator ./fixtures
 ARCHIVE = scaleupsim_$(shell go env GOOS)_$(shell go env GOARCH)
 EXE = $(shell go env GOEXE)
 
-.PHONY: run build dist test test-live test-browser test-kueue test-kubernetes bench lint instance-types
+.PHONY: run build dist test test-race test-live test-browser test-kueue test-kubernetes bench lint instance-types
 
 run: build
 	bin/simulate $(ARGS)
@@ -26,6 +26,9 @@ dist:
 	tar -czf dist/$(ARCHIVE).tar.gz LICENSE NOTICE README.md -C dist/$(ARCHIVE) simulate$(EXE) kubectl-scaleup$(EXE)
 
 test:
+	go test -race=false ./...
+
+test-race:
 	go test -race ./...
 
 # Starts and stops etcd, kube-apiserver, kube-scheduler and kube-controller-manager on loopback. They and kubectl must be on the PATH.
@@ -68,6 +71,7 @@ instance-types:
 lint:
 	go build ./...
 	go vet -tags $(TAGS) ./...
+	go run ./internal/tools/plaincode
 	golangci-lint run --build-tags $(TAGS) ./...
 	cd test/kueue && go vet -race=false ./... && GOFLAGS= golangci-lint run --disable govet,staticcheck ./...
 	test -z "$$(gofmt -l docs/_fork)"

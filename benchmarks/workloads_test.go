@@ -131,8 +131,8 @@ func simulate(tb testing.TB, input orchestrator.Input, options orchestrator.Opti
 func answerOf(result *orchestrator.Result) answer {
 	got := answer{triggered: len(result.PodsTriggeredScaleUp), awaiting: len(result.PodsAwaitEvaluation)}
 	for _, up := range result.ScaleUps {
-		got.grows = got.grows + up.NodeGroup
-		got.nodes = got.nodes + up.NewSize - up.CurrentSize
+		got.grows += up.NodeGroup
+		got.nodes += up.NewSize - up.CurrentSize
 	}
 	for _, entry := range result.PodsRemainUnschedulable {
 		got.remaining += len(entry.Pods)

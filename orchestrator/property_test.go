@@ -117,8 +117,8 @@ func TestNoLimitIsPassed(t *testing.T) {
 		}
 		var cores, memory int64
 		for _, node := range nodes {
-			cores = cores + node.Status.Capacity.Cpu().Value()
-			memory = memory + node.Status.Capacity.Memory().Value()
+			cores += node.Status.Capacity.Cpu().Value()
+			memory += node.Status.Capacity.Memory().Value()
 		}
 		if options.MaxNodesTotal > 0 {
 			assert.LessOrEqual(t, len(nodes), options.MaxNodesTotal)

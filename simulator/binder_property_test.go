@@ -60,7 +60,7 @@ func changeAndBind(t *testing.T, scheduler *simulator.Scheduler, engine simulato
 		now := binder.Cluster()
 		for _, binding := range bindings {
 			got.Bindings = append(got.Bindings, fmt.Sprint(step, " ", describe(binding)))
-			got.victims = got.victims + len(binding.Victims)
+			got.victims += len(binding.Victims)
 			requireNotOverfull(t, now, binding.Pod)
 		}
 		if at := slices.IndexFunc(now.Pods, func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" }); at >= 0 && len(now.Nodes) > 0 {
@@ -105,7 +105,7 @@ func requireNotOverfull(t *testing.T, cluster simulator.Cluster, bound *v1.Pod) 
 	for _, pod := range cluster.Pods {
 		if pod.Spec.NodeName == node.Name {
 			used = quota.Add(used, resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}))
-			pods = pods + 1
+			pods++
 		}
 	}
 	own := quota.ResourceNames(quota.RemoveZeros(resourcehelper.PodRequests(bound, resourcehelper.PodResourcesOptions{})))
@@ -134,8 +134,8 @@ func TestEnginesBindAndPreemptAlikeAndOverfillNoNode(t *testing.T) {
 		got := changeAndBind(t, scheduler, simulator.Fast, seed)
 		require.Equal(t, want.Bindings, got.Bindings, "seed %d", seed)
 		require.Equal(t, want, got, "seed %d", seed)
-		bound = bound + len(want.Bindings)
-		victims = victims + want.victims
+		bound += len(want.Bindings)
+		victims += want.victims
 	}
 	require.Positive(t, victims)
 	require.Greater(t, bound, victims)

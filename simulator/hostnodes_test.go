@@ -44,8 +44,8 @@ func TestUnschedulableInHostChangesNoPlacement(t *testing.T) {
 		want := placements(t, snapshot.Restart(), left)
 		require.Equal(t, want, placements(t, snapshot.Restart(), slices.Concat(left, unschedulable)), "seed %d", seed)
 		require.Equal(t, want, placements(t, snapshot.Restart(), pending), "seed %d", seed)
-		setAside = setAside + len(unschedulable)
-		placed = placed + len(want)
+		setAside += len(unschedulable)
+		placed += len(want)
 	}
 	require.Positive(t, min(setAside, placed))
 }

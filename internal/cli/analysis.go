@@ -57,7 +57,7 @@ func (e *explainCommand) run(ctx context.Context, paths []string) error {
 		name = paths[0]
 		paths = paths[1:]
 		if len(paths) > 0 && report.IsKind(name) && !isPath(paths[0]) {
-			name = name + "/" + paths[0]
+			name += "/" + paths[0]
 			paths = paths[1:]
 		}
 	}

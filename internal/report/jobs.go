@@ -34,7 +34,7 @@ func (d *Document) jobBatches() []*jobBatch {
 		text := fmt.Sprint(jobStatus(job), jobFacts(job), job.NeverFits)
 		if known := byText[text]; known != nil {
 			known.names = append(known.names, job.Name)
-			known.Pods = known.Pods + job.Pods
+			known.Pods += job.Pods
 			continue
 		}
 		byText[text] = &jobBatch{job, []string{job.Name}}
@@ -145,4 +145,8 @@ func (t *table) provisioningRequests() {
 	if more := len(t.ProvisioningRequests) - mostWorkloads; more > 0 {
 		t.linef(dim, "  and %s; -o json lists them all", words.Count(more, "more request"))
 	}
+}
+
+func stillQueued(job queueing.Job) bool {
+	return job.State != queueing.Admitted && job.State != queueing.Remote
 }

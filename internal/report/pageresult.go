@@ -98,7 +98,7 @@ func (p *page) addStuck(d *Document, summaries []*summary) {
 			stuck.Fixes = append(stuck.Fixes, remark{map[bool]style{false: green, true: yellow}[fix.WeakensPod], fixWords(fix)})
 		}
 		p.Stuck = append(p.Stuck, stuck)
-		p.StuckCount = p.StuckCount + len(c.pods)
+		p.StuckCount += len(c.pods)
 	}
 }
 

@@ -99,7 +99,7 @@ func (c *TypeComparison) describe(name string, groups []string, s *run.Simulatio
 	own := map[string]*v1.Node{}
 	for _, id := range groups {
 		group := h.Last.Group(id)
-		r.Nodes = r.Nodes + group.NewSize
+		r.Nodes += group.NewSize
 		r.unpriced = r.unpriced || group.Info.PricePerHour == nil
 		for _, node := range group.Members {
 			own[node.Name] = node

@@ -65,7 +65,7 @@ func writeYAMLList(w io.Writer, name string, list reflect.Value) error {
 				return err
 			}
 			stretch = append(stretch, item)
-			size = size + len(item)
+			size += len(item)
 		}
 		err = writeYAML(w, stretch)
 	}

@@ -45,7 +45,7 @@ func (s *Simulation) Cost() *ClusterCost {
 			c.UnpricedNodes += nodes
 			return
 		}
-		c.HourlyAtLeast = c.HourlyAtLeast + price.PerHour*float64(nodes)
+		c.HourlyAtLeast += price.PerHour * float64(nodes)
 		sources[price.Source] = true
 	}
 	cost := &ClusterCost{}

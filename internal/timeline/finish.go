@@ -143,7 +143,7 @@ func (s *Simulation) accountGrowth() {
 				continue
 			}
 			listed[group.ID] = true
-			h.Nodes = h.Nodes + added
+			h.Nodes += added
 			h.ScaleUps = append(h.ScaleUps, decision.ScaleUp{NodeGroup: group.ID, CurrentSize: group.NewSize - added, NewSize: group.NewSize, MaxSize: group.MaxSize})
 			if price := group.Info.PricePerHour; price != nil {
 				cost += *price * float64(added)

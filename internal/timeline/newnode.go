@@ -124,7 +124,7 @@ func copyDevices(objects *simulator.Cluster, shape *simulator.Template, node str
 // copyPod also copies the claims by which the pod holds the node's devices.
 func copyPod(objects *simulator.Cluster, shape *simulator.Template, original *v1.Pod, node string) {
 	pod := *original
-	pod.Name = pod.Name + "-" + node
+	pod.Name += "-" + node
 	pod.Spec.NodeName = node
 	pod.UID = types.UID(kube.Key(&pod))
 	pod.Status.ResourceClaimStatuses = slices.Clone(pod.Status.ResourceClaimStatuses)
@@ -137,8 +137,8 @@ func copyPod(objects *simulator.Cluster, shape *simulator.Template, original *v1
 			continue
 		}
 		claim := shape.ResourceClaims[at].DeepCopy()
-		claim.Name = claim.Name + "-" + node
-		claim.UID = claim.UID + types.UID(node)
+		claim.Name += "-" + node
+		claim.UID += types.UID(node)
 		claim.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(&pod, v1.SchemeGroupVersion.WithKind("Pod"))}
 		for j, result := range claim.Status.Allocation.Devices.Results {
 			claim.Status.Allocation.Devices.Results[j].Pool = node + "/" + result.Pool

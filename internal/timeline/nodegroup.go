@@ -124,11 +124,11 @@ func (s *Simulation) arrive(ctx context.Context, now time.Duration) error {
 			continue
 		}
 		if a.requested {
-			g.requested = g.requested - 1
-			g.size = g.size + 1
+			g.requested--
+			g.size++
 		}
 		if g.outOfStock && a.starting == nil {
-			g.size = g.size - 1
+			g.size--
 			g.info.State = decision.StateBackoff
 			if a.added {
 				g.added--

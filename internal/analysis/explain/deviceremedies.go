@@ -31,7 +31,7 @@ func (l *loop) deviceRemedies(requests []resourceapi.DeviceRequest, node *NewNod
 		declared := slices.ContainsFunc(node.ResourceSlices, func(slice *resourceapi.ResourceSlice) bool { return slice.Spec.Driver == driver })
 		if driver != "" && !declared && (declare.Key == "" || declare.Key == driver) {
 			declare.Key = driver
-			declare.To = declare.To + int(min(max(1, count), resourceapi.ResourceSliceMaxDevices))
+			declare.To += int(min(max(1, count), resourceapi.ResourceSliceMaxDevices))
 		}
 	}
 	if declare.Key == "" {

@@ -41,11 +41,11 @@ func (n *NewNode) untolerated(taint v1.Taint) Obstacle {
 	key := strings.ToLower(taint.Key)
 	if slices.ContainsFunc(startupWords, func(word string) bool { return strings.Contains(key, word) }) {
 		// With a toleration, the pod would start before the node can serve it.
-		o.Detail = o.Detail + ", which looks like a start-up taint that the autoscaler was not told of"
+		o.Detail += ", which looks like a start-up taint that the autoscaler was not told of"
 		o.Distance = ordinary / 2.0
 		remedy = change.Change{Action: change.NameStartupTaint, Key: taint.Key}
 	} else if member := n.untainted[taint.Key]; member != "" {
-		o.Detail = o.Detail + fmt.Sprintf(" (the copied member %s has it, and %s does not)", n.copiedFrom, member)
+		o.Detail += fmt.Sprintf(" (the copied member %s has it, and %s does not)", n.copiedFrom, member)
 		o.Distance = ordinary / 2.0
 		o.Remedies = []change.Change{{Action: change.RemoveTaint, NodeGroup: n.group, Key: taint.Key, Value: taint.Value, Effect: taint.Effect}}
 	}

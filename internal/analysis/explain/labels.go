@@ -136,7 +136,7 @@ func (n *NewNode) mismatch(whoNeeds string, r requirement, relax ...change.Actio
 	case labelled:
 		o.Detail += "a new node has " + r.key + "=" + actual
 	default:
-		o.Detail = o.Detail + n.subject() + " has no such label"
+		o.Detail += n.subject() + " has no such label"
 		o.Distance = ordinary
 	}
 	if at := slices.IndexFunc(n.members, r.matches); at >= 0 && !r.namesNode {

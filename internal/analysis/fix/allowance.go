@@ -38,7 +38,7 @@ func (a *allowance) spent() bool { return a.left+a.credit <= a.costliest }
 
 func (a *allowance) charge(t *trial, steps int) {
 	t.steps += steps
-	a.left = a.left - steps
+	a.left -= steps
 	a.costliest = max(a.costliest, t.steps)
 }
 

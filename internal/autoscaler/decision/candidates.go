@@ -152,7 +152,7 @@ func (l *loop) sumUp(estimate *simulator.Estimate, podGroups []*equivalence.PodG
 	for i, group := range estimate.Groups {
 		if packed := len(group.Nodes); packed > 0 {
 			p.packed[i] = packed
-			p.pods = p.pods + packed
+			p.pods += packed
 			p.requested.add(requestsOf(podGroups[i].Pods[0]), packed)
 		}
 	}

@@ -104,7 +104,7 @@ func (f *finder) groupsFor(pool cloudfiles.Pool) (groups []*Group) {
 	id := pool.Name
 	zone := ""
 	if pool.Zonal && len(pool.Zones) > 0 {
-		id = id + "/" + pool.Zones[0]
+		id += "/" + pool.Zones[0]
 		zone = pool.Zones[0]
 	}
 	groups = f.groupsOfPool(pool.Name)

@@ -84,7 +84,7 @@ type tier struct{ upTo, perMyriad int64 }
 func tiered(amount int64, tiers ...tier) int64 {
 	var sum, from int64
 	for _, t := range tiers {
-		sum = sum + max(0, min(amount, t.upTo)-from)*t.perMyriad
+		sum += max(0, min(amount, t.upTo)-from) * t.perMyriad
 		from = t.upTo
 	}
 	return sum / 10_000

@@ -86,7 +86,7 @@ func podPages(t testing.TB, mediaType string, count, perPage int) (handler http.
 		page, size := encoded(t, mediaType, list)
 		pages[token] = page
 		token = list.Continue
-		total = total + size
+		total += size
 	}
 	return func(w http.ResponseWriter, r *http.Request) { pages[r.FormValue("continue")](w, r) }, total
 }

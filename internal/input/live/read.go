@@ -139,7 +139,7 @@ func (r *reading) listOnce(ctx context.Context, url, onlyName string) error {
 	what := path.Base(url)
 	query := map[string]string{"limit": pageSize}
 	if onlyName != "" {
-		what = what + "/" + onlyName
+		what += "/" + onlyName
 		query["fieldSelector"] = fields.OneTermEqualSelector("metadata.name", onlyName).String()
 	}
 	p := &pages{fetch: func(token string) ([]byte, error) {

@@ -98,7 +98,7 @@ func actAsKubelet(t *testing.T, pods corev1.PodInterface, image string) (counts 
 		switch {
 		case pod.Spec.NodeName == "":
 			_, tried := podutil.GetPodCondition(&pod.Status, v1.PodScheduled)
-			counts.pending = counts.pending + 1
+			counts.pending++
 			busy = busy || tried == nil
 		case pod.DeletionTimestamp != nil:
 			busy = true

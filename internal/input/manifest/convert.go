@@ -135,7 +135,7 @@ func (c *converter) appendMerged(merged []member, nodes []*yaml.Node) []member {
 		case yaml.MappingNode:
 			members := c.members(node)
 			merged = append(merged, members...)
-			c.budget = c.budget - len(members)
+			c.budget -= len(members)
 		default:
 			c.fail(node, "<< can merge only maps")
 		}

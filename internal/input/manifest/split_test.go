@@ -13,7 +13,7 @@ func splitAll(t *testing.T, text string) (pieces int, objects []Object) {
 	t.Helper()
 	require.NoError(t, Split(FromBytes("in", []byte(text)), func(piece Piece) error {
 		found, err := piece.Objects()
-		pieces = pieces + 1
+		pieces++
 		objects = append(objects, found...)
 		return err
 	}))

@@ -34,8 +34,8 @@ func (j *jsonStream) Read(p []byte) (int, error) {
 // mark forgets the text before an offset, and returns the line there.
 func (j *jsonStream) mark(offset int64) int {
 	passed := j.kept.Next(int(max(0, offset-j.offset)))
-	j.offset = j.offset + int64(len(passed))
-	j.line = j.line + bytes.Count(passed, []byte{'\n'})
+	j.offset += int64(len(passed))
+	j.line += bytes.Count(passed, []byte{'\n'})
 	return j.line
 }
 
@@ -74,7 +74,7 @@ func skipLogs(text *bufio.Reader) (lines int, err error) {
 			return lines, nil
 		}
 		line, err := text.ReadSlice('\n')
-		lines = lines + bytes.Count(line, []byte{'\n'})
+		lines += bytes.Count(line, []byte{'\n'})
 		inLogs = !bytes.Contains(line, []byte("==== END logs for "))
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) && (inLogs || !errors.Is(err, io.EOF)) {
 			return lines, err

@@ -108,7 +108,7 @@ func (d *yamlDocument) cutItems(nextLine int) error {
 	piece := Piece{Position: d.at(d.itemsLine), text: bytes.Clone(d.text[d.itemsAt:]), isYAML: true, list: d.list}
 	// The head stays, and the document's first line moves so that the rest keeps its numbers.
 	d.text = d.text[:d.itemsAt]
-	d.line = d.line + nextLine - d.itemsLine
+	d.line += nextLine - d.itemsLine
 	d.itemsLine = nextLine
 	return d.emit(piece)
 }

@@ -44,7 +44,7 @@ func (p Piece) yamlProblem(err error) Problem {
 	message := err.Error()
 	if found := yamlErrorLine.FindStringSubmatch(message); found != nil {
 		line, _ := strconv.Atoi(found[1])
-		at.Line = at.Line + max(0, line-1)
+		at.Line += max(0, line-1)
 		message = message[len(found[0]):]
 	}
 	if !utf8.Valid(p.text) {

@@ -91,7 +91,7 @@ func (d *decoder) decodeAll(ctx context.Context, source manifest.Source) ([]*bat
 	err := manifest.Split(source, func(piece manifest.Piece) error {
 		b := batches[len(batches)-1]
 		*b.pieces = append(*b.pieces, piece)
-		b.bytes = b.bytes + piece.Size()
+		b.bytes += piece.Size()
 		if b.bytes >= batchBytes {
 			batches = append(batches, newBatch())
 			dispatch(b)

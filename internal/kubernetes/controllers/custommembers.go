@@ -135,7 +135,7 @@ func (o *ownership) addChild(w *workload) {
 		count = min(*job.Spec.Parallelism, ptr.Deref(job.Spec.Completions, *job.Spec.Parallelism))
 	}
 	set.children = append(set.children, w)
-	set.found = set.found + int(count)
+	set.found += int(count)
 	if count > 0 {
 		set.samples = append(set.samples, sample)
 	}
@@ -165,7 +165,7 @@ func (o *ownership) addPod(pod *v1.Pod) {
 	default:
 		set.others = append(set.others, pod)
 	}
-	set.found = set.found + 1
+	set.found++
 	set.samples = append(set.samples, pod)
 }
 

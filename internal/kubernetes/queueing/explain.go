@@ -46,7 +46,7 @@ func (s *stage) explainWait(j *queuedJob) {
 	}
 	if t.After != nil {
 		j.Uncertain = true
-		j.Detail = j.Detail + "; uncertain, since Kueue would first evict others for " + t.After.Name
+		j.Detail += "; uncertain, since Kueue would first evict others for " + t.After.Name
 		s.diagnostics.Add(diag.NotSimulated.New(diag.Workload(j.Name),
 			"%s needs preemption, which is reported but not carried out, so later verdicts in its Cohort are uncertain", t.After.Name).On("uncertain"))
 	}

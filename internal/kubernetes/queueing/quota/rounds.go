@@ -90,7 +90,7 @@ type round struct {
 
 // run reports whether any head left its line.
 func (r *round) run(lines []*line) (progress bool) {
-	r.number = r.number + 1
+	r.number++
 	r.kept = r.kept[:0]
 	r.keepers = map[*node]*Ticket{}
 	for _, l := range lines {

@@ -75,7 +75,7 @@ func TestACohortIsNeverOverdrawnNorLeftIdle(t *testing.T) {
 		for i := range 4 {
 			nominal := random.Int64N(12)
 			given = append(given, clusterQueue(fmt.Sprint(i), nominal))
-			free = free + nominal
+			free += nominal
 			given[i].Spec.Preemption.ReclaimWithinCohort = []string{kueue.Never, kueue.Any}[random.IntN(2)]
 		}
 		queues := link(given...)

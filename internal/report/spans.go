@@ -6,13 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
-
-func stillQueued(job queueing.Job) bool {
-	return job.State != queueing.Admitted && job.State != queueing.Remote
-}
 
 // rangeWords is empty for a single run.
 func (d *Document) rangeWords() string {
