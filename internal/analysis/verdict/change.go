@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
@@ -25,8 +24,8 @@ type change struct {
 	dormant sets.Set[string]
 	// surroundings says that it alters something that decides whether other workloads' pods can run.
 	surroundings bool
-	// removals are the workloads that it takes out of the manifests.
-	removals diag.List
+	// removed are the workloads that it takes out of the manifests.
+	removed sets.Set[string]
 	// tries picks the templates to try, of those that make no pod today.
 	tries func(controllers.AskKey, controllers.Ask) bool
 }
@@ -38,7 +37,7 @@ func (c *change) notYetMade() *change {
 	return &change{
 		workloads:    func() sets.Set[string] { return nil },
 		surroundings: c.surroundings,
-		removals:     c.removals,
+		removed:      c.removed,
 		tries:        func(_ controllers.AskKey, ask controllers.Ask) bool { return c.surroundings && ask.Replicas > 0 },
 	}
 }
@@ -74,7 +73,7 @@ func changeBetween(before, after *timeline.History) *change {
 		running:      sets.New[string](),
 		dormant:      sets.New[string](),
 		surroundings: surroundingsDiffer(before, after),
-		removals:     removedWorkloads(before, after),
+		removed:      removedWorkloads(before, after),
 	}
 	workloads := sets.New[string]()
 	tried := sets.New[controllers.AskKey]()

@@ -44,7 +44,8 @@ func (q *inquiry) readmitRunningTemplates() error {
 	}
 	trials, err := q.source.Controllers.Replacements()
 	for _, trial := range trials {
-		if len(q.waiting()[trial.Key.Workload]) > 0 { // Its new pods have been judged.
+		isNew := func(pod *v1.Pod) bool { return !q.isFromTheDump(pod) }
+		if slices.ContainsFunc(q.waiting()[trial.Key.Workload], isNew) { // Those have been judged.
 			continue
 		}
 		refusals, _ := q.refusalsOf(trial.Pod)
@@ -74,6 +75,10 @@ func (q *inquiry) try(ctx context.Context, trial controllers.Trial) error {
 		q.add(class.notDumped(workload), 1)
 	}
 	q.examineScheduler(workload, pod, 1, true)
+	if trial.ChangedMark != "" {
+		q.add(diag.NotSimulatedForNewPods.New(diag.Workload(workload),
+			"%s is in a namespace whose %s is changed, and what that does to its pods is not simulated", workload, trial.ChangedMark), 1)
+	}
 	q.checkQuota(trial)
 	for _, r := range q.missingClaims(pod) {
 		if q.source.Controllers.Describes(r.kind) {

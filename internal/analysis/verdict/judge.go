@@ -96,6 +96,8 @@ type inquiry struct {
 	claims func() map[reference]*v1.PersistentVolumeClaim
 	// emptied is the cluster with only the pods that stay on their nodes. It is made when a pod is first tried in it.
 	emptied *simulator.Snapshot
+	// pruned is the cluster without the workloads that the change removes. It too is made on first use.
+	pruned *simulator.Snapshot
 	// schedulers has, by name, whether another scheduler is seen at work.
 	schedulers map[string]bool
 
@@ -114,7 +116,7 @@ func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]co
 	q.claims = sync.OnceValue(func() map[reference]*v1.PersistentVolumeClaim { return claimsOf(h) })
 
 	// 1. What may the input and the run have missed?
-	q.diagnostics = slices.Concat(q.source.Diagnostics, h.Diagnostics, change.removals).Where((*diag.Kind).Bears)
+	q.diagnostics = slices.Concat(q.source.Diagnostics, h.Diagnostics).Where((*diag.Kind).Bears)
 	for _, f := range run.Findings {
 		q.diagnostics.Add(f.Diagnostics...)
 	}
@@ -122,6 +124,7 @@ func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]co
 	q.examineBoundPods()
 	q.examineGroups(run.History.Runs, gates)
 	q.examineSingleLoop()
+	q.examineRemovals()
 
 	// 2. What should run, and does not?
 	q.hopes = q.diagnostics.Where(func(kind *diag.Kind) bool { return kind.Counts(diag.IfAnyPodIsStuck) })

@@ -45,22 +45,31 @@ func TestWhatAnAPIServerOrAKubeletRefuses(t *testing.T) {
 	hook := func(moments, cpu string) string {
 		return marked("annotations: {helm.sh/hook: '"+moments+"'}", job(cpu))
 	}
-	forced := marked("annotations: {kustomize.toolkit.fluxcd.io/force: enabled}", job("2"))
+	force := func(object string) string {
+		return marked("annotations: {kustomize.toolkit.fluxcd.io/force: enabled}", object)
+	}
+	finished := strings.TrimSuffix(dumped(job("9")), "}") + ", status: {conditions: [{type: Complete, status: 'True'}]}}"
+	defaultLimit := object("v1", "LimitRange", "l", "spec: {limits: [{type: Container, default: {cpu: 500m}}]}")
 	checkWhole(t, map[string]wholeCase{
-		"the same selector":          {cluster(2, dumped(byLabel)), byLabel, "Pass"},
-		"another selector":           {cluster(2, dumped(byLabel)), selecting("matchExpressions: [{key: app, operator: Exists}]"), "Fail ChangeRefused(api)"},
-		"the same claim template":    {cluster(2, dumped(stateful("1Gi"))), stateful("1024Mi"), "Pass"},
-		"a larger claim template":    {cluster(2, dumped(stateful("1Gi"))), stateful("2Gi"), "Fail ChangeRefused(db)"},
-		"another Job template":       {cluster(2, dumped(job("1"))), job("2"), "Fail ChangeRefused(migrate)"},
-		"one that Flux forces":       {cluster(2, dumped(job("1"))), forced, "Pass"},
-		"an install hook that ran":   {cluster(2, dumped(job("1"))), hook("post-install", "9"), "Pass"},
-		"one that has not":           {cluster(2), hook("post-install", "9"), "Fail Unschedulable(migrate)"},
-		"a hook for a test":          {cluster(2), hook("test", "9"), "Pass"},
-		"a Pod within the quota":     {cluster(2, quota("pods: 3")), in.Pod("p", "1", "", ""), "Pass"},
-		"a Pod over the quota":       {cluster(2, quota("pods: 2")), in.Pod("p", "1", "", ""), "Fail OverQuota(p)"},
-		"a Pod that fits its node":   {cluster(2), in.Pod("p", "3", "", "nodeName: n1"), "Pass"},
-		"a Pod that does not":        {cluster(2), in.Pod("p", "4", "", "nodeName: n1"), "Fail NoRoom(p)"},
-		"a typo beside the word uid": {cluster(2), deployment("api", 1, "1", "nodeSelecter: {a: uid}"), "Unknown InvalidManifest(api)"},
+		"the same selector":                  {cluster(2, dumped(byLabel)), byLabel, "Pass"},
+		"another selector":                   {cluster(2, dumped(byLabel)), selecting("matchExpressions: [{key: app, operator: Exists}]"), "Fail ChangeRefused(api)"},
+		"the same claim template":            {cluster(2, dumped(stateful("1Gi"))), stateful("1024Mi"), "Pass"},
+		"a larger claim template":            {cluster(2, dumped(stateful("1Gi"))), stateful("2Gi"), "Fail ChangeRefused(db)"},
+		"another Job template":               {cluster(2, dumped(job("1"))), job("2"), "Fail ChangeRefused(migrate)"},
+		"one that Flux forces":               {cluster(2, dumped(job("1"))), force(job("2")), "Pass"},
+		"an install hook that ran":           {cluster(2, dumped(job("1"))), hook("post-install", "1"), "Pass"},
+		"one that is changed since":          {cluster(2, dumped(job("1"))), hook("post-install", "9"), "Fail Unschedulable(migrate)"},
+		"a finished Job that Flux forces":    {cluster(2, finished), force(job("9")), "Pass"},
+		"a selector that Flux forces":        {cluster(2, dumped(byLabel)), force(selecting("matchExpressions: [{key: app, operator: Exists}]")), "Pass"},
+		"a default limit below the request":  {cluster(2, defaultLimit), small, "Fail NotCreated(api)"},
+		"a Pod that its node does not match": {cluster(2), in.Pod("p", "1", "", "nodeName: n1, nodeSelector: {a: b}"), "Fail NoRoom(p)"},
+		"one that has not":                   {cluster(2), hook("post-install", "9"), "Fail Unschedulable(migrate)"},
+		"a hook for a test":                  {cluster(2), hook("test", "9"), "Pass"},
+		"a Pod within the quota":             {cluster(2, quota("pods: 3")), in.Pod("p", "1", "", ""), "Pass"},
+		"a Pod over the quota":               {cluster(2, quota("pods: 2")), in.Pod("p", "1", "", ""), "Fail OverQuota(p)"},
+		"a Pod that fits its node":           {cluster(2), in.Pod("p", "3", "", "nodeName: n1"), "Pass"},
+		"a Pod that does not":                {cluster(2), in.Pod("p", "4", "", "nodeName: n1"), "Fail NoRoom(p)"},
+		"a typo beside the word uid":         {cluster(2), deployment("api", 1, "1", "nodeSelecter: {a: uid}"), "Unknown InvalidManifest(api)"},
 	})
 }
 
@@ -77,8 +86,10 @@ func TestVolumesAndNamespacesOfNewPods(t *testing.T) {
 		"one that is provisioned at once": {cluster(2, storageClass("Immediate")), join(claim("ReadWriteMany"), mounting(1)), "Unknown VolumeToCome(api)"},
 		"one that never was":              {cluster(2, storageClass("Immediate"), dumped(claim("ReadWriteMany"))), mounting(1), "Fail Unschedulable(api)"},
 		"none, beside Karpenter":          {cluster(2, karpenter, otherClaim), mounting(1), "Fail Unschedulable(api)"},
+		"injection turned off":            {cluster(2, dumped(namespace)), join(marked("labels: {istio-injection: disabled}", namespace), small), "Pass"},
 		"injection, as before":            {cluster(2, dumped(injected)), join(injected, small), "Pass"},
 		"injection, and no new pod":       {cluster(2, dumped(namespace)), injected, "Pass"},
+		"injection, and a new CronJob":    {cluster(2, dumped(namespace)), join(injected, cronJob("1", "")), "Unknown NotSimulatedForNewPods(nightly)"},
 		"injection, and a new pod":        {cluster(2, dumped(namespace)), join(injected, small), "Unknown NotSimulatedForNewPods(api)"},
 	})
 }
@@ -107,6 +118,7 @@ func TestTrialsOfWhatComesLater(t *testing.T) {
 func TestWhatAChangeDoesToItsNeighbours(t *testing.T) {
 	web := deployment("web", 2, "1", "")
 	nightly := cronJob("9", "")
+	agent := object("apps/v1", "DaemonSet", "agent", "spec: {"+template("agent", "9", "nodeSelector: {pool: big}")+"}")
 	group := func(cpu string) string { return in.Group("big", cpu, "maxSize: 3") }
 	limitRange := func(most string) string {
 		return object("v1", "LimitRange", "l", "spec: {limits: [{type: Container, max: {cpu: "+most+"}, default: {cpu: 100m}}]}")
@@ -134,6 +146,8 @@ func TestWhatAChangeDoesToItsNeighbours(t *testing.T) {
 		"a CronJob beside a stuck namesake":             {cluster(2, running("nightly", "9", "", "")), cronJob("1", ""), bumped(cronJob("1", "")), "Pass"},
 		"a renamed workload needs its own room":         {full, old, deployment("new", 2, "3", ""), "Unknown RoomMayBeFreed(new)"},
 		"it would not fit there either":                 {full, old, deployment("new", 2, "9", ""), "Fail Unschedulable(new)"},
+		"what is removed frees too little":              {cluster(2, running("tiny", "10m", "", "n1")), deployment("tiny", 1, "10m", ""), needsNode, "Fail Unschedulable(api)"},
+		"a group shrinks below its DaemonSet":           {cluster(2), join(agent, group("16")), join(agent, group("6")), "Fail TemplateCannotRun(agent)"},
 		"a workload is only removed":                    {join(full, running("stuck", "3", "", "")), join(old, web), web, "Pass"},
 		"a claim is removed, and still mounted":         {volumes, join(claim("ReadWriteOnce"), mounting), mounting, "Unknown DeletionNotSimulated(data)"},
 		"the only workload is recreated":                {cluster(2), web, bumped(recreated("web", 2)), "Pass"},
@@ -149,4 +163,23 @@ func TestWhatAChangeDoesToItsNeighbours(t *testing.T) {
 			assert.Equal(t, c.want, brief(status))
 		})
 	}
+}
+
+func TestAStatefulSetWaitsForEveryEarlierPod(t *testing.T) {
+	set := func(replicas string) string {
+		return object("apps/v1", "StatefulSet", "db", "spec: {replicas: "+replicas+", "+template("db", "100m", "")+"}")
+	}
+	pod := func(name, ready string) string {
+		metadata := "uid: " + name + ", labels: {app: db}, ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: db, uid: u, controller: true}]"
+		text := withImage("v1", in.Pod(name, "100m", metadata, "nodeName: n1"))
+		return strings.TrimSuffix(text, "}") + ", status: {phase: Running, conditions: [{type: Ready, status: '" + ready + "'}]}}"
+	}
+	dump := func(first, second string) string {
+		return cluster(2, dumped(set("2")), pod("db-0", first), pod("db-1", second))
+	}
+	checkWhole(t, map[string]wholeCase{
+		"all are ready":     {dump("True", "True"), set("3"), "Pass"},
+		"the first is not":  {dump("False", "True"), set("3"), "Unknown PodsMayNotStart(db)"},
+		"the second is not": {dump("True", "False"), set("3"), "Unknown PodsMayNotStart(db)"},
+	})
 }

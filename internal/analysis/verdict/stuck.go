@@ -127,8 +127,7 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 	case hope.Kind == diag.OtherProvisioner:
 		return !q.lacksAClaim(stuck.pods[0]), nil
 	case hope.Kind == diag.RoomMayBeFreed:
-		fits, _, err := q.tryInEmptyCluster(ctx, stuck.pods[0], simulator.Cluster{})
-		return fits && !q.lacksAClaim(stuck.pods[0]), err
+		return q.fitsAfterRemovals(ctx, stuck.pods[0])
 	case len(groups) == 0 && (forSome || hope.Kind == diag.NotAtRest):
 		fits, _, err := q.tryInEmptyCluster(ctx, withoutReferences(stuck.pods[0]), simulator.Cluster{})
 		return fits, err

@@ -33,7 +33,11 @@ func stubOf(entry *objects.Entry) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	metadata["annotations"] = map[string]any{objects.BodyDigestAnnotation: object.BodyDigest()}
+	annotations := map[string]any{}
+	for key, value := range object.StubAnnotations() {
+		annotations[key] = value
+	}
+	metadata["annotations"] = annotations
 	parts := map[string]any{"apiVersion": object.APIVersion(), "kind": entry.Kind, "metadata": metadata}
 	return shareable.Kinds()["custom"].Keep(parts), nil
 }

@@ -15,6 +15,7 @@ const jobManifest = `apiVersion: batch/v1
 kind: Job
 metadata: {name: migrate}
 spec:
+  podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [42]}}]}
   template:
     metadata: {labels: {app: migrate}}
     spec:

@@ -1,6 +1,7 @@
 package capture_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,5 +33,14 @@ func TestACaptureRecordsThatTheAutoscalerIsDownUntilAManifestStartsIt(t *testing
 		text := captureOf(t, dump)
 		assert.Contains(t, diagnosticsOf(t, text).Warnings()[0], want)
 		assert.Empty(t, diagnosticsOf(t, text, running).Where((*diag.Kind).Bears))
+	}
+}
+
+func TestRestatingAnAutoscalerThatIsDownDoesNotStartIt(t *testing.T) {
+	dump := autoscalerDeployment("1", "--v=4", "unavailableReplicas: 1")
+	restated := strings.Replace(autoscalerDeployment("1", "--v=4", ""), ", uid: u", "", 1)
+	for _, text := range []string{dump, captureOf(t, dump)} {
+		assert.Contains(t, diagnosticsOf(t, text, restated).Warnings()[0], "has no pod that is ready")
+		assert.Empty(t, diagnosticsOf(t, text, strings.Replace(restated, "--v=4", "--v=5", 1)))
 	}
 }

@@ -84,7 +84,7 @@ func FromDeployment(store *objects.Store, diagnostics *diag.List) []Arg {
 	}
 	if *objects.ReplicasOf(used.entry.Object) == 0 {
 		warn("is scaled to 0, so no node comes until the autoscaler runs again")
-	} else if status := used.entry.Object.(*appsv1.Deployment).Status; status.UnavailableReplicas > 0 && status.ReadyReplicas == 0 {
+	} else if status := used.status(); status.UnavailableReplicas > 0 && status.ReadyReplicas == 0 {
 		warn("has no pod that is ready, so no node comes until the autoscaler runs again")
 	} else if len(found) > 1 && *objects.ReplicasOf(found[len(found)-2].entry.Object) > 0 {
 		warn("its flags are used, and not those of %s, which runs an autoscaler too", found[len(found)-2].entry)
@@ -111,9 +111,34 @@ func FromDeployment(store *objects.Store, diagnostics *diag.List) []Arg {
 	return used.withImplied(usable)
 }
 
-// HasDeployment reports whether the input has the command line of one of these Deployments, named namespace/name.
-func HasDeployment(store *objects.Store, names []string) bool {
-	return slices.ContainsFunc(installations(store), func(found installation) bool { return slices.Contains(names, found.entry.Name()) })
+// restarts reports whether a later file gives the autoscaler new pods, or is a later dump, so that its earlier state no longer holds.
+func (i installation) restarts() bool {
+	deployed := i.entry.Deployed()
+	if deployed == i.entry {
+		return false
+	}
+	wasStopped := *objects.ReplicasOf(deployed.Object) == 0
+	return i.entry.Created || wasStopped || !objects.SameTemplate(objects.TemplateOf(deployed.Object), objects.TemplateOf(i.entry.Object))
+}
+
+// status is the dump's, as long as a manifest only restates the Deployment.
+func (i installation) status() appsv1.DeploymentStatus {
+	entry := i.entry
+	if !i.restarts() {
+		entry = entry.Deployed()
+	}
+	return entry.Object.(*appsv1.Deployment).Status
+}
+
+// Restarted names, as namespace/name, the autoscaler's Deployments that a later file starts anew.
+func Restarted(store *objects.Store) []string {
+	var names []string
+	for _, found := range installations(store) {
+		if found.restarts() {
+			names = append(names, found.entry.Name())
+		}
+	}
+	return names
 }
 
 var statusNameFlag = regexp.MustCompile(`(?m)^-*status-config-map-name[=\n](.*)$`)

@@ -26,6 +26,8 @@ type Entry struct {
 	PriorityOmitted bool
 	// Unnamed means that it came with neither a name nor a generateName.
 	Unnamed bool
+	// RunsAgain means that a deployment tool deletes the Job of this name, and makes it anew.
+	RunsAgain bool
 	// Replaced is the object of the same name that this one was laid over.
 	Replaced *Entry
 }

@@ -3,46 +3,58 @@ package objects
 import (
 	"regexp"
 
-	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // HelmHookAnnotation lists the moments at which Helm makes an object.
 const HelmHookAnnotation = "helm.sh/hook"
 
-// remaking has the annotations under which a deployment tool deletes a Job and makes it anew, each with the values that say so.
-var remaking = map[string]*regexp.Regexp{
-	HelmHookAnnotation:                  regexp.MustCompile(`\b(pre|post)-upgrade\b`),
-	"argocd.argoproj.io/hook":           regexp.MustCompile(`\b(Pre|Post)?Sync\b`),
-	"argocd.argoproj.io/sync-options":   regexp.MustCompile(`\bForce=true\b`),
-	"kustomize.toolkit.fluxcd.io/force": regexp.MustCompile(`(?i)^enabled$`),
-}
+// annotationValues has annotations, each with a pattern for the values that count.
+type annotationValues map[string]*regexp.Regexp
 
-var installHook = regexp.MustCompile(`\b(pre|post)-install\b`)
-
-// RunsAgain reports whether an entry is the manifest of a Job that is made anew when it is deployed.
-func (e *Entry) RunsAgain() bool {
-	job, is := e.Object.(*batchv1.Job)
-	if !is || e.Created {
-		return false
-	}
-	for annotation, values := range remaking {
-		if values.MatchString(job.Annotations[annotation]) {
+func (values annotationValues) match(e *Entry) bool {
+	for annotation, pattern := range values {
+		if pattern.MatchString(e.Object.GetAnnotations()[annotation]) {
 			return true
 		}
 	}
 	return false
 }
 
-// isIdleHook reports whether Helm renders a Job or a Pod and does not make it now: it is for a test,
-// a deletion, a rollback, or an installation that is over.
-func (s *Store) isIdleHook(e *Entry) bool {
-	moments := e.Object.GetAnnotations()[HelmHookAnnotation]
-	if moments == "" || e.Created || e.Kind != "Job" && e.Kind != "Pod" {
+// alwaysRemade marks what a deployment tool deletes and makes anew each time.
+var alwaysRemade = annotationValues{
+	HelmHookAnnotation:                regexp.MustCompile(`\b(pre|post)-upgrade\b`),
+	"argocd.argoproj.io/hook":         regexp.MustCompile(`\b(Pre|Post)?Sync\b`),
+	"argocd.argoproj.io/sync-options": regexp.MustCompile(`\bForce=true\b`),
+}
+
+// remadeIfChanged marks what is made anew in the place of a refused update. Helm leaves an install hook alone, but Argo CD runs it.
+var remadeIfChanged = annotationValues{
+	HelmHookAnnotation:                  regexp.MustCompile(`\b(pre|post)-install\b`),
+	"kustomize.toolkit.fluxcd.io/force": regexp.MustCompile(`(?i)^enabled$`),
+}
+
+// IsForced reports whether a manifest's object is made anew where an update would be refused.
+func (e *Entry) IsForced() bool {
+	return !e.Created && (alwaysRemade.match(e) || remadeIfChanged.match(e))
+}
+
+// runsAgain reports whether the entry is the manifest of a Job that starts from nothing. old is the one of its name, or nil.
+func (e *Entry) runsAgain(old *Entry) bool {
+	if e.Kind != "Job" || TemplateOf(e.Object) == nil || !e.IsForced() {
 		return false
 	}
-	if e.RunsAgain() || remaking[HelmHookAnnotation].MatchString(moments) {
-		return false
+	if old == nil || alwaysRemade.match(e) {
+		return true
 	}
-	earlier := s.Find(e.Group, e.Kind, e.Object.GetNamespace(), e.Object.GetName())
-	return !installHook.MatchString(moments) || earlier != nil && earlier.Created
+	running := TemplateOf(old.Object)
+	wanted := *TemplateOf(e.Object)
+	wanted.Labels = labels.Merge(running.Labels, wanted.Labels) // The cluster adds some.
+	return old.RunsAgain || !SameTemplate(running, &wanted)
+}
+
+// isIdleHook reports whether a Job or a Pod is one that Helm renders, and makes only for a test, a deletion or a rollback.
+func (e *Entry) isIdleHook() bool {
+	isHook := !e.Created && e.Object.GetAnnotations()[HelmHookAnnotation] != ""
+	return isHook && (e.Kind == "Job" || e.Kind == "Pod") && !e.IsForced()
 }

@@ -154,7 +154,9 @@ func (s *Store) add(entry *Entry) error {
 			return err
 		}
 	}
-	if old := s.Put(entry); old != nil && (!old.Created || !entry.RunsAgain()) {
+	old := s.Put(entry)
+	entry.RunsAgain = entry.runsAgain(old)
+	if old != nil && (!old.Created || !entry.RunsAgain) {
 		entry.Replaced = old
 		inherit(object, old.Object)
 		return nil

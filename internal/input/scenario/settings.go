@@ -30,10 +30,11 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 	s.PassedOver = map[string]int{}
 	maps.Copy(s.PassedOver, store.PassedOver)
 	configSource := ""
-	// A manifest of the autoscaler's Deployment outdates what a capture has recorded of it.
-	s.Diagnostics = slices.DeleteFunc(s.Diagnostics, func(d diag.Diagnostic) bool {
-		return d.Kind == diag.AutoscalerDiffers && flags.HasDeployment(store, d.Names("Deployment"))
-	})
+	for _, name := range flags.Restarted(store) { // What a capture has recorded of it is outdated.
+		s.Diagnostics = slices.DeleteFunc(s.Diagnostics, func(d diag.Diagnostic) bool {
+			return d.Kind == diag.AutoscalerDiffers && slices.Contains(d.Names("Deployment"), name)
+		})
+	}
 	s.Args = flags.FromDeployment(store, &s.Diagnostics)
 	for autoscaler, entry := range objects.Each[*apis.Autoscaler](store) {
 		if err := s.overlayArgs(autoscaler.Spec.Args, entry, "spec.args"); err != nil {

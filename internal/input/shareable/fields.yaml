@@ -22,6 +22,8 @@ parts:
   - &podClaim {name, resourceClaimName, resourceClaimTemplateName}
 
   - &annotations
+    scaleupsim/annotation-digests:
+    scaleupsim/applied-digest:
     scaleupsim/body-digest:
     scaleupsim/new:
     scaleupsim/outdated:

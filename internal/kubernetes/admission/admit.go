@@ -189,12 +189,30 @@ func (a *Admitter) applyResourceDefaults(pod *v1.Pod, origin *objects.Entry) err
 // RefusingRange names a LimitRange that an admitted pod is outside of. It is empty if there is none.
 func (a *Admitter) RefusingRange(pod *v1.Pod) string {
 	for _, limitRange := range a.limitRanges[pod.Namespace] {
+		if defaultsBelowRequest(limitRange, pod) {
+			return limitRange.Name
+		}
 		var internal core.Pod
 		if coredefaults.Convert_v1_PodSpec_To_core_PodSpec(&pod.Spec, &internal.Spec, nil) == nil && limitranger.PodValidateLimitFunc(limitRange, &internal) != nil {
 			return limitRange.Name
 		}
 	}
 	return ""
+}
+
+// defaultsBelowRequest reports whether the range has given a container a limit that its request exceeds, which is invalid.
+func defaultsBelowRequest(limitRange *v1.LimitRange, pod *v1.Pod) bool {
+	for container := range kube.Containers(&pod.Spec) {
+		for _, item := range limitRange.Spec.Limits {
+			for name, limit := range item.Default {
+				request := container.Resources.Requests[name]
+				if limit.Equal(container.Resources.Limits[name]) && request.Cmp(limit) > 0 {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // WithLabels returns a copy of an admitted pod, as if it had been admitted with these labels too.

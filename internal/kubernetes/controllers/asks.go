@@ -57,7 +57,7 @@ func (w *workload) askKey() AskKey {
 
 func (w *workload) ask() Ask {
 	replicas := w.replicas
-	if w.dormancy == whenScaledUp {
+	if w.dormancy == whenScaledUp || w.dormancy != "" && w.kind == "DaemonSet" {
 		replicas = 1
 	}
 	return Ask{w.origin, w.template, replicas, w.dormancy != ""}

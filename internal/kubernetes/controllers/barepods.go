@@ -1,9 +1,8 @@
 package controllers
 
 import (
-	"slices"
-
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -63,6 +62,10 @@ func (l *loader) chargeBarePod(ns *namespace, pod *v1.Pod) {
 }
 
 func (l *loader) checkNamedNodes(present []*v1.Pod) {
+	neighbours := map[string][]*v1.Pod{}
+	for _, pod := range present {
+		neighbours[pod.Spec.NodeName] = append(neighbours[pod.Spec.NodeName], pod)
+	}
 	infos := map[string]*framework.NodeInfo{}
 	for _, pod := range l.newBarePods {
 		name := pod.Spec.NodeName
@@ -71,14 +74,14 @@ func (l *loader) checkNamedNodes(present []*v1.Pod) {
 			continue
 		}
 		if infos[name] == nil {
-			neighbours := slices.DeleteFunc(slices.Clone(present), func(other *v1.Pod) bool { return other.Spec.NodeName != name })
-			infos[name] = framework.NewNodeInfo(neighbours...)
+			infos[name] = framework.NewNodeInfo(neighbours[name]...)
 			infos[name].SetNode(node.Object.(*v1.Node))
 		}
-		if kube.HasRoom(infos[name], pod) {
+		matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(infos[name].Node()) // The terms were checked when they were read.
+		if matches && kube.HasRoom(infos[name], pod) {
 			infos[name].AddPod(pod)
 		} else {
-			l.diagnostics.Add(l.entryOf(pod).Diagnose(diag.NoRoom, "spec.nodeName", "the kubelet of %s has no room for it", name))
+			l.diagnostics.Add(l.entryOf(pod).Diagnose(diag.NoRoom, "spec.nodeName", "the kubelet of %s would refuse it, for its requests or its selector", name))
 		}
 	}
 }

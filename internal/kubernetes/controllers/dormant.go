@@ -89,6 +89,8 @@ type Trial struct {
 	Made simulator.Cluster
 	// MayMatchNothing marks a DaemonSet that has no pod to lose, and so does no harm if it is for no group.
 	MayMatchNothing bool
+	// ChangedMark names a label or an annotation of its namespace that a manifest changes, and that bears on new pods.
+	ChangedMark string
 	// Quota names a ResourceQuota that would refuse the pod even with nothing used.
 	Quota string
 }
@@ -107,8 +109,9 @@ func (ws *Workloads) Replacements() ([]Trial, error) {
 
 func (ws *Workloads) trialsOf(workloads []*workload) ([]Trial, error) {
 	var trials []Trial
+	namespaces := ws.newNamespaces()
 	for _, w := range workloads {
-		trial, err := ws.trialOf(w)
+		trial, err := ws.trialOf(w, namespaces[w.namespace])
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +120,7 @@ func (ws *Workloads) trialsOf(workloads []*workload) ([]Trial, error) {
 	return trials, nil
 }
 
-func (ws *Workloads) trialOf(w *workload) (Trial, error) {
+func (ws *Workloads) trialOf(w *workload, ns *namespace) (Trial, error) {
 	admitter := ws.admitter.WithDiagnostics(&diag.List{})
 	model, err := w.newModel(admitter)
 	if err != nil {
@@ -136,8 +139,9 @@ func (ws *Workloads) trialOf(w *workload) (Trial, error) {
 	maker := newMaker(ws.store, admitter, &simulator.Cluster{})
 	trial := Trial{Key: w.askKey(), When: cmp.Or(w.dormancy, whenReplaced), Pod: maker.addPod(pod)}
 	trial.MayMatchNothing = w.dormancy == whenNodesCome
+	trial.ChangedMark = ws.changedNamespaceMark(w.namespace)
 	trial.Made = maker.made
-	if ns := ws.newNamespaces()[pod.Namespace]; ns != nil {
+	if ns != nil {
 		trial.Quota, _ = ns.quotas.Refusal(pod)
 	}
 	return trial, nil

@@ -14,7 +14,11 @@ import (
 // refuseImmutableChanges finds the manifests that an API server would not lay over the dump's workload.
 func (l *loader) refuseImmutableChanges() {
 	for _, w := range l.list {
-		if w.isPodSet || w.entry.Created || !w.deployed().Created {
+		if w.isPodSet || w.entry.Replaced == nil || !w.deployed().Created {
+			continue
+		}
+		remade := w.entry.IsForced() || w.object().GetUID() != w.deployed().Object.GetUID()
+		if remade {
 			continue
 		}
 		if field := changedImmutableField(w.deployed().Object, w.object()); field != "" {

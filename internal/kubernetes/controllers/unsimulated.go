@@ -38,7 +38,7 @@ func (l *loader) warnOfUnsimulated() {
 		}
 		if l.waitsBehindUnreadyPod(w) {
 			l.diagnostics.Add(w.origin.Diagnose(diag.PodsMayNotStart, "spec.replicas",
-				"makes its next pod only once the last is ready; that one is taken to be starting, but if it keeps failing no more come"))
+				"makes its next pod only once the others are ready; one that is not is taken to be starting, but if it keeps failing no more come"))
 		}
 		if mark := l.changedNamespaceMark(w.namespace); mark != "" {
 			l.diagnostics.Add(w.origin.Diagnose(diag.NotSimulatedForNewPods, "",
@@ -49,22 +49,33 @@ func (l *loader) warnOfUnsimulated() {
 
 // admissionMarks are the labels and annotations of a namespace under which its pods are altered or refused.
 var admissionMarks = []string{
-	"istio-injection", "istio.io/rev", "linkerd.io/inject", "pod-security.kubernetes.io/enforce", "scheduler.alpha.kubernetes.io/node-selector",
+	"istio-injection", "istio.io/rev", "linkerd.io/inject", "pod-security.kubernetes.io/enforce", nodeSelectorMark,
 }
 
+const nodeSelectorMark = "scheduler.alpha.kubernetes.io/node-selector"
+
+// offValues turn such a mark off.
+var offValues = []string{"", "disabled", "privileged"}
+
 // changedNamespaceMark names one that a manifest sets, and that the dump has otherwise.
-func (l *loader) changedNamespaceMark(namespace string) string {
-	entry := l.store.Find("", "Namespace", "", namespace)
-	if entry == nil || entry.Replaced == nil || !entry.Deployed().Created {
+func (ws *Workloads) changedNamespaceMark(namespace string) string {
+	entry := ws.store.Find("", "Namespace", "", namespace)
+	if entry == nil || !entry.IsManifest() {
 		return ""
 	}
 	marksOf := func(e *objects.Entry) labels.Set {
 		return labels.Merge(e.Object.GetLabels(), e.Object.GetAnnotations())
 	}
 	wanted := marksOf(entry)
+	if !entry.Deployed().Created { // What a webhook does to a new namespace's pods is beyond any verdict, and a selector is not.
+		if wanted[nodeSelectorMark] != "" {
+			return nodeSelectorMark
+		}
+		return ""
+	}
 	deployed := marksOf(entry.Deployed())
 	for _, mark := range admissionMarks {
-		if wanted.Has(mark) && wanted[mark] != deployed[mark] {
+		if !slices.Contains(offValues, wanted[mark]) && wanted[mark] != deployed[mark] {
 			return mark
 		}
 	}
@@ -73,10 +84,10 @@ func (l *loader) changedNamespaceMark(namespace string) string {
 
 func (l *loader) waitsBehindUnreadyPod(w *workload) bool {
 	set, is := w.object().(*appsv1.StatefulSet)
-	if !is || set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement || w.rolls() || w.currentPod == nil {
+	if !is || set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement || w.rolls() {
 		return false
 	}
-	return l.missingPods(w) > 0 && slices.ContainsFunc(w.currentPod.Status.Conditions, objects.SaysUnready)
+	return l.missingPods(w) > 0 && l.running[w].unready
 }
 
 // sharedClaim names a claim that attaches to one node, and that a Deployment's new pods need beside its others.

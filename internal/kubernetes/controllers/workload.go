@@ -58,6 +58,8 @@ func (w *workload) object() metav1.Object {
 // runningPods sums up a workload's pods in the input.
 type runningPods struct {
 	active, succeeded int
+	// unready means that one of them runs and is not ready.
+	unready bool
 	// newest has one pod of each revision.
 	newest []*v1.Pod
 }
@@ -87,6 +89,7 @@ func (l *loader) countPods() {
 			continue
 		}
 		pods.active++
+		pods.unready = pods.unready || slices.ContainsFunc(pod.Status.Conditions, objects.SaysUnready)
 		if at := slices.IndexFunc(pods.newest, func(other *v1.Pod) bool { return revisionOf(other) == revisionOf(pod) }); at < 0 {
 			pods.newest = append(pods.newest, pod)
 		} else if pods.newest[at].CreationTimestamp.Before(&pod.CreationTimestamp) {
@@ -128,7 +131,7 @@ func (l *loader) replicasOf(w *workload) int {
 	pods := l.running[w]
 	switch object := w.object().(type) {
 	case *batchv1.Job:
-		if w.entry.RunsAgain() { // The pods that have succeeded are an earlier run's.
+		if w.entry.RunsAgain { // The pods that have succeeded are an earlier run's.
 			return jobPods(object, 0)
 		}
 		return jobPods(object, pods.succeeded)

@@ -29,9 +29,8 @@ func refusedOverCapture(old, job *batchv1.Job) []string {
 }
 
 func asCaptured(job *batchv1.Job, withImages bool) *batchv1.Job {
-	captured := new(*job)
+	captured := &batchv1.Job{ObjectMeta: job.ObjectMeta, Spec: shareable.JobSpec(&job.Spec), Status: job.Status}
 	template := &captured.Spec.Template
-	*template = shareable.Template(&job.Spec.Template)
 	delete(template.Annotations, objects.DigestAnnotation)
 	if withImages {
 		objects.CopyImages(&template.Spec, &job.Spec.Template.Spec, objects.ImageDigest)

@@ -1,0 +1,30 @@
+package verdict
+
+import (
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
+)
+
+// surroundingKinds decide whether a workload's pods are admitted, or can ever get a node.
+var surroundingKinds = sets.New("NodeGroup", "Node", "LimitRange", "ResourceQuota", "PriorityClass", "RuntimeClass", "StorageClass", "PersistentVolumeClaim")
+
+func surroundingsDiffer(before, after *timeline.History) bool {
+	was := before.Source().Controllers.Store()
+	is := after.Source().Controllers.Store()
+	return hasOtherSurroundings(was, is) || hasOtherSurroundings(is, was)
+}
+
+func hasOtherSurroundings(store, other *objects.Store) bool {
+	return slices.ContainsFunc(store.Entries, func(entry *objects.Entry) bool {
+		if !surroundingKinds.Has(entry.Kind) {
+			return false
+		}
+		like := other.Find(entry.Group, entry.Kind, entry.Object.GetNamespace(), entry.Object.GetName())
+		return like == nil || !reflect.DeepEqual(entry.Object, like.Object)
+	})
+}
