@@ -20,8 +20,6 @@ const shortestInterval = time.Second
 // scheduleNextTick moves the clock to the next tick in which something can happen, or ends the run.
 func (s *Simulation) scheduleNextTick(context.Context) error {
 	h := s.history
-	s.recordTick()
-
 	tooYoung := h.Last.Pending.Ignored[decision.IgnoredTooYoung]
 	if len(tooYoung) > 0 { // They age, even if the cluster stays as it is.
 		s.outdated = true
@@ -49,7 +47,7 @@ func (s *Simulation) scheduleNextTick(context.Context) error {
 }
 
 // recordTick keeps the first tick, and those in which something happened.
-func (s *Simulation) recordTick() {
+func (s *Simulation) recordTick(context.Context) error {
 	h := s.history
 	s.tick.Seconds = s.now.Seconds()
 	s.tick.Nodes = len(h.Last.Input.Cluster.Nodes)
@@ -59,6 +57,7 @@ func (s *Simulation) recordTick() {
 		h.Elapsed = s.now
 	}
 	s.tick = Tick{}
+	return nil
 }
 
 // dueTimes are those from which a tick may differ from this one.

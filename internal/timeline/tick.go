@@ -15,12 +15,13 @@ var tickOverTime = []step{
 	(*Simulation).settle,
 	(*Simulation).runAutoscaler,
 	(*Simulation).requestNodes,
+	(*Simulation).recordTick,
 	(*Simulation).scheduleNextTick,
 }
 
 // oneLoop is all of a run in which no node arrives and no pod is bound.
 var oneLoop = []step{
-	(*Simulation).replaceDisruptedPods,
+	(*Simulation).actOnDisruptions,
 	(*Simulation).runAutoscaler,
 	(*Simulation).stop,
 }
@@ -64,8 +65,8 @@ func (s *Simulation) settle(ctx context.Context) error {
 	}
 }
 
-// replaceDisruptedPods gives the controllers one step, if a what-if has changed the input's cluster.
-func (s *Simulation) replaceDisruptedPods(ctx context.Context) error {
+// actOnDisruptions drains what it can and gives the controllers one step, if a what-if has changed the input's cluster.
+func (s *Simulation) actOnDisruptions(ctx context.Context) error {
 	if s.cluster == nil {
 		return nil
 	}

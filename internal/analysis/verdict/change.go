@@ -73,7 +73,7 @@ func changeBetween(before, after *timeline.History) *change {
 		running:      sets.New[string](),
 		dormant:      sets.New[string](),
 		surroundings: surroundingsDiffer(before, after),
-		removed:      removedWorkloads(before, after),
+		removed:      removedNames(before, after),
 	}
 	workloads := sets.New[string]()
 	tried := sets.New[controllers.AskKey]()

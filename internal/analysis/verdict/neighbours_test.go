@@ -49,27 +49,31 @@ func TestWhatAnAPIServerOrAKubeletRefuses(t *testing.T) {
 		return marked("annotations: {kustomize.toolkit.fluxcd.io/force: enabled}", object)
 	}
 	finished := strings.TrimSuffix(dumped(job("9")), "}") + ", status: {conditions: [{type: Complete, status: 'True'}]}}"
+	runningJobPod := in.Pod("migrate-x", "1", "uid: x, ownerReferences: [{apiVersion: batch/v1, kind: Job, name: migrate, uid: u, controller: true}]", "nodeName: n1")
 	defaultLimit := object("v1", "LimitRange", "l", "spec: {limits: [{type: Container, default: {cpu: 500m}}]}")
 	checkWhole(t, map[string]wholeCase{
-		"the same selector":                  {cluster(2, dumped(byLabel)), byLabel, "Pass"},
-		"another selector":                   {cluster(2, dumped(byLabel)), selecting("matchExpressions: [{key: app, operator: Exists}]"), "Fail ChangeRefused(api)"},
-		"the same claim template":            {cluster(2, dumped(stateful("1Gi"))), stateful("1024Mi"), "Pass"},
-		"a larger claim template":            {cluster(2, dumped(stateful("1Gi"))), stateful("2Gi"), "Fail ChangeRefused(db)"},
-		"another Job template":               {cluster(2, dumped(job("1"))), job("2"), "Fail ChangeRefused(migrate)"},
-		"one that Flux forces":               {cluster(2, dumped(job("1"))), force(job("2")), "Pass"},
-		"an install hook that ran":           {cluster(2, dumped(job("1"))), hook("post-install", "1"), "Pass"},
-		"one that is changed since":          {cluster(2, dumped(job("1"))), hook("post-install", "9"), "Fail Unschedulable(migrate)"},
-		"a finished Job that Flux forces":    {cluster(2, finished), force(job("9")), "Pass"},
-		"a selector that Flux forces":        {cluster(2, dumped(byLabel)), force(selecting("matchExpressions: [{key: app, operator: Exists}]")), "Pass"},
-		"a default limit below the request":  {cluster(2, defaultLimit), small, "Fail NotCreated(api)"},
-		"a Pod that its node does not match": {cluster(2), in.Pod("p", "1", "", "nodeName: n1, nodeSelector: {a: b}"), "Fail NoRoom(p)"},
-		"one that has not":                   {cluster(2), hook("post-install", "9"), "Fail Unschedulable(migrate)"},
-		"a hook for a test":                  {cluster(2), hook("test", "9"), "Pass"},
-		"a Pod within the quota":             {cluster(2, quota("pods: 3")), in.Pod("p", "1", "", ""), "Pass"},
-		"a Pod over the quota":               {cluster(2, quota("pods: 2")), in.Pod("p", "1", "", ""), "Fail OverQuota(p)"},
-		"a Pod that fits its node":           {cluster(2), in.Pod("p", "3", "", "nodeName: n1"), "Pass"},
-		"a Pod that does not":                {cluster(2), in.Pod("p", "4", "", "nodeName: n1"), "Fail NoRoom(p)"},
-		"a typo beside the word uid":         {cluster(2), deployment("api", 1, "1", "nodeSelecter: {a: uid}"), "Unknown InvalidManifest(api)"},
+		"the same selector":                     {cluster(2, dumped(byLabel)), byLabel, "Pass"},
+		"another selector":                      {cluster(2, dumped(byLabel)), selecting("matchExpressions: [{key: app, operator: Exists}]"), "Fail ChangeRefused(api)"},
+		"the same claim template":               {cluster(2, dumped(stateful("1Gi"))), stateful("1024Mi"), "Pass"},
+		"a larger claim template":               {cluster(2, dumped(stateful("1Gi"))), stateful("2Gi"), "Fail ChangeRefused(db)"},
+		"another Job template":                  {cluster(2, dumped(job("1"))), job("2"), "Fail ChangeRefused(migrate)"},
+		"one that Flux forces":                  {cluster(2, dumped(job("1"))), force(job("2")), "Pass"},
+		"an install hook that ran":              {cluster(2, dumped(job("1"))), hook("post-install", "1"), "Pass"},
+		"one that is changed since":             {cluster(2, dumped(job("1"))), hook("post-install", "9"), "Fail Unschedulable(migrate)"},
+		"a forced Job whose last run goes on":   {cluster(2, dumped(job("1")), runningJobPod), force(job("9")), "Fail Unschedulable(migrate)"},
+		"a forced Job with more completions":    {cluster(2, dumped(job("1"))), force(with("completions: 2", job("1"))), "Pass"},
+		"a Pod of an installation that is over": {cluster(2, in.Pod("p", "1", "uid: p", "nodeName: n1")), in.Pod("p", "9", "annotations: {helm.sh/hook: post-install}", ""), "Pass"},
+		"a finished Job that Flux forces":       {cluster(2, finished), force(job("9")), "Pass"},
+		"a selector that Flux forces":           {cluster(2, dumped(byLabel)), force(selecting("matchExpressions: [{key: app, operator: Exists}]")), "Unknown NotSimulated(api)"},
+		"a default limit below the request":     {cluster(2, defaultLimit), small, "Fail NotCreated(api)"},
+		"a Pod that its node does not match":    {cluster(2), in.Pod("p", "1", "", "nodeName: n1, nodeSelector: {a: b}"), "Fail NoRoom(p)"},
+		"one that has not":                      {cluster(2), hook("post-install", "9"), "Fail Unschedulable(migrate)"},
+		"a hook for a test":                     {cluster(2), hook("test", "9"), "Pass"},
+		"a Pod within the quota":                {cluster(2, quota("pods: 3")), in.Pod("p", "1", "", ""), "Pass"},
+		"a Pod over the quota":                  {cluster(2, quota("pods: 2")), in.Pod("p", "1", "", ""), "Fail OverQuota(p)"},
+		"a Pod that fits its node":              {cluster(2), in.Pod("p", "3", "", "nodeName: n1"), "Pass"},
+		"a Pod that does not":                   {cluster(2), in.Pod("p", "4", "", "nodeName: n1"), "Fail NoRoom(p)"},
+		"a typo beside the word uid":            {cluster(2), deployment("api", 1, "1", "nodeSelecter: {a: uid}"), "Unknown InvalidManifest(api)"},
 	})
 }
 
@@ -118,6 +122,7 @@ func TestTrialsOfWhatComesLater(t *testing.T) {
 func TestWhatAChangeDoesToItsNeighbours(t *testing.T) {
 	web := deployment("web", 2, "1", "")
 	nightly := cronJob("9", "")
+	namespace := object("v1", "Namespace", "default", "spec: {}")
 	agent := object("apps/v1", "DaemonSet", "agent", "spec: {"+template("agent", "9", "nodeSelector: {pool: big}")+"}")
 	group := func(cpu string) string { return in.Group("big", cpu, "maxSize: 3") }
 	limitRange := func(most string) string {
@@ -148,6 +153,8 @@ func TestWhatAChangeDoesToItsNeighbours(t *testing.T) {
 		"it would not fit there either":                 {full, old, deployment("new", 2, "9", ""), "Fail Unschedulable(new)"},
 		"what is removed frees too little":              {cluster(2, running("tiny", "10m", "", "n1")), deployment("tiny", 1, "10m", ""), needsNode, "Fail Unschedulable(api)"},
 		"a group shrinks below its DaemonSet":           {cluster(2), join(agent, group("16")), join(agent, group("6")), "Fail TemplateCannotRun(agent)"},
+		"a CronJob's namesake keeps its pods":           {cluster(2, running("nightly", "3", "", "n1", "n2"), dumped(cronJob("1", ""))), cronJob("1", ""), deployment("api", 1, "3", ""), "Fail Unschedulable(api)"},
+		"a CronJob's namespace gets a selector":         {cluster(2, dumped(namespace), dumped(cronJob("1", ""))), "", marked("annotations: {scheduler.alpha.kubernetes.io/node-selector: a=b}", namespace), "Unknown NotSimulatedForNewPods(nightly)"},
 		"a workload is only removed":                    {join(full, running("stuck", "3", "", "")), join(old, web), web, "Pass"},
 		"a claim is removed, and still mounted":         {volumes, join(claim("ReadWriteOnce"), mounting), mounting, "Unknown DeletionNotSimulated(data)"},
 		"the only workload is recreated":                {cluster(2), web, bumped(recreated("web", 2)), "Pass"},

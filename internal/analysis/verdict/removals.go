@@ -9,28 +9,44 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
 // removedWorkloads are those of the dump that the earlier manifests have, and the later ones lack.
 // They stay in the run, since a pipeline may not delete them.
-func removedWorkloads(before, after *timeline.History) sets.Set[string] {
-	removed := sets.New[string]()
+func removedWorkloads(before, after *timeline.History) sets.Set[controllers.AskKey] {
+	removed := sets.New[controllers.AskKey]()
 	store := after.Source().Controllers.Store()
 	for key, ask := range asksOf(before) {
 		if isLeftToTheDump(ask.Origin, store) {
-			removed.Insert(key.Workload)
+			removed.Insert(key)
 		}
 	}
 	return removed
 }
 
+// removedNames leaves out a name that another workload keeps, since pods are told apart by that alone.
+func removedNames(before, after *timeline.History) sets.Set[string] {
+	removed := removedWorkloads(before, after)
+	names := sets.New[string]()
+	for key := range removed {
+		names.Insert(key.Workload)
+	}
+	for key, ask := range asksOf(after) {
+		if !removed.Has(key) && !ask.Dormant {
+			names.Delete(key.Workload)
+		}
+	}
+	return names
+}
+
 // mountedClaims names, as namespace/name, those of the workloads that are not removed.
-func mountedClaims(h *timeline.History, removed sets.Set[string]) sets.Set[string] {
+func mountedClaims(h *timeline.History, removed sets.Set[controllers.AskKey]) sets.Set[string] {
 	claims := sets.New[string]()
 	for key, ask := range asksOf(h) {
-		if removed.Has(key.Workload) {
+		if removed.Has(key) {
 			continue
 		}
 		for _, volume := range ask.Template.Spec.Volumes {

@@ -11,7 +11,10 @@ import (
 )
 
 // surroundingKinds decide whether a workload's pods are admitted, or can ever get a node.
-var surroundingKinds = sets.New("NodeGroup", "Node", "LimitRange", "ResourceQuota", "PriorityClass", "RuntimeClass", "StorageClass", "PersistentVolumeClaim")
+var surroundingKinds = sets.New(
+	"NodeGroup", "Node", "Namespace", "LimitRange", "ResourceQuota",
+	"PriorityClass", "RuntimeClass", "StorageClass", "PersistentVolumeClaim",
+)
 
 func surroundingsDiffer(before, after *timeline.History) bool {
 	was := before.Source().Controllers.Store()

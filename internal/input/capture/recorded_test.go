@@ -44,3 +44,11 @@ func TestRestatingAnAutoscalerThatIsDownDoesNotStartIt(t *testing.T) {
 		assert.Empty(t, diagnosticsOf(t, text, strings.Replace(restated, "--v=4", "--v=5", 1)))
 	}
 }
+
+func TestAManifestWithoutReplicasLeavesTheAutoscalerStopped(t *testing.T) {
+	dump := autoscalerDeployment("0", "--v=4", "")
+	manifest := strings.NewReplacer(", uid: u", "", "  replicas: 0\n", "").Replace(dump)
+	for _, text := range []string{dump, captureOf(t, dump)} {
+		assert.Contains(t, diagnosticsOf(t, text, manifest).Warnings()[0], "is scaled to 0")
+	}
+}

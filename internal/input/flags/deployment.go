@@ -36,7 +36,7 @@ func installations(store *objects.Store) []installation {
 	var stopped, running []installation
 	for deployment, entry := range objects.Each[*appsv1.Deployment](store) {
 		for _, container := range deployment.Spec.Template.Spec.Containers {
-			if words, found := commandLine(&container, deployment.Namespace); found && *deployment.Spec.Replicas == 0 {
+			if words, found := commandLine(&container, deployment.Namespace); found && isStopped(entry) {
 				stopped = append(stopped, installation{entry, &container, words})
 			} else if found {
 				running = append(running, installation{entry, &container, words})
@@ -82,11 +82,11 @@ func FromDeployment(store *objects.Store, diagnostics *diag.List) []Arg {
 		subject := diag.Subject{Kind: used.entry.Kind, Name: used.entry.Name()}
 		diagnostics.Add(diag.AutoscalerDiffers.New(subject, "%v", used.entry.Problemf("", format, args...)))
 	}
-	if *objects.ReplicasOf(used.entry.Object) == 0 {
+	if isStopped(used.entry) {
 		warn("is scaled to 0, so no node comes until the autoscaler runs again")
 	} else if status := used.status(); status.UnavailableReplicas > 0 && status.ReadyReplicas == 0 {
 		warn("has no pod that is ready, so no node comes until the autoscaler runs again")
-	} else if len(found) > 1 && *objects.ReplicasOf(found[len(found)-2].entry.Object) > 0 {
+	} else if len(found) > 1 && !isStopped(found[len(found)-2].entry) {
 		warn("its flags are used, and not those of %s, which runs an autoscaler too", found[len(found)-2].entry)
 	}
 	args, scanned, errs := scan(used.words)
@@ -111,14 +111,22 @@ func FromDeployment(store *objects.Store, diagnostics *diag.List) []Arg {
 	return used.withImplied(usable)
 }
 
+// isStopped reports whether a Deployment is scaled to 0. A manifest without replicas leaves them as they are.
+func isStopped(entry *objects.Entry) bool {
+	for entry.ReplicasOmitted && entry.Replaced != nil {
+		entry = entry.Replaced
+	}
+	return *objects.ReplicasOf(entry.Object) == 0
+}
+
 // restarts reports whether a later file gives the autoscaler new pods, or is a later dump, so that its earlier state no longer holds.
 func (i installation) restarts() bool {
 	deployed := i.entry.Deployed()
 	if deployed == i.entry {
 		return false
 	}
-	wasStopped := *objects.ReplicasOf(deployed.Object) == 0
-	return i.entry.Created || wasStopped || !objects.SameTemplate(objects.TemplateOf(deployed.Object), objects.TemplateOf(i.entry.Object))
+	scaledUp := isStopped(deployed) && !isStopped(i.entry)
+	return i.entry.Created || scaledUp || !objects.SameTemplate(objects.TemplateOf(deployed.Object), objects.TemplateOf(i.entry.Object))
 }
 
 // status is the dump's, as long as a manifest only restates the Deployment.

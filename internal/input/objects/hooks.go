@@ -3,7 +3,9 @@ package objects
 import (
 	"regexp"
 
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 )
 
 // HelmHookAnnotation lists the moments at which Helm makes an object.
@@ -41,20 +43,28 @@ func (e *Entry) IsForced() bool {
 
 // runsAgain reports whether the entry is the manifest of a Job that starts from nothing. old is the one of its name, or nil.
 func (e *Entry) runsAgain(old *Entry) bool {
-	if e.Kind != "Job" || TemplateOf(e.Object) == nil || !e.IsForced() {
+	job, isJob := e.Object.(*batchv1.Job)
+	if !isJob || !e.IsForced() {
 		return false
 	}
 	if old == nil || alwaysRemade.match(e) {
 		return true
 	}
-	running := TemplateOf(old.Object)
-	wanted := *TemplateOf(e.Object)
-	wanted.Labels = labels.Merge(running.Labels, wanted.Labels) // The cluster adds some.
-	return old.RunsAgain || !SameTemplate(running, &wanted)
+	running := &old.Object.(*batchv1.Job).Spec
+	wanted := job.Spec.Template
+	wanted.Labels = labels.Merge(running.Template.Labels, wanted.Labels) // The cluster adds some.
+	otherCount := job.Spec.Completions != nil && !ptr.Equal(job.Spec.Completions, running.Completions)
+	return old.RunsAgain || otherCount || !SameTemplate(&running.Template, &wanted)
 }
 
-// isIdleHook reports whether a Job or a Pod is one that Helm renders, and makes only for a test, a deletion or a rollback.
-func (e *Entry) isIdleHook() bool {
+// isIdleHook reports whether Helm renders a Job or a Pod and does not make it now:
+// it is for a test, a deletion or a rollback, or it is a Pod of an installation that is over.
+func (s *Store) isIdleHook(e *Entry) bool {
 	isHook := !e.Created && e.Object.GetAnnotations()[HelmHookAnnotation] != ""
-	return isHook && (e.Kind == "Job" || e.Kind == "Pod") && !e.IsForced()
+	if !isHook || e.Kind != "Job" && e.Kind != "Pod" || alwaysRemade.match(e) {
+		return false
+	}
+	earlier := s.Find(e.Group, e.Kind, e.Object.GetNamespace(), e.Object.GetName())
+	hasRun := e.Kind == "Pod" && earlier != nil && earlier.Created
+	return hasRun || !remadeIfChanged.match(e)
 }

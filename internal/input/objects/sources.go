@@ -112,7 +112,7 @@ func (r *reading) accept(result *decoded, afterNodes bool) error {
 }
 
 func (r *reading) acceptEntry(entry *Entry, result *decoded, afterNodes bool) error {
-	if entry.isIdleHook() {
+	if r.isIdleHook(entry) {
 		r.Diagnostics.Add(entry.Diagnose(diag.NoEffect, "", "is a Helm hook that does not run on an upgrade, and is left out"))
 		return nil
 	}

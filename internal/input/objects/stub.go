@@ -95,7 +95,7 @@ func (o Opaque) annotationDigests() labels.Set {
 	digests := labels.Set{}
 	for key, value := range o.raw.Annotations {
 		if !isInert(key, value) {
-			digests[digest([]byte(key))] = digest([]byte(value))
+			digests[digest([]byte(key))] = digest([]byte(o.raw.Name + "/" + key + "=" + value))
 		}
 	}
 	return digests

@@ -74,9 +74,9 @@ func (l *loader) readCluster(cronJobs bool) {
 	}
 }
 
-// admitPod is nil for a pod that has finished or is refused.
+// admitPod is nil for a pod that has finished, is refused, or goes with a Job that is made anew.
 func (l *loader) admitPod(pod *v1.Pod, entry *objects.Entry) *v1.Pod {
-	if kube.Finished(pod) {
+	if kube.Finished(pod) || entry.Created && l.isOfARemadeJob(pod) {
 		return nil
 	}
 	if node := kube.NodeOf(pod); node != "" && l.store.Find("", "Node", "", node) == nil {
@@ -88,6 +88,15 @@ func (l *loader) admitPod(pod *v1.Pod, entry *objects.Entry) *v1.Pod {
 		l.warnOfClaimTemplates(pod, entry)
 	}
 	return pod
+}
+
+func (l *loader) isOfARemadeJob(pod *v1.Pod) bool {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	if owner == nil || owner.Kind != "Job" {
+		return false
+	}
+	job := l.store.Find(batchv1.GroupName, "Job", pod.Namespace, owner.Name)
+	return job != nil && job.RunsAgain
 }
 
 func (l *loader) warnOfUnknownNode(pod *v1.Pod, entry *objects.Entry) {

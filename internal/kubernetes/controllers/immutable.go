@@ -17,11 +17,12 @@ func (l *loader) refuseImmutableChanges() {
 		if w.isPodSet || w.entry.Replaced == nil || !w.deployed().Created {
 			continue
 		}
-		remade := w.entry.IsForced() || w.object().GetUID() != w.deployed().Object.GetUID()
-		if remade {
-			continue
-		}
-		if field := changedImmutableField(w.deployed().Object, w.object()); field != "" {
+		field := changedImmutableField(w.deployed().Object, w.object())
+		switch {
+		case field == "" || w.object().GetUID() != w.deployed().Object.GetUID(): // A later dump has one that was made anew.
+		case w.entry.IsForced():
+			l.diagnostics.Add(w.entry.Diagnose(diag.NotSimulated, field, "is immutable, so the workload is deleted and made anew; it is simulated as an update"))
+		default:
 			l.diagnostics.Add(w.entry.Diagnose(diag.ChangeRefused, field, "the API server would refuse this change: field is immutable"))
 		}
 	}

@@ -75,7 +75,8 @@ func (ws *Workloads) changedNamespaceMark(namespace string) string {
 	}
 	deployed := marksOf(entry.Deployed())
 	for _, mark := range admissionMarks {
-		if !slices.Contains(offValues, wanted[mark]) && wanted[mark] != deployed[mark] {
+		loosened := slices.Contains(offValues, wanted[mark]) || deployed[mark] == "restricted"
+		if !loosened && wanted[mark] != deployed[mark] {
 			return mark
 		}
 	}
