@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 )
 
 func splitAll(t *testing.T, text string) (pieces int, objects []Object) {
@@ -60,5 +61,28 @@ func TestAnObjectPastTheSizeLimitIsRefused(t *testing.T) {
 	for _, start := range []string{"a: ", `{"a": "`} {
 		err := splitUpTo(1<<20, FromBytes("in", []byte(start+filler)), func(Piece) error { return nil })
 		assert.EqualError(t, err, "in:1: one object is larger than the limit of 1 MiB")
+	}
+}
+
+func TestTextThatIsNotUTF8IsRefusedAtItsLine(t *testing.T) {
+	const start = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n"
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	encode := func(text string) string {
+		encoded, err := utf16.NewEncoder().String(text)
+		require.NoError(t, err)
+		return encoded
+	}
+	for name, c := range map[string]struct{ text, at string }{
+		"Windows-1252":                   {start + "# caf\xe9\n", "in:5"},
+		"UTF-16 without its mark":        {encode(start), "in:1"},
+		"UTF-16 that PowerShell appends": {start + encode("spec: {}\r\n"), "in:5"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			err := Split(FromBytes("in", []byte(c.text)), func(piece Piece) error {
+				_, err := piece.Objects()
+				return err
+			})
+			assert.EqualError(t, err, c.at+": "+notUTF8)
+		})
 	}
 }

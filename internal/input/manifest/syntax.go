@@ -24,12 +24,13 @@ func WithoutAlias(err error) error {
 	return errors.New(unknownAnchor.ReplaceAllLiteralString(err.Error(), noAnchor))
 }
 
+const notUTF8 = "this is not UTF-8 text; save it as UTF-8, or as UTF-16 with a byte order mark"
+
 // commonMistakes are the usual causes of a syntax error, which the parser's own message hides. Each is looked for only after one.
 var commonMistakes = []struct {
 	pattern *regexp.Regexp
 	cause   string
 }{
-	{regexp.MustCompile(`\x00`), "this is not UTF-8 text; save it as UTF-8, or as UTF-16 with a byte order mark"},
 	{regexp.MustCompile("(?m)^```"), "this is a Markdown code fence; remove it"},
 	{regexp.MustCompile(`(?m)^[ -]*([\w./-]+:)?\x{a0}`), "this line has a no-break space, as text from a web page can; use plain spaces"},
 	{regexp.MustCompile(`(?m)^ *\t\s*[\w"'-]`), "YAML is indented with spaces, not tabs"},
@@ -47,8 +48,9 @@ func (p Piece) yamlProblem(err error) Problem {
 		at.Line += max(0, line-1)
 		message = message[len(found[0]):]
 	}
-	if !utf8.Valid(p.text) {
-		return Problem{Position: lineAt(bytes.IndexRune(p.text, utf8.RuneError)), Message: commonMistakes[0].cause}
+	// The parser gives no line for these. UTF-16 without its mark can be valid UTF-8, but has zero bytes.
+	if !utf8.Valid(p.text) || bytes.ContainsRune(p.text, 0) {
+		return Problem{Position: lineAt(bytes.IndexAny(p.text, "\x00\ufffd")), Message: notUTF8}
 	}
 	if offset := bytes.Index(p.text, []byte("{{")); offset >= 0 && unrendered.Match(p.text[offset:]) {
 		return Problem{Position: lineAt(offset), Message: Unrendered}
