@@ -23,7 +23,8 @@ const stretchBytes = 32 << 10
 
 var asJSON = jsontext.AllowInvalidUTF8(true)
 
-// YAML writes the same fields of a struct as JSON. Its lists are the bulk, and are written a few items at a time.
+// YAML writes the same fields of a struct as JSON. Its lists are the bulk, and are written a few items at a time:
+// one call of sigs.k8s.io/yaml takes over ten times the memory on a large result, and leaves some of what Plain escapes.
 func YAML(w io.Writer, value any) error {
 	lists := map[string]reflect.Value{}
 	setAside := json.MarshalToFunc(func(encoder *jsontext.Encoder, field any) error {
