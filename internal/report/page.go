@@ -107,7 +107,7 @@ func figures(text string) string {
 	parts := strings.Split(Plain(text), " ")
 	for i, part := range parts {
 		if found := largeNumber.FindStringSubmatch(part); found != nil && (i == 0 || !strings.Contains(parts[i-1], "--") && parts[i-1] != "port") {
-			digits := found[2]
+			digits := found[2] // As text: x/text takes a number, which has at most 64 bits and no leading zero.
 			for at := len(digits) - 3; at > 0; at -= 3 {
 				digits = digits[:at] + "," + digits[at:]
 			}
