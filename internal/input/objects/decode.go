@@ -124,9 +124,8 @@ func claimsToBeObject(text []byte) bool {
 var kubernetesStart = regexp.MustCompile(`^\{\s*"apiVersion":\s*("v1"|"[a-z0-9.-]+/v\d|[^,]*$)`)
 
 func (in *inspection) read(k *kind) {
-	upgradeDevices(in.source)
-	object := k.empty()
-	if !in.unmarshal(object, k) {
+	object, ok := in.unmarshalAsCurrent(k)
+	if !ok {
 		return
 	}
 	untyped, isUntyped := object.(interface{ keep(*manifest.Object) })

@@ -1,65 +1,57 @@
 package objects
 
 import (
-	"maps"
+	"sync"
 
-	"k8s.io/apimachinery/pkg/util/json"
-
-	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
+	resourceapi "k8s.io/api/resource/v1"
+	resourcev1beta1 "k8s.io/api/resource/v1beta1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/kubernetes/pkg/apis/resource"
+	v1conversion "k8s.io/kubernetes/pkg/apis/resource/v1"
+	v1beta1conversion "k8s.io/kubernetes/pkg/apis/resource/v1beta1"
 )
 
-// upgradeDevices moves the fields of resource.k8s.io/v1beta1 to where later versions have them.
-// It leaves alone what it cannot read, for the decoder to report.
-func upgradeDevices(source *manifest.Object) {
-	t := source.Type()
-	if t.APIVersion != "resource.k8s.io/v1beta1" {
-		return
+var deviceScheme = sync.OnceValue(func() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	utilruntime.Must(resource.AddToScheme(scheme))
+	utilruntime.Must(v1conversion.AddToScheme(scheme))
+	utilruntime.Must(v1beta1conversion.AddToScheme(scheme))
+	return scheme
+})
+
+// unmarshalAsCurrent decodes an object as the first version of its kind.
+// Only resource.k8s.io/v1beta1 has its fields in other places, and needs converting.
+func (in *inspection) unmarshalAsCurrent(k *kind) (metav1.Object, bool) {
+	object := k.empty()
+	if isCustom(object) || in.source.Type().APIVersion != resourcev1beta1.SchemeGroupVersion.String() {
+		return object, in.unmarshal(object, k)
 	}
-	var object map[string]any
-	if json.Unmarshal(source.JSON, &object) != nil {
-		return
+
+	oldKind := *k
+	oldKind.empty = func() metav1.Object {
+		empty, _ := deviceScheme().New(resourcev1beta1.SchemeGroupVersion.WithKind(k.name)) // It has each device kind of our table.
+		return empty.(metav1.Object)
 	}
-	switch spec := mapAt(object, "spec"); t.Kind {
-	case "ResourceSlice":
-		for _, device := range mapsAt(spec, "devices") {
-			maps.Copy(device, mapAt(device, "basic"))
-			delete(device, "basic")
-		}
-	case "ResourceClaim":
-		upgradeRequests(spec)
-	case "ResourceClaimTemplate":
-		upgradeRequests(mapAt(spec, "spec"))
+	old := oldKind.empty()
+	if !in.unmarshal(old, &oldKind) {
+		return nil, false
 	}
-	if text, err := json.Marshal(object); err == nil {
-		source.JSON = text
+
+	current, err := upgradeDevices(old.(runtime.Object))
+	if err != nil {
+		in.refuse("", err.Error())
+		return nil, false
 	}
+	return current.(metav1.Object), true
 }
 
-func upgradeRequests(claimSpec map[string]any) {
-	for _, request := range mapsAt(mapAt(claimSpec, "devices"), "requests") {
-		if request["firstAvailable"] != nil || request["exactly"] != nil {
-			continue
-		}
-		name := request["name"]
-		exactly := maps.Clone(request)
-		delete(exactly, "name")
-		clear(request)
-		request["name"] = name
-		request["exactly"] = exactly
+// upgradeDevices goes through the internal version, as an API server does.
+func upgradeDevices(old runtime.Object) (runtime.Object, error) {
+	internal, err := deviceScheme().ConvertToVersion(old, resource.SchemeGroupVersion)
+	if err != nil {
+		return nil, err
 	}
-}
-
-func mapAt(object map[string]any, key string) map[string]any {
-	child, _ := object[key].(map[string]any)
-	return child
-}
-
-func mapsAt(object map[string]any, key string) (children []map[string]any) {
-	items, _ := object[key].([]any)
-	for _, item := range items {
-		if child, isMap := item.(map[string]any); isMap {
-			children = append(children, child)
-		}
-	}
-	return children
+	return deviceScheme().ConvertToVersion(internal, resourceapi.SchemeGroupVersion)
 }
