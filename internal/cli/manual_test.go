@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,9 +27,26 @@ func TestTheManualShowsWhatIsPrinted(t *testing.T) {
 		require.NoError(t, err)
 		for _, block := range consoleBlock.FindAllStringSubmatch(string(text), -1) {
 			var out, errs strings.Builder
-			cli.Run(t.Context(), cli.Streams{In: strings.NewReader(""), Out: &out, Err: &errs}, strings.Fields(block[1]))
+			args := strings.Fields(block[1])
+			status := cli.Run(t.Context(), cli.Streams{In: strings.NewReader(""), Out: &out, Err: &errs}, args)
+			assert.Equal(t, impliedStatus(args, block[2]), status, "%s: the exit status of simulate %s\n%s", page, block[1], &errs)
+
 			pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(block[2]), "…\n", "(?s:.*)") + "$"
 			assert.True(t, regexp.MustCompile(pattern).MatchString(out.String()), "%s: simulate %s prints:\n%s%s", page, block[1], &out, &errs)
 		}
 	}
+}
+
+// impliedStatus applies the rules of docs/verdict.md and docs/explain.md to the output that the manual shows.
+func impliedStatus(args []string, shown string) int {
+	gated := slices.Contains(args, "--fail-on") // The manual's blocks use no other gate.
+	switch {
+	case gated && strings.HasPrefix(shown, "Fail"):
+		return 1
+	case gated && strings.HasPrefix(shown, "Unknown"):
+		return 2
+	case !gated && args[0] == "diff" && strings.Contains(shown, "The change makes a difference"):
+		return 1
+	}
+	return 0
 }
