@@ -23,31 +23,30 @@ import (
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
-const defaultClusters = 60
+// leastClusters is enough to meet every situation that the coverage check asks for.
+const leastClusters = 60
 
-var clusters = flag.Uint64("clusters", defaultClusters, "how many random clusters the properties are tried on")
+var clusters = flag.Uint64("clusters", leastClusters, "how many random clusters the properties are tried on; a number below the default is raised to it")
 
 func TestPropertiesOverTime(t *testing.T) {
 	seen := map[string]int{}
-	ran := 0
-	for seed := range *clusters {
-		if !t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			ran++
-			checkCase(t, newRandomCase(seed), seen)
-		}) {
+	for seed := range max(*clusters, leastClusters) {
+		passed := t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { checkCase(t, newRandomCase(seed), seen) })
+		if !passed {
 			return
 		}
 	}
-	t.Log(seen)
-	if ran < defaultClusters {
-		return
-	}
-	for _, what := range []string{
-		"Complete Deployment", "Complete StatefulSet", "Complete DaemonSet", "Stuck Deployment", "Stuck StatefulSet", "Stuck DaemonSet",
-		"preemption", "scale-up", "disruption", "undisturbed rollout",
-	} {
-		assert.Positive(t, seen[what], "no random cluster had a %s", what)
-	}
+
+	// This is a subtest so that -run can pick one seed without it.
+	t.Run("coverage", func(t *testing.T) {
+		t.Log(seen)
+		for _, what := range []string{
+			"Complete Deployment", "Complete StatefulSet", "Complete DaemonSet", "Stuck Deployment", "Stuck StatefulSet", "Stuck DaemonSet",
+			"preemption", "scale-up", "disruption", "undisturbed rollout", "template kept after a node arrived",
+		} {
+			assert.Positive(t, seen[what], "no random cluster had a %s", what)
+		}
+	})
 }
 
 // checkCase counts in seen what happened.
@@ -77,9 +76,15 @@ func checkCase(t *testing.T, c *randomCase, seen map[string]int) {
 	prepared.Options.Seed = outcome.Simulation.History.Seed
 	simulation, err := timeline.Start(t.Context(), prepared.Input, prepared.Workloads(), prepared.Options)
 	require.NoError(t, err)
+	var previous *decision.Record
 	for !simulation.Done() {
 		record, err := simulation.Tick(t.Context())
 		require.NoError(t, err)
+		if previous != nil && keptATemplate(previous, record) {
+			seen["template kept after a node arrived"]++
+		}
+		previous = record
+
 		c.checkNodes(t, record.Input.Cluster)
 		if undisturbed {
 			c.checkBounds(t, record.Input.Cluster)
@@ -102,6 +107,16 @@ func checkCase(t *testing.T, c *randomCase, seen map[string]int) {
 	if c.disrupted {
 		seen["disruption"]++
 	}
+}
+
+// keptATemplate shows that a loop followed the cluster's growth: reading the whole cluster again makes every template anew.
+func keptATemplate(before, after *decision.Record) bool {
+	if len(after.Input.Cluster.Nodes) <= len(before.Input.Cluster.Nodes) {
+		return false
+	}
+	return slices.ContainsFunc(after.Groups, func(group *decision.Group) bool {
+		return group.Template != nil && group.Template == before.Group(group.ID).Template
+	})
 }
 
 // added is how many replicas the change adds, which are unavailable at first.
