@@ -34,7 +34,7 @@ func removedNames(before, after *timeline.History) sets.Set[string] {
 	for key := range removed {
 		names.Insert(key.Workload)
 	}
-	for key, ask := range asksOf(after) {
+	for key, ask := range asksOf(before) {
 		if !removed.Has(key) && !ask.Dormant {
 			names.Delete(key.Workload)
 		}

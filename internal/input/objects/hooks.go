@@ -1,11 +1,16 @@
 package objects
 
 import (
+	"maps"
 	"regexp"
 
 	batchv1 "k8s.io/api/batch/v1"
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // HelmHookAnnotation lists the moments at which Helm makes an object.
@@ -30,9 +35,11 @@ var alwaysRemade = annotationValues{
 	"argocd.argoproj.io/sync-options": regexp.MustCompile(`\bForce=true\b`),
 }
 
+var installHook = regexp.MustCompile(`\b(pre|post)-install\b`)
+
 // remadeIfChanged marks what is made anew in the place of a refused update. Helm leaves an install hook alone, but Argo CD runs it.
 var remadeIfChanged = annotationValues{
-	HelmHookAnnotation:                  regexp.MustCompile(`\b(pre|post)-install\b`),
+	HelmHookAnnotation:                  installHook,
 	"kustomize.toolkit.fluxcd.io/force": regexp.MustCompile(`(?i)^enabled$`),
 }
 
@@ -53,18 +60,37 @@ func (e *Entry) runsAgain(old *Entry) bool {
 	running := &old.Object.(*batchv1.Job).Spec
 	wanted := job.Spec.Template
 	wanted.Labels = labels.Merge(running.Template.Labels, wanted.Labels) // The cluster adds some.
-	otherCount := job.Spec.Completions != nil && !ptr.Equal(job.Spec.Completions, running.Completions)
-	return old.RunsAgain || otherCount || !SameTemplate(&running.Template, &wanted)
+	return old.RunsAgain || refusesCompletions(running, &job.Spec) || !SameTemplate(&running.Template, &wanted)
+}
+
+// refusesCompletions is false for an Indexed Job that is scaled, which changes them together with its parallelism.
+func refusesCompletions(running, wanted *batchv1.JobSpec) bool {
+	elastic := ptr.Equal(wanted.CompletionMode, new(batchv1.IndexedCompletion)) && ptr.Equal(wanted.Completions, wanted.Parallelism)
+	return wanted.Completions != nil && !ptr.Equal(wanted.Completions, running.Completions) && !elastic
+}
+
+// IsInstallHook reports whether Helm makes the object only when it first installs the chart.
+func (e *Entry) IsInstallHook() bool {
+	return installHook.MatchString(e.Object.GetAnnotations()[HelmHookAnnotation]) && !alwaysRemade.match(e)
 }
 
 // isIdleHook reports whether Helm renders a Job or a Pod and does not make it now:
-// it is for a test, a deletion or a rollback, or it is a Pod of an installation that is over.
+// it is for a test, a deletion or a rollback, or it is an unchanged Pod of an installation that is over.
 func (s *Store) isIdleHook(e *Entry) bool {
 	isHook := !e.Created && e.Object.GetAnnotations()[HelmHookAnnotation] != ""
 	if !isHook || e.Kind != "Job" && e.Kind != "Pod" || alwaysRemade.match(e) {
 		return false
 	}
-	earlier := s.Find(e.Group, e.Kind, e.Object.GetNamespace(), e.Object.GetName())
-	hasRun := e.Kind == "Pod" && earlier != nil && earlier.Created
-	return hasRun || !remadeIfChanged.match(e)
+	return !remadeIfChanged.match(e) || s.restatesDumpedPod(e)
+}
+
+// restatesDumpedPod compares only what a cluster leaves as it was written.
+func (s *Store) restatesDumpedPod(e *Entry) bool {
+	pod, isPod := e.Object.(*v1.Pod)
+	earlier := s.Find("", "Pod", e.Object.GetNamespace(), e.Object.GetName())
+	if !isPod || earlier == nil || !earlier.Created {
+		return false
+	}
+	dumped := earlier.Object.(*v1.Pod)
+	return equality.Semantic.DeepEqual(kube.Requests(pod), kube.Requests(dumped)) && maps.Equal(pod.Spec.NodeSelector, dumped.Spec.NodeSelector)
 }

@@ -9,6 +9,7 @@ import (
 	resourceapi "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
@@ -44,10 +45,20 @@ func (l *loader) readCluster(cronJobs bool) {
 	maker := newMaker(store, l.admitter, &l.cluster)
 	maker.made = l.cluster
 	maker.made.Pods = slices.Grow(maker.made.Pods, store.PodCount())
+	deleted := map[types.NamespacedName]bool{}
 	for _, entry := range store.Entries {
 		position := len(maker.made.Pods)
 		switch object := entry.Object.(type) {
 		case *v1.Pod:
+			job := l.remadeJobOf(object, entry)
+			if job != nil && !job.IsInstallHook() {
+				deleted[nameOf(object)] = true
+				continue
+			}
+			if job != nil { // Helm would leave it running, so it keeps its room. It is no pod of the new Job.
+				object = new(*object)
+				object.OwnerReferences = nil
+			}
 			if pod := l.admitPod(object, entry); pod != nil {
 				maker.addPod(pod)
 			}
@@ -65,6 +76,10 @@ func (l *loader) readCluster(cronJobs bool) {
 		}
 	}
 	l.cluster = maker.made
+	if len(deleted) > 0 {
+		l.cluster.PersistentVolumeClaims = applyClaims(l.cluster.PersistentVolumeClaims, nil, deleted)
+		l.cluster.ResourceClaims = applyClaims(l.cluster.ResourceClaims, nil, deleted)
+	}
 	for _, set := range l.cluster.ReplicaSets {
 		if key := (objectKey{"ReplicaSet", set.Namespace, set.Name}); l.byOwner[key] == nil {
 			deployment := l.byOwner[objectKey{"Deployment", set.Namespace, metav1.GetControllerOfNoCopy(set).Name}]
@@ -74,9 +89,22 @@ func (l *loader) readCluster(cronJobs bool) {
 	}
 }
 
-// admitPod is nil for a pod that has finished, is refused, or goes with a Job that is made anew.
+// remadeJobOf is the Job of a pod in the dump, if that Job is deleted and made anew.
+func (l *loader) remadeJobOf(pod *v1.Pod, entry *objects.Entry) *objects.Entry {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	if !entry.Created || owner == nil || owner.Kind != "Job" {
+		return nil
+	}
+	job := l.store.Find(batchv1.GroupName, "Job", pod.Namespace, owner.Name)
+	if job == nil || !job.RunsAgain {
+		return nil
+	}
+	return job
+}
+
+// admitPod is nil for a pod that has finished or is refused.
 func (l *loader) admitPod(pod *v1.Pod, entry *objects.Entry) *v1.Pod {
-	if kube.Finished(pod) || entry.Created && l.isOfARemadeJob(pod) {
+	if kube.Finished(pod) {
 		return nil
 	}
 	if node := kube.NodeOf(pod); node != "" && l.store.Find("", "Node", "", node) == nil {
@@ -88,15 +116,6 @@ func (l *loader) admitPod(pod *v1.Pod, entry *objects.Entry) *v1.Pod {
 		l.warnOfClaimTemplates(pod, entry)
 	}
 	return pod
-}
-
-func (l *loader) isOfARemadeJob(pod *v1.Pod) bool {
-	owner := metav1.GetControllerOfNoCopy(pod)
-	if owner == nil || owner.Kind != "Job" {
-		return false
-	}
-	job := l.store.Find(batchv1.GroupName, "Job", pod.Namespace, owner.Name)
-	return job != nil && job.RunsAgain
 }
 
 func (l *loader) warnOfUnknownNode(pod *v1.Pod, entry *objects.Entry) {

@@ -75,7 +75,7 @@ func (ws *Workloads) changedNamespaceMark(namespace string) string {
 	}
 	deployed := marksOf(entry.Deployed())
 	for _, mark := range admissionMarks {
-		loosened := slices.Contains(offValues, wanted[mark]) || deployed[mark] == "restricted"
+		loosened := slices.Contains(offValues, wanted[mark]) || deployed[mark] == "restricted" && wanted[mark] == "baseline"
 		if !loosened && wanted[mark] != deployed[mark] {
 			return mark
 		}
