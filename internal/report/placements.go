@@ -45,7 +45,7 @@ func (p *placements) of(pods []string) places {
 		}
 		if !seen[index] {
 			seen[index] = true
-			counts[node] = counts[node] + 1
+			counts[node]++
 			if counts[node] == 1 {
 				kinds = append(kinds, node)
 			}

@@ -157,14 +157,15 @@ func (c *randomCase) addPods(w *randomWorkload) {
 		owner = w.name + "-old"
 		label = "pod-template-hash"
 	}
-	if w.kind != "DaemonSet" {
+	switch {
+	case w.kind != "DaemonSet":
 		nodes = make([]*randomNode, 1+c.IntN(8))
 		for i := range nodes {
 			nodes[i] = pick(c, c.nodes...)
 		}
-	} else if slices.ContainsFunc(nodes, func(node *randomNode) bool { return node.freeMilliCPUs == 0 }) {
+	case slices.ContainsFunc(nodes, func(node *randomNode) bool { return node.freeMilliCPUs == 0 }):
 		w.milliCPUs = 0
-	} else {
+	default:
 		w.milliCPUs = 250
 	}
 	for _, node := range nodes {

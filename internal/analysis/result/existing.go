@@ -30,8 +30,8 @@ func (r *Result) addExistingNodes(ctx context.Context, h *timeline.History, expl
 	for i, entry := range entries {
 		workload := kube.Workload(entry.Pods[0])
 		candidates[i] = candidate{i, seen[workload], workload}
-		seen[workload] = seen[workload] + 1
-		pods[workload] = pods[workload] + len(entry.Pods)
+		seen[workload]++
+		pods[workload] += len(entry.Pods)
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(a.rank-b.rank, pods[b.workload]-pods[a.workload]) })
 	most := max(leastEntries, allowedSteps/(stepsPerEntry+h.Last.NodeCount+len(h.Last.Input.Cluster.Pods)/8))

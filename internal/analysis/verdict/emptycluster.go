@@ -82,7 +82,7 @@ func (q *inquiry) emptiedFor(ctx context.Context, pod *v1.Pod, own simulator.Clu
 	unallocated := slices.DeleteFunc(slices.Clone(cluster.ResourceClaims), func(claim *resourceapi.ResourceClaim) bool {
 		return claim.Status.Allocation != nil && !namesClaim(pod, claim)
 	})
-	cluster.ResourceClaims = append(unallocated, own.ResourceClaims...)
+	cluster.ResourceClaims = slices.Concat(unallocated, own.ResourceClaims)
 	options := q.history.Last.Flags
 	snapshot, err := options.Scheduler.NewSnapshot(ctx, cluster, options.Engine)
 	if shared {

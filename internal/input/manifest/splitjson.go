@@ -149,11 +149,12 @@ func (s *splitter) splitObject(j *jsonStream) error {
 		return header.readMember(name, j.Decoder)
 	})
 	within.header.Store(&header)
-	if err != nil || isSnapshot {
+	switch {
+	case err != nil || isSnapshot:
 		return err
-	} else if isList && !header.mayBeList() {
+	case isList && !header.mayBeList():
 		return s.lateKind(line, header)
-	} else if isList {
+	case isList:
 		end := &Contents{}
 		end.noteList(header)
 		return s.emit(Piece{Position: s.at(line), known: end})

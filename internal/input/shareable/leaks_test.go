@@ -102,7 +102,8 @@ func TestOnlyListedFieldsLeave(t *testing.T) {
 			assert.Empty(t, p.leaks(printed), "%s -o %s", c.command, format)
 			require.Less(t, code, 2, "%s -o %s: %.3000s", c.command, format, printed)
 			for _, words := range c.says {
-				assert.True(t, strings.Contains(printed, words), "%s -o %s does not say %q", c.command, format, words)
+				said := strings.Contains(printed, words) // assert.Contains would print it all.
+				assert.True(t, said, "%s -o %s does not say %q", c.command, format, words)
 			}
 		}
 	}

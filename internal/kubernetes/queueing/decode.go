@@ -17,7 +17,6 @@ import (
 var (
 	lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(json.UnmarshalFunc(unmarshalQuota)))
 	strict  = json.JoinOptions(lenient, json.RejectUnknownMembers(true))
-	indexes = regexp.MustCompile(`\[\d+\]`)
 	// The parser takes minutes over a long exponent.
 	longExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
 )
