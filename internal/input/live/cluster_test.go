@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -55,9 +56,14 @@ func run(t *testing.T, stdin string, args ...string) []byte {
 	return out.Bytes()
 }
 
+// origin starts a message about an object, and differs with the way in which the cluster was read.
+var origin = regexp.MustCompile(`"[^"]*: (Deployment )`)
+
 func simulate(t *testing.T, stdin string, args ...string) (result orchestrator.Result) {
 	t.Helper()
-	require.NoError(t, json.Unmarshal(run(t, stdin, append(args, "-o", "json")...), &result))
+	text := run(t, stdin, append(args, "-o", "json")...)
+	text = origin.ReplaceAll(text, []byte(`"$1`))
+	require.NoError(t, json.Unmarshal(text, &result))
 	return result
 }
 
@@ -75,7 +81,7 @@ func TestRealControlPlane(t *testing.T) {
 	require.Len(t, want.PodsTriggeredScaleUp, 7)
 	require.Equal(t, []string{"default/huge-000"}, want.PodsRemainUnschedulable[0].Pods)
 	assert.Contains(t, want.Options[0].Scores, "least-nodes", "the Deployment's flag")
-	assert.Empty(t, want.Warnings)
+	assert.Equal(t, []string{"Deployment kube-system/cluster-autoscaler: is scaled to 0, so no node comes until the autoscaler runs again"}, want.Warnings)
 
 	t.Run("context", func(t *testing.T) {
 		t.Setenv("KUBECONFIG", c.kubeconfigs["admin"])
