@@ -54,7 +54,7 @@ func TestPageInABrowser(t *testing.T) {
 
 func shop(t *testing.T, b *browser) {
 	b.open(t, "", "--example", "shop", "--until-stable", "--autoscaler-version", "1.33")
-	assert.Equal(t, "Stuck after 20s: no node for 3 pods", b.text(t, "#status.bad h1"))
+	assert.Equal(t, "Fail: no node for 2 pods of shop/search", b.text(t, "#status.bad h1"))
 	assert.Equal(t, []string{"gpu +2 0 → 2 2 11.34", "large +3 0 → 3 10 2.31"}, b.texts(t, "#growth tbody tr"))
 	assert.Regexp(t, "^Input the example shop Flags .*--until-stable.* Release Cluster Autoscaler 1.33 Time none in the input$", b.text(t, "#origin"))
 	for _, part := range []string{"#origin", "#growth", ".stuck"} {
@@ -148,8 +148,9 @@ func header(t *testing.T, b *browser) {
 	const job = `{apiVersion: batch/v1, kind: Job, metadata: {name: train, labels: {kueue.x-k8s.io/queue-name: absent}},
   spec: {suspend: true, template: {spec: {containers: [{name: main}]}}}}`
 	const queue = `{apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: other}, spec: {clusterQueue: other}}`
-	b.open(t, join(in.Group("g", "4", "maxSize: 2"), queue, job), "-f", "-")
-	assert.Equal(t, "Not all pods run: the queued Job default/train can never run", b.text(t, "#status.bad h1"))
+	const clusterQueue = `{apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: other}, spec: {namespaceSelector: {}}}`
+	b.open(t, join(in.Group("g", "4", "maxSize: 2"), queue, clusterQueue, job), "-f", "-")
+	assert.Equal(t, "Fail: the queued Job default/train can never run", b.text(t, "#status.bad h1"))
 	assert.Contains(t, b.text(t, "#jobs tr.bad"), "Inadmissible")
 
 	b.open(t, "", "--example", "expander-tie", "--until-stable", "--runs", "4")
@@ -160,7 +161,8 @@ func header(t *testing.T, b *browser) {
 
 func diff(t *testing.T, b *browser) {
 	b.open(t, "", "diff", "--example", "shop", "--scale", "deployment/shop/web=200", "--until-stable")
-	assert.Contains(t, b.text(t, "#status.bad h1"), "27 more new nodes, +12.99 an hour, 20 more unschedulable pods")
+	assert.Equal(t, "Fail: no node for 20 pods of shop/web", b.text(t, "#status.bad h1"))
+	assert.Contains(t, b.text(t, "#status"), "27 more new nodes, +12.99 an hour, 20 more unschedulable pods")
 	assert.Contains(t, b.text(t, "#origin"), "--scale=deployment/shop/web=200")
 	assert.Contains(t, b.texts(t, ".stuck")[0], "shop/web 20 pods unschedulable by this change")
 	assert.Contains(t, b.texts(t, "tr"), "Cluster cost a month 9,964.50 19,447.20 +9,482.70")
