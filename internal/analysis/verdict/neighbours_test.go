@@ -49,7 +49,9 @@ func TestWhatAnAPIServerOrAKubeletRefuses(t *testing.T) {
 		return marked("annotations: {kustomize.toolkit.fluxcd.io/force: enabled}", object)
 	}
 	finished := strings.TrimSuffix(dumped(job("9")), "}") + ", status: {conditions: [{type: Complete, status: 'True'}]}}"
-	runningJobPod := in.Pod("migrate-x", "1", "uid: x, ownerReferences: [{apiVersion: batch/v1, kind: Job, name: migrate, uid: u, controller: true}]", "nodeName: n1")
+	const ofJob = "ownerReferences: [{apiVersion: batch/v1, kind: Job, name: migrate, uid: u, controller: true}]"
+	runningJobPod := in.Pod("migrate-x", "1", "uid: x, "+ofJob, "nodeName: n1")
+	stuckJobPod := in.Pod("migrate-x", "9", "uid: x, "+ofJob, "")
 	defaultLimit := object("v1", "LimitRange", "l", "spec: {limits: [{type: Container, default: {cpu: 500m}}]}")
 	checkWhole(t, map[string]wholeCase{
 		"the same selector":                         {cluster(2, dumped(byLabel)), byLabel, "Pass"},
@@ -66,6 +68,8 @@ func TestWhatAnAPIServerOrAKubeletRefuses(t *testing.T) {
 		"one that is changed":                       {cluster(2, in.Pod("p", "1", "uid: p", "nodeName: n1")), in.Pod("p", "9", "annotations: {helm.sh/hook: post-install}", ""), "Fail Unschedulable(p)"},
 		"an install hook's last run keeps its room": {cluster(2, dumped(job("1")), runningJobPod), join(hook("post-install", "0"), deployment("api", 2, "3", "")), "Fail Unschedulable(api)"},
 		"a forced Job's does not":                   {cluster(2, dumped(job("1")), runningJobPod), join(force(job("0")), deployment("api", 2, "3", "")), "Pass"},
+		"a stuck install hook is repaired":          {cluster(2, dumped(job("9")), stuckJobPod), hook("post-install", "1"), "Pass"},
+		"a forced Job becomes Indexed":              {cluster(2, dumped(job("1"))), force(with("completionMode: Indexed, completions: 2, parallelism: 2", job("1"))), "Pass"},
 		"a finished Job that Flux forces":           {cluster(2, finished), force(job("9")), "Pass"},
 		"a selector that Flux forces":               {cluster(2, dumped(byLabel)), force(selecting("matchExpressions: [{key: app, operator: Exists}]")), "Unknown NotSimulated(api)"},
 		"a default limit below the request":         {cluster(2, defaultLimit), small, "Fail NotCreated(api)"},

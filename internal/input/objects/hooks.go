@@ -65,7 +65,8 @@ func (e *Entry) runsAgain(old *Entry) bool {
 
 // refusesCompletions is false for an Indexed Job that is scaled, which changes them together with its parallelism.
 func refusesCompletions(running, wanted *batchv1.JobSpec) bool {
-	elastic := ptr.Equal(wanted.CompletionMode, new(batchv1.IndexedCompletion)) && ptr.Equal(wanted.Completions, wanted.Parallelism)
+	indexed := ptr.Equal(wanted.CompletionMode, new(batchv1.IndexedCompletion)) && ptr.Equal(running.CompletionMode, wanted.CompletionMode)
+	elastic := indexed && ptr.Equal(wanted.Completions, wanted.Parallelism)
 	return wanted.Completions != nil && !ptr.Equal(wanted.Completions, running.Completions) && !elastic
 }
 
@@ -92,5 +93,7 @@ func (s *Store) restatesDumpedPod(e *Entry) bool {
 		return false
 	}
 	dumped := earlier.Object.(*v1.Pod)
-	return equality.Semantic.DeepEqual(kube.Requests(pod), kube.Requests(dumped)) && maps.Equal(pod.Spec.NodeSelector, dumped.Spec.NodeSelector)
+	return equality.Semantic.DeepEqual(kube.Requests(pod), kube.Requests(dumped)) &&
+		maps.Equal(pod.Spec.NodeSelector, dumped.Spec.NodeSelector) &&
+		equality.Semantic.DeepEqual(pod.Spec.Affinity, dumped.Spec.Affinity)
 }

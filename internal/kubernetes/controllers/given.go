@@ -51,7 +51,7 @@ func (l *loader) readCluster(cronJobs bool) {
 		switch object := entry.Object.(type) {
 		case *v1.Pod:
 			job := l.remadeJobOf(object, entry)
-			if job != nil && !job.IsInstallHook() {
+			if job != nil && (!job.IsInstallHook() || object.Spec.NodeName == "") {
 				deleted[nameOf(object)] = true
 				continue
 			}
