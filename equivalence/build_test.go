@@ -81,21 +81,13 @@ func names(groups []*equivalence.PodGroup) [][]string {
 	return all
 }
 
-func TestSpreadPodsAndStrictGroupingKeepOwnersApart(t *testing.T) {
+func TestSpreadKeepsOwnersApart(t *testing.T) {
 	pods := []*v1.Pod{own(newPod("a1", "1"), "a"), own(newPod("b1", "1"), "b"), own(newPod("a2", "1"), "a"), newPod("x", "1"), newPod("y", "1")}
 	byOwner := [][]string{{"a1", "a2"}, {"b1"}, {"x"}, {"y"}}
 	assert.Equal(t, [][]string{{"a1", "b1", "a2", "x", "y"}}, names(equivalence.BuildPodGroups(pods)))
-	assert.Equal(t, byOwner, names(equivalence.BuildPodGroupsByOwner(pods)))
 
 	for _, pod := range pods {
 		pod.Spec.TopologySpreadConstraints = []v1.TopologySpreadConstraint{{WhenUnsatisfiable: v1.DoNotSchedule}}
 	}
 	assert.Equal(t, byOwner, names(equivalence.BuildPodGroups(pods)))
-}
-
-func TestStrictGroupingReadsTheWholeSpecButTheEnvironment(t *testing.T) {
-	pods := []*v1.Pod{own(newPod("a", "1"), "web"), own(newPod("b", "1"), "web"), own(newPod("c", "1"), "web")}
-	pods[1].Spec.Containers[0].Env = []v1.EnvVar{{Name: "A"}}
-	pods[2].Spec.Containers[0].Image = "other"
-	assert.Equal(t, [][]string{{"a", "b"}, {"c"}}, names(equivalence.BuildPodGroupsByOwner(pods)))
 }

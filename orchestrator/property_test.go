@@ -13,10 +13,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 
-	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/testcluster"
-	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/orchestrator"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
@@ -61,76 +59,20 @@ func TestEnginesAndWorkersChangeNothing(t *testing.T) {
 	})
 }
 
-// The reference engine reads the whole cluster and asks every question again in each loop. The fast one does neither.
+// The reference engine asks every question again in each loop. The fast one remembers answers.
 func TestWhatIsKeptBetweenLoopsChangesNothing(t *testing.T) {
 	scheduler := newScheduler(t, simulator.SchedulerOptions{})
 	loops := 0
 	for seed := range *clusters / 2 {
-		for kind, generate := range map[string]func(uint64) (orchestrator.Input, orchestrator.Options){
-			"with devices":    testcluster.Teams,
-			"without devices": teamsWithoutDevices,
-		} {
-			input, options := generate(seed)
-			options.Scheduler = scheduler
-			options.Details = true
-			fast := simulate(t, input, options)
-			options.Engine = simulator.Reference
-			require.Equal(t, asJSON(t, simulate(t, input, options)), asJSON(t, fast), "seed %d, %s", seed, kind)
-			loops = max(loops, len(fast.Loops))
-		}
+		input, options := testcluster.Teams(seed)
+		options.Scheduler = scheduler
+		options.Details = true
+		fast := simulate(t, input, options)
+		options.Engine = simulator.Reference
+		require.Equal(t, asJSON(t, simulate(t, input, options)), asJSON(t, fast), "seed %d", seed)
+		loops = max(loops, len(fast.Loops))
 	}
 	assert.GreaterOrEqual(t, loops, 4)
-}
-
-// A node that arrives with ResourceSlices makes the fast engine read everything again too.
-func teamsWithoutDevices(seed uint64) (orchestrator.Input, orchestrator.Options) {
-	input, options := testcluster.Teams(seed)
-	for _, info := range input.NodeGroupInfos {
-		info.Template.ResourceSlices = nil
-	}
-	input.Cluster.ResourceSlices = nil
-	return input, options
-}
-
-// Without this, the test above would pass if the fast engine always read everything again, which makes every template anew.
-func TestTheFastEngineKeepsTemplatesWhenNodesArrive(t *testing.T) {
-	scheduler := newScheduler(t, simulator.SchedulerOptions{})
-	const seeds = 20
-	keeping := 0
-	for seed := range uint64(seeds) {
-		input, options := teamsWithoutDevices(seed)
-		options.Scheduler = scheduler
-		if keepsATemplate(t, input, options) {
-			keeping++
-		}
-	}
-	t.Logf("%d of %d runs kept a template", keeping, seeds)
-	assert.GreaterOrEqual(t, keeping, seeds/5)
-}
-
-// keepsATemplate watches the ticks, since a result does not show how it was reached.
-func keepsATemplate(t *testing.T, input orchestrator.Input, options orchestrator.Options) bool {
-	options, err := decision.Complete(t.Context(), options)
-	require.NoError(t, err)
-	simulation, err := timeline.Start(t.Context(), decision.Input{
-		Cluster: input.Cluster, DaemonSets: input.DaemonSets, NodeGroups: input.NodeGroups, NodeGroupInfos: input.NodeGroupInfos, Now: input.Now,
-	}, input.Workloads, options)
-	require.NoError(t, err)
-
-	nodesWhenSeen := map[*simulator.Template]int{}
-	for !simulation.Done() {
-		record, err := simulation.Tick(t.Context())
-		require.NoError(t, err)
-		nodes := len(record.Input.Cluster.Nodes)
-		for _, group := range record.Groups {
-			earlier, seen := nodesWhenSeen[group.Template]
-			if seen && group.Template != nil && nodes > earlier {
-				return true
-			}
-			nodesWhenSeen[group.Template] = nodes
-		}
-	}
-	return false
 }
 
 func TestEveryPendingPodIsInExactlyOneList(t *testing.T) {

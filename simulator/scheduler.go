@@ -1,21 +1,18 @@
+// Package simulator asks the real kube-scheduler framework whether a pod fits a new node, and how many new nodes some pods need.
+//
+// A [Scheduler] holds the framework and lives long. A [Snapshot] is one state of one cluster.
+// Neither ever writes to an object that it is given.
 package simulator
 
 import (
 	"context"
-	"fmt"
-	"iter"
-	"slices"
-	"sync"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config"
-	"k8s.io/kubernetes/pkg/scheduler/framework/plugins"
-	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // SchedulerOptions configure a Scheduler. The zero value is kube-scheduler's default profile.
@@ -29,83 +26,32 @@ type SchedulerOptions struct {
 
 // Scheduler holds scheduler frameworks for reuse. It is safe for concurrent
 // use, runs no goroutines of its own and needs no closing.
-type Scheduler struct {
-	profile  *config.KubeSchedulerProfile
-	registry frameworkruntime.Registry
-	// inTreeOnly means that the caller has added no plugin.
-	inTreeOnly bool
-	// standard means that the profile filters exactly as the fast engine assumes.
-	standard bool
-	scoring  scoringProfile
-	// preempts means that the profile has DefaultPreemption.
-	preempts bool
-
-	mu   sync.Mutex
-	idle []*runner
-}
+type Scheduler scheduler.Scheduler
 
 // NewScheduler starts the framework. The factories in options.Plugins receive
 // ctx, so it should last as long as the Scheduler.
 func NewScheduler(ctx context.Context, options SchedulerOptions) (*Scheduler, error) {
-	s := &Scheduler{registry: plugins.NewInTreeRegistry(), inTreeOnly: len(options.Plugins) == 0}
-	for name, factory := range options.Plugins {
-		err := s.registry.Register(name, func(_ context.Context, args runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
-			return factory(ctx, args, handle)
-		})
-		if err != nil {
-			return nil, fmt.Errorf("scheduler plugins: %w", err)
-		}
-	}
-	var err error
-	s.profile, err = simulationProfile(options, s.registry)
-	if err != nil {
-		return nil, err
-	}
-	first, err := s.newRunner()
-	if err != nil {
-		return nil, err
-	}
-	enabled := first.ListPlugins()
-	s.standard = isStandard(enabled, s.profile)
-	s.scoring = newScoringProfile(enabled, s.profile)
-	s.preempts = slices.Contains(pluginNames(enabled.PostFilter.Enabled), names.DefaultPreemption)
-	s.idle = []*runner{first}
-	return s, nil
+	s, err := scheduler.New(ctx, scheduler.Options(options))
+	return (*Scheduler)(s), err
 }
 
-// BuildPodGroups groups pods as widely as this scheduler's plugins allow.
+// BuildPodGroups groups pods as widely as this scheduler's plugins allow. With any but the
+// standard ones, that is as the Cluster Autoscaler does: one controller, equal labels and an equal spec.
 func (s *Scheduler) BuildPodGroups(pods []*v1.Pod) []*equivalence.PodGroup {
-	if s.standard {
-		return equivalence.BuildPodGroups(pods)
-	}
-	return equivalence.BuildPodGroupsByOwner(pods)
+	return s.inner().BuildPodGroups(pods)
 }
 
-// BuildPodGroupsAmong is BuildPodGroups with equivalence.BuildPodGroupsAmong.
-func (s *Scheduler) BuildPodGroupsAmong(pods []*v1.Pod, all iter.Seq[*v1.PodSpec]) []*equivalence.PodGroup {
-	if s.standard {
-		return equivalence.BuildPodGroupsAmong(pods, all)
-	}
-	return equivalence.BuildPodGroupsByOwner(pods)
-}
+func (s *Scheduler) inner() *scheduler.Scheduler { return (*scheduler.Scheduler)(s) }
 
-// borrow hands out a framework for one goroutine's use; plugins keep state, so they cannot be shared.
-// It prefers one that has these objects loaded.
-func (s *Scheduler) borrow(objects *objectStore) (*runner, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.idle) == 0 {
-		return s.newRunner()
-	}
-	at := max(0, slices.IndexFunc(s.idle, func(r *runner) bool { return r.loaded == objects }))
-	r := s.idle[at]
-	s.idle = slices.Delete(s.idle, at, at+1)
-	return r, nil
-}
+// Engine selects how fits are worked out. Both give the same answer.
+type Engine string
 
-func (s *Scheduler) giveBack(r *runner) {
-	r.listers.session = nil
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.idle = append(s.idle, r)
-}
+const (
+	// Fast asks the scheduler each question once and counts from there. It is the default.
+	Fast Engine = "fast"
+	// Reference runs the framework for every pod and node, as the Cluster Autoscaler does.
+	Reference Engine = "reference"
+)
+
+// Rejection says why a node is not an option for a pod. See [equivalence.Rejection] for its fields.
+type Rejection = equivalence.Rejection

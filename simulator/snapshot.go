@@ -2,159 +2,61 @@ package simulator
 
 import (
 	"context"
-	"slices"
 
 	v1 "k8s.io/api/core/v1"
 
-	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
+	"github.com/scaleupsim/scaleupsim/internal/mirror"
 )
 
-// Snapshot is a cluster, with the nodes added and the pods placed so far.
-// Check and Estimate leave it as it is, and may run concurrently with each
-// other; AddNodes and Schedule change it.
-//
-// It stores little more than two lists, of nodes and of placements. The
-// scheduler's view of a node, and the fast engine's counts, are worked out from
-// those when something asks for them.
-type Snapshot struct {
-	base       *base
-	arrivals   *arrivals
-	nodes      []node
-	placements []placement
-	// cursor is the node that the last round-robin search found; the next starts after it.
-	cursor  int
-	free    freeResources
-	devices deviceAllocations
-	// newNodesOnly means that the cluster is left out, so counts start from nothing.
-	newNodesOnly bool
-	// forgetsPods is set on a scratch copy where only the resources that a pod takes bear on the next.
-	forgetsPods bool
-}
-
-// node is kept small, since every estimate copies the list.
-type node struct {
-	*baseNode
-	view *nodeView
-	// newest is the node's last placement, counted from 1.
-	newest      int32
-	deviceState deviceState
-}
-
-type placement struct {
-	pod   *v1.Pod
-	class *class
-	node  int32
-	// previous is the placement before this one on the same node, counted from 1.
-	previous int32
-}
+// Snapshot is a cluster to try new nodes in. Its methods leave it as it is, and may run concurrently.
+type Snapshot scheduler.Snapshot
 
 // NewSnapshot holds the cluster's nodes and the pods that occupy them; pending pods are left out.
 func (s *Scheduler) NewSnapshot(ctx context.Context, cluster Cluster, engine Engine) (*Snapshot, error) {
-	if err := engine.validate(); err != nil {
-		return nil, err
-	}
-	existing, err := existingNodes(&cluster)
-	if err != nil {
-		return nil, err
-	}
-	if s.standard { // Only scoring reads these then, and a snapshot does not score.
-		cluster.Services = nil
-		cluster.ReplicaSets = nil
-		cluster.StatefulSets = nil
-	}
-	b := newBase(s, newObjectStore(cluster), existing, s.standard && engine != Reference, false)
-	if err := b.measure(ctx); err != nil {
-		return nil, err
-	}
-	return b.snapshot(), nil
+	snapshot, err := s.inner().NewSnapshot(ctx, kube.Cluster(cluster), scheduler.Engine(engine))
+	return (*Snapshot)(snapshot), err
 }
 
-// Restart returns a snapshot of the cluster as it was given, arrivals included, which keeps
-// what this one has learned about its pods and nodes.
-func (s *Snapshot) Restart() *Snapshot {
-	if s.arrivals == nil {
-		return s.base.snapshot()
-	}
-	return s.arrivals.start.fork(0)
+// Check tries one pod of each group on a new node, and returns the
+// scheduler's objection for each group, or nil where the pod fits.
+func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equivalence.PodGroup) ([]*Rejection, error) {
+	return s.inner().Check(ctx, (*scheduler.Template)(template), groups)
 }
 
-// PackLike makes Estimate follow an older release of the autoscaler, such as 1.32, on
-// this snapshot and those that share its cluster. Call it before any of them is in use.
-func (s *Snapshot) PackLike(autoscalerVersion string) (err error) {
-	s.base.release, err = releases.Parse(autoscalerVersion)
-	return err
+// Objections tries a pod on a new node of each template, and reports every plugin that objects, where
+// Check stops at the first. It always asks the framework, so it is much slower.
+func (s *Snapshot) Objections(ctx context.Context, pod *v1.Pod, templates []*Template) ([][]*Rejection, error) {
+	return s.inner().Objections(ctx, pod, mirror.As[[]*scheduler.Template](templates))
 }
 
-// AddNodes appends empty copies of a template.
-func (s *Snapshot) AddNodes(template *Template, count int) {
-	from := s.base.baseNodeOf(template)
-	for range count {
-		s.addNode(from)
-	}
+// Estimate packs pods onto new copies of a template, as the Cluster Autoscaler's
+// binpacking estimator does. mayAddNode is asked before each node, until it says no.
+func (s *Snapshot) Estimate(ctx context.Context, template *Template, groups []*equivalence.PodGroup, mayAddNode func() bool) (*Estimate, error) {
+	estimate, err := s.inner().Estimate(ctx, (*scheduler.Template)(template), groups, mayAddNode)
+	return mirror.As[*Estimate](estimate), err
 }
 
-func (s *Snapshot) addNode(from *baseNode) int {
-	s.nodes = append(s.nodes, node{baseNode: from, deviceState: from.deviceState})
-	s.free.addNode(from)
-	return len(s.nodes) - 1
+func (s *Snapshot) inner() *scheduler.Snapshot { return (*scheduler.Snapshot)(s) }
+
+// UpTo allows an Estimate that many nodes.
+func UpTo(nodes int) func() bool { return scheduler.UpTo(nodes) }
+
+// Estimate is how some pods pack onto new nodes of one template.
+type Estimate struct {
+	// NodeCount is how many nodes got a pod.
+	NodeCount int
+	// Groups has an entry for each group given, in that order.
+	Groups []Packing
 }
 
-func (s *Snapshot) addPod(class *class, pod *v1.Pod, index int) {
-	s.free.take(index, class.holds)
-	if s.forgetsPods {
-		return
-	}
-	n := &s.nodes[index]
-	s.placements = append(s.placements, placement{pod: pod, class: class, node: int32(index), previous: n.newest})
-	n.newest = int32(len(s.placements))
+// Packing is what became of one PodGroup in an Estimate.
+type Packing struct {
+	// Nodes has the node of each of the group's leading pods; the rest were left out.
+	// Nodes are numbered from 0 in the order in which they got their first pod.
+	Nodes []int
+	// Limited means that the rest were left out because no more nodes were allowed.
+	Limited bool
 }
-
-// removePod takes a pod off a node, where the remaining ones stay. class must be the pod's classOfBound.
-func (s *Snapshot) removePod(class *class, index int, remaining []*v1.Pod) {
-	class.removal = true
-	for i := range class.holds {
-		class.holds[i].value *= -1
-	}
-	s.addPod(class, class.pod, index)
-	// The scheduler's view starts afresh, since it can drop only pods that have a UID.
-	n := &s.nodes[index]
-	from := *n.baseNode
-	from.info = s.base.lazyNodeInfo(from.object, remaining)
-	n.baseNode = &from
-	n.view = nil
-	n.newest = 0
-}
-
-// placedSince lists, oldest first, the pods put on a node after the given placement.
-func (s *Snapshot) placedSince(index int, since int32) []*v1.Pod {
-	var pods []*v1.Pod
-	for at := s.nodes[index].newest; at > since; at = s.placements[at-1].previous {
-		pods = append(pods, s.placements[at-1].pod)
-	}
-	slices.Reverse(pods)
-	return pods
-}
-
-// fork returns a scratch copy with space for more pods. The original must not change while it is in use.
-func (s *Snapshot) fork(morePods int) *Snapshot {
-	return &Snapshot{
-		base:       s.base,
-		arrivals:   s.arrivals,
-		nodes:      cloneWithSpare(s.nodes),
-		placements: slices.Grow(slices.Clip(s.placements), morePods),
-		cursor:     s.cursor,
-		free:       s.free.clone(),
-		devices:    s.devices.clone(),
-	}
-}
-
-// withIndex pads a list with zero values until it has this index.
-func withIndex[T any](list []T, index int) []T {
-	if index < len(list) {
-		return list
-	}
-	return slices.Grow(list, index+1-len(list))[:index+1]
-}
-
-// cloneWithSpare leaves capacity for the first few nodes that a fork adds.
-func cloneWithSpare[T any](list []T) []T { return append(make([]T, 0, len(list)+16), list...) }

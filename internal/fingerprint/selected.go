@@ -9,62 +9,85 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
-// Selected holds, by key, the pod labels that some Filter plugin's selector names.
-type Selected map[string]*selectedValues
-
-type selectedValues struct {
-	named map[string]bool
-	// all is set by matchLabelKeys, which compares the values of two pods.
-	all bool
+// Selected holds the pod labels that some Filter plugin's selector names. The zero value has none.
+type Selected struct {
+	uses map[labelUse]int
+	// Version grows whenever Labels may give other bytes than before.
+	Version int
 }
 
+// labelUse is something that selectors name: a key, one of its values, or all of them.
+type labelUse struct {
+	key, value string
+	part       labelPart
+}
+
+type labelPart int
+
+const (
+	keyOnly labelPart = iota
+	oneValue
+	// allValues is for matchLabelKeys, which compares the values of two pods.
+	allValues
+)
+
 // Add notes what a pod's required affinity and hard spread select.
-func (s Selected) Add(spec *v1.PodSpec) {
+func (s *Selected) Add(spec *v1.PodSpec) { s.count(spec, 1) }
+
+// Remove undoes Add.
+func (s *Selected) Remove(spec *v1.PodSpec) { s.count(spec, -1) }
+
+func (s *Selected) count(spec *v1.PodSpec, by int) {
 	if spec.Affinity != nil {
 		for _, term := range slices.Concat(kube.RequiredAffinity(spec), kube.RequiredAntiAffinity(spec)) {
-			s.addSelector(term.LabelSelector, nil) // The API server has merged its matchLabelKeys into the selector.
+			s.countSelector(term.LabelSelector, nil, by) // The API server has merged its matchLabelKeys into the selector.
 		}
 	}
 	for i := range spec.TopologySpreadConstraints {
 		if spread := &spec.TopologySpreadConstraints[i]; spread.WhenUnsatisfiable == v1.DoNotSchedule {
-			s.addSelector(spread.LabelSelector, spread.MatchLabelKeys)
+			s.countSelector(spread.LabelSelector, spread.MatchLabelKeys, by)
 		}
 	}
 }
 
-func (s Selected) addSelector(selector *metav1.LabelSelector, matchLabelKeys []string) {
+func (s *Selected) countSelector(selector *metav1.LabelSelector, matchLabelKeys []string, by int) {
 	if selector == nil {
 		return
 	}
 	for key, value := range selector.MatchLabels {
-		s.addValues(key, value)
+		s.countUse(labelUse{key: key}, by)
+		s.countUse(labelUse{key, value, oneValue}, by)
 	}
 	for _, requirement := range selector.MatchExpressions {
-		s.addValues(requirement.Key, requirement.Values...)
+		s.countUse(labelUse{key: requirement.Key}, by)
+		for _, value := range requirement.Values {
+			s.countUse(labelUse{requirement.Key, value, oneValue}, by)
+		}
 	}
 	for _, key := range matchLabelKeys {
-		s.addValues(key).all = true
+		s.countUse(labelUse{key: key}, by)
+		s.countUse(labelUse{key: key, part: allValues}, by)
 	}
 }
 
-func (s Selected) addValues(key string, values ...string) *selectedValues {
-	if s[key] == nil {
-		s[key] = &selectedValues{named: map[string]bool{}}
+func (s *Selected) countUse(use labelUse, by int) {
+	if s.uses == nil {
+		s.uses = map[labelUse]int{}
 	}
-	for _, value := range values {
-		s[key].named[value] = true
+	before := s.uses[use]
+	s.uses[use] = before + by
+	if before == 0 || before+by == 0 {
+		s.Version++
 	}
-	return s[key]
 }
 
 // Labels appends a pod's labels so that two sets are equal if no selector tells them apart.
-func (s Selected) Labels(buf []byte, labels map[string]string) []byte {
+func (s *Selected) Labels(buf []byte, labels map[string]string) []byte {
 	for _, key := range sortedKeys(make([]string, 0, 16), labels) {
-		values := s[key]
 		value := labels[key]
 		switch {
-		case values == nil:
-		case values.all || values.named[value]:
+		case s.uses[labelUse{key: key}] == 0:
+		case s.uses[labelUse{key, value, oneValue}] > 0 || s.uses[labelUse{key: key, part: allValues}] > 0:
 			buf = String(String(append(buf, 'v'), key), value)
 		default:
 			buf = String(append(buf, 'k'), key)

@@ -6,10 +6,8 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -41,54 +39,18 @@ func TestExportedAPI(t *testing.T) {
 	}
 }
 
-// exportedAPI lists an alias of something internal as if it were declared in place, since that is what users see.
 func exportedAPI(t *testing.T) (lines []string) {
 	folders, err := os.ReadDir(root)
 	require.NoError(t, err)
 	for _, folder := range folders {
 		if name := folder.Name(); folder.IsDir() && name != "internal" {
-			for _, line := range withoutAliases(t, declarations(t, name)) {
+			for _, line := range declarations(t, name) {
 				lines = append(lines, name+": "+line)
 			}
 		}
 	}
 	slices.Sort(lines)
 	return lines
-}
-
-var alias = regexp.MustCompile(`^(?:type|const) (\w+) = (\w+)\.(\w+)$`)
-
-func withoutAliases(t *testing.T, declared []string) (lines []string) {
-	var renames []string
-	for _, line := range declared {
-		match := alias.FindStringSubmatch(line)
-		if match == nil {
-			lines = append(lines, line)
-			continue
-		}
-		require.Equal(t, match[1], match[3], "an alias keeps the name")
-		renames = append(renames, regexp.QuoteMeta(match[2]+"."+match[3]))
-		about := regexp.MustCompile(`^(type|const|func) \(?\*?` + match[3] + `\b`)
-		lines = append(lines, slices.DeleteFunc(declarations(t, folderOf(t, match[2])), func(line string) bool { return !about.MatchString(line) })...)
-	}
-	aliased := regexp.MustCompile(`\b(` + strings.Join(renames, "|") + `)\b`)
-	for i, line := range lines {
-		lines[i] = aliased.ReplaceAllStringFunc(line, func(name string) string { return name[strings.Index(name, ".")+1:] })
-	}
-	return lines
-}
-
-// folderOf finds an internal package by its name.
-func folderOf(t *testing.T, name string) string {
-	for _, pattern := range []string{"internal", "internal/*"} {
-		folders, err := fs.Glob(os.DirFS(root), pattern+"/"+name)
-		require.NoError(t, err)
-		if len(folders) > 0 {
-			return folders[0]
-		}
-	}
-	require.FailNow(t, "no such package", name)
-	return ""
 }
 
 func declarations(t *testing.T, folder string) (lines []string) {

@@ -10,8 +10,8 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/analysis/explain"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // outcome is which of the result's six lists a pod is in.
@@ -55,7 +55,7 @@ type summary struct {
 	outcome outcome
 	// reason is set for deferred and ignored pods.
 	reason            string
-	rejected, skipped map[string]*simulator.Rejection
+	rejected, skipped map[string]*scheduler.Rejection
 	existingNodes     string
 	fixes             []result.Fix
 	fixesIncomplete   bool

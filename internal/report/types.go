@@ -106,7 +106,7 @@ func (c *TypeComparison) describe(name string, groups []string, s *run.Simulatio
 			total.capacity.add(node.Status.Capacity, 1)
 		}
 	}
-	for _, pod := range h.Last.Input.Cluster.Pods {
+	for _, pod := range h.Last.Cluster.Pods.All() {
 		if own[pod.Spec.NodeName] != nil && !kube.StaysOnItsNode(pod) && !kube.Finished(pod) {
 			total.requested.add(kube.Requests(pod), 1)
 		}

@@ -50,8 +50,8 @@ func (s *Simulation) Cost() *ClusterCost {
 	}
 	cost := &ClusterCost{}
 	groupOf := map[string]*nodegroups.Group{}
-	stays := make(map[string]bool, len(last.Input.Cluster.Nodes))
-	for _, node := range last.Input.Cluster.Nodes {
+	stays := make(map[string]bool, last.Cluster.Nodes.Len())
+	for _, node := range last.Cluster.Nodes.All() {
 		stays[node.Name] = true
 	}
 	for i, group := range found.Groups {

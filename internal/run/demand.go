@@ -43,7 +43,7 @@ func demandOn(s *Simulation, groups []*nodegroups.Group) *demand {
 			byNode[member.Name] = group
 		}
 	}
-	for _, pod := range h.Last.Input.Cluster.Pods {
+	for _, pod := range h.Last.Cluster.Pods.All() {
 		if group := byNode[pod.Spec.NodeName]; group != nil && !kube.StaysOnItsNode(pod) && !kube.Finished(pod) {
 			pods[group] = append(pods[group], pod)
 		}

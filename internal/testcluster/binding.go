@@ -12,12 +12,11 @@ import (
 	daemonutil "k8s.io/kubernetes/pkg/controller/daemon/util"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // RandomForBinding returns a cluster with more nodes than Random's, and with what only
 // binding reads: preferences, default spread, static volumes and disruption budgets.
-func RandomForBinding(seed uint64) (simulator.Cluster, []*policyv1.PodDisruptionBudget) {
+func RandomForBinding(seed uint64) (kube.Cluster, []*policyv1.PodDisruptionBudget) {
 	g := newGenerator(seed)
 	g.binding = true
 	for i := range 2 + g.IntN(3) {
@@ -51,7 +50,7 @@ func RandomForBinding(seed uint64) (simulator.Cluster, []*policyv1.PodDisruption
 			Status:     policyv1.PodDisruptionBudgetStatus{DisruptionsAllowed: g.Int32N(2)},
 		})
 	}
-	return *cluster, budgets
+	return kube.Cluster(*cluster), budgets
 }
 
 func (g *generator) addPreferences(pod *v1.Pod) {

@@ -11,6 +11,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/mirror"
 	"github.com/scaleupsim/scaleupsim/orchestrator"
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
@@ -180,4 +183,19 @@ func (g *generator) addDaemonSet() {
 		ObjectMeta: metav1.ObjectMeta{Name: g.name("daemon"), Namespace: pod.Namespace},
 		Spec:       appsv1.DaemonSetSpec{Template: v1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}},
 	})
+}
+
+// RandomInside is Random in the types that the packages of internal/ take.
+func RandomInside(seed uint64) (decision.Input, decision.Options) {
+	input, options := Random(seed)
+	return Inside(input), mirror.As[decision.Options](options)
+}
+
+// Inside converts an input that has no Workloads.
+func Inside(input orchestrator.Input) decision.Input {
+	return decision.Input{
+		Cluster: kube.Cluster(input.Cluster), DaemonSets: input.DaemonSets, Priorities: input.Priorities, Now: input.Now,
+		NodeGroups:     mirror.As[[]decision.NodeGroup](input.NodeGroups),
+		NodeGroupInfos: mirror.As[map[string]decision.NodeGroupInfo](input.NodeGroupInfos),
+	}
 }

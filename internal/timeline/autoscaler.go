@@ -9,12 +9,7 @@ import (
 
 // runAutoscaler runs one loop, and adds it to the history.
 func (s *Simulation) runAutoscaler(ctx context.Context) error {
-	if s.outdated || s.tick.changedCluster() {
-		if err := s.showCluster(ctx); err != nil {
-			return err
-		}
-	}
-	record, err := s.autoscaler.Decide(ctx, s.state)
+	record, err := s.view.Decide(ctx, s.state)
 	if err != nil {
 		return err
 	}
@@ -32,9 +27,12 @@ func (s *Simulation) runAutoscaler(ctx context.Context) error {
 	return nil
 }
 
-// showCluster has the autoscaler read the cluster as it is now.
-func (s *Simulation) showCluster(ctx context.Context) error {
-	input, err := s.currentInput()
+// viewCluster shows the autoscaler the cluster as it is now, unless the last view still holds.
+func (s *Simulation) viewCluster(ctx context.Context) error {
+	if !s.outdated && !s.tick.changedCluster() {
+		return nil
+	}
+	moment, err := s.currentMoment()
 	if err != nil {
 		return err
 	}
@@ -45,34 +43,35 @@ func (s *Simulation) showCluster(ctx context.Context) error {
 		}
 	}
 
-	if s.history.First == nil { // Start's reading may have warned of pods that are bound by now.
-		s.autoscaler, err = decision.New(ctx, input, *s.options)
-	} else {
-		s.autoscaler, err = s.autoscaler.Reread(ctx, input)
+	autoscaler := s.autoscaler
+	if s.history.First == nil && s.options.UntilStable { // Explanations try pods on the first loop's cluster, so that must stay as it is.
+		autoscaler, err = decision.New(ctx, s.cluster.Fork(), &s.history.Input, *s.options)
+		if err != nil {
+			return err
+		}
 	}
+	s.view, err = autoscaler.View(moment)
 	s.outdated = false
 	return err
 }
 
-func (s *Simulation) currentInput() (decision.Input, error) {
-	input := s.history.Input
-	input.Cluster = s.cluster.binder.Cluster()
-	input.Injected = s.cluster.stillInjected(input.Injected)
-	input.Now = s.start.Add(s.now)
-
-	buffers, err := s.cluster.bufferPods()
+func (s *Simulation) currentMoment() (decision.Moment, error) {
+	buffers, err := s.bufferPods()
 	if err != nil {
-		return input, err
+		return decision.Moment{}, err
 	}
-	input.Injected = s.history.Workloads.withBuffers(input.Injected, buffers)
-
-	input.NodeGroups = make([]decision.NodeGroup, len(s.groups))
-	input.NodeGroupInfos = make(map[string]decision.NodeGroupInfo, len(s.groups))
+	injected := s.plane.stillInjected(s.history.Input.Injected)
+	moment := decision.Moment{
+		Now:            s.start.Add(s.now),
+		Injected:       s.history.Workloads.withBuffers(injected, buffers),
+		NodeGroups:     make([]decision.NodeGroup, len(s.groups)),
+		NodeGroupInfos: make(map[string]decision.NodeGroupInfo, len(s.groups)),
+	}
 	for i, g := range s.groups {
-		input.NodeGroups[i] = decision.Resize(g.given.Source, g.given.MaxSize, g.size)
-		input.NodeGroupInfos[g.given.ID] = g.currentInfo()
+		moment.NodeGroups[i] = decision.Resize(g.given.Source, g.given.MaxSize, g.size)
+		moment.NodeGroupInfos[g.given.ID] = g.currentInfo()
 	}
-	return input, nil
+	return moment, nil
 }
 
 func (s *Simulation) addLoop(scaleUps []decision.ScaleUp, options []decision.Option) {

@@ -17,17 +17,17 @@ func (w *Workloads) withBuffers(injected []decision.InjectedPods, pods []*v1.Pod
 }
 
 // bufferPods follow the workloads, if the controllers act.
-func (c *cluster) bufferPods() ([]*v1.Pod, error) {
-	if c.workloads.detached {
-		return c.workloads.source.BufferPods, nil
+func (s *Simulation) bufferPods() ([]*v1.Pod, error) {
+	if s.history.Workloads.detached {
+		return s.history.Workloads.source.BufferPods, nil
 	}
-	return c.controllers.BufferPods()
+	return s.plane.controllers.BufferPods()
 }
 
 // realPending counts the pending pods without those of buffers.
 func realPending(record *decision.Record) int {
 	count := record.Pending.Count
-	for _, injected := range record.Input.Injected {
+	for _, injected := range record.Injected {
 		if injected.ByPriority {
 			count -= len(injected.Pods)
 		}

@@ -50,7 +50,7 @@ func (s *Simulation) scheduleNextTick(context.Context) error {
 func (s *Simulation) recordTick(context.Context) error {
 	h := s.history
 	s.tick.Seconds = s.now.Seconds()
-	s.tick.Nodes = len(h.Last.Input.Cluster.Nodes)
+	s.tick.Nodes = s.cluster.Nodes.Len()
 	s.tick.PendingPods = realPending(h.Last)
 	if s.now == 0 || s.tick.changedCluster() || len(s.tick.Requested) > 0 {
 		h.Ticks = append(h.Ticks, s.tick)

@@ -12,19 +12,20 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // findDaemonsWithoutRoom leaves out the pods that would preempt, which a single loop does not let them do.
 func (s *Simulation) findDaemonsWithoutRoom(ctx context.Context) error {
 	pods := s.unplacedDaemons()
-	cluster := s.history.Last.Input.Cluster
 	if len(pods) == 0 {
 		return nil
 	}
-	cluster.Pods = slices.DeleteFunc(slices.Clone(cluster.Pods), func(pod *v1.Pod) bool { return pod.Spec.NodeName == "" })
-	binder, err := s.options.Scheduler.NewBinder(ctx, cluster, simulator.BinderOptions{Engine: s.options.Engine})
+	trial := s.cluster.Fork()
+	trial.RemoveDeadPods()
+	trial.RemovePods(slices.DeleteFunc(slices.Clone(trial.Pods.All()), func(pod *v1.Pod) bool { return pod.Spec.NodeName != "" })...)
+	binder, err := s.options.Scheduler.NewBinder(ctx, trial, scheduler.BinderOptions{Engine: s.options.Engine})
 	if err != nil {
 		return err
 	}
@@ -34,10 +35,10 @@ func (s *Simulation) findDaemonsWithoutRoom(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		reasons[nameOf(pod)] = "other pending pods take the room"
+		reasons[kube.NameOf(pod)] = "other pending pods take the room"
 		if rejection != nil {
-			reasons[nameOf(pod)] = strings.Join(rejection.Messages, ", ")
-			binder.Add(simulator.Cluster{Pods: []*v1.Pod{pod}})
+			reasons[kube.NameOf(pod)] = strings.Join(rejection.Messages, ", ")
+			trial.Pods.Put(pod)
 		}
 	}
 	bindings, err := binder.Bind(ctx)
@@ -45,14 +46,14 @@ func (s *Simulation) findDaemonsWithoutRoom(ctx context.Context) error {
 		return err
 	}
 	for _, binding := range bindings {
-		delete(reasons, nameOf(binding.Pod))
+		delete(reasons, kube.NameOf(binding.Pod))
 	}
 	s.history.Preempting = len(bindings) > 0
-	pods = slices.DeleteFunc(pods, func(pod *v1.Pod) bool { return reasons[nameOf(pod)] == "" })
+	pods = slices.DeleteFunc(pods, func(pod *v1.Pod) bool { return reasons[kube.NameOf(pod)] == "" })
 	s.addProblems(ProblemDaemonSetWithoutRoom, pods, kube.Workload, func(pods []*v1.Pod) string {
 		nodes := map[string][]string{}
 		for _, pod := range pods {
-			reason := reasons[nameOf(pod)]
+			reason := reasons[kube.NameOf(pod)]
 			nodes[reason] = append(nodes[reason], targetNode(pod))
 		}
 		var parts []string
@@ -76,7 +77,7 @@ func (s *Simulation) unplacedDaemons() []*v1.Pod {
 	for pod := range s.history.Layout.Placed() {
 		placed[pod] = true
 	}
-	for _, node := range last.Input.Cluster.Nodes {
+	for _, node := range s.cluster.Nodes.All() {
 		ready[node.Name], _ = kube.Ready(node)
 	}
 	return slices.DeleteFunc(slices.Clone(pods), func(pod *v1.Pod) bool { return placed[pod] || !ready[targetNode(pod)] })

@@ -11,7 +11,6 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // drain is a cordoned node, and the pods that are yet to be evicted. As for kubectl drain, those are listed once.
@@ -45,20 +44,18 @@ func (d Disruptions) takes(node *v1.Node) bool {
 	return matchesAny(d.LoseNodes, node) || matchesAny(d.Drain, node) || d.Replace[node.Name]
 }
 
-// withoutNominations makes pending again the pods that wait for a node that is lost or drained.
-func (d Disruptions) withoutNominations(cluster *simulator.Cluster) []*v1.Pod {
-	taken := map[string]bool{}
-	pods := slices.Clone(cluster.Pods)
-	for _, node := range cluster.Nodes {
-		taken[node.Name] = d.takes(node)
-	}
-	for i, pod := range pods {
-		if taken[pod.Status.NominatedNodeName] {
-			pods[i] = new(*pod)
-			pods[i].Status.NominatedNodeName = ""
+// dropNominations makes pending again the pods that wait for a node that is lost or drained.
+func (s *Simulation) dropNominations(d Disruptions) {
+	for _, pod := range s.cluster.Pods.All() {
+		if pod.Status.NominatedNodeName == "" {
+			continue
+		}
+		if node := s.cluster.Nodes.Named(pod.Status.NominatedNodeName); node != nil && d.takes(node) {
+			pod = new(*pod)
+			pod.Status.NominatedNodeName = ""
+			s.cluster.Pods.Put(pod)
 		}
 	}
-	return pods
 }
 
 func matchesAny(selectors []labels.Selector, node *v1.Node) bool {
@@ -114,16 +111,16 @@ func (s *Simulation) loseNodes(nodes []*v1.Node, selectors []labels.Selector) {
 
 // removeNodes takes the nodes, with their pods, out of the cluster and out of their groups. It returns how many each group had.
 func (s *Simulation) removeNodes(nodes []*v1.Node) map[*nodeGroup]int {
-	pods := s.cluster.podsOn(nodes)
 	removed := map[*nodeGroup]int{}
 	ungrouped := len(nodes)
+	gone := map[string]bool{}
 	for _, node := range nodes {
-		s.cluster.removePods(pods[node.Name]...)
-		s.cluster.controllers.NodeRemoved(node)
+		s.removePods(s.cluster.PodsOn(node.Name)...)
+		s.cluster.RemoveNodes(node)
+		gone[node.Name] = true
 	}
-	s.cluster.binder.Remove(simulator.Cluster{Nodes: nodes})
 	for _, g := range s.groups {
-		members := slices.DeleteFunc(slices.Clone(g.info.Members), func(name string) bool { _, gone := pods[name]; return gone })
+		members := slices.DeleteFunc(slices.Clone(g.info.Members), func(name string) bool { return gone[name] })
 		removed[g] = len(g.info.Members) - len(members)
 		g.info.Members = members
 		if removed[g] > 0 {
@@ -138,15 +135,12 @@ func (s *Simulation) removeNodes(nodes []*v1.Node) map[*nodeGroup]int {
 }
 
 func (s *Simulation) cordon(nodes []*v1.Node) {
-	if len(nodes) == 0 {
-		return
+	for _, node := range nodes {
+		node = cordoned(node)
+		s.cluster.Nodes.Put(node)
+		pods := slices.Clone(s.cluster.PodsOn(node.Name))
+		s.drains = append(s.drains, &drain{node, slices.DeleteFunc(pods, kube.StaysOnItsNode)})
 	}
-	pods := s.cluster.podsOn(nodes)
-	for i, node := range nodes {
-		nodes[i] = cordoned(node)
-		s.drains = append(s.drains, &drain{nodes[i], slices.DeleteFunc(pods[node.Name], kube.StaysOnItsNode)})
-	}
-	s.cluster.binder.Add(simulator.Cluster{Nodes: nodes})
 }
 
 func cordoned(given *v1.Node) *v1.Node {
@@ -159,12 +153,12 @@ func cordoned(given *v1.Node) *v1.Node {
 func (s *Simulation) evict() {
 	for _, d := range s.drains {
 		d.pods = slices.DeleteFunc(d.pods, func(pod *v1.Pod) bool {
-			if s.cluster.removed[nameOf(pod)] {
+			if !s.exists(pod) {
 				return true
 			}
-			budget := s.cluster.controllers.BlockingBudget(pod)
+			budget := s.plane.controllers.BlockingBudget(pod)
 			if budget == "" {
-				s.cluster.removePods(pod)
+				s.removePods(pod)
 			}
 			return budget == ""
 		})

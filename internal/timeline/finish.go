@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	v1 "k8s.io/api/core/v1"
+
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
@@ -19,10 +21,10 @@ func (s *Simulation) finish(ctx context.Context) (_ *History, err error) {
 	h.Layout = s.Layout()
 	h.Rollouts = h.Workloads.source.Rollouts
 	h.NotCreated = h.Workloads.source.NotCreated
-	if s.cluster != nil {
-		h.Rollouts = s.cluster.controllers.Rollouts(s.AtRest())
-		h.NotCreated = s.cluster.controllers.NotCreated()
-		h.Preempted = s.cluster.preempted
+	if s.plane != nil {
+		h.Rollouts = s.plane.controllers.Rollouts(s.AtRest())
+		h.NotCreated = s.plane.controllers.NotCreated()
+		h.Preempted = s.plane.preempted
 	}
 	if s.options.UntilStable {
 		s.accountBoundPods()
@@ -75,8 +77,8 @@ func (s *Simulation) Layout() decision.Layout {
 		}
 	}
 	var bound decision.Placement
-	for _, pod := range s.cluster.bindings {
-		if s.cluster.bound[nameOf(pod)] != pod {
+	for _, pod := range s.plane.bindings {
+		if !s.exists(pod) {
 			continue
 		}
 		node, known := indexOf[pod.Spec.NodeName]
@@ -111,17 +113,13 @@ func (s *Simulation) accountBoundPods() {
 	}
 	h.Pods.Fit, h.Pods.Triggered = h.Layout.Split(h.Last.Pending.NonTriggering)
 
+	couldMove := func(pod *v1.Pod) bool { return !kube.StaysOnItsNode(pod) }
 	empty := map[string]bool{}
 	for _, g := range s.groups {
 		for _, node := range g.arrived {
-			if node.added {
+			if node.added && !slices.ContainsFunc(s.cluster.PodsOn(node.name), couldMove) {
 				empty[node.name] = true
 			}
-		}
-	}
-	for _, pod := range h.Last.Input.Cluster.Pods {
-		if empty[pod.Spec.NodeName] && !kube.StaysOnItsNode(pod) {
-			delete(empty, pod.Spec.NodeName)
 		}
 	}
 	for _, node := range bufferPlacement(&h.Last.Layout).Nodes {

@@ -16,21 +16,21 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // addNode adds a ready node of the group's real shape, with a pod of every DaemonSet that matches it.
 func (s *Simulation) addNode(g *nodeGroup, added bool) {
 	node := g.readied(g.shape.Node)
-	node.ObjectMeta = metav1.ObjectMeta{Name: s.cluster.newNodeName(g.given.ID), Labels: maps.Clone(node.Labels), Annotations: node.Annotations}
+	node.ObjectMeta = metav1.ObjectMeta{Name: s.names.next(g.given.ID), Labels: maps.Clone(node.Labels), Annotations: node.Annotations}
 	node.UID = types.UID(node.Name)
 	node.Spec.Unschedulable = false
 	node.Labels[v1.LabelHostname] = node.Name
 	g.arrived = append(g.arrived, arrivedNode{node.Name, added})
 
-	objects := s.cluster.controllers.NodeAdded(node)
+	s.cluster.Nodes.Put(node)
+	objects := s.plane.controllers.DaemonPodsFor(node)
 	daemons := objects.Pods
-	objects.Nodes = []*v1.Node{node}
 	objects.Pods = nil
 	copyDevices(&objects, g.shape, node.Name)
 	for _, pod := range g.shape.Pods { // Static pods, and those of DaemonSets that are not in the input.
@@ -39,8 +39,8 @@ func (s *Simulation) addNode(g *nodeGroup, added bool) {
 		}
 	}
 	g.copyCSINode(&objects, node.Name)
-	objects.Pods = append(objects.Pods, s.cluster.startDaemons(node, objects.Pods, daemons)...)
-	s.cluster.binder.Add(objects)
+	objects.Pods = append(objects.Pods, startDaemons(node, objects.Pods, daemons)...)
+	s.cluster.Add(objects)
 }
 
 // finishStarting makes a node ready, and gives it the devices of the drivers that have published none for it yet.
@@ -49,21 +49,20 @@ func (s *Simulation) finishStarting(g *nodeGroup, node *v1.Node) {
 	if slices.ContainsFunc(s.drains, func(d *drain) bool { return d.node.Name == node.Name }) {
 		node = cordoned(node)
 	}
-	objects := s.cluster.controllers.NodeAdded(node) // Its start-up taints may have kept DaemonSets off.
-	present := s.cluster.podsOn([]*v1.Node{node})[node.Name]
-	objects.Nodes = []*v1.Node{node}
-	objects.Pods = s.cluster.startDaemons(node, present, objects.Pods)
+	s.cluster.Nodes.Put(node)
+	objects := s.plane.controllers.DaemonPodsFor(node) // Its start-up taints may have kept DaemonSets off.
+	objects.Pods = startDaemons(node, s.cluster.PodsOn(node.Name), objects.Pods)
 	copyDevices(&objects, g.shape, node.Name)
 	g.copyCSINode(&objects, node.Name)
 	objects.ResourceSlices = slices.DeleteFunc(objects.ResourceSlices, func(slice *resourceapi.ResourceSlice) bool {
-		return slices.ContainsFunc(s.history.Input.Cluster.ResourceSlices, func(given *resourceapi.ResourceSlice) bool {
-			return given.Spec.Driver == slice.Spec.Driver && ptr.Deref(given.Spec.NodeName, "") == node.Name
+		return slices.ContainsFunc(s.cluster.SlicesOn(node.Name), func(given *resourceapi.ResourceSlice) bool {
+			return given.Spec.Driver == slice.Spec.Driver
 		})
 	})
-	s.cluster.binder.Add(objects)
+	s.cluster.Add(objects)
 }
 
-func (g *nodeGroup) copyCSINode(objects *simulator.Cluster, node string) {
+func (g *nodeGroup) copyCSINode(objects *kube.Cluster, node string) {
 	if g.csiNode != nil {
 		csiNode := *g.csiNode
 		objects.CSINodes = append(objects.CSINodes, &csiNode)
@@ -82,10 +81,27 @@ func (g *nodeGroup) readied(starting *v1.Node) *v1.Node {
 	return &node
 }
 
-func (c *cluster) newNodeName(group string) string {
+// nodeNames names new nodes.
+type nodeNames struct {
+	taken map[string]bool
+	last  int
+}
+
+func newNodeNames(given *kube.Cluster) nodeNames {
+	taken := make(map[string]bool, len(given.Nodes))
+	for _, node := range given.Nodes {
+		taken[node.Name] = true
+	}
+	for _, pod := range given.Pods { // A new node must not inherit the pods of one that the input lacks.
+		taken[kube.NodeOf(pod)] = true
+	}
+	return nodeNames{taken: taken}
+}
+
+func (n *nodeNames) next(group string) string {
 	for {
-		c.lastNode++
-		if name := path.Base(group) + "-new-" + strconv.Itoa(c.lastNode); !c.givenNodes[name] {
+		n.last++
+		if name := path.Base(group) + "-new-" + strconv.Itoa(n.last); !n.taken[name] {
 			return name
 		}
 	}
@@ -93,7 +109,7 @@ func (c *cluster) newNodeName(group string) string {
 
 // startDaemons binds a new node's DaemonSet pods before any other pod can take their room.
 // It leaves to the scheduler those that need a claim or do not fit.
-func (c *cluster) startDaemons(node *v1.Node, present, daemons []*v1.Pod) []*v1.Pod {
+func startDaemons(node *v1.Node, present, daemons []*v1.Pod) []*v1.Pod {
 	if len(daemons) == 0 {
 		return nil
 	}
@@ -104,14 +120,13 @@ func (c *cluster) startDaemons(node *v1.Node, present, daemons []*v1.Pod) []*v1.
 			daemons[i] = new(*pod)
 			daemons[i].Spec.NodeName = node.Name
 			info.AddPod(daemons[i])
-			c.controllers.PodBound(daemons[i])
 		}
 	}
 	return daemons
 }
 
 // copyDevices gives the node pools of its own.
-func copyDevices(objects *simulator.Cluster, shape *simulator.Template, node string) {
+func copyDevices(objects *kube.Cluster, shape *scheduler.Template, node string) {
 	for i, original := range shape.ResourceSlices {
 		slice := *original
 		slice.Name = node + "-" + strconv.Itoa(i)
@@ -122,7 +137,7 @@ func copyDevices(objects *simulator.Cluster, shape *simulator.Template, node str
 }
 
 // copyPod also copies the claims by which the pod holds the node's devices.
-func copyPod(objects *simulator.Cluster, shape *simulator.Template, original *v1.Pod, node string) {
+func copyPod(objects *kube.Cluster, shape *scheduler.Template, original *v1.Pod, node string) {
 	pod := *original
 	pod.Name += "-" + node
 	pod.Spec.NodeName = node

@@ -12,7 +12,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // nodeGroup is the cloud's side of a group: its size and its nodes, as they change.
@@ -20,7 +21,7 @@ type nodeGroup struct {
 	given *decision.Group
 	info  decision.NodeGroupInfo
 	// shape is a node as it really arrives, and csiNode has its attach limits, if they are known.
-	shape    *simulator.Template
+	shape    *scheduler.Template
 	csiNode  *storagev1.CSINode
 	bootTime time.Duration
 
@@ -48,15 +49,13 @@ type arrival struct {
 	starting *v1.Node
 }
 
-func newNodeGroup(given *decision.Group, cluster *simulator.Cluster, bootTime time.Duration) *nodeGroup {
+func newNodeGroup(given *decision.Group, state *cluster.State, bootTime time.Duration) *nodeGroup {
 	g := &nodeGroup{given: given, info: given.Info, shape: cmp.Or(given.RealNode, given.Template), size: given.InputSize, bootTime: ptr.Deref(given.Info.BootTime, bootTime)}
 	// The autoscaler remembers a copied member when the last has gone. It checks members against the declared CSI drivers all along.
 	if declared := given.Info.Template; given.TemplateSource == decision.TemplateFromNode && (declared == nil || declared.CSINode == nil) {
 		g.info.Template = given.Template
 	}
-	if at := slices.IndexFunc(cluster.CSINodes, func(node *storagev1.CSINode) bool { return node.Name == given.TemplateNode }); at >= 0 {
-		g.csiNode = cluster.CSINodes[at]
-	}
+	g.csiNode = state.CSINodes.Named(given.TemplateNode)
 	if declared := given.Info.Template; declared != nil && g.csiNode == nil {
 		g.csiNode = declared.CSINode
 	}
@@ -142,7 +141,7 @@ func (s *Simulation) arrive(ctx context.Context, now time.Duration) error {
 			s.addNode(g, a.added)
 		}
 		count(&s.tick.Arrived, g.given.ID, 1)
-		if err := s.cluster.bind(ctx); err != nil {
+		if err := s.bindPods(ctx); err != nil {
 			return err
 		}
 	}

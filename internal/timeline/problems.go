@@ -17,8 +17,8 @@ func (s *Simulation) findProblems(ctx context.Context) error {
 		return err
 	}
 	s.findBlockedDrains()
-	if s.cluster != nil {
-		s.addProblems(ProblemPodsLost, s.cluster.lost, kube.Workload, func([]*v1.Pod) string { return "no controller replaces them" })
+	if s.plane != nil {
+		s.addProblems(ProblemPodsLost, s.plane.lost, kube.Workload, func([]*v1.Pod) string { return "no controller replaces them" })
 	}
 	if s.AtRest() {
 		s.addProblems(ProblemRequestWithoutRoom, s.history.Last.Pending.Ignored[decision.IgnoredConsumer], kube.ConsumedRequest, func([]*v1.Pod) string {
@@ -52,7 +52,7 @@ func (s *Simulation) findBlockedDrains() {
 	if s.history.Draining {
 		return
 	}
-	s.addProblems(ProblemDrainBlocked, pods, s.cluster.controllers.BlockingBudget, func(pods []*v1.Pod) string {
+	s.addProblems(ProblemDrainBlocked, pods, s.plane.controllers.BlockingBudget, func(pods []*v1.Pod) string {
 		var nodes []string
 		for _, pod := range pods {
 			nodes = append(nodes, pod.Spec.NodeName)

@@ -16,11 +16,13 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
+	"github.com/scaleupsim/scaleupsim/internal/mirror"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 	"github.com/scaleupsim/scaleupsim/internal/testcluster"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
 
 // leastClusters is enough to meet every situation that the coverage check asks for.
@@ -42,7 +44,7 @@ func TestPropertiesOverTime(t *testing.T) {
 		t.Log(seen)
 		for _, what := range []string{
 			"Complete Deployment", "Complete StatefulSet", "Complete DaemonSet", "Stuck Deployment", "Stuck StatefulSet", "Stuck DaemonSet",
-			"preemption", "scale-up", "disruption", "undisturbed rollout", "template kept after a node arrived",
+			"preemption", "scale-up", "disruption", "undisturbed rollout",
 		} {
 			assert.Positive(t, seen[what], "no random cluster had a %s", what)
 		}
@@ -62,10 +64,10 @@ func checkCase(t *testing.T, c *randomCase, seen map[string]int) {
 	require.NoError(t, err)
 
 	given := asJSON(t, prepared.Input.Cluster)
-	outcome := outcomeOn(t, *prepared, simulator.Fast)
+	outcome := outcomeOn(t, *prepared, scheduler.Fast)
 	want := asJSON(t, outcome)
-	require.Equal(t, want, asJSON(t, outcomeOn(t, *prepared, simulator.Fast)), "a second run differs")
-	reference := outcomeOn(t, *prepared, simulator.Reference)
+	require.Equal(t, want, asJSON(t, outcomeOn(t, *prepared, scheduler.Fast)), "a second run differs")
+	reference := outcomeOn(t, *prepared, scheduler.Reference)
 	require.Equal(t, want, asJSON(t, reference), "the engines differ")
 	require.Equal(t, podNodes(outcome), podNodes(reference), "the engines bind differently")
 	require.Equal(t, given, asJSON(t, prepared.Input.Cluster), "the input was written to")
@@ -76,18 +78,12 @@ func checkCase(t *testing.T, c *randomCase, seen map[string]int) {
 	prepared.Options.Seed = outcome.Simulation.History.Seed
 	simulation, err := timeline.Start(t.Context(), prepared.Input, prepared.Workloads(), prepared.Options)
 	require.NoError(t, err)
-	var previous *decision.Record
 	for !simulation.Done() {
 		record, err := simulation.Tick(t.Context())
 		require.NoError(t, err)
-		if previous != nil && keptATemplate(previous, record) {
-			seen["template kept after a node arrived"]++
-		}
-		previous = record
-
-		c.checkNodes(t, record.Input.Cluster)
+		c.checkNodes(t, record.Cluster.Objects())
 		if undisturbed {
-			c.checkBounds(t, record.Input.Cluster)
+			c.checkBounds(t, record.Cluster.Objects())
 		}
 	}
 	for _, rollout := range outcome.Rollouts {
@@ -109,16 +105,6 @@ func checkCase(t *testing.T, c *randomCase, seen map[string]int) {
 	}
 }
 
-// keptATemplate shows that a loop followed the cluster's growth: reading the whole cluster again makes every template anew.
-func keptATemplate(before, after *decision.Record) bool {
-	if len(after.Input.Cluster.Nodes) <= len(before.Input.Cluster.Nodes) {
-		return false
-	}
-	return slices.ContainsFunc(after.Groups, func(group *decision.Group) bool {
-		return group.Template != nil && group.Template == before.Group(group.ID).Template
-	})
-}
-
 // added is how many replicas the change adds, which are unavailable at first.
 func (w *randomWorkload) added() int {
 	if w.kind == "DaemonSet" {
@@ -127,7 +113,7 @@ func (w *randomWorkload) added() int {
 	return max(0, w.replicas-w.running)
 }
 
-func outcomeOn(t *testing.T, prepared run.Prepared, engine simulator.Engine) *run.Outcome {
+func outcomeOn(t *testing.T, prepared run.Prepared, engine scheduler.Engine) *run.Outcome {
 	t.Helper()
 	prepared.Options.Engine = engine
 	outcome, err := prepared.Outcome(t.Context(), result.Extras{})
@@ -144,7 +130,7 @@ func asJSON(t *testing.T, value any) string {
 
 func podNodes(outcome *run.Outcome) map[string]string {
 	nodes := map[string]string{}
-	for _, pod := range outcome.Simulation.History.Last.Input.Cluster.Pods {
+	for _, pod := range outcome.Simulation.History.Last.Cluster.Pods.All() {
 		nodes[pod.Name] = pod.Spec.NodeName
 	}
 	return nodes
@@ -152,9 +138,9 @@ func podNodes(outcome *run.Outcome) map[string]string {
 
 // checkLists holds that each pod that was ever pending and still exists is in exactly one list, and that no other is in any.
 func checkLists(t *testing.T, outcome *run.Outcome) {
-	listed := testcluster.ListedPods(outcome.Result)
+	listed := testcluster.ListedPods(mirror.As[*orchestrator.Result](outcome.Result))
 	var want []string
-	for _, pod := range outcome.Simulation.History.Last.Input.Cluster.Pods {
+	for _, pod := range outcome.Simulation.History.Last.Cluster.Pods.All() {
 		cameWithNode := kube.IsDaemon(pod) && strings.Contains(pod.Spec.NodeName, "-new-") && !slices.Contains(listed, kube.Key(pod))
 		if given := pod.UID == "given-"+types.UID(pod.Name); !given && !cameWithNode {
 			want = append(want, kube.Key(pod))
@@ -168,7 +154,7 @@ func checkLists(t *testing.T, outcome *run.Outcome) {
 }
 
 // checkNodes holds that no node is overfull, and that no limit is passed.
-func (c *randomCase) checkNodes(t *testing.T, cluster simulator.Cluster) {
+func (c *randomCase) checkNodes(t *testing.T, cluster kube.Cluster) {
 	free := map[string]int64{}
 	sizes := map[string]int{}
 	for _, node := range cluster.Nodes {
@@ -189,7 +175,7 @@ func (c *randomCase) checkNodes(t *testing.T, cluster simulator.Cluster) {
 }
 
 // checkBounds holds that no workload is beyond its surge or its unavailability.
-func (c *randomCase) checkBounds(t *testing.T, cluster simulator.Cluster) {
+func (c *randomCase) checkBounds(t *testing.T, cluster kube.Cluster) {
 	for _, w := range c.workloads {
 		pods := slices.DeleteFunc(slices.Clone(cluster.Pods), func(pod *v1.Pod) bool { return pod.Labels["app"] != w.name })
 		most := max(w.replicas+w.surge, w.running)

@@ -11,8 +11,8 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // compareShapes warns where the autoscaler is misled by a template that differs from the node that arrives.
@@ -34,7 +34,7 @@ func (s *Simulation) compareShapes(ctx context.Context, record *decision.Record)
 		}
 		for i, podGroup := range record.PodGroups {
 			pod := podGroup.Pods[0]
-			warn := func(kind *diag.Kind, format string, rejection *simulator.Rejection) {
+			warn := func(kind *diag.Kind, format string, rejection *scheduler.Rejection) {
 				why := difference(group, pod, rejection)
 				for _, workload := range kube.Workloads(podGroup.Pods) {
 					subjects := []diag.Subject{diag.Workload(workload), diag.NodeGroup(group.ID)}
@@ -53,7 +53,7 @@ func (s *Simulation) compareShapes(ctx context.Context, record *decision.Record)
 }
 
 // difference is the scheduler's objection, with the figures of the resources that it names.
-func difference(group *decision.Group, pod *v1.Pod, rejection *simulator.Rejection) string {
+func difference(group *decision.Group, pod *v1.Pod, rejection *scheduler.Rejection) string {
 	parts := slices.Clone(rejection.Messages)
 	for name := range kube.Requests(pod) {
 		if at := slices.Index(parts, "Insufficient "+string(name)); at >= 0 {
@@ -71,7 +71,7 @@ func (s *Simulation) compareNodeCounts(ctx context.Context, record *decision.Rec
 		return nil
 	}
 	_, triggered := record.Split(record.Pending.NonTriggering)
-	estimate, err := record.Snapshot.Estimate(ctx, winner.Group.RealNode, s.options.Scheduler.BuildPodGroups(triggered), simulator.UpTo(len(triggered)))
+	estimate, err := record.Snapshot.Estimate(ctx, winner.Group.RealNode, s.options.Scheduler.BuildPodGroups(triggered), scheduler.UpTo(len(triggered)))
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ type step func(*Simulation, context.Context) error
 var tickOverTime = []step{
 	(*Simulation).addDueNodes,
 	(*Simulation).settle,
+	(*Simulation).viewCluster,
 	(*Simulation).runAutoscaler,
 	(*Simulation).requestNodes,
 	(*Simulation).recordTick,
@@ -21,7 +22,14 @@ var tickOverTime = []step{
 
 // oneLoop is all of a run in which no node arrives and no pod is bound.
 var oneLoop = []step{
+	(*Simulation).runAutoscaler,
+	(*Simulation).stop,
+}
+
+// oneLoopAfterDisruptions lets drains and the controllers take one step first.
+var oneLoopAfterDisruptions = []step{
 	(*Simulation).actOnDisruptions,
+	(*Simulation).viewCluster,
 	(*Simulation).runAutoscaler,
 	(*Simulation).stop,
 }
@@ -43,20 +51,20 @@ func (s *Simulation) addDueNodes(ctx context.Context) error {
 // settle lets drains, the controllers and the scheduler act in turn, until none has anything left to do.
 func (s *Simulation) settle(ctx context.Context) error {
 	for {
-		before := s.cluster.changes
+		before := s.cluster.Version()
 		s.evict()
-		if err := s.cluster.stepControllers(ctx); err != nil {
+		if err := s.stepControllers(ctx); err != nil {
 			return err
 		}
-		if err := s.cluster.bind(ctx); err != nil {
+		if err := s.bindPods(ctx); err != nil {
 			return err
 		}
-		if s.cluster.changes != before {
+		if s.cluster.Version() != before {
 			continue
 		}
 
 		// A pod is ready only once all others have been tried, and a drained node goes last.
-		if s.cluster.controllers.MarkReady() {
+		if s.plane.controllers.MarkReady() {
 			continue
 		}
 		if !s.removeDrainedNodes() {
@@ -65,14 +73,11 @@ func (s *Simulation) settle(ctx context.Context) error {
 	}
 }
 
-// actOnDisruptions drains what it can and gives the controllers one step, if a what-if has changed the input's cluster.
+// actOnDisruptions drains what it can and gives the controllers one step.
 func (s *Simulation) actOnDisruptions(ctx context.Context) error {
-	if s.cluster == nil {
-		return nil
-	}
 	s.evict()
 	s.removeDrainedNodes()
-	return s.cluster.stepControllers(ctx)
+	return s.stepControllers(ctx)
 }
 
 // requestNodes asks the cloud for what the autoscaler has just decided on.

@@ -3,12 +3,15 @@ package timeline
 import (
 	"slices"
 
+	policyv1 "k8s.io/api/policy/v1"
+
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 )
 
@@ -57,6 +60,8 @@ type Workloads struct {
 	detached bool
 	answers  []provisioning.Answer
 	edit     func(*v1.Pod) *v1.Pod
+	// budgets, unless nil, take the place of the controllers' own.
+	budgets []*policyv1.PodDisruptionBudget
 }
 
 // NewWorkloads is for the loader.
@@ -71,6 +76,12 @@ func WithEdit(w Workloads, edit func(*v1.Pod) *v1.Pod) Workloads {
 	return w
 }
 
+// WithBudgets puts other PodDisruptionBudgets in the place of the source's. Nil leaves those.
+func WithBudgets(w Workloads, budgets []*policyv1.PodDisruptionBudget) Workloads {
+	w.budgets = budgets
+	return w
+}
+
 // WithOneUnavailable lets the rollout of a Deployment, named namespace/name, do without one pod.
 func WithOneUnavailable(w Workloads, deployment string) Workloads {
 	w.source.Controllers = w.source.Controllers.WithOneUnavailable(deployment)
@@ -78,7 +89,7 @@ func WithOneUnavailable(w Workloads, deployment string) Workloads {
 }
 
 func (w *Workloads) checkAgainst(pods []*v1.Pod) {
-	same := func(a, b *v1.Pod) bool { return a == b || nameOf(a) == nameOf(b) }
+	same := func(a, b *v1.Pod) bool { return a == b || kube.NameOf(a) == kube.NameOf(b) }
 	if w.source.Controllers != nil && !slices.EqualFunc(w.source.Pods, pods, same) {
 		w.source.Controllers = nil
 		w.source.Rollouts = nil
@@ -97,6 +108,15 @@ func (w *Workloads) edited(pods []*v1.Pod) []*v1.Pod {
 		if pod.Spec.NodeName == "" {
 			pods[i] = w.edit(pod)
 		}
+	}
+	return pods
+}
+
+// startedPods are those of the Jobs whose ProvisioningRequests were met.
+func (w *Workloads) startedPods() []*v1.Pod {
+	var pods []*v1.Pod
+	for _, answer := range w.answers {
+		pods = append(pods, answer.Started...)
 	}
 	return pods
 }

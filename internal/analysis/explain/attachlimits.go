@@ -10,12 +10,12 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // attachLimits explains NodeVolumeLimits: a driver that a new node lacks, or more volumes than it can attach.
-func (p *pendingPod) attachLimits(objection *simulator.Rejection, node *NewNode) (found []Obstacle) {
+func (p *pendingPod) attachLimits(objection *scheduler.Rejection, node *NewNode) (found []Obstacle) {
 	source := "its template"
 	if node.copiedFrom != "" {
 		source = "the CSINode of " + node.copiedFrom

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // boundPods are those that have a node, the pending ones that fit already included.
@@ -25,7 +25,7 @@ type boundPod struct {
 	node *v1.Node
 }
 
-func indexBoundPods(snapshot *simulator.Snapshot) *boundPods {
+func indexBoundPods(snapshot *scheduler.Snapshot) *boundPods {
 	p := &boundPods{byNamespace: map[string][]boundPod{}}
 	for node, pods := range snapshot.Nodes() {
 		p.nodes = append(p.nodes, node)

@@ -15,7 +15,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // Explainer answers questions about a simulation. It is safe for concurrent use.
@@ -24,13 +24,13 @@ type Explainer struct {
 	// stillPending found no node at the start of the last loop. It is nil if that is the first.
 	stillPending map[*v1.Pod]bool
 	// detailed has each distinct rejection once, by its words: a large result repeats most of them.
-	detailed     map[[3]string]*simulator.Rejection
+	detailed     map[[3]string]*scheduler.Rejection
 	detailedLock sync.Mutex
 }
 
 // New takes a simulation's first and last loop, which may be the same.
 func New(first, last *decision.Record) *Explainer {
-	e := &Explainer{last: newLoop(last, first), detailed: map[[3]string]*simulator.Rejection{}}
+	e := &Explainer{last: newLoop(last, first), detailed: map[[3]string]*scheduler.Rejection{}}
 	e.first = e.last
 	if first == last {
 		return e
@@ -57,7 +57,7 @@ func (e *Explainer) inLoop(pod *v1.Pod) *pendingPod {
 func (e *Explainer) NewNode(group string) *NewNode { return e.last.newNode(group) }
 
 // Obstacles has, by node group, the facts behind an unschedulable pod's rejections or skips.
-func (e *Explainer) Obstacles(pod *v1.Pod, rejections map[string]*simulator.Rejection) map[string][]Obstacle {
+func (e *Explainer) Obstacles(pod *v1.Pod, rejections map[string]*scheduler.Rejection) map[string][]Obstacle {
 	p := e.last.pendingPod(pod)
 	found := map[string][]Obstacle{}
 	for id, rejection := range rejections {
@@ -72,8 +72,8 @@ func (e *Explainer) Obstacles(pod *v1.Pod, rejections map[string]*simulator.Reje
 // WithDetails returns a copy in which each rejection and skip has its Detail.
 func (e *Explainer) WithDetails(entry decision.Unschedulable) decision.Unschedulable {
 	p := e.last.pendingPod(entry.Pods[0])
-	for _, rejections := range []*map[string]*simulator.Rejection{&entry.Rejected, &entry.Skipped} {
-		detailed := make(map[string]*simulator.Rejection, len(*rejections))
+	for _, rejections := range []*map[string]*scheduler.Rejection{&entry.Rejected, &entry.Skipped} {
+		detailed := make(map[string]*scheduler.Rejection, len(*rejections))
 		for id, shared := range *rejections {
 			detailed[id] = e.withDetail(shared, Detail(p.obstaclesIn(id, shared)))
 		}
@@ -82,19 +82,19 @@ func (e *Explainer) WithDetails(entry decision.Unschedulable) decision.Unschedul
 	return entry
 }
 
-func (e *Explainer) withDetail(rejection *simulator.Rejection, detail string) *simulator.Rejection {
+func (e *Explainer) withDetail(rejection *scheduler.Rejection, detail string) *scheduler.Rejection {
 	words := [...]string{rejection.Plugin, strings.Join(rejection.Messages, "\x00"), detail}
 	e.detailedLock.Lock()
 	defer e.detailedLock.Unlock()
 	found := e.detailed[words]
 	if found == nil {
-		found = &simulator.Rejection{Plugin: rejection.Plugin, Messages: rejection.Messages, Detail: detail}
+		found = &scheduler.Rejection{Plugin: rejection.Plugin, Messages: rejection.Messages, Detail: detail}
 		e.detailed[words] = found
 	}
 	return found
 }
 
-func (p *pendingPod) obstaclesIn(id string, rejection *simulator.Rejection) []Obstacle {
+func (p *pendingPod) obstaclesIn(id string, rejection *scheduler.Rejection) []Obstacle {
 	if rejection.Plugin != "" {
 		return p.obstacles(rejection, p.loop.newNode(id))
 	}
@@ -115,7 +115,7 @@ type FitResult struct {
 // AllFailures asks every plugin about a pod on each group, and puts the nearest miss first.
 func (e *Explainer) AllFailures(ctx context.Context, pod *v1.Pod) ([]FitResult, error) {
 	p := e.inLoop(pod)
-	var templates []*simulator.Template
+	var templates []*scheduler.Template
 	for _, group := range p.loop.record.Groups {
 		if group.Template != nil {
 			templates = append(templates, group.Template)
@@ -127,7 +127,7 @@ func (e *Explainer) AllFailures(ctx context.Context, pod *v1.Pod) ([]FitResult, 
 	}
 	results := []FitResult{}
 	for _, group := range p.loop.record.Groups {
-		var own []*simulator.Rejection
+		var own []*scheduler.Rejection
 		if group.Template != nil {
 			own = objections[0]
 			objections = objections[1:]
@@ -158,7 +158,7 @@ func (e *Explainer) FirstFailures(ctx context.Context, pods []*v1.Pod) ([][]FitR
 func (p *pendingPod) firstFailures(ctx context.Context) (results []FitResult, err error) {
 	alone := []*equivalence.PodGroup{{Pods: []*v1.Pod{p.Pod}}}
 	for _, group := range p.loop.record.Groups {
-		var objections []*simulator.Rejection
+		var objections []*scheduler.Rejection
 		if group.Template != nil {
 			objections, err = p.loop.record.Snapshot.Check(ctx, group.Template, alone)
 			if err != nil {
@@ -170,7 +170,7 @@ func (p *pendingPod) firstFailures(ctx context.Context) (results []FitResult, er
 	return results, nil
 }
 
-func (p *pendingPod) fitResult(group *decision.Group, objections []*simulator.Rejection) FitResult {
+func (p *pendingPod) fitResult(group *decision.Group, objections []*scheduler.Rejection) FitResult {
 	result := FitResult{NodeGroup: group.ID, Obstacles: []Obstacle{}}
 	for _, objection := range objections {
 		if objection != nil {

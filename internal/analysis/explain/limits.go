@@ -108,7 +108,7 @@ func (e *Explainer) WhyDeferred(pod *v1.Pod, reason decision.DeferReason) string
 	switch winner := r.Winner(); {
 	case reason == decision.DeferredClusterUnhealthy:
 		return fmt.Sprintf("%d of %s are unready, past both --ok-total-unready-count and --max-total-unready-percentage",
-			r.UnreadyNodes, words.Count(len(r.Input.Cluster.Nodes), "node"))
+			r.UnreadyNodes, words.Count(r.Cluster.Nodes.Len(), "node"))
 	case reason == decision.DeferredNoReadyNodes:
 		return "no node is ready and uncordoned, and --scale-up-from-zero is off"
 	case reason == decision.DeferredNotBound:

@@ -36,7 +36,7 @@ type loop struct {
 
 // newLoop takes from the first loop where each template came from, since later ones copy nodes that do not exist yet.
 func newLoop(record, first *decision.Record) *loop {
-	cluster := &record.Input.Cluster
+	cluster := record.Cluster.Objects()
 	l := &loop{
 		record: record, groups: map[string]*decision.Group{}, newNodes: map[string]func() *NewNode{},
 		namespaces:     indexOf(cluster.Namespaces),
@@ -47,7 +47,7 @@ func newLoop(record, first *decision.Record) *loop {
 		deviceClaims:   indexOf(cluster.ResourceClaims),
 		deviceClasses:  indexOf(cluster.DeviceClasses),
 		boundPods:      sync.OnceValue(func() *boundPods { return indexBoundPods(record.Snapshot) }),
-		nodeWithDriver: sync.OnceValue(func() map[string]string { return nodesByDriver(first.Input.Cluster.ResourceSlices) }),
+		nodeWithDriver: sync.OnceValue(func() map[string]string { return nodesByDriver(first.Cluster.ResourceSlices.All()) }),
 	}
 	for i, group := range record.Groups {
 		l.groups[group.ID] = group

@@ -12,13 +12,13 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // NewNode is what the autoscaler expects of a node group's next node.
 type NewNode struct {
-	*simulator.Template
+	*scheduler.Template
 	// Resources has cpu and memory first, and the rest by name.
 	Resources []Resource
 
@@ -48,7 +48,7 @@ type daemonShare struct {
 	amount resource.Quantity
 }
 
-func describeNewNode(group *decision.Group, template *simulator.Template) *NewNode {
+func describeNewNode(group *decision.Group, template *scheduler.Template) *NewNode {
 	n := &NewNode{Template: template, group: group.ID, members: group.Members, copiedFrom: group.TemplateNode}
 	n.untainted = n.findUntainted()
 	rank := map[v1.ResourceName]int{v1.ResourceCPU: -2, v1.ResourceMemory: -1}

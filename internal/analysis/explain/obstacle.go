@@ -8,7 +8,7 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // Obstacle is one fact that keeps a pod off a new node.
@@ -48,7 +48,7 @@ var briefs = map[string]string{
 }
 
 // obstacles lists the facts behind a plugin's objection. There is always at least one.
-func (p *pendingPod) obstacles(objection *simulator.Rejection, node *NewNode) (found []Obstacle) {
+func (p *pendingPod) obstacles(objection *scheduler.Rejection, node *NewNode) (found []Obstacle) {
 	plugin := objection.Plugin
 	said := Said(objection)
 	switch plugin {
@@ -95,7 +95,7 @@ func remediable(remedy change.Change, format string, args ...any) []Obstacle {
 }
 
 // Said is upstream's reasons on one line.
-func Said(rejection *simulator.Rejection) string {
+func Said(rejection *scheduler.Rejection) string {
 	return cmp.Or(strings.Join(rejection.Messages, ", "), "not among the nodes that the pod names")
 }
 

@@ -11,28 +11,24 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/analysis/fix"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
-	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/testcluster"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/orchestrator"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 var clusters = flag.Uint64("clusters", 24, "how many random clusters are explained")
 
 func TestExplanationsAreCompleteAndTheSameOnBothEngines(t *testing.T) {
 	t.Parallel()
-	scheduler, err := simulator.NewScheduler(t.Context(), simulator.SchedulerOptions{})
+	shared, err := scheduler.New(t.Context(), scheduler.Options{})
 	require.NoError(t, err)
 	for seed := range *clusters {
-		input, options := testcluster.Random(seed)
-		options.Scheduler = scheduler
-		run := func(engine simulator.Engine, workers int) (*orchestrator.Result, [][]explain.FitResult) {
+		input, options := testcluster.RandomInside(seed)
+		options.Scheduler = shared
+		run := func(engine scheduler.Engine, workers int) (*result.Result, [][]explain.FitResult) {
 			options.Engine = engine
 			options.Workers = workers
-			history, err := timeline.Run(t.Context(), decision.Input{
-				Cluster: input.Cluster, DaemonSets: input.DaemonSets, NodeGroups: input.NodeGroups, NodeGroupInfos: input.NodeGroupInfos, Priorities: input.Priorities,
-			}, input.Workloads, options)
+			history, err := timeline.Run(t.Context(), input, timeline.Workloads{}, options)
 			require.NoError(t, err, "seed %d", seed)
 			got, err := result.New(t.Context(), history, verdict.Status{}, result.Extras{Details: true, Fixes: true, FixScope: fix.Scope{Engine: engine}})
 			require.NoError(t, err, "seed %d", seed)
@@ -44,8 +40,8 @@ func TestExplanationsAreCompleteAndTheSameOnBothEngines(t *testing.T) {
 			}
 			return got, fits
 		}
-		fast, fits := run(simulator.Fast, 4)
-		reference, referenceFits := run(simulator.Reference, 1)
+		fast, fits := run(scheduler.Fast, 4)
+		reference, referenceFits := run(scheduler.Reference, 1)
 		require.Equal(t, reference, fast, "seed %d", seed)
 		require.Equal(t, referenceFits, fits, "seed %d", seed)
 
@@ -65,7 +61,7 @@ func TestExplanationsAreCompleteAndTheSameOnBothEngines(t *testing.T) {
 		for _, entry := range fast.PodsDeferred {
 			assert.NotEmpty(t, entry.Detail, "seed %d", seed)
 		}
-		untouched, _ := testcluster.Random(seed)
+		untouched, _ := testcluster.RandomInside(seed)
 		require.Equal(t, untouched, input, "seed %d: the input was written to", seed)
 	}
 }

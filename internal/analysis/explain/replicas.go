@@ -9,7 +9,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // ReplicaKey is equal for pods of one workload that ask for the same, so that one explanation serves them all.
@@ -22,8 +22,8 @@ func ReplicaKey(pod *v1.Pod) string {
 }
 
 // SameReasons reports whether the same node groups gave the same reasons.
-func SameReasons(a, b map[string]*simulator.Rejection) bool {
-	return maps.EqualFunc(a, b, func(x, y *simulator.Rejection) bool { return slices.Equal(x.Messages, y.Messages) })
+func SameReasons(a, b map[string]*scheduler.Rejection) bool {
+	return maps.EqualFunc(a, b, func(x, y *scheduler.Rejection) bool { return slices.Equal(x.Messages, y.Messages) })
 }
 
 // replicaRules lists what can keep a pod off a new node that its replica fitted, each with the change that drops it.

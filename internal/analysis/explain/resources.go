@@ -13,8 +13,8 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
 	"github.com/scaleupsim/scaleupsim/internal/input/instances"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // listResources maps the plugin's messages to resources without parsing them: on an empty node, every request falls short.
@@ -88,7 +88,7 @@ func (n *NewNode) mayArriveWith(name v1.ResourceName, needed resource.Quantity) 
 }
 
 // hiddenShortages is the distance of the shortages that an earlier plugin's objection hides.
-func (p *pendingPod) hiddenShortages(objection *simulator.Rejection, node *NewNode) (distance float64) {
+func (p *pendingPod) hiddenShortages(objection *scheduler.Rejection, node *NewNode) (distance float64) {
 	if !slices.Contains([]string{names.NodeUnschedulable, names.TaintToleration, names.NodeAffinity, names.NodePorts}, objection.Plugin) {
 		return 0
 	}

@@ -14,11 +14,11 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
-func (p *pendingPod) volumes(objection *simulator.Rejection, node *NewNode) []Obstacle {
+func (p *pendingPod) volumes(objection *scheduler.Rejection, node *NewNode) []Obstacle {
 	var found []Obstacle
 	if objection.Plugin == names.NodeVolumeLimits {
 		found = p.attachLimits(objection, node)
@@ -127,7 +127,7 @@ func delays(class *storagev1.StorageClass) bool {
 
 // delayingClass names a StorageClass that makes a volume wherever the pod goes, if there is one.
 func (l *loop) delayingClass() string {
-	for _, class := range l.record.Input.Cluster.StorageClasses {
+	for _, class := range l.record.Cluster.StorageClasses.All() {
 		if delays(class) && class.Provisioner != volume.NotSupportedProvisioner {
 			return class.Name
 		}

@@ -14,9 +14,9 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // trial is some pods that need a node, in a loop that they can be tried in.
@@ -88,7 +88,7 @@ func effectOf(ctx context.Context, trials []trial, group *decision.Group, v vari
 	if winner == nil || winner.Group != group || len(e.holds)+len(e.refuses) > 0 || len(allocatableDifferences(group.Template.Node, v.node)) == 0 {
 		return e, nil
 	}
-	estimate, err := first.Snapshot.Estimate(ctx, other, winner.PodGroups, simulator.UpTo(winner.NodeLimit))
+	estimate, err := first.Snapshot.Estimate(ctx, other, winner.PodGroups, scheduler.UpTo(winner.NodeLimit))
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func effectOf(ctx context.Context, trials []trial, group *decision.Group, v vari
 	return e, nil
 }
 
-func (e *effect) addVerdicts(ctx context.Context, t trial, template, other *simulator.Template) error {
+func (e *effect) addVerdicts(ctx context.Context, t trial, template, other *scheduler.Template) error {
 	planned, err := t.record.Snapshot.Check(ctx, template, t.podGroups)
 	if err != nil {
 		return err

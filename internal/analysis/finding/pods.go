@@ -13,7 +13,6 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 func who(pods []*v1.Pod) string {
@@ -100,7 +99,7 @@ func waitedForRoom(h *timeline.History) map[string]bool {
 }
 
 // likelyCause goes by the scheduler's words, and by the kinds of which the input has none.
-func likelyCause(pod *v1.Pod, cluster *simulator.Cluster) string {
+func likelyCause(pod *v1.Pod, cluster *kube.Cluster) string {
 	message := kube.Unschedulable(&pod.Status).Message
 	for _, kind := range []struct {
 		name, resource, said string

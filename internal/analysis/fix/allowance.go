@@ -67,7 +67,7 @@ func loopSteps(r *decision.Record) int {
 }
 
 // tickSteps is for a loop that first has to read the cluster again.
-func tickSteps(r *decision.Record) int { return loopSteps(r) + len(r.Input.Cluster.Pods) }
+func tickSteps(r *decision.Record) int { return loopSteps(r) + r.Cluster.Pods.Len() }
 
 // explainSteps is for asking every plugin about one pod on each group.
 func explainSteps(r *decision.Record) int {

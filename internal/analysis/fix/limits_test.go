@@ -7,7 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/scaleupsim/scaleupsim/internal/mirror"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
+	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
 
 // The nodes that batch needs would pass the limit of DaemonSet pods.
@@ -24,7 +26,7 @@ func TestATrialPastALimitLeavesWorkForOtherWorkloads(t *testing.T) {
 		  spec: {selector: {matchLabels: {app: agent}}, template: {metadata: {labels: {app: agent}}, spec: %s}}}`, i, in.PodSpec("1m", "")))
 	}
 
-	offers := offersIn(in.Run(t, documents...).Result)
+	offers := offersIn(mirror.As[*orchestrator.Result](in.Run(t, documents...).Result))
 	require.Len(t, offers, 1)
 	assert.Equal(t, "raise the maxSize of small from 1 to 2", offers[0].fix.Change)
 }

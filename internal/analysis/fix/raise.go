@@ -9,7 +9,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // withLeastRaise completes a plan with the least raising of limits that places the pods. It is empty if none does.
@@ -95,7 +95,7 @@ func (s *search) nodesFor(ctx context.Context, stuck *stuckPods, p plan) (int, e
 		pods[i] = change.Pod(pod, changes)
 	}
 	s.allowance.left -= checkSteps + len(pods) + s.history.Last.NodeCount
-	estimate, err := s.history.Last.Snapshot.Estimate(ctx, &template, equivalence.BuildPodGroups(pods), simulator.UpTo(len(pods)))
+	estimate, err := s.history.Last.Snapshot.Estimate(ctx, &template, equivalence.BuildPodGroups(pods), scheduler.UpTo(len(pods)))
 	if err != nil {
 		return 0, err
 	}

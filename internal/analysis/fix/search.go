@@ -11,8 +11,8 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/explain"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 const (
@@ -29,7 +29,7 @@ type Scope struct {
 	// Queued holds the workloads whose nodeSelector is not their owner's to change, because a queue writes it.
 	Queued map[string]bool
 	// Engine runs the trials. It defaults to the fast one, for which the allowance is sized.
-	Engine simulator.Engine
+	Engine scheduler.Engine
 }
 
 // Fix is some changes that together open a node group to the pods. With no changes, a later loop places them.

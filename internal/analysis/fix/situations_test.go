@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/scaleupsim/scaleupsim/internal/mirror"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
@@ -128,7 +129,7 @@ func TestFixesChangeTheClusterBeforeTheyWeakenThePod(t *testing.T) {
 	t.Parallel()
 	for name, c := range situations {
 		t.Run(name, func(t *testing.T) {
-			offers := offersIn(in.Run(t, c.documents...).Result)
+			offers := offersIn(mirror.As[*orchestrator.Result](in.Run(t, c.documents...).Result))
 			var got []string
 			for _, offer := range offers {
 				if slices.Equal(offer.pods, offers[0].pods) {

@@ -9,7 +9,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/analysis/explain"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // stuckPods are those that one fix should place: an entry of the outcomes, or
@@ -21,7 +21,7 @@ type stuckPods struct {
 	// entries has the first pod of each entry. reason and rejections are what the entries have in common.
 	entries    []*v1.Pod
 	reason     decision.DeferReason
-	rejections map[string]*simulator.Rejection
+	rejections map[string]*scheduler.Rejection
 
 	// plans are those still to try, the nearest first.
 	plans, worked []plan
@@ -33,7 +33,7 @@ type stuckPods struct {
 // findStuck puts the largest first, as a report does.
 func findStuck(outcomes *decision.Outcomes, focus func(*v1.Pod) bool) (all []*stuckPods) {
 	byKey := map[string][]*stuckPods{}
-	add := func(pods []*v1.Pod, reason decision.DeferReason, rejections map[string]*simulator.Rejection) {
+	add := func(pods []*v1.Pod, reason decision.DeferReason, rejections map[string]*scheduler.Rejection) {
 		if focus != nil && !slices.ContainsFunc(pods, focus) {
 			return
 		}

@@ -11,9 +11,9 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/limits"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // trial is a simulation of the input with some changes. It goes no further than it has to.
@@ -61,7 +61,7 @@ func (s *search) try(ctx context.Context, stuck *stuckPods, changes []change.Cha
 			return nil, false, nil
 		}
 		t = &trial{input: s.changedInput(changes), options: change.Options(*s.history.First.Flags, changes)}
-		t.options.Engine = cmp.Or(s.scope.Engine, simulator.Fast)
+		t.options.Engine = cmp.Or(s.scope.Engine, scheduler.Fast)
 		t.workloads = s.changedWorkloads(stuck, changes)
 		s.trials[key] = t
 		if !t.options.UntilStable {
@@ -157,7 +157,7 @@ func (t *trial) noteEnd(last *decision.Record) {
 	for pod, node := range layout.Placed() {
 		t.groupOf[kube.Key(pod)] = layout.Nodes[node].NodeGroup
 	}
-	for _, pod := range last.Input.Cluster.Pods {
+	for _, pod := range last.Cluster.Pods.All() {
 		if pod.Spec.NodeName == "" {
 			t.pending[kube.Key(pod)] = true
 			t.pendingByWorkload[kube.Workload(pod)]++

@@ -34,7 +34,7 @@ func (r *Result) addExistingNodes(ctx context.Context, h *timeline.History, expl
 		pods[workload] += len(entry.Pods)
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(a.rank-b.rank, pods[b.workload]-pods[a.workload]) })
-	most := max(leastEntries, allowedSteps/(stepsPerEntry+h.Last.NodeCount+len(h.Last.Input.Cluster.Pods)/8))
+	most := max(leastEntries, allowedSteps/(stepsPerEntry+h.Last.NodeCount+h.Last.Cluster.Pods.Len()/8))
 	for _, c := range candidates[:min(most, len(candidates))] {
 		r.PodsRemainUnschedulable[c.entry].ExistingNodes, err = explainer.ExistingNodes(ctx, entries[c.entry].Pods[0])
 		if err != nil {

@@ -22,7 +22,7 @@ const longestStart = 10 * time.Minute
 
 // examineBoundPods looks at the input's pods that have a node, and do not run there or will not stay.
 func (q *inquiry) examineBoundPods() {
-	cluster := &q.history.Last.Input.Cluster
+	cluster := q.history.Last.Cluster.Objects()
 	if len(cluster.Nodes) == 0 {
 		return
 	}

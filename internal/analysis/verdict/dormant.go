@@ -12,8 +12,8 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // tryDormantTemplates tries one pod of each changed template that makes none today. It adds no node and no cost.
@@ -96,7 +96,7 @@ func (q *inquiry) try(ctx context.Context, trial controllers.Trial) error {
 		return err
 	}
 	if trial.MayMatchNothing {
-		maps.DeleteFunc(rejected, func(_ string, r *simulator.Rejection) bool { return r.Plugin != names.NodeResourcesFit })
+		maps.DeleteFunc(rejected, func(_ string, r *scheduler.Rejection) bool { return r.Plugin != names.NodeResourcesFit })
 		if len(rejected) == 0 {
 			return nil
 		}
@@ -110,7 +110,7 @@ func (q *inquiry) try(ctx context.Context, trial controllers.Trial) error {
 	return err
 }
 
-func describeRejections(rejected map[string]*simulator.Rejection) string {
+func describeRejections(rejected map[string]*scheduler.Rejection) string {
 	var parts []string
 	for _, group := range slices.Sorted(maps.Keys(rejected)) {
 		why := cmp.Or(strings.Join(rejected[group].Messages, ", "), rejected[group].Plugin)

@@ -10,12 +10,12 @@ import (
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // tryInEmptyCluster reports whether any node or group could ever run the pod, with all else out of its way.
 // If none could, it has each group's objection. own holds the claims that were made for the pod.
-func (q *inquiry) tryInEmptyCluster(ctx context.Context, pod *v1.Pod, own simulator.Cluster) (bool, map[string]*simulator.Rejection, error) {
+func (q *inquiry) tryInEmptyCluster(ctx context.Context, pod *v1.Pod, own kube.Cluster) (bool, map[string]*scheduler.Rejection, error) {
 	pod = q.withoutNeighbours(pod)
 	snapshot, err := q.emptiedFor(ctx, pod, own)
 	if err != nil {
@@ -31,7 +31,7 @@ func (q *inquiry) tryInEmptyCluster(ctx context.Context, pod *v1.Pod, own simula
 	if q.isExpendable(pod) { // No group grows for it.
 		return false, nil, nil
 	}
-	rejected := map[string]*simulator.Rejection{}
+	rejected := map[string]*scheduler.Rejection{}
 	for _, group := range q.history.First.Groups {
 		if group.Template == nil || group.MaxSize == 0 {
 			continue
@@ -72,12 +72,12 @@ func (q *inquiry) withoutNeighbours(original *v1.Pod) *v1.Pod {
 }
 
 // emptiedFor shares one snapshot among the pods that need nothing of their own in it.
-func (q *inquiry) emptiedFor(ctx context.Context, pod *v1.Pod, own simulator.Cluster) (*simulator.Snapshot, error) {
+func (q *inquiry) emptiedFor(ctx context.Context, pod *v1.Pod, own kube.Cluster) (*scheduler.Snapshot, error) {
 	shared := !kube.IsDaemon(pod) && len(pod.Spec.ResourceClaims) == 0
 	if shared && q.emptied != nil {
 		return q.emptied, nil
 	}
-	cluster := q.history.Last.Input.Cluster
+	cluster := q.history.Last.Cluster.Objects()
 	cluster.Pods = slices.DeleteFunc(stayingBeside(pod, cluster.Pods), func(other *v1.Pod) bool { return other.Spec.NodeName == "" })
 	unallocated := slices.DeleteFunc(slices.Clone(cluster.ResourceClaims), func(claim *resourceapi.ResourceClaim) bool {
 		return claim.Status.Allocation != nil && !namesClaim(pod, claim)

@@ -14,8 +14,8 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // Run is a simulation, ready to be judged.
@@ -95,9 +95,9 @@ type inquiry struct {
 	// claims are those of the input, and those that the run made.
 	claims func() map[reference]*v1.PersistentVolumeClaim
 	// emptied is the cluster with only the pods that stay on their nodes. It is made when a pod is first tried in it.
-	emptied *simulator.Snapshot
+	emptied *scheduler.Snapshot
 	// pruned is the cluster without the workloads that the change removes. It too is made on first use.
-	pruned *simulator.Snapshot
+	pruned *scheduler.Snapshot
 	// schedulers has, by name, whether another scheduler is seen at work.
 	schedulers map[string]bool
 

@@ -90,7 +90,7 @@ func missing(run verdict.Run, wishes map[string]wish) map[string]int {
 			return current && pod.Spec.NodeName != "" && pod.Spec.SchedulerName != "absent"
 		}
 		lacking := w.replicas
-		for _, pod := range run.History.Last.Input.Cluster.Pods {
+		for _, pod := range run.History.Last.Cluster.Pods.All() {
 			if runs(pod) {
 				lacking--
 			}

@@ -140,7 +140,7 @@ func classNamedBy(template *v1.PersistentVolumeClaimTemplate) []reference {
 
 func claimsOf(h *timeline.History) map[reference]*v1.PersistentVolumeClaim {
 	claims := map[reference]*v1.PersistentVolumeClaim{}
-	for _, claim := range slices.Concat(h.Last.Input.Cluster.PersistentVolumeClaims, h.Input.Cluster.PersistentVolumeClaims) {
+	for _, claim := range slices.Concat(h.Last.Cluster.PersistentVolumeClaims.All(), h.Input.Cluster.PersistentVolumeClaims) {
 		claims[reference{"PersistentVolumeClaim", claim.Namespace, claim.Name}] = claim // The input's, which no run has bound, win.
 	}
 	return claims

@@ -70,7 +70,7 @@ func (q *inquiry) examineRemovals() {
 // fitsAfterRemovals reports whether some node would take the pod, were the removed workloads deleted.
 func (q *inquiry) fitsAfterRemovals(ctx context.Context, pod *v1.Pod) (bool, error) {
 	if q.pruned == nil {
-		cluster := q.history.Last.Input.Cluster
+		cluster := q.history.Last.Cluster.Objects()
 		cluster.Pods = slices.DeleteFunc(slices.Clone(cluster.Pods), func(other *v1.Pod) bool {
 			return other.Spec.NodeName == "" || q.change.removed.Has(kube.Workload(other))
 		})

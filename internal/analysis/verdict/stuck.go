@@ -11,9 +11,9 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // stuckPods are one workload's pods that end without a node, in one way.
@@ -22,13 +22,13 @@ type stuckPods struct {
 	workload string
 	pods     []*v1.Pod
 	// rejected has the objections of the groups, if they were asked.
-	rejected map[string]*simulator.Rejection
+	rejected map[string]*scheduler.Rejection
 }
 
 // stuckPodsOf has those that cause no scale-up only for a run at rest, since a single loop binds nothing.
 func stuckPodsOf(h *timeline.History) []stuckPods {
 	var all []stuckPods
-	add := func(kind *diag.Kind, pods []*v1.Pod, rejected map[string]*simulator.Rejection) {
+	add := func(kind *diag.Kind, pods []*v1.Pod, rejected map[string]*scheduler.Rejection) {
 		for workload, run := range kube.Runs(pods) {
 			all = append(all, stuckPods{kind, workload, run, rejected})
 		}
@@ -129,7 +129,7 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 	case hope.Kind == diag.RoomMayBeFreed:
 		return q.fitsAfterRemovals(ctx, stuck.pods[0])
 	case len(groups) == 0 && (forSome || hope.Kind == diag.NotAtRest):
-		fits, _, err := q.tryInEmptyCluster(ctx, withoutReferences(stuck.pods[0]), simulator.Cluster{})
+		fits, _, err := q.tryInEmptyCluster(ctx, withoutReferences(stuck.pods[0]), kube.Cluster{})
 		return fits, err
 	case stuck.kind == diag.NoRoom: // No group grows for these.
 		return false, nil

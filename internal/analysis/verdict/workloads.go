@@ -70,7 +70,7 @@ func (q *inquiry) waitsAtAGate(workload string) bool {
 // allBelongTo takes the pods' names.
 func (q *inquiry) allBelongTo(workloads sets.Set[string], pods []string) bool {
 	left := sets.New(pods...)
-	for workload, run := range kube.Runs(q.history.Last.Input.Cluster.Pods) {
+	for workload, run := range kube.Runs(q.history.Last.Cluster.Pods.All()) {
 		if workloads.Has(workload) {
 			left.Delete(kube.Keys(run)...)
 		}

@@ -1,124 +1,109 @@
 package decision
 
 import (
-	"cmp"
 	"context"
-	"math/rand/v2"
 	"sync"
-	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
+	resourceapi "k8s.io/api/resource/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
-// Autoscaler is one input as the autoscaler reads it. Loops over an unchanged cluster share it, one after another.
+// Autoscaler reads a cluster once, and then follows its changes. It is for one goroutine.
 type Autoscaler struct {
-	input   *Input
-	options *Options
-	release releases.Release
-	gpus    *gpuRules
-	// now may have to read every pod, so it waits until an age matters.
-	now func() time.Time
-
-	nodes      nodeStates
-	groups     []*givenGroup
-	pending    *PendingPods
+	options    *Options
+	release    releases.Release
+	gpus       *gpuRules
 	priorities []priorityRule
-	// quotas have been charged with the nodes that are there.
-	quotas []QuotaUsage
+	quotas     []Quota
+	// limits has each limit of each of the quotas.
+	limits     []quotaLimit
+	daemonSets []*appsv1.DaemonSet
 	// forcedPods has a pod of each DaemonSet, which the templates share.
 	forcedPods []*v1.Pod
-	// snapshot is the cluster without upcoming nodes or pending pods.
-	snapshot *simulator.Snapshot
-	// arrivedPods counts those that the snapshot has gained since it was made.
-	arrivedPods int
-	diagnostics diag.List
+	// setupDiagnostics are about the options and the priorities.
+	setupDiagnostics diag.List
+
+	cluster *cluster.State
+	// seen is the cluster's version that has been followed.
+	seen    int
+	cache   *scheduler.Cache
+	known   knownNodes
+	waiting waitingPods
+	// templates is by node group id.
+	templates map[string]*builtTemplate
 }
 
-// State is what changes from one loop to the next while the cluster stays as it is.
-type State struct {
-	// Added counts, by node group id, the nodes that earlier loops asked for on top of the input's target size.
-	Added map[string]int
-	// Random breaks the ties that the autoscaler breaks at random.
-	Random rand.PCG
-	// Shuffle tries pods of equal priority in a random order, as upstream does. The first loop keeps the input's.
-	Shuffle bool
-}
-
-// FirstState is the state before any loop.
-func FirstState(seed int64) State { return State{Random: *rand.NewPCG(uint64(seed), 0)} }
-
-// New fails on bad input only.
-func New(ctx context.Context, input Input, options Options) (_ *Autoscaler, err error) {
-	options, err = Complete(ctx, options)
+// New takes the DaemonSets, priorities and quotas of the input, and the objects of the State. It fails on bad input only.
+func New(ctx context.Context, state *cluster.State, input *Input, options Options) (*Autoscaler, error) {
+	options, err := Complete(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	a := &Autoscaler{options: &options, release: releases.Of(options.AutoscalerVersion)}
+	a := &Autoscaler{
+		options: &options, release: releases.Of(options.AutoscalerVersion), daemonSets: input.DaemonSets,
+		cluster: state, seen: state.Version(), templates: map[string]*builtTemplate{},
+	}
 	a.gpus = newGPURules(options.provider(), a.release)
-	a.setInput(&input)
-	if err := a.readExpanders(); err != nil {
+	if err := a.readExpanders(input); err != nil {
 		return nil, err
 	}
-	cluster := input.Cluster
-	a.nodes = a.readNodes(nodeStates{})
-	cluster.Pods, a.pending = a.readPods()
-	var grouping sync.WaitGroup
-	defer grouping.Wait()
-	grouping.Go(a.groupPending)
-	if err := cmp.Or(checkIDs(input.NodeGroups), a.readNodeGroups(nil)); err != nil {
-		return nil, err
-	}
+	a.readQuotas(input.Quotas)
 	a.makeDaemonPods()
-	a.buildTemplates(cluster.Pods)
-	a.nodes.keepUnlessReplaced(a.groups)
-	a.quotas = a.chargeNodes(a.unusedQuotas(), a.nodes.kept)
-	a.warnOfRelease()
-	a.warnOfQuotas()
-	cluster.Nodes = a.nodes.kept
-	if !*options.DynamicResourceAllocation {
-		cluster.DeviceClasses = nil // They would back extended resources.
-	}
-	a.snapshot, err = options.Scheduler.NewSnapshot(ctx, cluster, options.Engine)
-	if err != nil {
-		return nil, err
-	}
-	return a, a.snapshot.PackLike(options.AutoscalerVersion)
-}
 
-func (a *Autoscaler) setInput(input *Input) {
-	a.input = input
-	a.now = sync.OnceValue(func() time.Time {
-		if input.Now.IsZero() {
-			return kube.Newest(input.Cluster.Nodes, input.Cluster.Pods)
-		}
-		return input.Now
+	var reading sync.WaitGroup
+	reading.Go(a.readCluster)
+	a.cache, err = options.Scheduler.NewCache(ctx, state, scheduler.CacheOptions{
+		Engine: options.Engine, Release: a.release, NodeOf: a.nodeOccupiedBy, WithoutDeviceClasses: !*options.DynamicResourceAllocation,
 	})
+	reading.Wait()
+	return a, err
 }
 
-// warnOfRelease names what an older release does that its user may not expect.
-func (a *Autoscaler) warnOfRelease() {
-	if a.release != releases.Unknown && a.release < releases.Oldest {
-		a.diagnostics.AddNew(diag.AutoscalerDiffers.New(diag.Flag("autoscaler-version"),
-			"release %s of the autoscaler is simulated as %s, the oldest that we know", a.release, releases.Oldest))
+// nodeOccupiedBy is empty for an expendable pod, whose room the autoscaler counts as free.
+func (a *Autoscaler) nodeOccupiedBy(pod *v1.Pod) string {
+	node := kube.NodeOf(pod)
+	if node == "" || a.isExpendable(pod) {
+		return ""
 	}
-	for _, group := range a.groups {
-		if group.Info.State == StateBackoff && group.Upcoming(group.InputSize) > 0 {
-			a.diagnostics.AddNew(diag.AutoscalerMisled.New(diag.NodeGroup(group.ID), "node group %s is in backoff, and release %s counts its missing nodes as upcoming, "+
-				"so pods may wait for nodes that never come", group.ID, a.release))
+	return node
+}
+
+func (a *Autoscaler) readCluster() {
+	a.known.byName = make(map[string]*knownNode, a.cluster.Nodes.Len())
+	for position, node := range a.cluster.Nodes.Each() {
+		a.readNode(node, position)
+	}
+	a.waiting.list = make([]waitingPod, 0, a.cluster.Pods.Len())
+	for position, pod := range a.cluster.Pods.Each() {
+		if read, waits := a.readPod(pod, position); waits {
+			a.waiting.list = append(a.waiting.list, read)
 		}
 	}
 }
 
-// Once is New and the first Decide.
-func Once(ctx context.Context, input Input, options Options) (*Record, error) {
-	a, err := New(ctx, input, options)
-	if err != nil {
-		return nil, err
+// follow takes in the cluster's changes since the last call.
+func (a *Autoscaler) follow() {
+	a.cache.Follow()
+	for _, change := range a.cluster.ChangesSince(a.seen) {
+		switch object := change.Object().(type) {
+		case *v1.Pod:
+			a.podChanged(change)
+		case *v1.Node:
+			a.nodeChanged(change)
+		case *resourceapi.ResourceSlice:
+			a.rereadNode(ptr.Deref(object.Spec.NodeName, ""))
+		case *storagev1.CSINode:
+			a.rereadNode(object.Name)
+		}
 	}
-	return a.Decide(ctx, FirstState(options.Seed))
+	a.seen = a.cluster.Version()
 }

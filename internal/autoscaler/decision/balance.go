@@ -68,7 +68,7 @@ func (l *loop) balance(nodes int) (shares []share, total int) {
 	quotas := cloneQuotas(l.record.Quotas)
 	for i := range shares {
 		s := &shares[i]
-		if l.autoscaler.release.Has(releases.QuotasAfterBalancing) {
+		if l.view.release.Has(releases.QuotasAfterBalancing) {
 			s.nodes = min(s.nodes, nodesAllowed(quotas, s.group))
 		}
 		charge(quotas, s.group.charges, s.nodes)

@@ -16,7 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // These tests share the builders below. Each method changes its builder and returns it.
@@ -37,8 +37,8 @@ func (g given) input() decision.Input {
 }
 
 // Starting a scheduler takes longer than a decision, so all tests share one.
-var sharedScheduler = sync.OnceValues(func() (*simulator.Scheduler, error) {
-	return simulator.NewScheduler(context.Background(), simulator.SchedulerOptions{})
+var sharedScheduler = sync.OnceValues(func() (*scheduler.Scheduler, error) {
+	return scheduler.New(context.Background(), scheduler.Options{})
 })
 
 func withScheduler(t *testing.T, options decision.Options) decision.Options {
@@ -52,9 +52,9 @@ func withScheduler(t *testing.T, options decision.Options) decision.Options {
 // decide runs the first loop.
 func (g given) decide(t *testing.T, options decision.Options) *decision.Record {
 	t.Helper()
-	autoscaler, err := decision.New(t.Context(), g.input(), withScheduler(t, options))
+	view, err := decision.Read(t.Context(), g.input(), withScheduler(t, options))
 	require.NoError(t, err)
-	record, err := autoscaler.Decide(t.Context(), decision.FirstState(options.Seed))
+	record, err := view.Decide(t.Context(), decision.FirstState(options.Seed))
 	require.NoError(t, err)
 	return record
 }
@@ -232,7 +232,7 @@ func (g *groupBuilder) nodes(count int, changes ...func(*v1.Node)) *groupBuilder
 func (g *groupBuilder) addTo(input *decision.Input) {
 	info := g.info
 	if !g.undeclared {
-		info.Template = &simulator.Template{Node: g.shape}
+		info.Template = &scheduler.Template{Node: g.shape}
 	}
 	for i, change := range g.members {
 		node := g.shape.DeepCopy()

@@ -9,7 +9,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // With more candidates than this, packing the winner again costs little, and keeping every estimate takes much memory.
@@ -27,7 +27,7 @@ type Candidate struct {
 	similar []*Group
 	packing
 	// estimate says which node each pod got, if it was kept.
-	estimate *simulator.Estimate
+	estimate *scheduler.Estimate
 }
 
 // packing sums up an estimate.
@@ -53,7 +53,7 @@ func (u *usage) add(list v1.ResourceList, times int) {
 func (l *loop) findCandidates(ctx context.Context) error {
 	r := l.record
 	open := make([]*Group, 0, len(r.Groups))
-	templates := make([]*simulator.Template, 0, len(r.Groups))
+	templates := make([]*scheduler.Template, 0, len(r.Groups))
 	for _, group := range r.Groups {
 		if len(group.Skips) == 0 {
 			open = append(open, group)
@@ -61,18 +61,18 @@ func (l *loop) findCandidates(ctx context.Context) error {
 		}
 	}
 	podGroups := r.Snapshot.Shortlist(templates, r.PodGroups)
-	rejections := make([][]*simulator.Rejection, len(open))
+	rejections := make([][]*scheduler.Rejection, len(open))
 	for i, group := range open {
-		if len(podGroups[i]) > 0 && isSameQuestion(r.Snapshot, group.last.checked, podGroups[i]) {
-			rejections[i] = group.last.rejections
+		if len(podGroups[i]) > 0 && isSameQuestion(r.Snapshot, group.memo.checked, podGroups[i]) {
+			rejections[i] = group.memo.rejections
 		}
 	}
 	if err := r.tryOnNewNodes(ctx, open, podGroups, rejections); err != nil {
 		return err
 	}
 	for i, group := range open {
-		group.last.checked = podGroups[i]
-		group.last.rejections = rejections[i]
+		group.memo.checked = podGroups[i]
+		group.memo.rejections = rejections[i]
 		var fitting []*equivalence.PodGroup
 		for j, rejection := range rejections[i] {
 			if rejection == nil {
@@ -88,7 +88,7 @@ func (l *loop) findCandidates(ctx context.Context) error {
 
 // tryOnNewNodes checks some PodGroups on a new node of each node group, and marks those that fit as schedulable.
 // It takes the PodGroups by node group, and fills in the rejections that are not known yet.
-func (r *Record) tryOnNewNodes(ctx context.Context, groups []*Group, podGroups [][]*equivalence.PodGroup, rejections [][]*simulator.Rejection) error {
+func (r *Record) tryOnNewNodes(ctx context.Context, groups []*Group, podGroups [][]*equivalence.PodGroup, rejections [][]*scheduler.Rejection) error {
 	err := inParallel(ctx, r.Flags.Workers, len(groups), func(i int) (err error) {
 		if len(podGroups[i]) > 0 && rejections[i] == nil {
 			rejections[i], err = r.Snapshot.Check(ctx, groups[i].Template, podGroups[i])
@@ -121,32 +121,32 @@ func (l *loop) makeOffers(ctx context.Context) ([]*Candidate, error) {
 func (l *loop) pack(ctx context.Context, c *Candidate) error {
 	c.similar = l.similarTo(c)
 	c.NodeLimit = l.nodeLimit(c)
-	last := c.Group.last
-	if !last.holdsFor(l.record.Snapshot, c) {
-		estimate, err := l.record.Snapshot.Estimate(ctx, c.Group.Template, c.PodGroups, simulator.UpTo(c.NodeLimit))
+	memo := &c.Group.memo
+	if !memo.holdsFor(l.record.Snapshot, c) {
+		estimate, err := l.record.Snapshot.Estimate(ctx, c.Group.Template, c.PodGroups, scheduler.UpTo(c.NodeLimit))
 		if err != nil {
 			return err
 		}
 		if len(l.record.Candidates) <= mostEstimatesKept {
 			c.estimate = estimate
 		}
-		last.estimated = c.PodGroups
-		last.nodeLimit = c.NodeLimit
-		last.packing = l.sumUp(estimate, c.PodGroups)
+		memo.estimated = c.PodGroups
+		memo.nodeLimit = c.NodeLimit
+		memo.packing = l.sumUp(estimate, c.PodGroups)
 	}
-	c.packing = last.packing
-	c.NodeCount = last.packing.nodes
-	c.PodCount = last.packing.pods
+	c.packing = memo.packing
+	c.NodeCount = memo.packing.nodes
+	c.PodCount = memo.packing.pods
 	if c.Group.Info.ZeroOrMax && c.NodeCount > 0 {
 		c.NodeCount = c.Group.MaxSize
 	}
 	return nil
 }
 
-func (l *loop) sumUp(estimate *simulator.Estimate, podGroups []*equivalence.PodGroup) packing {
+func (l *loop) sumUp(estimate *scheduler.Estimate, podGroups []*equivalence.PodGroup) packing {
 	p := packing{nodes: estimate.NodeCount, packed: make([]int, len(podGroups))}
 	requestsOf := kube.Requests
-	if !l.autoscaler.release.Has(releases.WholePodRequests) {
+	if !l.view.release.Has(releases.WholePodRequests) {
 		requestsOf = kube.ContainerRequests
 	}
 	for i, group := range estimate.Groups {

@@ -41,10 +41,10 @@ func TestPlacementsNameTheirNodes(t *testing.T) {
 
 func TestALoopIsAFunctionOfItsState(t *testing.T) {
 	input, options := load(t, in.Group("a", "4", "maxSize: 1"), in.Group("b", "4", "maxSize: 1"), in.Deployment("web", "2", "3", ""))
-	autoscaler, err := decision.New(t.Context(), input, options)
+	view, err := decision.Read(t.Context(), input, options)
 	require.NoError(t, err)
 	step := func(state decision.State) *decision.Record {
-		record, err := autoscaler.Decide(t.Context(), state)
+		record, err := view.Decide(t.Context(), state)
 		require.NoError(t, err)
 		return record
 	}

@@ -5,6 +5,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	resourceapi "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -15,8 +16,7 @@ var claimsIgnored = diag.AutoscalerMisled.New(diag.Flag("enable-dynamic-resource
 		"releases 1.32 to 1.34 need --enable-dynamic-resource-allocation")
 
 // withoutClaims is a pending pod as an autoscaler without dynamic resource allocation sees it.
-func (a *Autoscaler) withoutClaims(pod *v1.Pod) *v1.Pod {
-	a.diagnostics.AddNew(claimsIgnored)
+func withoutClaims(pod *v1.Pod) *v1.Pod {
 	pod = new(*pod)
 	pod.Spec.ResourceClaims = nil
 	pod.Status.ResourceClaimStatuses = nil
@@ -24,19 +24,19 @@ func (a *Autoscaler) withoutClaims(pod *v1.Pod) *v1.Pod {
 }
 
 // findAwaitingDevices finds the members that have published fewer pools of devices than a new node of their group has.
-func (a *Autoscaler) findAwaitingDevices(c *nodeStates) {
-	if !*a.options.DynamicResourceAllocation || !a.release.Has(releases.AwaitsResourceSlices) {
+func (v *View) findAwaitingDevices(awaiting sets.Set[string]) {
+	if !*v.options.DynamicResourceAllocation || !v.release.Has(releases.AwaitsResourceSlices) {
 		return
 	}
-	for _, group := range a.input.NodeGroups {
-		info := a.input.NodeGroupInfos[group.Id()]
+	for _, group := range v.moment.NodeGroups {
+		info := v.moment.NodeGroupInfos[group.Id()]
 		var declared, copied map[string]int
 		if info.Template != nil {
 			declared = completePools(info.Template.ResourceSlices)
 		}
-		if len(c.slices) > 0 && a.release.Has(releases.AwaitsSlicesOfCopies) {
-			if at := slices.IndexFunc(info.Members, func(name string) bool { return len(c.slices[name]) > 0 && !a.isNew(c.byName[name]) }); at >= 0 {
-				copied = completePools(c.slices[info.Members[at]])
+		if v.cluster.ResourceSlices.Len() > 0 && v.release.Has(releases.AwaitsSlicesOfCopies) {
+			if at := slices.IndexFunc(info.Members, v.isOldWithDevices); at >= 0 {
+				copied = completePools(v.cluster.SlicesOn(info.Members[at]))
 			}
 		}
 		if len(declared)+len(copied) == 0 {
@@ -44,9 +44,9 @@ func (a *Autoscaler) findAwaitingDevices(c *nodeStates) {
 		}
 		for _, name := range info.Members {
 			wanted := declared
-			isNew := a.isNew(c.byName[name])
-			published := completePools(c.slices[name])
-			if copied != nil && (isNew || len(c.slices[name]) > 0) { // A copy of a member wins over the declared template.
+			isNew := v.isNew(v.known.node(name))
+			published := completePools(v.cluster.SlicesOn(name))
+			if copied != nil && (isNew || len(v.cluster.SlicesOn(name)) > 0) { // A copy of a member wins over the declared template.
 				wanted = nil
 			}
 			if copied != nil && isNew { // Among older members, any might have been the one that was copied.
@@ -54,15 +54,19 @@ func (a *Autoscaler) findAwaitingDevices(c *nodeStates) {
 			}
 			for driver, pools := range wanted {
 				if published[driver] < pools {
-					c.awaiting.Insert(name)
+					awaiting.Insert(name)
 				}
 			}
-			if c.awaiting.Has(name) && !isNew {
-				a.diagnostics.AddNew(diag.Simulated.New(diag.NodeGroup(group.Id()),
+			if awaiting.Has(name) && !isNew {
+				v.diagnostics.AddNew(diag.Simulated.New(diag.NodeGroup(group.Id()),
 					"node group %s has nodes that lack the ResourceSlices of its template, so they count as unready", group.Id()))
 			}
 		}
 	}
+}
+
+func (v *View) isOldWithDevices(node string) bool {
+	return len(v.cluster.SlicesOn(node)) > 0 && !v.isNew(v.known.node(node))
 }
 
 // completePools counts, by driver, the pools that have all their slices.

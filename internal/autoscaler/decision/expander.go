@@ -10,8 +10,8 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/words"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // Expander is a step of the expander chain: it returns the best of the offers,
@@ -22,7 +22,7 @@ type Expander func(ctx context.Context, offers []Offer) ([]Offer, error)
 type Offer struct {
 	// NodeGroup is the caller's own value from Input.NodeGroups.
 	NodeGroup NodeGroup
-	Template  *simulator.Template
+	Template  *scheduler.Template
 	NodeCount int
 	Pods      []*v1.Pod
 }
@@ -49,7 +49,7 @@ func beats(expander string, score, other float64) bool {
 	return score < other
 }
 
-func (a *Autoscaler) readExpanders() error {
+func (a *Autoscaler) readExpanders(input *Input) error {
 	for i, name := range a.options.Expanders {
 		switch {
 		case slices.Contains(a.options.Expanders[:i], name):
@@ -58,7 +58,7 @@ func (a *Autoscaler) readExpanders() error {
 		case !slices.Contains(ExpanderNames, name):
 			return fmt.Errorf("unknown expander %q: want %s", name, strings.Join(ExpanderNames, ", "))
 		case name == "priority":
-			a.priorities = a.readPriorities()
+			a.priorities = a.readPriorities(input)
 		}
 	}
 	return nil
@@ -99,7 +99,7 @@ func (l *loop) choose(ctx context.Context, offers []*Candidate) (best *Candidate
 }
 
 func (l *loop) warnOfRandomDefault(offers []*Candidate) {
-	release := l.autoscaler.release
+	release := l.view.release
 	if len(offers) < 2 || release.Has(releases.LeastWasteByDefault) || l.options.Expanders[0] != "random" {
 		return
 	}
@@ -125,7 +125,7 @@ func (l *loop) expand(ctx context.Context, name string, offers []*Candidate) ([]
 		if !scored {
 			continue
 		}
-		offer.Scores = offer.Group.last.withScore(offer.Scores, name, score)
+		offer.Scores = offer.Group.memo.withScore(offer.Scores, name, score)
 		switch {
 		case len(best) == 0 || beats(name, score, best[0].Scores[name]):
 			best = []*Candidate{offer}

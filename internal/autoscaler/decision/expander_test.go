@@ -145,7 +145,7 @@ func TestABadChainIsRefused(t *testing.T) {
 		`unknown expander "cheapest"`:    expanders("cheapest"),
 		`"random" is in the chain twice`: expanders("random", "random"),
 	} {
-		_, err := decision.New(t.Context(), decision.Input{}, withScheduler(t, options))
+		_, err := decision.Read(t.Context(), decision.Input{}, withScheduler(t, options))
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -1,5 +1,5 @@
-// Package decision is one loop of the Cluster Autoscaler: [New] reads a cluster,
-// and [Autoscaler.Decide] returns a [Record] of what grows and why.
+// Package decision is one loop of the Cluster Autoscaler: an [Autoscaler] follows a cluster, takes
+// a [View] of it, and [View.Decide] returns a [Record] of what grows and why.
 //
 // A decision is a function of its input. It reads no clock, logs nothing,
 // does no I/O, and never writes to the objects that it is given.
@@ -11,12 +11,13 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // Input is the world that the autoscaler would see.
 type Input struct {
-	Cluster    simulator.Cluster
+	Cluster    kube.Cluster
 	DaemonSets []*appsv1.DaemonSet
 	NodeGroups []NodeGroup
 	// NodeGroupInfos is keyed by node group id.
@@ -49,26 +50,17 @@ type NodeGroup interface {
 	TargetSize() (int, error)
 }
 
-// NodeGroupInfo is what else is known about a node group. All of it is optional.
+// NodeGroupInfo mirrors orchestrator.NodeGroupInfo, which explains each field.
 type NodeGroupInfo struct {
-	// Members are the names of the group's nodes.
-	Members []string
-	// Template is a new node, without DaemonSet pods unless it has them already.
-	// It is used when no member is fit to copy.
-	Template *simulator.Template
-	// RealNode is the node that arrives, where that differs from Template. It plays no part in a decision.
-	RealNode *simulator.Template
-	State    NodeGroupState
-	// LongUnregistered counts the machines in the target size that never became nodes. They are not upcoming.
+	Members          []string
+	Template         *scheduler.Template
+	RealNode         *scheduler.Template
+	State            NodeGroupState
 	LongUnregistered int
-	// BackoffCode is the cloud's code for the error behind StateBackoff. It is only quoted.
-	BackoffCode string
-	// ZeroOrMax groups grow only to their maximum, in one step.
-	ZeroOrMax bool
-	// PricePerHour is the price of one node.
-	PricePerHour *float64
-	// BootTime wins over Options.NodeBootTime.
-	BootTime *time.Duration
+	BackoffCode      string
+	ZeroOrMax        bool
+	PricePerHour     *float64
+	BootTime         *time.Duration
 }
 
 // NodeGroupState is what the autoscaler remembers about a group from earlier loops.

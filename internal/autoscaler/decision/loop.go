@@ -14,19 +14,19 @@ const maxUpcomingNodes = 1_000_000
 
 // loop writes one Record, or in a salvo one for each scale-up.
 type loop struct {
-	autoscaler *Autoscaler
-	options    *Options
-	random     *rand.Rand
-	record     *Record
+	view    *View
+	options *Options
+	random  *rand.Rand
+	record  *Record
 }
 
 // Decide runs one loop of the autoscaler. A pod that fits nowhere is an answer, not an error.
-func (a *Autoscaler) Decide(ctx context.Context, state State) (*Record, error) {
+func (v *View) Decide(ctx context.Context, state State) (*Record, error) {
 	r := &Record{
-		Input: a.input, Flags: a.options, Verdict: ScaleUpNotTried, Diagnostics: slices.Clone(a.diagnostics), Next: State{Random: state.Random, Shuffle: true},
-		Pending: a.pending, UnreadyNodes: a.nodes.unready, Halted: a.whyHalted(), autoscaler: a,
+		Cluster: v.cluster, Injected: v.moment.Injected, Flags: v.options, Verdict: ScaleUpNotTried, Diagnostics: slices.Clone(v.diagnostics), Next: State{Random: state.Random, Shuffle: true},
+		Pending: v.pending, UnreadyNodes: v.nodes.unready, Halted: v.whyHalted(), view: v,
 	}
-	l := &loop{autoscaler: a, options: a.options, random: rand.New(&r.Next.Random), record: r}
+	l := &loop{view: v, options: v.options, random: rand.New(&r.Next.Random), record: r}
 
 	// 1. Add the nodes that are on their way, and place the pods that fit already.
 	if err := l.addUpcomingNodes(state.Added); err != nil {
@@ -40,7 +40,7 @@ func (a *Autoscaler) Decide(ctx context.Context, state State) (*Record, error) {
 		if err := l.scaleUpInRounds(ctx); err != nil {
 			return nil, err
 		}
-		if a.options.EnforceMinSize && (r.Verdict != ScaleUpSuccessful || a.release.Has(releases.MinimumAfterScaleUp)) {
+		if v.options.EnforceMinSize && (r.Verdict != ScaleUpSuccessful || v.release.Has(releases.MinimumAfterScaleUp)) {
 			l.growToMinimum()
 		}
 	}
@@ -60,7 +60,7 @@ func (l *loop) scaleUp(ctx context.Context) (Verdict, error) {
 	if len(r.PodGroups) == 0 {
 		return ScaleUpNotNeeded, nil
 	}
-	if limit := l.options.MaxNodesTotal; limit > 0 && l.autoscaler.nodes.schedulable >= limit {
+	if limit := l.options.MaxNodesTotal; limit > 0 && l.view.nodes.schedulable >= limit {
 		return ScaleUpLimitedByMaxNodesTotal, nil
 	}
 	// 1. Which pods fit a new node of which group?
@@ -94,11 +94,11 @@ func (l *loop) scaleUp(ctx context.Context) (Verdict, error) {
 	return ScaleUpSuccessful, l.placeOnNewNodes(ctx, total)
 }
 
-func (a *Autoscaler) whyHalted() DeferReason {
+func (v *View) whyHalted() DeferReason {
 	switch {
-	case a.options.DisableScaleUpFromZero && a.nodes.schedulable == 0:
+	case v.options.DisableScaleUpFromZero && v.nodes.schedulable == 0:
 		return DeferredNoReadyNodes
-	case a.options.tooManyUnready(a.nodes.unready, len(a.nodes.all)):
+	case v.options.tooManyUnready(v.nodes.unready, len(v.known.byName)):
 		return DeferredClusterUnhealthy
 	}
 	return ""

@@ -5,7 +5,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // CopyableMembers are those of which the real autoscaler may copy any. We copy the first.
@@ -16,7 +16,7 @@ func (r *Record) CopyableMembers(group *Group) []*v1.Node {
 	case TemplateDeclared, TemplateNone:
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(group.Members), func(member *v1.Node) bool { return !r.autoscaler.isFitToCopy(member) })
+	return slices.DeleteFunc(slices.Clone(group.Members), func(member *v1.Node) bool { return !r.view.isFitToCopy(member) })
 }
 
 // LastingTaints are those of a node that its copy has.
@@ -25,8 +25,8 @@ func (r *Record) LastingTaints(node *v1.Node) []v1.Taint {
 }
 
 // TemplateFrom is the group's template with another member in the place of the copied one. Its pods and devices stay.
-func (r *Record) TemplateFrom(group *Group, member *v1.Node) *simulator.Template {
+func (r *Record) TemplateFrom(group *Group, member *v1.Node) *scheduler.Template {
 	template := *group.Template
 	template.Node = member
-	return r.autoscaler.freshNode(group.givenGroup, template, false)
+	return r.view.freshNode(group.givenGroup, template, false)
 }

@@ -9,7 +9,6 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // Group is a node group as one loop saw it.
@@ -21,7 +20,7 @@ type Group struct {
 	Skips []Skip
 }
 
-// givenGroup is a node group as the input has it. Loops share it.
+// givenGroup is a node group as one View has it. Loops share it.
 type givenGroup struct {
 	// Source and Info are the caller's own.
 	Source NodeGroup
@@ -29,7 +28,7 @@ type givenGroup struct {
 
 	ID               string
 	MinSize, MaxSize int
-	// InputSize is the input's target size.
+	// InputSize is the Moment's target size.
 	InputSize int
 
 	Members []*v1.Node
@@ -39,34 +38,22 @@ type givenGroup struct {
 	// State is Info.State, unless too many members are unready.
 	State NodeGroupState
 
-	// Template is nil if nothing says what a new node looks like.
-	Template       *simulator.Template
 	TemplateSource TemplateSource
 	// TemplateNode is the member that was copied, if one was.
 	TemplateNode string
-	// RealNode is the node that arrives, if that is not a copy of Template. It plays no part in a decision.
-	RealNode *simulator.Template
+	*builtTemplate
 
 	release releases.Release
-	// charges and last go with the Template.
-	charges *nodeCharges
-	last    *lastAnswers
 }
 
-// readNodeGroups keeps those of an earlier reading that stay as they were.
-func (a *Autoscaler) readNodeGroups(earlier []*givenGroup) error {
-	a.groups = make([]*givenGroup, len(a.input.NodeGroups))
-	for i, source := range a.input.NodeGroups {
-		size, err := source.TargetSize()
-		info := a.input.NodeGroupInfos[source.Id()]
-		switch {
-		case err != nil:
-			err = fmt.Errorf("target size: %w", err)
-		case earlier != nil && earlier[i].stays(size, &info):
-			a.groups[i] = earlier[i]
-		default:
-			a.groups[i], err = a.readNodeGroup(source, size, info)
-		}
+func (v *View) readNodeGroups() error {
+	if err := checkIDs(v.moment.NodeGroups); err != nil {
+		return err
+	}
+	v.groups = make([]*givenGroup, len(v.moment.NodeGroups))
+	for i, source := range v.moment.NodeGroups {
+		var err error
+		v.groups[i], err = v.readNodeGroup(source)
 		if err != nil {
 			return fmt.Errorf("node group %q: %w", source.Id(), err)
 		}
@@ -75,7 +62,7 @@ func (a *Autoscaler) readNodeGroups(earlier []*givenGroup) error {
 }
 
 func checkIDs(groups []NodeGroup) error {
-	seen := map[string]bool{}
+	seen := make(map[string]bool, len(groups))
 	for _, group := range groups {
 		if seen[group.Id()] {
 			return fmt.Errorf("node group %q is listed twice", group.Id())
@@ -85,10 +72,15 @@ func checkIDs(groups []NodeGroup) error {
 	return nil
 }
 
-func (a *Autoscaler) readNodeGroup(source NodeGroup, size int, info NodeGroupInfo) (*givenGroup, error) {
+func (v *View) readNodeGroup(source NodeGroup) (*givenGroup, error) {
+	size, err := source.TargetSize()
+	if err != nil {
+		return nil, fmt.Errorf("target size: %w", err)
+	}
+	info := v.moment.NodeGroupInfos[source.Id()]
 	group := &givenGroup{
 		Source: source, Info: info, ID: source.Id(), MinSize: source.MinSize(), MaxSize: source.MaxSize(),
-		InputSize: size, State: cmp.Or(info.State, StateReady), release: a.release,
+		InputSize: size, State: cmp.Or(info.State, StateReady), release: v.release,
 	}
 	if group.State != StateReady && group.State != StateBackoff && group.State != StateUnhealthy {
 		return nil, fmt.Errorf("unknown state %q", group.State)
@@ -99,23 +91,26 @@ func (a *Autoscaler) readNodeGroup(source NodeGroup, size int, info NodeGroupInf
 	if info.Template != nil && info.Template.Node == nil {
 		return nil, errors.New("its template has no node")
 	}
+
+	group.Members = slices.Grow(group.Members, len(info.Members))
 	for _, name := range info.Members {
-		member := a.nodes.byName[name]
+		member := v.known.node(name)
 		if member == nil {
 			return nil, fmt.Errorf("member %q is not among the nodes", name)
 		}
 		group.Members = append(group.Members, member)
-		if a.nodes.readiness[member] == starting {
+		if v.nodes.readiness[member] == starting {
 			group.Starting = append(group.Starting, member)
 		}
-		if a.nodes.readiness[member] == unready {
+		if v.nodes.readiness[member] == unready {
 			group.Unready++
 		}
 	}
-	if a.options.tooManyUnready(group.Unready, len(group.Members)) {
+	if v.options.tooManyUnready(group.Unready, len(group.Members)) {
 		group.State = StateUnhealthy
 	}
-	a.chooseTemplateSource(group)
+	v.chooseTemplateSource(group)
+	v.findTemplate(group)
 	return group, nil
 }
 
@@ -146,11 +141,11 @@ func (l *loop) grow(g *Group, nodes int) {
 	}
 }
 
-// Groups are the node groups as the input gives them, before any loop.
-func (a *Autoscaler) Groups() []*Group {
-	copies := make([]Group, len(a.groups))
-	groups := make([]*Group, len(a.groups))
-	for i, given := range a.groups {
+// Groups are the node groups as the Moment gives them, before any loop.
+func (v *View) Groups() []*Group {
+	copies := make([]Group, len(v.groups))
+	groups := make([]*Group, len(v.groups))
+	for i, given := range v.groups {
 		groups[i] = &copies[i]
 		copies[i] = Group{givenGroup: given, TargetSize: given.InputSize, NewSize: given.InputSize}
 	}

@@ -1,13 +1,10 @@
 package decision
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	resourceapi "k8s.io/api/resource/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
@@ -23,98 +20,60 @@ const (
 	suspended
 )
 
-// nodeStates is the state of the cluster's real nodes.
+// nodeStates is the state of the cluster's real nodes at one moment.
 type nodeStates struct {
-	all       []*v1.Node
-	byName    map[string]*v1.Node
+	// readiness leaves out the nodes that are ready.
 	readiness map[*v1.Node]readiness
-	slices    map[string][]*resourceapi.ResourceSlice
-	csiNodes  map[string]*storagev1.CSINode
-	removing  map[string]bool
-	// awaiting names the members that lack devices or CSI drivers of their group.
-	awaiting sets.Set[string]
 	// schedulable counts the nodes that are ready and not cordoned.
 	schedulable, unready int
 	// kept are the nodes that upcoming ones do not replace.
-	kept []*v1.Node
+	kept []*knownNode
 }
 
-// readNodes goes on from the states of the input's first nodes, if those have been read before.
-func (a *Autoscaler) readNodes(known nodeStates) nodeStates {
-	c := known
-	unread := a.input.Cluster.Nodes[len(known.all):]
-	c.all = a.input.Cluster.Nodes
-	c.csiNodes = a.csiNodesByName()
-	c.byName = withRoom(c.byName, len(unread))
-	c.readiness = withRoom(c.readiness, 0)
-	c.removing = withRoom(c.removing, 0)
-	c.slices = map[string][]*resourceapi.ResourceSlice{}
-	for _, slice := range a.input.Cluster.ResourceSlices {
-		if name := slice.Spec.NodeName; name != nil {
-			c.slices[*name] = append(c.slices[*name], slice)
-		}
-	}
-	for _, node := range unread {
-		c.byName[node.Name] = node
-		if kube.BeingRemoved(node) {
-			c.removing[node.Name] = true
-		}
-	}
-	c.awaiting = sets.New[string]()
-	a.findAwaitingDevices(&c)
-	a.findAwaitingDrivers(&c)
-	for _, node := range unread {
+func (v *View) judgeNodes() {
+	awaiting := sets.New[string]()
+	v.findAwaitingDevices(awaiting)
+	v.findAwaitingDrivers(awaiting)
+
+	c := &v.nodes
+	c.readiness = map[*v1.Node]readiness{}
+	for _, n := range v.known.list {
 		switch {
-		case a.isUsable(node, len(c.slices[node.Name]) > 0) && !c.awaiting.Has(node.Name):
-			if !node.Spec.Unschedulable {
+		case n == nil:
+		case n.usable && (len(awaiting) == 0 || !awaiting.Has(n.object.Name)):
+			if !n.cordoned {
 				c.schedulable++
 			}
-		case kube.Suspended(node) && a.release.Has(releases.SuspendedNodes):
-			c.readiness[node] = suspended
-		case a.isNew(node):
-			c.readiness[node] = starting
+		case kube.Suspended(n.object) && v.release.Has(releases.SuspendedNodes):
+			c.readiness[n.object] = suspended
+		case v.isNew(n.object):
+			c.readiness[n.object] = starting
 		default:
-			c.readiness[node] = unready
+			c.readiness[n.object] = unready
 			c.unready++
 		}
 	}
-	return c
-}
-
-// withRoom returns a copy that may be written to.
-func withRoom[K comparable, V any](m map[K]V, more int) map[K]V {
-	if m == nil {
-		return make(map[K]V, more)
-	}
-	return maps.Clone(m)
-}
-
-func (c *nodeStates) anyStarting() bool {
-	return slices.Contains(slices.Collect(maps.Values(c.readiness)), starting)
 }
 
 // isNew reports whether the node may still be starting. It is false for nil.
-func (a *Autoscaler) isNew(node *v1.Node) bool {
-	return node != nil && a.isYounger(node.CreationTimestamp.Time, *a.options.MaxNodeStartupTime)
+func (v *View) isNew(node *v1.Node) bool {
+	return node != nil && v.isYounger(node.CreationTimestamp.Time, *v.options.MaxNodeStartupTime)
 }
 
-// isUsable is stricter than the Ready condition: the node's start-up taints must be gone, and its GPUs there.
-func (a *Autoscaler) isUsable(node *v1.Node, hasDevices bool) bool {
-	isReady, _ := kube.Ready(node)
-	return isReady && !a.gpus.awaited(node, hasDevices) && !slices.ContainsFunc(node.Spec.Taints, a.options.isStartupTaint)
-}
-
-// keepUnlessReplaced drops the starting nodes for which upcoming nodes stand in.
-func (c *nodeStates) keepUnlessReplaced(groups []*givenGroup) {
-	replaced := map[*v1.Node]bool{}
-	for _, group := range groups {
-		for _, member := range group.Members {
-			if c.readiness[member] == starting && group.Upcoming(group.InputSize) > 0 {
-				replaced[member] = true
+// keepUnlessReplaced drops the starting nodes for which upcoming nodes stand in, and returns their names.
+func (v *View) keepUnlessReplaced() map[string]bool {
+	replaced := map[string]bool{}
+	for _, group := range v.groups {
+		if group.Upcoming(group.InputSize) > 0 {
+			for _, member := range group.Starting {
+				replaced[member.Name] = true
 			}
 		}
 	}
-	c.kept = slices.DeleteFunc(slices.Clone(c.all), func(node *v1.Node) bool { return replaced[node] })
+	v.nodes.kept = slices.DeleteFunc(slices.Clone(v.known.list), func(n *knownNode) bool {
+		return n == nil || len(replaced) > 0 && replaced[n.object.Name]
+	})
+	return replaced
 }
 
 // conditionTaints come and go with a node's condition, so a template leaves them out.

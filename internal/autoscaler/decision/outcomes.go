@@ -7,7 +7,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // Outcomes has every pending pod in exactly one list.
@@ -24,7 +24,7 @@ type Outcomes struct {
 // Unschedulable is pods that schedule alike and fit no group that can grow, with each group's reason by id.
 type Unschedulable struct {
 	Pods              []*v1.Pod
-	Rejected, Skipped map[string]*simulator.Rejection
+	Rejected, Skipped map[string]*scheduler.Rejection
 }
 
 // Ignored is the pods that are ignored for one reason.

@@ -8,7 +8,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 func TestWhatBecomesOfEachPod(t *testing.T) {
@@ -44,10 +44,10 @@ func TestWhatBecomesOfEachPod(t *testing.T) {
 }
 
 func TestWhyAPodRemains(t *testing.T) {
-	type reasons = map[string]*simulator.Rejection
-	tooSmall := &simulator.Rejection{Plugin: "NodeResourcesFit", Messages: []string{"Insufficient cpu"}}
-	atMaximum := &simulator.Rejection{Messages: []string{"max node group size reached"}}
-	withdrawn := &simulator.Rejection{Messages: []string{"not all pods would fit and scale-up is using all-or-nothing strategy"}}
+	type reasons = map[string]*scheduler.Rejection
+	tooSmall := &scheduler.Rejection{Plugin: "NodeResourcesFit", Messages: []string{"Insufficient cpu"}}
+	atMaximum := &scheduler.Rejection{Messages: []string{"max node group size reached"}}
+	withdrawn := &scheduler.Rejection{Messages: []string{"not all pods would fit and scale-up is using all-or-nothing strategy"}}
 
 	cases := map[string]struct {
 		given                     given

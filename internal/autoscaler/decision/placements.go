@@ -9,14 +9,14 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // addUpcomingNodes puts those that were already on their way before those that earlier loops asked for.
 func (l *loop) addUpcomingNodes(added map[string]int) error {
-	a := l.autoscaler
+	v := l.view
 	r := l.record
-	r.Groups = a.Groups()
+	r.Groups = v.Groups()
 	for _, group := range r.Groups {
 		group.TargetSize += added[group.ID]
 		group.NewSize = group.TargetSize
@@ -27,11 +27,11 @@ func (l *loop) addUpcomingNodes(added map[string]int) error {
 	if err := checkUpcomingObjects(r.Groups); err != nil {
 		return err
 	}
-	r.Snapshot = a.snapshot.Restart()
-	r.Quotas = a.usedQuotas(r.Groups)
-	r.Nodes = make([]Node, len(a.nodes.kept))
-	for i, node := range a.nodes.kept {
-		r.Nodes[i].Name = node.Name
+	r.Snapshot = v.snapshot.Restart()
+	r.Quotas = v.usedQuotas(r.Groups)
+	r.Nodes = make([]Node, len(v.nodes.kept))
+	for i, node := range v.nodes.kept {
+		r.Nodes[i].Name = node.object.Name
 	}
 	add := func(group *Group, count int, added bool) {
 		if count > 0 {
@@ -47,8 +47,8 @@ func (l *loop) addUpcomingNodes(added map[string]int) error {
 	}
 	r.NodeCount = len(r.Nodes)
 	r.CountedNodes = len(r.Nodes)
-	if !a.release.Has(releases.LimitCountsUnreadyNodes) {
-		r.CountedNodes -= len(a.nodes.kept) - a.nodes.schedulable
+	if !v.release.Has(releases.LimitCountsUnreadyNodes) {
+		r.CountedNodes -= len(v.nodes.kept) - v.nodes.schedulable
 	}
 	return nil
 }
@@ -89,7 +89,7 @@ func (l *loop) placeOnNewNodes(ctx context.Context, allowed int) error {
 	estimate := l.record.Chosen.estimate
 	if estimate == nil {
 		var err error
-		estimate, err = r.Snapshot.Estimate(ctx, r.Chosen.Group.Template, r.Chosen.PodGroups, simulator.UpTo(r.Chosen.NodeLimit))
+		estimate, err = r.Snapshot.Estimate(ctx, r.Chosen.Group.Template, r.Chosen.PodGroups, scheduler.UpTo(r.Chosen.NodeLimit))
 		if err != nil {
 			return err
 		}

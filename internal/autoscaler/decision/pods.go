@@ -33,96 +33,85 @@ type PendingPods struct {
 	injectedGroups int
 }
 
-// readPods separates the pods that occupy a node from the pending ones.
-func (a *Autoscaler) readPods() (running []*v1.Pod, pending *PendingPods) {
-	pending = &PendingPods{Ignored: map[IgnoreReason][]*v1.Pod{}, NonTriggering: map[*v1.Pod]bool{}}
-	all := a.input.Cluster.Pods
-	running = make([]*v1.Pod, 0, len(all))
-	pending.Queue = make([]*v1.Pod, 0, len(all))
-	for _, injected := range a.input.Injected {
-		if injected.ByPriority {
-			all = append(slices.Clip(all), injected.Pods...)
-		} else {
-			pending.inject(injected, a.options.Scheduler.BuildPodGroups(injected.Pods))
+// listPending sorts the waiting pods into their lists. It returns those of the Queue that follow the injected ones.
+func (v *View) listPending() []*waitingPod {
+	pending := &PendingPods{Ignored: map[IgnoreReason][]*v1.Pod{}, NonTriggering: map[*v1.Pod]bool{}}
+	v.pending = pending
+	var byPriority []waitingPod
+	for _, injected := range v.moment.Injected {
+		if !injected.ByPriority {
+			pending.inject(injected, v.options.Scheduler.BuildPodGroups(injected.Pods))
+			continue
+		}
+		for _, pod := range injected.Pods {
+			if read, waits := v.readPod(pod, 0); waits {
+				byPriority = append(byPriority, read)
+			}
 		}
 	}
 	pending.injectedGroups = len(pending.Groups)
-	first := len(pending.Queue)
-	inOrder := true
-	lastPriority := int32(0)
-	for _, pod := range all {
-		if kube.Finished(pod) {
-			continue
-		}
-		if node := kube.NodeOf(pod); node != "" && (pod.Spec.NodeName != "" || a.nodes.byName[node] != nil || a.release.Has(releases.NominationsAreBindings)) {
-			if pod.Spec.NodeName == "" {
-				pending.Nominated = append(pending.Nominated, pod)
+
+	v.waiting.list = slices.DeleteFunc(v.waiting.list, func(p waitingPod) bool { return p.pod == nil })
+	queued := make([]*waitingPod, 0, len(v.waiting.list)+len(byPriority))
+	for _, list := range [][]waitingPod{v.waiting.list, byPriority} {
+		for i := range list {
+			if p := &list[i]; v.countPending(p) {
+				queued = append(queued, p)
 			}
-			if a.isExpendable(pod) {
-				continue
-			}
-			running = append(running, pod)
-			if !a.nodes.removing[pod.Spec.NodeName] || pod.DeletionTimestamp != nil || kube.StaysOnItsNode(pod) {
-				continue
-			}
-			pod = new(*pod) // It is about to be evicted, so it needs other room as well.
-			pod.Spec.NodeName = ""
-			pod.Status.NominatedNodeName = ""
 		}
-		if !*a.options.DynamicResourceAllocation && len(pod.Spec.ResourceClaims) > 0 {
-			pod = a.withoutClaims(pod)
-		}
-		pending.Count++
-		if reason := a.whyIgnored(pod); reason != "" {
-			pending.Ignored[reason] = append(pending.Ignored[reason], pod)
-			if reason != IgnoredDaemonSet && reason != IgnoredTooYoung { // Upstream drops these two only after it has placed them.
-				continue
-			}
-			pending.NonTriggering[pod] = true
-		}
-		priority := corev1helpers.PodPriority(pod)
-		inOrder = inOrder && (len(pending.Queue) == first || priority <= lastPriority)
-		lastPriority = priority
-		pending.Queue = append(pending.Queue, pod)
 	}
-	if !inOrder {
-		slices.SortStableFunc(pending.Queue[first:], func(a, b *v1.Pod) int {
-			return cmp.Compare(corev1helpers.PodPriority(b), corev1helpers.PodPriority(a))
-		})
+
+	higherFirst := func(a, b *waitingPod) int { return cmp.Compare(b.priority, a.priority) }
+	if !slices.IsSortedFunc(queued, higherFirst) {
+		slices.SortStableFunc(queued, higherFirst)
 	}
-	return running, pending
+	pending.Queue = slices.Grow(pending.Queue, len(queued))
+	for _, p := range queued {
+		pending.Queue = append(pending.Queue, p.pod)
+	}
+	return queued
 }
 
-// groupPending goes on after the injected pods, which have their groups.
-func (a *Autoscaler) groupPending() {
-	own := a.pending.Queue
-	for _, group := range a.pending.Groups {
-		own = own[len(group.Pods):]
+// countPending notes a pod as nominated, ignored or plainly pending, and reports whether it belongs in the Queue.
+func (v *View) countPending(p *waitingPod) bool {
+	pending := v.pending
+	if p.special != nil && v.isNominated(p.special.nominated) {
+		pending.Nominated = append(pending.Nominated, p.special.nominated)
+		return false
 	}
-	a.pending.Groups = append(a.pending.Groups, a.options.Scheduler.BuildPodGroupsAmong(own, a.input.podSpecs)...)
+	pending.Count++
+	if p.special == nil {
+		return true
+	}
+
+	v.warnOfPod(p)
+	reason := p.special.ignored
+	if v.isYounger(p.pod.CreationTimestamp.Time, p.special.delay) {
+		reason = IgnoredTooYoung
+	}
+	if reason == "" {
+		return true
+	}
+	pending.Ignored[reason] = append(pending.Ignored[reason], p.pod)
+	if reason != IgnoredDaemonSet && reason != IgnoredTooYoung { // Upstream drops these two only after it has placed them.
+		return false
+	}
+	pending.NonTriggering[p.pod] = true
+	return true
 }
 
-// podSpecs yields those of all pods that a loop can meet.
-func (in *Input) podSpecs(yield func(*v1.PodSpec) bool) {
-	lists := [][]*v1.Pod{in.Cluster.Pods}
-	for _, injected := range in.Injected {
-		lists = append(lists, injected.Pods)
+// isNominated is false for nil.
+func (v *View) isNominated(pod *v1.Pod) bool {
+	return pod != nil && (v.known.node(pod.Status.NominatedNodeName) != nil || v.release.Has(releases.NominationsAreBindings))
+}
+
+func (v *View) warnOfPod(p *waitingPod) {
+	if p.special.claimsIgnored {
+		v.diagnostics.AddNew(claimsIgnored)
 	}
-	for _, info := range in.NodeGroupInfos {
-		if info.Template != nil {
-			lists = append(lists, info.Template.Pods)
-		}
-		if info.RealNode != nil { // The groups are tried on it too, for a warning.
-			lists = append(lists, info.RealNode.Pods)
-		}
-	}
-	for _, set := range in.DaemonSets {
-		lists = append(lists, []*v1.Pod{{Spec: set.Spec.Template.Spec}})
-	}
-	for _, pods := range lists {
-		if slices.ContainsFunc(pods, func(pod *v1.Pod) bool { return !yield(&pod.Spec) }) {
-			return
-		}
+	if err := p.special.delayErr; err != nil {
+		workload := kube.Workload(p.pod)
+		v.diagnostics.AddNew(diag.NoEffect.New(diag.Workload(workload), "%s: annotation %s is ignored: %v", workload, kube.ScaleUpDelayAnnotation, err))
 	}
 }
 
@@ -161,46 +150,9 @@ func (p *PendingPods) shuffled(random *rand.Rand) []*v1.Pod {
 	return queue
 }
 
-func (a *Autoscaler) whyIgnored(pod *v1.Pod) IgnoreReason {
-	allowed := a.options.AllowedSchedulerNames
-	switch {
-	case a.options.ProvisioningRequests && kube.ConsumedRequest(pod) != "":
-		return IgnoredConsumer
-	case pod.DeletionTimestamp != nil:
-		return IgnoredBeingDeleted
-	case kube.IsBuffer(pod) && !a.isExpendable(pod): // It is injected after upstream has looked at gates and schedulers.
-		return ""
-	case len(pod.Spec.SchedulingGates) > 0:
-		return IgnoredSchedulingGated
-	case len(allowed) > 0 && !slices.Contains(allowed, cmp.Or(pod.Spec.SchedulerName, v1.DefaultSchedulerName)):
-		return IgnoredOtherScheduler
-	case a.isExpendable(pod):
-		return IgnoredExpendable
-	case kube.IsDaemon(pod):
-		return IgnoredDaemonSet
-	}
-	delay, err := ScaleUpDelay(a.options, pod)
-	if err != nil {
-		workload := kube.Workload(pod)
-		a.diagnostics.AddNew(diag.NoEffect.New(diag.Workload(workload), "%s: annotation %s is ignored: %v", workload, kube.ScaleUpDelayAnnotation, err))
-	}
-	if a.isYounger(pod.CreationTimestamp.Time, delay) {
-		return IgnoredTooYoung
-	}
-	return ""
-}
-
-// ScaleUpDelay lets an annotation lengthen the delay, but not shorten it. The delay holds even with an error.
-func ScaleUpDelay(options *Options, pod *v1.Pod) (delay time.Duration, err error) {
-	if text, annotated := pod.Annotations[kube.ScaleUpDelayAnnotation]; annotated {
-		delay, err = time.ParseDuration(text)
-	}
-	return max(delay, options.NewPodScaleUpDelay), err
-}
-
 // isYounger is false for something that has no time.
-func (a *Autoscaler) isYounger(since time.Time, age time.Duration) bool {
-	return age > 0 && !since.IsZero() && a.now().Sub(since) < age
+func (v *View) isYounger(since time.Time, age time.Duration) bool {
+	return age > 0 && !since.IsZero() && v.now().Sub(since) < age
 }
 
 // Triggering drops the non-triggering pods. It returns the list itself when it has none.
@@ -210,13 +162,4 @@ func (p *PendingPods) Triggering(pods []*v1.Pod) []*v1.Pod {
 		return pods
 	}
 	return slices.DeleteFunc(slices.Clone(pods), nonTriggering)
-}
-
-func (a *Autoscaler) isExpendable(pod *v1.Pod) bool {
-	return IsExpendable(pod, *a.options.ExpendablePriorityCutoff)
-}
-
-// IsExpendable reports whether the pod's priority is too low to cause a scale-up.
-func IsExpendable(pod *v1.Pod, cutoff int) bool {
-	return pod.Spec.Priority != nil && int(*pod.Spec.Priority) < cutoff
 }

@@ -32,12 +32,12 @@ func (l *loop) priceScore(c *Candidate) (float64, bool) {
 	ratio := (*c.Group.Info.PricePerHour*float64(c.NodeCount) + stabilizer) / (c.requested.price() + stabilizer)
 
 	node := c.Group.Template.Node
-	gpus := l.autoscaler.gpus
+	gpus := l.view.gpus
 	if _, accelerated := gpus.typeOf(node); accelerated || gpus.count(node.Status.Allocatable) > 0 {
 		return gpuUnfitness * ratio, true
 	}
 	cores := float64(max(1, node.Status.Capacity.Cpu().MilliValue())) / 1000
-	preferred := preferredCores(l.autoscaler.nodes.schedulable)
+	preferred := preferredCores(l.view.nodes.schedulable)
 	unfitness := max(cores/preferred, preferred/cores)
 	// The larger the scale-up, the less the size of each node matters.
 	return (1 + (unfitness-1)*(1-math.Tanh(float64(c.NodeCount-1)/15))) * ratio, true

@@ -19,14 +19,14 @@ type priorityRule struct {
 }
 
 // readPriorities warns where the expander would have no effect. Upstream is silent about that.
-func (a *Autoscaler) readPriorities() []priorityRule {
-	rules, err := parsePriorities(a.input.Priorities)
+func (a *Autoscaler) readPriorities(input *Input) []priorityRule {
+	rules, err := parsePriorities(input.Priorities)
 	if err != nil {
-		a.diagnostics.AddNew(diag.UnknownChoice.New(diag.Flag("expander"), "the priority expander has no effect: %v", err))
+		a.setupDiagnostics.AddNew(diag.UnknownChoice.New(diag.Flag("expander"), "the priority expander has no effect: %v", err))
 	}
 	for _, rule := range rules {
-		if !slices.ContainsFunc(a.input.NodeGroups, func(group NodeGroup) bool { return rule.pattern.MatchString(group.Id()) }) {
-			a.diagnostics.AddNew(diag.NoEffect.New(diag.Flag("expander"),
+		if !slices.ContainsFunc(input.NodeGroups, func(group NodeGroup) bool { return rule.pattern.MatchString(group.Id()) }) {
+			a.setupDiagnostics.AddNew(diag.NoEffect.New(diag.Flag("expander"),
 				"priority %d: the expression %q matches no node group's id", rule.priority, rule.pattern))
 		}
 	}
@@ -34,7 +34,7 @@ func (a *Autoscaler) readPriorities() []priorityRule {
 }
 
 func (l *loop) priorityScore(c *Candidate) (float64, bool) {
-	for _, rule := range slices.Backward(l.autoscaler.priorities) {
+	for _, rule := range slices.Backward(l.view.priorities) {
 		if rule.priority >= -1 && rule.pattern.MatchString(c.Group.ID) { // Upstream never picks a lower one.
 			return float64(rule.priority), true
 		}

@@ -42,35 +42,49 @@ type Overrun struct {
 	Needed, Used, Limit int64
 }
 
-func (a *Autoscaler) unusedQuotas() []QuotaUsage {
+// quotaLimit is one resource of one of the Autoscaler's quotas.
+type quotaLimit struct {
+	quota    int
+	resource string
+}
+
+// limitCharge is what a node takes of one of the Autoscaler's limits.
+type limitCharge struct {
+	limit  int
+	amount int64
+}
+
+func (a *Autoscaler) readQuotas(given []Quota) {
 	totals := map[string]int64{"cpu": *a.options.MaxCores, "memory": min(*a.options.MaxMemoryGiB, math.MaxInt64/gibibyte) * gibibyte}
 	maps.Copy(totals, a.options.MaxGPUs)
 	if !a.release.Has(releases.Quotas) {
 		maps.DeleteFunc(totals, func(_ string, limit int64) bool { return limit == 0 })
 	}
-	var quotas []QuotaUsage
-	for _, quota := range append([]Quota{{Name: ClusterWide, Limits: totals}}, a.input.Quotas...) {
-		quotas = append(quotas, QuotaUsage{quota, map[string]int64{}})
+	a.quotas = append([]Quota{{Name: ClusterWide, Limits: totals}}, given...)
+	for i, quota := range a.quotas {
+		for resource := range quota.Limits {
+			a.limits = append(a.limits, quotaLimit{i, resource})
+		}
 	}
-	return quotas
 }
 
 // warnOfQuotas names the limits that no new node counts toward, such as nvidia.com/gpu or a misspelled one.
-func (a *Autoscaler) warnOfQuotas() {
-	if len(a.input.Quotas) == 0 {
+func (v *View) warnOfQuotas() {
+	given := v.quotas[1:]
+	if len(given) == 0 {
 		return
 	}
 	counted := map[string]bool{"cpu": true, "memory": true, "nodes": true}
-	for _, group := range a.groups {
+	for _, group := range v.groups {
 		if template := group.Template; template != nil {
-			gpuType, _ := a.gpus.typeOf(template.Node)
+			gpuType, _ := v.gpus.typeOf(template.Node)
 			counted[gpuType] = true
 		}
 	}
-	for _, quota := range a.input.Quotas {
+	for _, quota := range given {
 		for _, resource := range slices.Sorted(maps.Keys(quota.Limits)) {
 			if !counted[resource] {
-				a.diagnostics.AddNew(diag.NoEffect.New(diag.Subject{Kind: "Quota", Name: quota.Name},
+				v.diagnostics.AddNew(diag.NoEffect.New(diag.Subject{Kind: "Quota", Name: quota.Name},
 					"the limit on %s in %s has no effect: the autoscaler counts cpu, memory, nodes, "+
 						"and GPUs by the value of the provider's GPU label, and no node group has that value", resource, quota.Name))
 			}
@@ -78,30 +92,52 @@ func (a *Autoscaler) warnOfQuotas() {
 	}
 }
 
-// chargeNodes returns a copy of the quotas. Releases before there were quotas count a member as part of its group's target size.
-func (a *Autoscaler) chargeNodes(quotas []QuotaUsage, nodes []*v1.Node) []QuotaUsage {
-	quotas = cloneQuotas(quotas)
-	byTarget := !a.release.Has(releases.Quotas)
+func (a *Autoscaler) limitCharges(node *v1.Node) []limitCharge {
+	var charges []limitCharge
+	whole := a.chargesOf(node)
+	for i := range a.quotas {
+		for resource, amount := range a.quotas[i].charges(whole) {
+			charges = append(charges, limitCharge{slices.Index(a.limits, quotaLimit{i, resource}), amount})
+		}
+	}
+	return charges
+}
+
+// chargeNodes sums up the kept nodes. Releases before there were quotas count a member as part of its group's target size.
+func (v *View) chargeNodes() []QuotaUsage {
+	byTarget := !v.release.Has(releases.Quotas)
 	inTarget := sets.New[*v1.Node]()
-	for _, group := range a.groups {
+	for _, group := range v.groups {
 		if byTarget && group.Template != nil {
 			inTarget.Insert(group.Members...)
 		}
 	}
-	for _, node := range nodes {
-		if !byTarget || !inTarget.Has(node) && a.nodes.readiness[node] == ready && !node.Spec.Unschedulable {
-			charge(quotas, a.chargesOf(node), 1)
+	used := make([]int64, len(v.limits))
+	for _, n := range v.nodes.kept {
+		if byTarget && (inTarget.Has(n.object) || v.nodes.readiness[n.object] != ready || n.cordoned) {
+			continue
 		}
+		for _, charge := range n.charges {
+			used[charge.limit] = min(used[charge.limit], math.MaxInt64-charge.amount) + charge.amount
+		}
+	}
+
+	quotas := make([]QuotaUsage, len(v.quotas))
+	for i, quota := range v.quotas {
+		quotas[i] = QuotaUsage{quota, map[string]int64{}}
+	}
+	for i, limit := range v.limits {
+		quotas[limit.quota].Used[limit.resource] = used[i]
 	}
 	return quotas
 }
 
 // usedQuotas adds the upcoming nodes or, before there were quotas, each group's whole target size.
-func (a *Autoscaler) usedQuotas(groups []*Group) []QuotaUsage {
-	quotas := cloneQuotas(a.quotas)
+func (v *View) usedQuotas(groups []*Group) []QuotaUsage {
+	quotas := cloneQuotas(v.used)
 	for _, group := range groups {
 		nodes := group.Upcoming(group.TargetSize)
-		if !a.release.Has(releases.Quotas) {
+		if !v.release.Has(releases.Quotas) {
 			nodes = group.TargetSize
 		}
 		if group.Template != nil && nodes != 0 {
@@ -135,7 +171,7 @@ func (a *Autoscaler) chargesOf(node *v1.Node) *nodeCharges {
 }
 
 // charges yields what one node takes of each limited resource.
-func (q *QuotaUsage) charges(node *nodeCharges) iter.Seq2[string, int64] {
+func (q *Quota) charges(node *nodeCharges) iter.Seq2[string, int64] {
 	return func(yield func(string, int64) bool) {
 		if q.Scope != nil && !q.Scope.Matches(node.labels) {
 			return

@@ -4,12 +4,12 @@ import (
 	"strings"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // realNode is nil if a member shows what arrives, which it does unless the group now launches another type.
 // It is nil too for a group without a template, which never grows.
-func (a *Autoscaler) realNode(group *givenGroup) *simulator.Template {
+func (a *Autoscaler) realNode(group *givenGroup) *scheduler.Template {
 	given := group.Info.RealNode
 	if given == nil || given.Node == nil || group.Template == nil {
 		return nil

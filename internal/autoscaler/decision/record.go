@@ -6,14 +6,17 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // Record is what one loop saw and decided. Nothing writes to it, or to what can be read through it.
 // In a salvo it is the last scale-up, for which the earlier ones are upcoming nodes.
 type Record struct {
-	Input *Input
+	// Cluster is as the loop saw it, and the Snapshot can be used, until that Cluster next changes.
+	Cluster  *cluster.State
+	Injected []InjectedPods
 	// Flags are the options, with their defaults filled in.
 	Flags *Options
 
@@ -32,7 +35,7 @@ type Record struct {
 	// CountedNodes is how much of NodeCount counts toward --max-nodes-total.
 	CountedNodes int
 	// Snapshot has the upcoming nodes, and the pods that fit without a scale-up.
-	Snapshot *simulator.Snapshot
+	Snapshot *scheduler.Snapshot
 	// Quotas is how much of each the Snapshot's nodes use.
 	Quotas []QuotaUsage
 
@@ -50,7 +53,7 @@ type Record struct {
 	// Deferred are the pods that fit the chosen group, and still got no node.
 	Deferred []Deferred
 
-	autoscaler *Autoscaler
+	view *View
 	// first and earlier are set after the first scale-up of a salvo.
 	first   *Record
 	earlier []Round

@@ -6,7 +6,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // Round is one scale-up of a loop. Only a salvo has more than one.
@@ -50,9 +50,9 @@ func (l *loop) startNextRound(ctx context.Context) (bool, error) {
 	if err := checkSizes(r.Groups); err != nil {
 		return false, err
 	}
-	var templates []*simulator.Template
+	var templates []*scheduler.Template
 	for _, up := range r.ScaleUps {
-		templates = append(templates, slices.Repeat([]*simulator.Template{r.Group(up.NodeGroup).Template}, up.NewSize-up.CurrentSize)...)
+		templates = append(templates, slices.Repeat([]*scheduler.Template{r.Group(up.NodeGroup).Template}, up.NewSize-up.CurrentSize)...)
 	}
 	// Upstream forgets its packing, and places the pods again. That fails if a limit cut some nodes, and can fail by bad luck.
 	packed, left := r.splitPodGroups()
@@ -67,7 +67,7 @@ func (l *loop) startNextRound(ctx context.Context) (bool, error) {
 	}
 	l.recordGrowth()
 	next := &Record{
-		Input: r.Input, Flags: r.Flags, Diagnostics: r.Diagnostics, Pending: r.Pending, UnreadyNodes: r.UnreadyNodes, autoscaler: r.autoscaler,
+		Cluster: r.Cluster, Injected: r.Injected, Flags: r.Flags, Diagnostics: r.Diagnostics, Pending: r.Pending, UnreadyNodes: r.UnreadyNodes, view: r.view,
 		first: r.FirstRound(), earlier: append(r.earlier, Round{r.ScaleUps, r.Options}),
 		Snapshot: snapshot, PodGroups: left, PodCount: r.PodCount - r.Chosen.PodCount,
 		Layout: Layout{r.Nodes, slices.Clip(r.Placements[:len(r.Placements)-len(r.Chosen.PodGroups)])},

@@ -7,7 +7,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // Labels that differ between groups that are meant to be balanced.
@@ -25,7 +25,7 @@ type Mismatch struct {
 	InA, InB any
 }
 
-func (o *Options) areSimilar(a, b *simulator.Template) bool {
+func (o *Options) areSimilar(a, b *scheduler.Template) bool {
 	for range Mismatches(o, a, b) {
 		return false
 	}
@@ -33,7 +33,7 @@ func (o *Options) areSimilar(a, b *simulator.Template) bool {
 }
 
 // Mismatches yields all that keeps two templates from balancing.
-func Mismatches(o *Options, a, b *simulator.Template) iter.Seq[Mismatch] {
+func Mismatches(o *Options, a, b *scheduler.Template) iter.Seq[Mismatch] {
 	return func(yield func(Mismatch) bool) {
 		if len(o.BalancingLabels) > 0 {
 			compareLabels(a.Node.Labels, b.Node.Labels, o.BalancingLabels, yield)
@@ -93,7 +93,7 @@ func orNil[T any](value T, present bool) any {
 }
 
 // freeOn covers the three standard resources, and any other that the template's pods ask for.
-func freeOn(template *simulator.Template) v1.ResourceList {
+func freeOn(template *scheduler.Template) v1.ResourceList {
 	allocatable := template.Node.Status.Allocatable
 	free := v1.ResourceList{}
 	for _, name := range []v1.ResourceName{v1.ResourceCPU, v1.ResourceMemory, v1.ResourceEphemeralStorage} {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // SkipReason is one thing that keeps a node group from growing.
@@ -68,8 +68,8 @@ func (g *Group) skipMessages() (messages []string) {
 	return messages
 }
 
-func because(message string) *simulator.Rejection {
-	return &simulator.Rejection{Messages: []string{message}}
+func because(message string) *scheduler.Rejection {
+	return &scheduler.Rejection{Messages: []string{message}}
 }
 
 func (l *loop) findSkipped() {

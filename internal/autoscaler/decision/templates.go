@@ -17,7 +17,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // TemplateSource says where a group's idea of a new node came from.
@@ -44,7 +44,7 @@ var deprecatedLabels = map[string]string{
 }
 
 func (a *Autoscaler) makeDaemonPods() {
-	for _, set := range a.input.DaemonSets {
+	for _, set := range a.daemonSets {
 		pod := daemon.NewPod(set, "")
 		pod.Name = set.Name
 		pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("DaemonSet"))}
@@ -52,47 +52,68 @@ func (a *Autoscaler) makeDaemonPods() {
 	}
 }
 
-// buildTemplates leaves alone the groups that have kept theirs.
-func (a *Autoscaler) buildTemplates(running []*v1.Pod) {
-	var lacking []*givenGroup
-	daemonPods := map[string][]*v1.Pod{}
-	for _, group := range a.groups {
-		if built := group.last != nil; !built { // Template can be nil in either case.
-			lacking = append(lacking, group)
-			if group.TemplateNode != "" {
-				daemonPods[group.TemplateNode] = nil
-			}
+// builtTemplate is a group's new node. Views share it for as long as its origin stays the same.
+type builtTemplate struct {
+	// Template is nil if nothing says what a new node looks like.
+	Template *scheduler.Template
+	// RealNode is the node that arrives, if that is not a copy of Template. It plays no part in a decision.
+	RealNode *scheduler.Template
+
+	origin  templateOrigin
+	charges *nodeCharges
+	memo    answerMemo
+}
+
+// templateOrigin is all that a builtTemplate depends on, and that can change.
+type templateOrigin struct {
+	source             TemplateSource
+	member             *knownNode
+	declared, realNode *scheduler.Template
+	generation         int
+}
+
+func (a *Autoscaler) findTemplate(group *givenGroup) {
+	origin := templateOrigin{source: group.TemplateSource, declared: group.Info.Template, realNode: group.Info.RealNode, generation: a.cache.Generation()}
+	if group.TemplateNode != "" {
+		origin.member = a.known.byName[group.TemplateNode]
+	}
+	if known := a.templates[group.ID]; known != nil && known.origin == origin {
+		group.builtTemplate = known
+		return
+	}
+
+	group.builtTemplate = &builtTemplate{origin: origin}
+	a.templates[group.ID] = group.builtTemplate
+	if origin.member != nil {
+		group.Template = a.copyMember(group, origin.member.object)
+	} else if group.TemplateSource == TemplateDeclared {
+		group.Template = a.freshNode(group, *group.Info.Template, true)
+		if !strings.HasPrefix(group.Info.Template.Node.Name, templatePrefix) { // One from a snapshot has them already, if it should.
+			addDeprecatedLabels(group.Template.Node.Labels)
 		}
 	}
-	for _, pod := range running {
-		if pods, copied := daemonPods[kube.NodeOf(pod)]; copied && isCopiedWithNode(pod) {
-			daemonPods[kube.NodeOf(pod)] = append(pods, pod)
+	group.RealNode = a.realNode(group)
+	if group.Template != nil {
+		group.charges = a.chargesOf(group.Template.Node)
+	}
+}
+
+func (a *Autoscaler) copyMember(group *givenGroup, node *v1.Node) *scheduler.Template {
+	member := scheduler.Template{Node: node, ResourceSlices: a.cluster.SlicesOn(node.Name), CSINode: a.csiNode(node.Name)}
+	for _, pod := range a.cache.PodsOn(node.Name) {
+		if isCopiedWithNode(pod) {
+			member.Pods = append(member.Pods, pod)
+			member.ResourceClaims = append(member.ResourceClaims, a.ownClaims(pod)...)
 		}
 	}
-	for _, group := range lacking {
-		if name := group.TemplateNode; name != "" {
-			member := simulator.Template{
-				Node: a.nodes.byName[name], Pods: daemonPods[name], ResourceSlices: a.nodes.slices[name], CSINode: a.nodes.csiNodes[name],
-				ResourceClaims: claimsOf(daemonPods[name], a.input.Cluster.ResourceClaims),
-			}
-			group.Template = a.freshNode(group, member, a.options.ForceDaemonSets)
-			if declared := group.Info.Template; declared != nil && a.options.provider().FillsCopies {
-				status := &group.Template.Node.Status
-				status.Capacity = filled(status.Capacity, declared.Node.Status.Capacity)
-				status.Allocatable = filled(status.Allocatable, declared.Node.Status.Allocatable)
-			}
-		} else if group.TemplateSource == TemplateDeclared {
-			group.Template = a.freshNode(group, *group.Info.Template, true)
-			if !strings.HasPrefix(group.Info.Template.Node.Name, templatePrefix) { // One from a snapshot has them already, if it should.
-				addDeprecatedLabels(group.Template.Node.Labels)
-			}
-		}
-		group.RealNode = a.realNode(group)
-		group.last = &lastAnswers{}
-		if group.Template != nil {
-			group.charges = a.chargesOf(group.Template.Node)
-		}
+
+	template := a.freshNode(group, member, a.options.ForceDaemonSets)
+	if declared := group.Info.Template; declared != nil && a.options.provider().FillsCopies {
+		status := &template.Node.Status
+		status.Capacity = filled(status.Capacity, declared.Node.Status.Capacity)
+		status.Allocatable = filled(status.Allocatable, declared.Node.Status.Allocatable)
 	}
+	return template
 }
 
 func isCopiedWithNode(pod *v1.Pod) bool {
@@ -107,8 +128,8 @@ func filled(list, other v1.ResourceList) v1.ResourceList {
 	return both
 }
 
-func (a *Autoscaler) chooseTemplateSource(group *givenGroup) {
-	switch good := slices.IndexFunc(group.Members, a.isFitToCopy); {
+func (v *View) chooseTemplateSource(group *givenGroup) {
+	switch good := slices.IndexFunc(group.Members, v.isFitToCopy); {
 	case good >= 0:
 		group.TemplateSource = TemplateFromNode
 		group.TemplateNode = group.Members[good].Name
@@ -122,13 +143,13 @@ func (a *Autoscaler) chooseTemplateSource(group *givenGroup) {
 	}
 }
 
-func (a *Autoscaler) isFitToCopy(node *v1.Node) bool {
+func (v *View) isFitToCopy(node *v1.Node) bool {
 	_, since := kube.Ready(node)
-	return a.nodes.readiness[node] == ready && !a.isYounger(since, settlingTime) && !node.Spec.Unschedulable && !kube.BeingRemoved(node)
+	return v.nodes.readiness[node] == ready && !v.isYounger(since, settlingTime) && !node.Spec.Unschedulable && !kube.BeingRemoved(node)
 }
 
 // freshNode is a member or a declared template as a new one of its group would be.
-func (a *Autoscaler) freshNode(group *givenGroup, template simulator.Template, allDaemonSets bool) *simulator.Template {
+func (a *Autoscaler) freshNode(group *givenGroup, template scheduler.Template, allDaemonSets bool) *scheduler.Template {
 	node := *template.Node
 	node.Name = templatePrefix + group.ID
 	node.Labels = make(map[string]string, len(node.Labels)+1)
@@ -143,7 +164,7 @@ func (a *Autoscaler) freshNode(group *givenGroup, template simulator.Template, a
 	}
 
 	own := template.Pods
-	for i, set := range a.input.DaemonSets {
+	for i, set := range a.daemonSets {
 		forced := allDaemonSets || a.release.Has(releases.CriticalDaemonSetsOnCopies) && isPreemptingNodeCritical(&set.Spec.Template.Spec)
 		if !forced || slices.ContainsFunc(own, OwnedBy(set)) {
 			continue
@@ -179,17 +200,12 @@ func addDeprecatedLabels(labels map[string]string) {
 	}
 }
 
-// claimsOf lists the claims that were made for these pods.
-func claimsOf(pods []*v1.Pod, claims []*resourceapi.ResourceClaim) []*resourceapi.ResourceClaim {
+// ownClaims lists the device claims that were made for a pod.
+func (a *Autoscaler) ownClaims(pod *v1.Pod) []*resourceapi.ResourceClaim {
 	var owned []*resourceapi.ResourceClaim
-	for _, pod := range pods {
-		if len(pod.Spec.ResourceClaims) == 0 {
-			continue
-		}
-		for _, claim := range claims {
-			if claim.Namespace == pod.Namespace && metav1.IsControlledBy(claim, pod) {
-				owned = append(owned, claim)
-			}
+	for _, name := range kube.DeviceClaims(pod) {
+		if claim := a.cluster.ResourceClaims.Get(name); claim != nil && metav1.IsControlledBy(claim, pod) {
+			owned = append(owned, claim)
 		}
 	}
 	return owned

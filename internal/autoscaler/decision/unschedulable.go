@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // findUnschedulable tries the pods that fit no candidate on every group, the skipped
@@ -27,7 +27,7 @@ func (r *Record) findUnschedulable(ctx context.Context) ([]Unschedulable, error)
 			tried[i] = clones
 		}
 	}
-	rejections := make([][]*simulator.Rejection, len(r.Groups))
+	rejections := make([][]*scheduler.Rejection, len(r.Groups))
 	if err := r.tryOnNewNodes(ctx, r.Groups, tried, rejections); err != nil {
 		return nil, err
 	}
@@ -35,11 +35,11 @@ func (r *Record) findUnschedulable(ctx context.Context) ([]Unschedulable, error)
 }
 
 // withReasons reports a skipped group as skipped unless the pods would not fit it. rejections is empty for a group that was not tried.
-func (r *Record) withReasons(podGroups []*equivalence.PodGroup, groups []*Group, rejections [][]*simulator.Rejection) []Unschedulable {
-	otherwise := make([]*simulator.Rejection, len(groups))
+func (r *Record) withReasons(podGroups []*equivalence.PodGroup, groups []*Group, rejections [][]*scheduler.Rejection) []Unschedulable {
+	otherwise := make([]*scheduler.Rejection, len(groups))
 	for i, group := range groups {
 		if len(group.Skips) > 0 {
-			otherwise[i] = &simulator.Rejection{Messages: group.skipMessages()}
+			otherwise[i] = &scheduler.Rejection{Messages: group.skipMessages()}
 		} else { // It may grow, so if these pods fit it, it was withdrawn.
 			otherwise[i] = because(string(r.Withdrawn))
 		}
@@ -47,8 +47,8 @@ func (r *Record) withReasons(podGroups []*equivalence.PodGroup, groups []*Group,
 	entries := make([]Unschedulable, len(podGroups))
 	// Neighbours mostly have the same reasons, and a map is much sooner copied than built.
 	fill := func(from, to int) {
-		entry := Unschedulable{Rejected: map[string]*simulator.Rejection{}, Skipped: map[string]*simulator.Rejection{}}
-		previous := make([]*simulator.Rejection, len(groups))
+		entry := Unschedulable{Rejected: map[string]*scheduler.Rejection{}, Skipped: map[string]*scheduler.Rejection{}}
+		previous := make([]*scheduler.Rejection, len(groups))
 		for j := from; j < to; j++ {
 			entry = Unschedulable{podGroups[j].Pods, maps.Clone(entry.Rejected), maps.Clone(entry.Skipped)}
 			for i, group := range groups {
@@ -73,7 +73,7 @@ func (r *Record) withReasons(podGroups []*equivalence.PodGroup, groups []*Group,
 	return entries
 }
 
-func (u *Unschedulable) set(group string, reason *simulator.Rejection, skipped bool) {
+func (u *Unschedulable) set(group string, reason *scheduler.Rejection, skipped bool) {
 	if skipped {
 		u.Skipped[group] = reason
 		delete(u.Rejected, group)

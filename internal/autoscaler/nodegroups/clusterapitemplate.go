@@ -16,7 +16,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // scalableReader reads annotations, and gathers what is wrong with them.
@@ -42,7 +42,7 @@ func (r *scalableReader) count(key string) int {
 }
 
 // template is nil unless the annotations or the infrastructure template give cpu and memory.
-func (r *scalableReader) template(id string, scalable *Scalable, infrastructure Infrastructure) *simulator.Template {
+func (r *scalableReader) template(id string, scalable *Scalable, infrastructure Infrastructure) *scheduler.Template {
 	machine := &scalable.Spec.Template.Spec
 	declared := &apis.NodeTemplate{Labels: r.labels(machine.Metadata.Labels, infrastructure), Capacity: r.capacity(infrastructure.Status.Capacity)}
 	if r.entry.Group == OpenShiftGroup || r.release.Has(releases.ClusterAPIMachineTaints) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // A GKE pool has an instance group in each of its zones, named gke-CLUSTER-POOL-HASH-grp.
@@ -82,7 +82,7 @@ func (f *finder) copyTemplatesAcrossZones() {
 
 func isUsable(node *v1.Node) bool { return isReady(node) && !node.Spec.Unschedulable }
 
-func (f *finder) templateInZone(zone string, example *v1.Node) *simulator.Template {
+func (f *finder) templateInZone(zone string, example *v1.Node) *scheduler.Template {
 	node := example.DeepCopy()
 	for key, value := range example.Labels {
 		if value == zoneOf(example) {
@@ -90,5 +90,5 @@ func (f *finder) templateInZone(zone string, example *v1.Node) *simulator.Templa
 		}
 	}
 	isStatic := func(pod *v1.Pod) bool { return pod.Spec.NodeName == example.Name && kube.IsMirror(pod) }
-	return &simulator.Template{Node: node, Pods: filter(f.cluster.Pods, isStatic)}
+	return &scheduler.Template{Node: node, Pods: filter(f.cluster.Pods, isStatic)}
 }

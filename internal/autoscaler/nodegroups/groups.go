@@ -16,7 +16,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // sources is the order of precedence: each overrides those above it, but for the last, which takes only the nodes that are left.
@@ -93,7 +93,7 @@ type Found struct {
 type finder struct {
 	Found
 	store       *objects.Store
-	cluster     *simulator.Cluster
+	cluster     *kube.Cluster
 	settings    *flags.Settings
 	diagnostics *diag.List
 	// poolLabels are the user's, then the clouds'.
@@ -131,7 +131,7 @@ func catalogueOf(store *objects.Store) *instances.Catalogue {
 }
 
 // Find asks every source. It takes a debugging snapshot's upcoming nodes out of the cluster.
-func Find(store *objects.Store, cluster *simulator.Cluster, settings *flags.Settings, diagnostics *diag.List) (Found, error) {
+func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings, diagnostics *diag.List) (Found, error) {
 	f := &finder{
 		store: store, cluster: cluster, settings: settings, diagnostics: diagnostics, poolLabels: slices.Clone(settings.NodeGroupLabels),
 		byKey: map[string]*Group{}, deploymentOf: map[string]string{}, catalogue: catalogueOf(store), subnetZones: map[string]string{}, byInstance: map[string]*Group{},

@@ -9,7 +9,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // upcomingAnnotation marks the placeholder for a node that has been asked for and has not registered.
@@ -24,7 +24,7 @@ func listSnapshots(f *finder) error {
 		}
 		for _, id := range slices.Sorted(maps.Keys(snapshot.TemplateNodes)) {
 			template := snapshot.TemplateNodes[id]
-			f.group(id).Info.Template = &simulator.Template{Node: template.Node, Pods: template.Pods}
+			f.group(id).Info.Template = &scheduler.Template{Node: template.Node, Pods: template.Pods}
 			f.complete = true
 		}
 	}

@@ -14,10 +14,10 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
-func newTemplate(name string, declared *apis.NodeTemplate) *simulator.Template {
+func newTemplate(name string, declared *apis.NodeTemplate) *scheduler.Template {
 	if declared == nil {
 		return nil
 	}
@@ -27,7 +27,7 @@ func newTemplate(name string, declared *apis.NodeTemplate) *simulator.Template {
 		Status:     v1.NodeStatus{Capacity: declared.Capacity, Allocatable: declared.Allocatable},
 	}
 	objects.DefaultNode(node)
-	template := &simulator.Template{Node: node}
+	template := &scheduler.Template{Node: node}
 	for _, driver := range slices.Sorted(maps.Keys(declared.AttachLimits)) {
 		template.CSINode = kube.WithCSIDriver(template.CSINode, driver, int(declared.AttachLimits[driver]))
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // Served is the cluster once its requests have been answered.
@@ -145,7 +145,7 @@ func describeObstacles(record *decision.Record, pods *decision.Outcomes) string 
 		return " within its limits"
 	}
 	var parts []string
-	for _, reasons := range []map[string]*simulator.Rejection{pods.Unschedulable[0].Skipped, pods.Unschedulable[0].Rejected} {
+	for _, reasons := range []map[string]*scheduler.Rejection{pods.Unschedulable[0].Skipped, pods.Unschedulable[0].Rejected} {
 		for _, group := range slices.Sorted(maps.Keys(reasons)) {
 			parts = append(parts, group+": "+strings.Join(reasons[group].Messages, ", "))
 		}

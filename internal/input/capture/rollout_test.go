@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/capture"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
@@ -50,12 +51,12 @@ type firstStep struct {
 func stepOf(t *testing.T, whatIf controllers.WhatIf, texts ...string) firstStep {
 	t.Helper()
 	var warnings diag.List
-	workloads, cluster, err := controllers.Load(t.Context(), storeOf(t, texts...), whatIf, &warnings)
+	workloads, given, err := controllers.Load(t.Context(), storeOf(t, texts...), whatIf, &warnings)
 	require.NoError(t, err)
-	manager := workloads.Start(cluster)
+	manager := workloads.Start(cluster.New(given))
 	changes, err := manager.Step(t.Context())
 	require.NoError(t, err)
-	step := firstStep{nil, len(changes.Deleted), manager.Rollouts(false), manager.NotCreated(), manager.BlockingBudget(cluster.Pods[0]), warnings.Warnings()}
+	step := firstStep{nil, len(changes.Deleted), manager.Rollouts(false), manager.NotCreated(), manager.BlockingBudget(given.Pods[0]), warnings.Warnings()}
 	for _, pod := range changes.Created.Pods {
 		step.created = append(step.created, fmt.Sprint(pod.Name, pod.Labels))
 	}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // Settings is what the flags say.
@@ -157,8 +157,8 @@ func (s *Settings) setNow(text string) (err error) {
 }
 
 func (s *Settings) setEngine(name string) error {
-	s.Options.Engine = simulator.Engine(name)
-	if s.Options.Engine != simulator.Fast && s.Options.Engine != simulator.Reference {
+	s.Options.Engine = scheduler.Engine(name)
+	if s.Options.Engine != scheduler.Fast && s.Options.Engine != scheduler.Reference {
 		return errors.New("want fast or reference")
 	}
 	return nil

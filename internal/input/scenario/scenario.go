@@ -11,13 +11,14 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // Scenario is everything that one simulation needs.
@@ -43,11 +44,11 @@ type Scenario struct {
 func (s *Scenario) ReadCluster(ctx context.Context, store *objects.Store) error {
 	s.readOpaque(store)
 	s.readReplicaFailures(store)
-	cluster, clusterErr := s.stepControllers(ctx, store)
-	s.Input.Cluster = cluster
+	var clusterErr error
+	s.Input.Cluster, clusterErr = s.stepControllers(ctx, store)
 	s.Input.DaemonSets = controllers.DaemonSets(store, &s.Diagnostics)
 	s.Input.Priorities = s.findPriorities(store)
-	if count := len(cluster.Services); count > 0 && s.SchedulerConfigText == nil { // Only default spread constraints read them.
+	if count := len(s.Input.Cluster.Services); count > 0 && s.SchedulerConfigText == nil { // Only default spread constraints read them.
 		s.PassedOver["Service"] = count
 		s.Input.Cluster.Services = nil
 	}
@@ -60,17 +61,17 @@ func (s *Scenario) ReadCluster(ctx context.Context, store *objects.Store) error 
 	return errors.Join(clusterErr, groupsErr)
 }
 
-func (s *Scenario) stepControllers(ctx context.Context, store *objects.Store) (cluster simulator.Cluster, err error) {
+func (s *Scenario) stepControllers(ctx context.Context, store *objects.Store) (given kube.Cluster, err error) {
 	store = new(*store)
 	store.TolerateExtendedResources = ptr.Deref(s.ExtendedResourceToleration, nodegroups.OnManagedService(store))
-	s.Source.Controllers, cluster, err = controllers.Load(ctx, store, s.WhatIf, &s.Diagnostics)
+	s.Source.Controllers, given, err = controllers.Load(ctx, store, s.WhatIf, &s.Diagnostics)
 	if err != nil {
-		return cluster, err
+		return given, err
 	}
 	for kind := range objects.Each[*apis.WorkloadKind](store) {
 		delete(s.PassedOver, kind.Spec.Kind)
 	}
-	manager := s.Source.Controllers.Start(cluster)
+	manager := s.Source.Controllers.Start(cluster.New(given))
 	changes, err := manager.Step(ctx)
 	if err == nil {
 		s.Source.BufferPods, err = manager.BufferPods()
@@ -78,7 +79,7 @@ func (s *Scenario) stepControllers(ctx context.Context, store *objects.Store) (c
 	s.Source.Rollouts = manager.Rollouts(false)
 	s.Source.NotCreated = manager.NotCreated()
 	s.Source.Disruptions = s.Disruptions
-	return changes.Apply(cluster), err
+	return changes.Apply(given), err
 }
 
 // PrioritiesName is the name of the priority expander's ConfigMap.

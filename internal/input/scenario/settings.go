@@ -21,7 +21,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // ReadSettings starts a scenario. The command line wins over the input's flags.
@@ -110,6 +110,6 @@ func (s *Scenario) readSchedulerConfig(ctx context.Context) error {
 		return err
 	}
 	s.Source.SchedulerName = configuration.Profiles[0].SchedulerName // A valid configuration has a profile.
-	s.Options.Scheduler, err = simulator.NewScheduler(ctx, simulator.SchedulerOptions{Config: configuration})
+	s.Options.Scheduler, err = scheduler.New(ctx, scheduler.Options{Config: configuration})
 	return err
 }

@@ -2,12 +2,9 @@ package controllers
 
 import (
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-	"k8s.io/kubernetes/pkg/scheduler/framework"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
-	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // NewBarePods are the admitted pods that manifests add to a dump. Without a dump, a written pod is one that exists already.
@@ -66,21 +63,14 @@ func (l *loader) checkNamedNodes(present []*v1.Pod) {
 	for _, pod := range present {
 		neighbours[pod.Spec.NodeName] = append(neighbours[pod.Spec.NodeName], pod)
 	}
-	infos := map[string]*framework.NodeInfo{}
+	admitted := kubelets{}
 	for _, pod := range l.newBarePods {
 		name := pod.Spec.NodeName
 		node := l.store.Find("", "Node", "", name)
 		if node == nil {
 			continue
 		}
-		if infos[name] == nil {
-			infos[name] = framework.NewNodeInfo(neighbours[name]...)
-			infos[name].SetNode(node.Object.(*v1.Node))
-		}
-		matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(infos[name].Node()) // The terms were checked when they were read.
-		if matches && kube.HasRoom(infos[name], pod) {
-			infos[name].AddPod(pod)
-		} else {
+		if !admitted.admit(pod, node.Object.(*v1.Node), func() []*v1.Pod { return neighbours[name] }) {
 			l.diagnostics.Add(l.entryOf(pod).Diagnose(diag.NoRoom, "spec.nodeName", "the kubelet of %s would refuse it, for its requests or its selector", name))
 		}
 	}

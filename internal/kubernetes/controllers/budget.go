@@ -7,6 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // budget is a PodDisruptionBudget, and the pods that it selects among the first few of its namespace.
@@ -22,7 +24,8 @@ type budget struct {
 
 // BlockingBudget names the PodDisruptionBudget that forbids evicting the pod now, as namespace/name. It is empty if none does.
 func (m *Manager) BlockingBudget(pod *v1.Pod) string {
-	p := m.pods[nameOf(pod)]
+	m.follow()
+	p := m.pods[kube.NameOf(pod)]
 	ns := m.namespaces[pod.Namespace]
 	if p == nil || ns == nil || p.pod.Spec.NodeName == "" || p.pod.DeletionTimestamp != nil {
 		return ""
@@ -42,7 +45,11 @@ func (m *Manager) BlockingBudget(pod *v1.Pod) string {
 
 func (b *budget) selects(p *podState) bool {
 	if b.selector == nil {
-		b.selector, _ = metav1.LabelSelectorAsSelector(b.Spec.Selector) // It was checked when it was read.
+		selector, err := metav1.LabelSelectorAsSelector(b.Spec.Selector)
+		if err != nil { // Only a caller of the library can give one. Kubernetes ignores it too.
+			return false
+		}
+		b.selector = selector
 	}
 	return b.selector.Matches(labels.Set(p.pod.Labels))
 }

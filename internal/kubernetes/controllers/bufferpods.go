@@ -25,6 +25,7 @@ type bufferStatus struct {
 // BufferPods returns the pods that the autoscaler imagines for the CapacityBuffers, as of the last Step.
 // They never exist, so they get no claims of their own.
 func (m *Manager) BufferPods() (pods []*v1.Pod, err error) {
+	m.follow()
 	for b, status := range m.bufferStatuses() {
 		if len(m.pods)+len(m.idle)+len(pods)+status.replicas > objects.MaxPods {
 			return nil, b.entry.Problemf("spec", "%d more pods take the input past the limit of %d", status.replicas, objects.MaxPods)

@@ -7,13 +7,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // Changes is what one Step did. Deletions come first: a StatefulSet's new pod has the name of the one that it replaces.
 type Changes struct {
 	// Created holds pods, claims, ReplicaSets and namespaces.
-	Created simulator.Cluster
+	Created kube.Cluster
 	// Deleted pods take with them the claims that they own.
 	Deleted []*v1.Pod
 
@@ -28,13 +28,13 @@ func (c Changes) Empty() bool {
 
 // Apply returns the changed cluster, and leaves the given one as it is.
 // New pods go where their workload is in the input, since the order of pending pods can change a result.
-func (c Changes) Apply(cluster simulator.Cluster) simulator.Cluster {
+func (c Changes) Apply(cluster kube.Cluster) kube.Cluster {
 	if c.Empty() {
 		return cluster
 	}
 	deleted := make(map[types.NamespacedName]bool, len(c.Deleted))
 	for _, pod := range c.Deleted {
-		deleted[nameOf(pod)] = true
+		deleted[kube.NameOf(pod)] = true
 	}
 	pods := make([]*v1.Pod, 0, len(cluster.Pods)+len(c.Created.Pods))
 	next := 0
@@ -42,7 +42,7 @@ func (c Changes) Apply(cluster simulator.Cluster) simulator.Cluster {
 		for ; next < len(c.positions) && c.positions[next] <= i; next++ {
 			pods = append(pods, c.Created.Pods[next])
 		}
-		if !deleted[nameOf(pod)] {
+		if !deleted[kube.NameOf(pod)] {
 			pods = append(pods, pod)
 		}
 	}
@@ -59,11 +59,11 @@ func (c Changes) Apply(cluster simulator.Cluster) simulator.Cluster {
 func applyClaims[T metav1.Object](claims, created []T, deletedPods map[types.NamespacedName]bool) []T {
 	replaced := make(map[types.NamespacedName]bool, len(created))
 	for _, claim := range created {
-		replaced[nameOf(claim)] = true
+		replaced[kube.NameOf(claim)] = true
 	}
 	return append(slices.DeleteFunc(slices.Clone(claims), func(claim T) bool {
 		owner := metav1.GetControllerOfNoCopy(claim)
-		return replaced[nameOf(claim)] ||
+		return replaced[kube.NameOf(claim)] ||
 			owner != nil && owner.Kind == "Pod" && deletedPods[types.NamespacedName{Namespace: claim.GetNamespace(), Name: owner.Name}]
 	}), created...)
 }

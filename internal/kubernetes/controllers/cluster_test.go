@@ -10,11 +10,12 @@ import (
 	v1 "k8s.io/api/core/v1"
 	daemonutil "k8s.io/kubernetes/pkg/controller/daemon/util"
 
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // Containers of two revisions, and one that the fake scheduler never binds.
@@ -99,17 +100,18 @@ func dump(kind string, count int) string {
 	return nodes(count) + served(kind, first, spec) + pods(kind, "a", first, count)
 }
 
-// cluster runs the controllers against a scheduler that binds whatever asks for less than 100 cpus.
-type cluster struct {
-	simulator.Cluster
+// testCluster runs the controllers against a scheduler that binds whatever asks for less than 100 cpus.
+type testCluster struct {
+	kube.Cluster
 	*controllers.Manager
+	state      *cluster.State
 	t          *testing.T
 	workloads  *controllers.Workloads
 	warnings   string
 	incomplete []string
 }
 
-func load(t *testing.T, whatIf controllers.WhatIf, files ...string) (*cluster, error) {
+func load(t *testing.T, whatIf controllers.WhatIf, files ...string) (*testCluster, error) {
 	t.Helper()
 	var store objects.Store
 	for _, text := range files {
@@ -120,10 +122,11 @@ func load(t *testing.T, whatIf controllers.WhatIf, files ...string) (*cluster, e
 	if err != nil {
 		return nil, err
 	}
-	return &cluster{given, workloads.Start(given), t, workloads, strings.Join(warnings.Warnings(), "\n"), warnings.Incomplete()}, nil
+	state := cluster.New(given)
+	return &testCluster{given, workloads.Start(state), state, t, workloads, strings.Join(warnings.Warnings(), "\n"), warnings.Incomplete()}, nil
 }
 
-func start(t *testing.T, files ...string) *cluster {
+func start(t *testing.T, files ...string) *testCluster {
 	t.Helper()
 	c, err := load(t, controllers.WhatIf{}, files...)
 	require.NoError(t, err)
@@ -131,10 +134,12 @@ func start(t *testing.T, files ...string) *cluster {
 }
 
 // step tells what changed, as in "-old +new".
-func (c *cluster) step() string {
+func (c *testCluster) step() string {
 	changes, err := c.Step(c.t.Context())
 	require.NoError(c.t, err)
 	c.Cluster = changes.Apply(c.Cluster)
+	c.state.RemovePods(changes.Deleted...)
+	c.state.Add(changes.Created)
 	text := names("-", changes.Deleted) + " " + names("+", changes.Created.Pods)
 	require.Equal(c.t, text == " " && len(changes.Created.ReplicaSets) == 0, changes.Empty())
 	return strings.TrimSpace(text)
@@ -148,19 +153,20 @@ func names(prefix string, pods []*v1.Pod) string {
 	return strings.Join(list, " ")
 }
 
-func (c *cluster) bind(i int) {
+func (c *testCluster) bind(i int) {
 	if pod := *c.Pods[i]; pod.Spec.NodeName == "" && pod.Spec.Containers[0].Resources.Requests.Cpu().Value() < 100 {
 		pod.Spec.NodeName, _ = daemonutil.GetTargetNodeName(&pod)
 		if pod.Spec.NodeName == "" {
 			pod.Spec.NodeName = "n0"
 		}
+		c.Pods = slices.Clone(c.Pods)
 		c.Pods[i] = &pod
-		c.PodBound(&pod)
+		c.state.Pods.Put(&pod)
 	}
 }
 
 // run goes on until the cluster is at rest, and tells the steps that changed something.
-func (c *cluster) run() string {
+func (c *testCluster) run() string {
 	var steps []string
 	for again := true; again; again = c.MarkReady() {
 		if text := c.step(); text != "" {
@@ -174,19 +180,19 @@ func (c *cluster) run() string {
 	return strings.Join(steps, " | ")
 }
 
-func (c *cluster) pod(name string) *v1.Pod {
+func (c *testCluster) pod(name string) *v1.Pod {
 	at := slices.IndexFunc(c.Pods, func(pod *v1.Pod) bool { return pod.Name == name })
 	require.GreaterOrEqual(c.t, at, 0, name)
 	return c.Pods[at]
 }
 
-func (c *cluster) remove(name string) {
+func (c *testCluster) remove(name string) {
 	pod := c.pod(name)
-	c.PodRemoved(pod)
+	c.state.RemovePods(pod)
 	c.Pods = slices.DeleteFunc(slices.Clone(c.Pods), func(other *v1.Pod) bool { return other == pod })
 }
 
-func (c *cluster) rollout() string {
+func (c *testCluster) rollout() string {
 	text := ""
 	for _, r := range c.Rollouts(true) {
 		text += fmt.Sprintf("%s old=%d new=%d unavailable=%d", r.State, r.OldPods, r.NewPods, r.MostUnavailable)
@@ -209,7 +215,8 @@ func runCases(t *testing.T, cases map[string]runCase) {
 
 			again := start(t, want.dump, want.change)
 			again.step()
-			again.Manager = again.workloads.Start(again.Cluster)
+			again.state = cluster.New(again.Cluster)
+			again.Manager = again.workloads.Start(again.state)
 			require.Empty(t, again.step())
 			again.run()
 			require.Equal(t, want.rollout, again.rollout())
@@ -217,4 +224,12 @@ func runCases(t *testing.T, cases map[string]runCase) {
 			require.Len(t, again.Pods, len(c.Pods))
 		})
 	}
+}
+
+// addNode returns the node's DaemonSet pods.
+func (c *testCluster) addNode(node *v1.Node) kube.Cluster {
+	c.state.Nodes.Put(node)
+	made := c.DaemonPodsFor(node)
+	c.state.Add(made)
+	return made
 }

@@ -161,7 +161,7 @@ func (o *ownership) addPod(pod *v1.Pod) {
 	case set == nil || !succeeded && (kube.Finished(pod) || pod.DeletionTimestamp != nil && !isReplica(pod)):
 		return
 	case direct && !succeeded && isReplica(pod):
-		o.byPod[nameOf(pod)] = set.workload
+		o.byPod[kube.NameOf(pod)] = set.workload
 	default:
 		set.others = append(set.others, pod)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 const queueLabel = "kueue.x-k8s.io/queue-name"
@@ -147,7 +148,7 @@ func (l *loader) takeOver(set *podSet) int {
 	l.list = slices.DeleteFunc(l.list, func(w *workload) bool { return slices.Contains(set.children, w) })
 	for _, pod := range set.others {
 		if pod.Status.Phase != v1.PodSucceeded && isReplica(pod) {
-			l.byPod[nameOf(pod)] = set.workload
+			l.byPod[kube.NameOf(pod)] = set.workload
 			count++
 		}
 	}

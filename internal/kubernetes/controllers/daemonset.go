@@ -42,10 +42,11 @@ func (m *Manager) checkNode(c *controller, name string) bool {
 
 func (m *Manager) shouldRun(c *controller, name string) (shouldRun, mayStay bool) {
 	set, _ := c.object().(*appsv1.DaemonSet)
-	if node := m.nodes[name]; node == nil || set == nil {
+	node := m.cluster.Nodes.Named(name)
+	if node == nil || set == nil {
 		return false, node != nil
 	}
-	return daemon.NodeShouldRunDaemonPod(logr.Discard(), m.nodes[name], set)
+	return daemon.NodeShouldRunDaemonPod(logr.Discard(), node, set)
 }
 
 func (m *Manager) createOn(c *controller, node string) bool {

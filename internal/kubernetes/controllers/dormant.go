@@ -11,7 +11,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 const (
@@ -86,7 +86,7 @@ type Trial struct {
 	When string
 	Pod  *v1.Pod
 	// Made has the pod's own claims.
-	Made simulator.Cluster
+	Made kube.Cluster
 	// MayMatchNothing marks a DaemonSet that has no pod to lose, and so does no harm if it is for no group.
 	MayMatchNothing bool
 	// ChangedMark names a label or an annotation of its namespace that a manifest changes, and that bears on new pods.
@@ -136,7 +136,7 @@ func (ws *Workloads) trialOf(w *workload, ns *namespace) (Trial, error) {
 		pod.Spec.Volumes = append(slices.Clip(pod.Spec.Volumes), ws.volumesOfFirstReplica(set)...)
 	}
 
-	maker := newMaker(ws.store, admitter, &simulator.Cluster{})
+	maker := newMaker(ws.store, admitter, &kube.Cluster{})
 	trial := Trial{Key: w.askKey(), When: cmp.Or(w.dormancy, whenReplaced), Pod: maker.addPod(pod)}
 	trial.MayMatchNothing = w.dormancy == whenNodesCome
 	trial.ChangedMark = ws.changedNamespaceMark(w.namespace)

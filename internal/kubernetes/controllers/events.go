@@ -3,12 +3,31 @@ package controllers
 import (
 	v1 "k8s.io/api/core/v1"
 
-	"github.com/scaleupsim/scaleupsim/simulator"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
-// PodBound takes a copy of a pod with its node's name. The pod is not ready until MarkReady.
-func (m *Manager) PodBound(pod *v1.Pod) {
-	if p := m.find(nameOf(pod)); p != nil {
+// follow takes in the cluster's changes since the last call. Those that a Step asked for change nothing here.
+func (m *Manager) follow() {
+	for _, change := range m.cluster.ChangesSince(m.seen) {
+		switch object := change.Object().(type) {
+		case *v1.Pod:
+			if change.After == nil {
+				m.podRemoved(object)
+			} else if object.Spec.NodeName != "" {
+				m.podBound(object)
+			}
+		case *v1.Node:
+			if change.After == nil {
+				m.nodeRemoved(object)
+			}
+		}
+	}
+	m.seen = m.cluster.Version()
+}
+
+// podBound leaves the pod unready until MarkReady.
+func (m *Manager) podBound(pod *v1.Pod) {
+	if p := m.find(pod); p != nil && p.pod.Spec.NodeName == "" {
 		m.starting = append(m.starting, p)
 		p.pod = pod
 	}
@@ -17,11 +36,12 @@ func (m *Manager) PodBound(pod *v1.Pod) {
 // MarkReady lets a moment pass: pods bound since the last call become ready, and those that were being
 // deleted in the input go, which the next Step reports. It is false if there were neither.
 func (m *Manager) MarkReady() (changed bool) {
+	m.follow()
 	for _, p := range m.terminating {
 		if !p.gone {
 			m.deleted = append(m.deleted, p.pod)
 			changed = true
-			m.PodRemoved(p.pod)
+			m.podRemoved(p.pod)
 		}
 	}
 	for _, p := range m.starting {
@@ -42,9 +62,9 @@ func (m *Manager) MarkReady() (changed bool) {
 	return changed
 }
 
-// PodRemoved takes a pod that was preempted, evicted or lost with its node. The next Step replaces it.
-func (m *Manager) PodRemoved(pod *v1.Pod) {
-	p := m.find(nameOf(pod))
+// podRemoved takes a pod that was preempted, evicted or lost with its node. The next Step replaces it.
+func (m *Manager) podRemoved(pod *v1.Pod) {
+	p := m.find(pod)
 	if p == nil {
 		return
 	}
@@ -58,23 +78,23 @@ func (m *Manager) PodRemoved(pod *v1.Pod) {
 	}
 }
 
-// NodeAdded returns a pending pod of each of the input's DaemonSets that matches the node, with what those pods need.
-func (m *Manager) NodeAdded(node *v1.Node) simulator.Cluster {
-	m.nodes[node.Name] = node
+// DaemonPodsFor takes a node that has just joined the cluster. It returns a pending pod of each of the input's
+// DaemonSets that matches it, with what those pods need, for the caller to add before any other pod takes the room.
+func (m *Manager) DaemonPodsFor(node *v1.Node) kube.Cluster {
+	m.follow()
 	for _, c := range m.daemons {
 		if c.entry != nil && c.object().GetDeletionTimestamp() == nil && !m.checkNode(c, node.Name) {
 			c.nodesToCheck = append(c.nodesToCheck, node.Name)
 		}
 	}
 	made := m.made
-	m.made = simulator.Cluster{}
+	m.made = kube.Cluster{}
 	m.positions = nil
 	return made
 }
 
-// NodeRemoved takes a node that is gone. The next Step deletes any DaemonSet pod that is still on it or waits for it.
-func (m *Manager) NodeRemoved(node *v1.Node) {
-	delete(m.nodes, node.Name)
+// nodeRemoved has the next Step delete any DaemonSet pod that waits for the node.
+func (m *Manager) nodeRemoved(node *v1.Node) {
 	for _, c := range m.daemons {
 		c.nodesToCheck = append(c.nodesToCheck, node.Name)
 		m.enqueue(c)

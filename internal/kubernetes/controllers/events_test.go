@@ -11,9 +11,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	daemonutil "k8s.io/kubernetes/pkg/controller/daemon/util"
 
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 func TestNewPodsKeepTheInputsOrder(t *testing.T) {
@@ -49,7 +49,7 @@ func TestRemovedPods(t *testing.T) {
 			removed := c.Pods[0]
 			c.remove(removed.Name)
 			if want.nodeGoes {
-				c.NodeRemoved(c.Nodes[0])
+				c.state.RemoveNodes(c.Nodes[0])
 			}
 			require.Equal(t, want.step, c.step())
 			for _, made := range c.Pods {
@@ -78,8 +78,8 @@ func TestClaimsOfAReplacedPod(t *testing.T) {
 	c := start(t, set+object("resource.k8s.io/v1", "ResourceClaimTemplate", "name: gpu", "spec: {}"))
 	c.run()
 	data := c.PersistentVolumeClaims[0]
+	c.state.RemovePods(c.Pods...)
 	c.Cluster = controllers.Changes{Deleted: c.Pods}.Apply(c.Cluster)
-	c.PodRemoved(&v1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "web-0"}})
 	c.step()
 	require.Len(t, c.PersistentVolumeClaims, 2)
 	require.Len(t, c.ResourceClaims, 1)
@@ -95,11 +95,12 @@ func TestNodesComeAndGo(t *testing.T) {
 		return &v1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"pool": pool}}}
 	}
 	before := set.DeepCopy()
-	c := &cluster{t: t, Manager: controllers.ForDaemonSets([]*appsv1.DaemonSet{set}).Start(simulator.Cluster{Nodes: []*v1.Node{node("old", "a")}})}
+	state := cluster.New(kube.Cluster{Nodes: []*v1.Node{node("old", "a")}})
+	c := &testCluster{t: t, state: state, Manager: controllers.ForDaemonSets([]*appsv1.DaemonSet{set}).Start(state)}
 	assert.Empty(t, c.step())
-	assert.Empty(t, c.NodeAdded(node("other", "b")).Pods)
+	assert.Empty(t, c.addNode(node("other", "b")).Pods)
 
-	made := c.NodeAdded(node("new", "a"))
+	made := c.addNode(node("new", "a"))
 	require.Len(t, made.Pods, 1)
 	target, err := daemonutil.GetTargetNodeName(made.Pods[0])
 	require.NoError(t, err)
@@ -108,7 +109,7 @@ func TestNodesComeAndGo(t *testing.T) {
 	assert.NotEmpty(t, made.Pods[0].Spec.Tolerations)
 	assert.Empty(t, c.step())
 
-	c.NodeRemoved(node("new", "a"))
+	c.state.RemoveNodes(node("new", "a"))
 	assert.Equal(t, "-agent-0", c.step())
 	assert.Equal(t, before, set)
 }
@@ -127,6 +128,7 @@ func TestPendingPodsWithNoOwner(t *testing.T) {
 	c = start(t, bare)
 	sets := []*appsv1.DaemonSet{{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "web"}}}
 	sets[0].Spec.Template.Spec = c.Pods[0].Spec
-	made := controllers.ForDaemonSets(sets).Start(c.Cluster).NodeAdded(&v1.Node{ObjectMeta: metav1.ObjectMeta{Name: "new"}})
+	c.Manager = controllers.ForDaemonSets(sets).Start(c.state)
+	made := c.addNode(&v1.Node{ObjectMeta: metav1.ObjectMeta{Name: "new"}})
 	assert.Equal(t, "web-1", names("", made.Pods), "also for a caller that has no store")
 }

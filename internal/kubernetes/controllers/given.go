@@ -14,13 +14,12 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // readCluster admits the store's objects, and lists its workloads. Pods keep the input's order.
 func (l *loader) readCluster(cronJobs bool) {
 	store := l.store
-	l.cluster = simulator.Cluster{
+	l.cluster = kube.Cluster{
 		Nodes:                objects.All[*v1.Node](store),
 		Namespaces:           objects.All[*v1.Namespace](store),
 		PersistentVolumes:    objects.All[*v1.PersistentVolume](store),
@@ -52,7 +51,7 @@ func (l *loader) readCluster(cronJobs bool) {
 		case *v1.Pod:
 			job := l.remadeJobOf(object, entry)
 			if job != nil && (!job.IsInstallHook() || object.Spec.NodeName == "") {
-				deleted[nameOf(object)] = true
+				deleted[kube.NameOf(object)] = true
 				continue
 			}
 			if job != nil { // Helm would leave it running, so it keeps its room. It is no pod of the new Job.

@@ -10,39 +10,45 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
-// kubelet is what one node holds. info is made for the few nodes that a template names.
-type kubelet struct {
-	pods []*v1.Pod
-	info *framework.NodeInfo
-}
+// kubelets has, by node name, what each holds.
+type kubelets map[string]*framework.NodeInfo
 
-// kubeletAdmits takes room for a pod on the node that it names. It is false if there is no such node, or that would refuse it.
-func (m *Manager) kubeletAdmits(pod *v1.Pod) bool {
-	node := m.nodes[pod.Spec.NodeName]
-	if node == nil {
-		return false
-	}
+// admit takes room for a pod on a node, unless its kubelet would refuse it. present is asked once for each node.
+func (k kubelets) admit(pod *v1.Pod, node *v1.Node, present func() []*v1.Pod) bool {
 	if matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node); !matches { // The terms were checked when they were read.
 		return false
 	}
-	if m.kubelets == nil {
-		m.kubelets = make(map[string]kubelet, len(m.nodes))
-		for _, p := range m.pods {
-			name := p.pod.Spec.NodeName
-			m.kubelets[name] = kubelet{pods: append(m.kubelets[name].pods, p.pod)}
-		}
+	info := k[node.Name]
+	if info == nil {
+		info = framework.NewNodeInfo(present()...)
+		info.SetNode(node)
+		k[node.Name] = info
 	}
-	k := m.kubelets[node.Name]
-	if k.info == nil {
-		k.info = framework.NewNodeInfo(k.pods...)
-		k.info.SetNode(node)
-		m.kubelets[node.Name] = k
-	}
-	if !kube.HasRoom(k.info, pod) {
+	if !kube.HasRoom(info, pod) {
 		return false
 	}
-	k.info.AddPod(pod)
+	info.AddPod(pod)
 	return true
+}
+
+// kubeletAdmits is for a pod that names its node. It is false if there is no such node.
+func (m *Manager) kubeletAdmits(pod *v1.Pod) bool {
+	node := m.cluster.Nodes.Named(pod.Spec.NodeName)
+	if node == nil {
+		return false
+	}
+	if m.kubelets == nil {
+		m.kubelets = kubelets{}
+	}
+	return m.kubelets.admit(pod, node, func() []*v1.Pod {
+		return slices.DeleteFunc(slices.Clone(m.cluster.PodsOn(node.Name)), m.wasDeleted)
+	})
+}
+
+// wasDeleted finds the pods that this Step has deleted, which the cluster still has.
+func (m *Manager) wasDeleted(pod *v1.Pod) bool {
+	uid, removed := m.removed[kube.NameOf(pod)]
+	return removed && uid == pod.UID
 }
 
 // forKubelet has the scheduler stand in for the kubelet of the node that a template names.

@@ -9,22 +9,22 @@ import (
 	"k8s.io/component-helpers/storage/ephemeral"
 
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // maker collects new pods, with the claims and namespaces that they need.
 type maker struct {
 	store    *objects.Store
 	admitter *admission.Admitter
-	made     simulator.Cluster
+	made     kube.Cluster
 	// taken holds the names of all claims, namespaces and ReplicaSets.
 	taken map[objectKey]bool
 	// claimsMade counts those for volumes and for devices.
 	claimsMade int
 }
 
-func newMaker(store *objects.Store, admitter *admission.Admitter, cluster *simulator.Cluster) *maker {
+func newMaker(store *objects.Store, admitter *admission.Admitter, cluster *kube.Cluster) *maker {
 	k := &maker{store: store, admitter: admitter, taken: map[objectKey]bool{}}
 	takeAll(k, "PersistentVolumeClaim", cluster.PersistentVolumeClaims)
 	takeAll(k, "ResourceClaim", cluster.ResourceClaims)

@@ -13,16 +13,19 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
-// Manager runs the controllers over one cluster. It is told what the scheduler and the nodes do, and is for one goroutine.
+// Manager runs the controllers over one cluster. It follows what others do to that, and is for one goroutine.
 type Manager struct {
 	*maker
 	workloads *Workloads
+	cluster   *cluster.State
+	// seen is the cluster's version that has been followed.
+	seen int
 	// controllers has those of the workloads, in their order, and then those that are not in the input.
 	controllers []*controller
 	// daemons are those of them that keep a pod on each node.
@@ -40,9 +43,8 @@ type Manager struct {
 	revision int
 	// starting pods become ready, and terminating ones go, at the next MarkReady.
 	starting, terminating []*podState
-	nodes                 map[string]*v1.Node
-	// kubelets is by node name. It is nil until a Step needs it, and lasts for that Step.
-	kubelets map[string]kubelet
+	// kubelets is by node name. It has those that a template names, and lasts for one Step.
+	kubelets kubelets
 	// namespaces has only those with a quota or a budget.
 	namespaces map[string]*namespace
 
@@ -75,23 +77,21 @@ type controller struct {
 	nodesToCheck []string
 }
 
-// Start takes all its state from the cluster, which may be the one that Load returned or one that steps have changed.
-func (ws *Workloads) Start(cluster simulator.Cluster) *Manager {
+// Start reads the cluster, which may be the one that Load returned or one that steps have changed.
+// Withheld pods are not in it yet, and their controllers do not make them again.
+func (ws *Workloads) Start(state *cluster.State, withheld ...*v1.Pod) *Manager {
+	given := state.Objects()
 	m := &Manager{
 		// Load has given the warnings.
-		maker: newMaker(ws.store, ws.admitter.WithDiagnostics(&diag.List{}), &cluster), workloads: ws, byKey: map[objectKey]*controller{},
-		removed: map[types.NamespacedName]types.UID{},
-		nodes:   make(map[string]*v1.Node, len(cluster.Nodes)), namespaces: ws.newNamespaces(),
-	}
-	for _, node := range cluster.Nodes {
-		m.nodes[node.Name] = node
+		maker: newMaker(ws.store, ws.admitter.WithDiagnostics(&diag.List{}), &given), workloads: ws, cluster: state, seen: state.Version(),
+		byKey: map[objectKey]*controller{}, removed: map[types.NamespacedName]types.UID{}, namespaces: ws.newNamespaces(),
 	}
 	for _, w := range ws.list {
 		m.enqueue(m.addController(w, w.kind == "DaemonSet" && !w.isPodSet))
 	}
 	var tracked []*v1.Pod
-	m.idle = make([]*v1.Pod, 0, len(cluster.Pods))
-	for _, pod := range cluster.Pods {
+	m.idle = make([]*v1.Pod, 0, len(given.Pods))
+	for _, pod := range append(given.Pods, withheld...) {
 		switch {
 		case kube.Finished(pod):
 		case m.isIdle(pod):
@@ -116,7 +116,7 @@ func (ws *Workloads) Start(cluster simulator.Cluster) *Manager {
 	for _, c := range m.controllers {
 		c.oldWanted = c.oldReplicas()
 		if c.everyNode {
-			for _, node := range cluster.Nodes {
+			for _, node := range given.Nodes {
 				c.nodesToCheck = append(c.nodesToCheck, node.Name)
 			}
 		}
@@ -140,7 +140,7 @@ func (m *Manager) controllerOf(pod *v1.Pod) *controller {
 	if !isReplica(pod) && !m.workloads.isAwaited(pod) {
 		return nil
 	}
-	if w := m.workloads.byPod[nameOf(pod)]; w != nil {
+	if w := m.workloads.byPod[kube.NameOf(pod)]; w != nil {
 		return m.byKey[w.objectKey]
 	}
 	owner := metav1.GetControllerOfNoCopy(pod)
@@ -166,7 +166,9 @@ func (m *Manager) enqueue(c *controller) {
 }
 
 // Step lets each controller go as far as it can with no pod being bound or becoming ready. Empty Changes mean that all are at rest.
+// The caller makes the Changes to the cluster.
 func (m *Manager) Step(ctx context.Context) (Changes, error) {
+	m.follow()
 	for len(m.queue) > 0 {
 		queue := m.queue
 		m.queue = nil
@@ -182,7 +184,7 @@ func (m *Manager) Step(ctx context.Context) (Changes, error) {
 		}
 	}
 	changes := Changes{Created: m.made, Deleted: m.deleted, positions: m.positions}
-	m.made = simulator.Cluster{}
+	m.made = kube.Cluster{}
 	m.deleted = nil
 	m.positions = nil
 	m.kubelets = nil

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	v1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	daemonutil "k8s.io/kubernetes/pkg/controller/daemon/util"
 
@@ -27,10 +26,6 @@ type podState struct {
 	old, ready, gone, charged bool
 }
 
-func nameOf(object metav1.Object) types.NamespacedName {
-	return types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}
-}
-
 // count adds the pod to its owner's totals, or takes it away.
 func (p *podState) count(delta int) {
 	if p.old {
@@ -46,7 +41,7 @@ func (p *podState) count(delta int) {
 
 func (m *Manager) track(p *podState, c *controller) {
 	m.revision++
-	m.pods[nameOf(p.pod)] = p
+	m.pods[kube.NameOf(p.pod)] = p
 	p.sequence = m.revision
 	if ns := m.namespaces[p.pod.Namespace]; ns != nil {
 		ns.pods = append(ns.pods, p)
@@ -71,12 +66,20 @@ func (m *Manager) isIdle(pod *v1.Pod) bool {
 		m.namespaces[pod.Namespace] == nil && m.store.Find("", "Pod", pod.Namespace, pod.Name) != nil
 }
 
-// find is nil if there is no such pod. It first moves the idle pods into m.pods. Until
+// find is nil for a pod that is not tracked, or whose name another has taken.
+func (m *Manager) find(pod *v1.Pod) *podState {
+	if p := m.named(kube.NameOf(pod)); p != nil && p.pod.UID == pod.UID {
+		return p
+	}
+	return nil
+}
+
+// named is nil if there is no such pod. It first moves the idle pods into m.pods. Until
 // then m.pods lacks them, which is harmless to readers of bound or counted pods.
-func (m *Manager) find(name types.NamespacedName) *podState {
+func (m *Manager) named(name types.NamespacedName) *podState {
 	states := make([]podState, len(m.idle))
 	for i, pod := range m.idle {
-		m.pods[nameOf(pod)] = &states[i]
+		m.pods[kube.NameOf(pod)] = &states[i]
 		states[i].pod = pod
 	}
 	m.idle = nil
@@ -85,9 +88,9 @@ func (m *Manager) find(name types.NamespacedName) *podState {
 
 func (m *Manager) untrack(p *podState) {
 	m.revision++
-	delete(m.pods, nameOf(p.pod))
+	delete(m.pods, kube.NameOf(p.pod))
 	p.gone = true
-	m.removed[nameOf(p.pod)] = p.pod.UID
+	m.removed[kube.NameOf(p.pod)] = p.pod.UID
 	m.releaseClaims(p.pod)
 	m.releaseQuota(p)
 	c := p.owner
@@ -153,7 +156,7 @@ func (m *Manager) create(c *controller, model *v1.Pod, name string) bool {
 		pod.Name = m.freeName(c)
 	}
 	pod.UID = types.UID(pod.Namespace + "/" + pod.Name)
-	if earlier, reused := m.removed[nameOf(pod)]; reused {
+	if earlier, reused := m.removed[kube.NameOf(pod)]; reused {
 		pod.UID = earlier + "+"
 	}
 	p := &podState{pod: m.addPod(pod), charged: true}
@@ -185,11 +188,11 @@ func (m *Manager) replaceLost(c *controller) {
 		name := ""
 		if c.onNode != nil {
 			node, _ := daemonutil.GetTargetNodeName(pod)
-			if m.nodes[node] == nil {
+			if m.cluster.Nodes.Named(node) == nil {
 				return true
 			}
 			model = forNode(model, node)
-		} else if c.kind == "StatefulSet" && m.find(nameOf(pod)) == nil {
+		} else if c.kind == "StatefulSet" && m.named(kube.NameOf(pod)) == nil {
 			name = pod.Name
 		}
 		return m.create(c, model, name)

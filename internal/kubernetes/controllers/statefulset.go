@@ -98,7 +98,7 @@ func (m *Manager) replicasOf(c *controller, set *appsv1.StatefulSet) (replicas [
 	for ordinal := first; len(replicas) < c.replicas; ordinal++ {
 		p := byOrdinal[ordinal]
 		delete(byOrdinal, ordinal)
-		if p == nil && m.find(types.NamespacedName{Namespace: c.namespace, Name: prefix + strconv.Itoa(ordinal)}) != nil {
+		if p == nil && m.named(types.NamespacedName{Namespace: c.namespace, Name: prefix + strconv.Itoa(ordinal)}) != nil {
 			continue
 		}
 		if p == nil && len(unnumbered) > 0 {

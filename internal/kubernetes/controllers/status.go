@@ -72,6 +72,7 @@ func (c *controller) noteProgress() {
 
 // Rollouts lists the workloads that roll, as of the last Step. atRest says that nothing more will happen, so an unfinished one is Stuck.
 func (m *Manager) Rollouts(atRest bool) []Rollout {
+	m.follow()
 	var rollouts []Rollout
 	for _, c := range m.controllers {
 		if !c.rolls() {
@@ -92,6 +93,7 @@ func (m *Manager) Rollouts(atRest bool) []Rollout {
 
 // NotCreated lists the pods that quotas refuse, as of the last Step.
 func (m *Manager) NotCreated() []NotCreated {
+	m.follow()
 	var list []NotCreated
 	for _, c := range m.controllers {
 		if c.notCreated.Quota != "" {

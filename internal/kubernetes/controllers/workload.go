@@ -70,7 +70,7 @@ func (l *loader) countPods() {
 		l.running[w] = &runningPods{}
 	}
 	of := func(pod *v1.Pod) *runningPods {
-		if w := l.byPod[nameOf(pod)]; w != nil {
+		if w := l.byPod[kube.NameOf(pod)]; w != nil {
 			return l.running[w]
 		}
 		if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {

@@ -20,8 +20,8 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
-	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
 // Workloads is what the input's workloads ask for. It is read-only, so concurrent runs can share it.
@@ -56,7 +56,7 @@ type objectKey struct{ kind, namespace, name string }
 type loader struct {
 	*Workloads
 	diagnostics *diag.List
-	cluster     simulator.Cluster
+	cluster     kube.Cluster
 	problems    manifest.Problems
 	// running is filled in once the cluster's pods are admitted.
 	running map[*workload]*runningPods
@@ -66,7 +66,7 @@ type loader struct {
 }
 
 // Load returns the store's workloads, and its admitted cluster before any controller has acted.
-func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics *diag.List) (*Workloads, simulator.Cluster, error) {
+func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics *diag.List) (*Workloads, kube.Cluster, error) {
 	l := &loader{Workloads: newWorkloads(store, diagnostics), diagnostics: diagnostics, autoscaled: sets.New[objectKey]()}
 	l.described = store.DescribedKinds()
 	l.readCluster(whatIf.CronJobs)
@@ -128,6 +128,13 @@ func (ws *Workloads) WithOneUnavailable(deployment string) *Workloads {
 
 // Budgets lists the input's PodDisruptionBudgets.
 func (ws *Workloads) Budgets() []*policyv1.PodDisruptionBudget { return ws.budgets }
+
+// WithBudgets returns a copy that has these instead.
+func (ws *Workloads) WithBudgets(budgets []*policyv1.PodDisruptionBudget) *Workloads {
+	changed := *ws
+	changed.budgets = budgets
+	return &changed
+}
 
 func (ws *Workloads) add(w *workload) {
 	ws.list = append(ws.list, w)

@@ -14,8 +14,10 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
+	"github.com/scaleupsim/scaleupsim/internal/mirror"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 	"github.com/scaleupsim/scaleupsim/internal/testcluster"
+	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
 
 // The builders return YAML documents. Their further arguments are fields, in flow style.
@@ -153,7 +155,7 @@ func simulate(t *testing.T, documents ...any) outcome {
 	result, err := built.Outcome(t.Context(), result.Extras{})
 	require.NoError(t, err)
 
-	listed := testcluster.ListedPods(result.Result)
+	listed := testcluster.ListedPods(mirror.As[*orchestrator.Result](result.Result))
 	var pending []string
 	for _, pod := range built.Input.Cluster.Pods {
 		if kube.NodeOf(pod) == "" {

@@ -8,10 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/kueue"
-	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
 
 var (
@@ -56,7 +56,7 @@ func TestEachRequestBooksItsRoomBeforeTheNext(t *testing.T) {
 		"small Admitted CapacityIsProvisioned", "large Admitted CapacityIsProvisioned", "filler Admitted CapacityIsFound",
 		"vast WaitingForCapacity CapacityIsNotFound", "last Admitted CapacityIsProvisioned",
 	}, o.verdicts())
-	assert.Equal(t, []orchestrator.ScaleUp{{NodeGroup: "g", CurrentSize: 0, NewSize: 5, MaxSize: 5}}, o.ScaleUps)
+	assert.Equal(t, []decision.ScaleUp{{NodeGroup: "g", CurrentSize: 0, NewSize: 5, MaxSize: 5}}, o.ScaleUps)
 	assert.Equal(t, map[string]int{"g": 5}, o.FinalSizes)
 	assert.InDelta(t, 0.5, *o.HourlyCost, 1e-9)
 	assert.Len(t, o.Loops, 4)
@@ -71,7 +71,7 @@ func TestAnUnprovisionedJobKeepsItsQuota(t *testing.T) {
 
 	assert.Equal(t, []string{"wide WaitingForCapacity CapacityIsNotFound", "next WaitingForQuota QuotaInUse"}, o.verdicts())
 	assert.True(t, o.job("wide").NeverFits)
-	assert.Equal(t, orchestrator.ScaleUpNoOptionsAvailable, o.Verdict)
+	assert.Equal(t, decision.ScaleUpNoOptionsAvailable, o.Verdict)
 }
 
 func TestCheckCapacityNeverAddsNodes(t *testing.T) {
@@ -122,7 +122,7 @@ func TestAPodThatConsumesARequestCausesNoScaleUp(t *testing.T) {
 	consumer := pod("name: p, annotations: {"+kube.ConsumeAnnotation+": r}", "cpu: 1")
 
 	o := simulate(t, serving, fourCores, consumer)
-	assert.Equal(t, []orchestrator.IgnoredPods{{Pods: []string{"default/p"}, Reason: "ProvisioningRequest"}}, o.PodsIgnored)
+	assert.Equal(t, []result.IgnoredPods{{Pods: []string{"default/p"}, Reason: "ProvisioningRequest"}}, o.PodsIgnored)
 	assert.Empty(t, o.ScaleUps)
 	assert.Equal(t, map[string]int{"g": 1}, simulate(t, fourCores, consumer).added(), "without the feature it is an ordinary pod")
 }

@@ -1,0 +1,64 @@
+package scheduler
+
+import (
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+)
+
+// baseNode is a node before any placement: one of the cluster's, or the template of many new ones.
+type baseNode struct {
+	// object is nil for a node that only a pod names.
+	object *v1.Node
+	pods   []*v1.Pod
+	// template is nil for one of the cluster's.
+	template *Template
+	// info is the scheduler's view of one of the cluster's, before any placement.
+	info func() *framework.NodeInfo
+	// index is its place in the Cache's newest snapshot, or absent.
+	index int
+	// reopened means that it may take a pod which it turned away in that snapshot.
+	reopened bool
+
+	// The rest is for the fast engine.
+	free  framework.Resource
+	shape *shape
+	// podClasses are the classes of a template's pods.
+	podClasses  []*class
+	deviceState deviceState
+}
+
+// describe works out what goes with a node's object, but for its free resources.
+func (c *Cache) describe(n *baseNode) {
+	n.info = c.lazyNodeInfo(n.object, n.pods)
+	if c.fast {
+		n.shape = c.shapeOf(n.object)
+	}
+}
+
+// setObject gives a node its first object, or another.
+func (c *Cache) setObject(n *baseNode, object *v1.Node) {
+	n.object = object
+	c.describe(n)
+	if c.fast {
+		n.measure()
+	}
+}
+
+func (c *Cache) baseNodeOf(template *Template) *baseNode {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if n := c.templates[template]; n != nil {
+		return n
+	}
+	n := &baseNode{object: template.node(template.Node.Name), pods: template.Pods, template: template}
+	c.templates[template] = n
+	if c.fast {
+		n.measure()
+		n.shape = c.shapeOf(n.object)
+		n.deviceState = -deviceState(len(c.templates))
+		for _, pod := range template.Pods {
+			n.podClasses = append(n.podClasses, c.batchOf(pod).class)
+		}
+	}
+	return n
+}

@@ -1,0 +1,120 @@
+package scheduler
+
+import (
+	"cmp"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// bindState is what a Binder works on: a snapshot to which each change is added, and the queues of pending pods.
+type bindState struct {
+	*session
+	binder *Binder
+	queues *queueSet
+	// hashes has one of each node's name, to break ties.
+	hashes []uint64
+	// versions grows, for each node, with every change to it.
+	versions []int32
+	// reopened lists, in order, the nodes that lost a pod or gained devices or volume limits.
+	reopened []int32
+	// claimVersions has a counter for each claim name that a queue waits on.
+	// A volume claim and a device claim may share one, which costs only a retry.
+	claimVersions map[types.NamespacedName]*int
+	// openVolumes are those that a new claim may get. The list is nil until it is needed.
+	openVolumes []*v1.PersistentVolume
+	// borrowed has the device claims of one pod that another names too.
+	borrowed map[types.NamespacedName]bool
+
+	// The rest is for the fast engine.
+	counts     *sessionCounts
+	scorers    map[scorerKey]*scorer
+	nodeScores map[string]*nodeScores
+	// unmetDemands has the version of the node that lacked the devices.
+	unmetDemands map[deviceDemand]int32
+	feasible     []int
+	totals       []int64
+	raw          []int64
+}
+
+func newBindState(b *Binder) *bindState {
+	snapshot := b.cache.Snapshot(nil)
+	s := &bindState{
+		session: snapshot.newSession(), binder: b, versions: make([]int32, len(snapshot.nodes)), claimVersions: map[types.NamespacedName]*int{},
+		borrowed: map[types.NamespacedName]bool{}, scorers: map[scorerKey]*scorer{}, nodeScores: map[string]*nodeScores{}, unmetDemands: map[deviceDemand]int32{},
+	}
+	for _, n := range snapshot.nodes {
+		s.hashes = append(s.hashes, hashOf(n.object.Name))
+	}
+	for _, p := range b.pending { // Their queues and classes were another bindState's.
+		p.queue = nil
+		p.class = nil
+	}
+	if fast, is := s.engine.(*fastEngine); is {
+		s.counts = &fast.counts
+	}
+	return s
+}
+
+// classOf takes no lock, since a Binder shares its Cache with nothing.
+func (s *bindState) classOf(pod *v1.Pod) *class {
+	class := s.cache.classOf(pod)
+	s.free.widen(s.cache.columns, s.nodes)
+	return class
+}
+
+func (s *bindState) classOfBound(pod *v1.Pod) *class {
+	class := s.cache.classOfBound(pod)
+	s.free.widen(s.cache.columns, s.nodes)
+	return class
+}
+
+func claimsOf(pod *v1.Pod) []types.NamespacedName {
+	return append(kube.VolumeClaims(pod), kube.DeviceClaims(pod)...)
+}
+
+func (s *bindState) claimsChanged(names ...types.NamespacedName) {
+	for _, name := range names {
+		if version := s.claimVersions[name]; version != nil {
+			*version++
+		}
+	}
+}
+
+// schedule binds a pod if it can. If it cannot, neither can any other in the pod's queue.
+func (s *bindState) schedule(p *pendingPod) (binding Binding, bound bool) {
+	var node int
+	var victims []*v1.Pod
+	if filter := p.queue.filter; filter != nil {
+		node, victims = s.chooseFast(filter, p)
+	} else {
+		node, victims = s.chooseByFramework(p)
+	}
+	if node < 0 || s.stopped() {
+		return Binding{}, false
+	}
+
+	pod := *p.pod
+	object := s.nodes[node].object
+	s.allocateDevices(&pod, p.class, node)
+	s.bindVolumes(&pod, object)
+	pod.Spec.NodeName = object.Name
+	pod.Status.NominatedNodeName = ""
+
+	// The pod comes before the victims go, so that a device claim that they share stays allocated.
+	s.binder.cluster.Pods.Put(&pod)
+	s.binder.cluster.RemovePods(victims...)
+	s.followOwnChanges()
+	return Binding{&pod, victims}, true
+}
+
+// followOwnChanges is for the middle of a pass. Binding makes no change that a bindState cannot follow.
+func (s *bindState) followOwnChanges() {
+	s.binder.follow()
+	s.err = cmp.Or(s.err, s.loadObjects())
+	if s.binder.state != s {
+		s.err = cmp.Or(s.err, errOutdated)
+	}
+}

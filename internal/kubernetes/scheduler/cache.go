@@ -1,0 +1,158 @@
+package scheduler
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// CacheOptions say how a Cache sees its cluster.
+type CacheOptions struct {
+	Engine Engine
+	// Release is the autoscaler whose packing Estimate follows.
+	Release releases.Release
+	// NodeOf names the node whose room a pod takes, if any. The default is the one that it is bound or nominated to.
+	NodeOf func(*v1.Pod) string
+	// WithoutDeviceClasses keeps them from backing extended resources.
+	WithoutDeviceClasses bool
+
+	// scored means that pods' preferred affinity terms are counted too.
+	scored bool
+}
+
+// Cache is what has been worked out about one cluster's nodes and pods. It reads the cluster once, and then follows its changes.
+type Cache struct {
+	CacheOptions
+	scheduler *Scheduler
+	cluster   *cluster.State
+	fast      bool
+	// These are the cluster's versions that have been followed: for nodes and pods, and for the other kinds.
+	seen, objectsSeen int
+
+	// existing are in the cluster's order. nodesByName also has those that only a pod names.
+	existing    []*baseNode
+	nodesByName map[string]*baseNode
+	pods        podIndexes
+	devices     *deviceCatalog
+	// start is that of the newest snapshot. It is nil once the Cache has followed a change to a node or a pod.
+	start *start
+	// generation grows with each change that can alter any verdict.
+	generation int
+
+	// podInfos has a *framework.PodInfo for each fingerprint.Containers, and claimContents the fingerprint of each new volume claim.
+	podInfos, claimContents sync.Map
+
+	// mu guards the rest. What it hands out is read-only, or has a lock of its own.
+	mu          sync.Mutex
+	templates   map[*Template]*baseNode
+	shapes      map[string]*shape
+	batches     map[*v1.Pod]*batch
+	lastBatches []*batch
+	classes     classRegistry
+	groups      topologyRegistry
+	columns     columns
+	// ruledOut counts, by class id, the leading nodes that are too full or of the wrong kind.
+	ruledOut []int
+}
+
+// NewCache reads the cluster's nodes, and the pods that occupy them.
+func (s *Scheduler) NewCache(ctx context.Context, state *cluster.State, options CacheOptions) (*Cache, error) {
+	if err := options.Engine.validate(); err != nil {
+		return nil, err
+	}
+	c := s.emptyCache(state, options)
+	c.nodesByName = make(map[string]*baseNode, state.Nodes.Len())
+	for _, object := range state.Nodes.Each() {
+		n := c.nodeNamed(object.Name)
+		if n.object != nil {
+			return nil, fmt.Errorf("node %q is listed twice", object.Name)
+		}
+		n.object = object
+		c.existing = append(c.existing, n)
+	}
+	for _, pod := range state.Pods.Each() {
+		if n := c.nodeUnder(pod); n != nil {
+			n.pods = append(n.pods, pod)
+			c.groups.addTermsOf(pod, n)
+		}
+	}
+	for _, n := range c.existing {
+		c.describe(n)
+	}
+	return c, c.measure(ctx)
+}
+
+// NewSnapshot is for a cluster that does not change. Pending pods are left out.
+func (s *Scheduler) NewSnapshot(ctx context.Context, objects kube.Cluster, engine Engine) (*Snapshot, error) {
+	c, err := s.NewCache(ctx, cluster.New(objects), CacheOptions{Engine: engine})
+	if err != nil {
+		return nil, err
+	}
+	return c.Snapshot(nil), nil
+}
+
+func (s *Scheduler) emptyCache(state *cluster.State, options CacheOptions) *Cache {
+	if options.NodeOf == nil {
+		options.NodeOf = kube.NodeOf
+	}
+	c := &Cache{
+		CacheOptions: options, scheduler: s, cluster: state, fast: s.standard && options.Engine != Reference,
+		seen: state.Version(), objectsSeen: state.Version(),
+		templates: map[*Template]*baseNode{}, shapes: map[string]*shape{}, batches: map[*v1.Pod]*batch{}, classes: newClassRegistry(),
+	}
+	c.pods.cache = c
+	c.devices = newDeviceCatalog(state, !options.WithoutDeviceClasses)
+	c.groups.init(c)
+	return c
+}
+
+// PodsOn lists those that occupy a node. The list is read-only, and holds until the next Follow.
+func (c *Cache) PodsOn(nodeName string) []*v1.Pod {
+	if n := c.nodesByName[nodeName]; n != nil {
+		return slices.Clip(n.pods)
+	}
+	return nil
+}
+
+func (c *Cache) nodeNamed(name string) *baseNode {
+	n := c.nodesByName[name]
+	if n == nil {
+		n = &baseNode{index: absent}
+		c.nodesByName[name] = n
+	}
+	return n
+}
+
+// nodeUnder is nil for a pod that takes no room.
+func (c *Cache) nodeUnder(pod *v1.Pod) *baseNode {
+	name := c.NodeOf(pod)
+	if name == "" || kube.Finished(pod) {
+		return nil
+	}
+	return c.nodeNamed(name)
+}
+
+func (c *Cache) measure(ctx context.Context) error {
+	if !c.fast {
+		return ctx.Err()
+	}
+	var group errgroup.Group
+	for chunk := range slices.Chunk(c.existing, len(c.existing)/runtime.GOMAXPROCS(0)+1) {
+		group.Go(func() error {
+			for _, n := range chunk {
+				n.measure()
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}

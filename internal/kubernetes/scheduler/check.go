@@ -1,0 +1,40 @@
+package scheduler
+
+import (
+	"context"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+)
+
+// Check tries one pod of each group on a new node, and returns the
+// scheduler's objection for each group, or nil where the pod fits.
+func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equivalence.PodGroup) ([]*Rejection, error) {
+	from := s.cache.baseNodeOf(template)
+	scratch, batches := s.scratchFor(groups, 0)
+	node := scratch.addNode(from)
+	rejections := make([]*Rejection, len(groups))
+	return rejections, scratch.run(ctx, func(session *session) {
+		// Many groups share their node constraints, and on most templates those decide.
+		var recent [256]struct {
+			constraints *nodeConstraints
+			rejection   *Rejection
+		}
+		for i, batch := range batches {
+			if batch == nil {
+				continue
+			}
+			if c := batch.class; !c.opaque && !c.local && !c.claims {
+				known := &recent[c.constraints.id%len(recent)]
+				if known.constraints != c.constraints {
+					known.constraints = c.constraints
+					known.rejection = session.constraintRejection(c.constraints, node)
+				}
+				rejections[i] = known.rejection
+			}
+			if rejections[i] == nil && !session.stopped() {
+				session.consider(batch.class, batch.sample)
+				rejections[i] = session.rejection(node)
+			}
+		}
+	})
+}

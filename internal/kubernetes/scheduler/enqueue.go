@@ -1,0 +1,123 @@
+package scheduler
+
+import (
+	"maps"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+
+	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// classPolicy decides the queue of a pod that has no claims of its own.
+type classPolicy struct {
+	class    *class
+	preempts bool
+}
+
+// enqueue puts the pods added since the last Bind into queues, or all pending pods if the queues were dropped.
+func (s *bindState) enqueue() {
+	waiting := s.classify(s.binder.unqueued)
+	s.dropStaleQueues()
+	if s.queues == nil {
+		waiting = s.classify(s.binder.pendingInOrder())
+		s.queues = &queueSet{
+			parked: map[string][]*podQueue{}, byKey: map[string]*podQueue{}, byClass: map[classPolicy]*podQueue{},
+			antiAffinityTerms: len(s.cache.groups.antiAffinity.all),
+		}
+	}
+	for _, p := range waiting {
+		q := s.queueFor(p)
+		at, _ := q.position(p.order)
+		p.queue = q
+		q.pods = slices.Insert(q.pods, at, p)
+		if !q.listed {
+			s.queues.listed = append(s.queues.listed, q)
+			q.listed = true
+		}
+	}
+}
+
+// classify returns, in queue order, the pods that may be bound.
+func (s *bindState) classify(pods []*pendingPod) []*pendingPod {
+	var waiting []*pendingPod
+	for _, p := range pods {
+		if p.pod != nil && len(p.pod.Spec.SchedulingGates) == 0 && p.pod.DeletionTimestamp == nil {
+			p.class = s.classOf(p.pod)
+			waiting = append(waiting, p)
+			s.noteBorrowedClaims(p.pod)
+		}
+	}
+	slices.SortFunc(waiting, func(a, b *pendingPod) int { return a.compare(b.order) })
+	return waiting
+}
+
+// noteBorrowedClaims finds the claims that were made for one pod, and that this one names.
+// It may allocate them first, and their owners then no longer fit where their replicas do.
+func (s *bindState) noteBorrowedClaims(pod *v1.Pod) {
+	for _, entry := range pod.Spec.ResourceClaims {
+		if claim := s.claim(pod.Namespace, ptr.Deref(entry.ResourceClaimName, "")); claim != nil && isPodsOwn(claim) && !s.borrowed[kube.NameOf(claim)] {
+			s.borrowed[kube.NameOf(claim)] = true
+			s.queues = nil
+		}
+	}
+}
+
+// dropStaleQueues forgets how pods were grouped once there is a new anti-affinity term, which may match only some of a group.
+func (s *bindState) dropStaleQueues() {
+	if s.queues != nil && s.queues.antiAffinityTerms == len(s.cache.groups.antiAffinity.all) {
+		return
+	}
+	s.queues = nil
+	if fast, is := s.engine.(*fastEngine); is {
+		fast.searches = nil
+		fast.searchesByKey = map[string]*search{}
+	}
+}
+
+func (s *bindState) queueFor(p *pendingPod) *podQueue {
+	class := p.class
+	set := s.queues
+	if class.opaque {
+		return &podQueue{}
+	}
+	policy := classPolicy{class, s.mayPreempt(p.pod)}
+	if q := set.byClass[policy]; q != nil {
+		return q
+	}
+	claims, known := s.readClaims(p.pod)
+	rules := s.counts.filterFor(class)
+	borrowed := slices.ContainsFunc(kube.DeviceClaims(p.pod), func(name types.NamespacedName) bool { return s.borrowed[name] })
+	if class.ownVolumes || !known || claims.shared || claims.node != "" || borrowed {
+		return &podQueue{filter: s.newQueueFilter(p, rules, claimsOf(p.pod))}
+	}
+	key := fingerprint.Bool(fingerprint.Int(appendSearchKey(fingerprint.String(nil, claims.specs), class, rules), int(p.priority)), policy.preempts)
+	key = fingerprint.List(key, class.ports.list)
+	for _, feature := range kube.NeededFeatures(&p.pod.Spec) {
+		key = fingerprint.String(key, feature)
+	}
+	if class.volumes {
+		key = fingerprint.Int(append(key, 0), class.id)
+	}
+	q := set.byKey[string(key)]
+	if q == nil {
+		q = &podQueue{filter: s.newQueueFilter(p, rules, kube.VolumeClaims(p.pod))}
+		set.byKey[string(key)] = q
+	}
+	if !class.claims {
+		set.byClass[policy] = q
+	}
+	return q
+}
+
+func (s *bindState) mayPreempt(pod *v1.Pod) bool {
+	return s.cache.scheduler.preempts && ptr.Deref(pod.Spec.PreemptionPolicy, "") != v1.PreemptNever
+}
+
+// pendingInOrder keeps the numbers that classes get from depending on the order of a map.
+func (b *Binder) pendingInOrder() []*pendingPod {
+	return slices.SortedFunc(maps.Values(b.pending), func(a, b *pendingPod) int { return a.position - b.position })
+}

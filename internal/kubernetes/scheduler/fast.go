@@ -1,0 +1,248 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
+)
+
+// fastEngine splits the scheduler's verdict into four parts, and gets each the cheapest exact way:
+//
+//   - resources, by arithmetic (resources.go);
+//   - names, labels and taints, from the plugins, once for each shape of node (shape.go);
+//   - affinity and spread, from counts for each domain (domaincounts.go);
+//   - ports, volumes and devices, from the plugins, shown that one node (and devicestate.go).
+//
+// A pod that does not split that way goes to the reference engine.
+type fastEngine struct {
+	session   *session
+	reference referenceEngine
+	counts    sessionCounts
+	// searches is indexed by class id.
+	searches      []*search
+	searchesByKey map[string]*search
+
+	class *class
+	pod   *v1.Pod
+	// handedOver means that the reference engine has this pod.
+	handedOver bool
+	claims     podClaims
+	key        []byte
+	// newClaims is the fingerprint of the volumes of the pod newClaimsOf, and volumesFit has the cases that the plugins have passed.
+	newClaims   string
+	newClaimsOf *v1.Pod
+	volumesFit  map[volumeFit]bool
+	// cycle is the pod's PreFilter for the node-local plugins, once they have been needed.
+	cycle   *cycle
+	cycleAt progress
+	// allocated is the cycle that holds the devices just chosen, if the allocator ran.
+	allocated *cycle
+	// last is the latest placement, if only resources can keep the class from that node again.
+	last classOnNode
+}
+
+type classOnNode struct {
+	class *class
+	node  int
+}
+
+func newFastEngine(s *session) *fastEngine {
+	return &fastEngine{
+		session: s, reference: referenceEngine{session: s}, counts: sessionCounts{snapshot: s.Snapshot},
+		searchesByKey: map[string]*search{}, volumesFit: map[volumeFit]bool{},
+	}
+}
+
+func (e *fastEngine) consider(class *class, pod *v1.Pod) {
+	if class != e.class || class.volumes {
+		e.cycle = nil
+	}
+	e.class = class
+	e.pod = pod
+	e.handedOver = class.opaque
+	if !class.claims {
+		e.claims = podClaims{}
+	} else if !e.handedOver {
+		var known bool
+		e.claims, known = e.session.readClaims(pod)
+		e.handedOver = !known
+	}
+	if e.handedOver {
+		e.session.allocateAllDeferred()
+		e.reference.consider(class, pod)
+	}
+}
+
+func (e *fastEngine) fits(node int) bool {
+	if e.handedOver {
+		return e.reference.fits(node)
+	}
+	if e.claims.node != "" && e.session.indexOf(e.claims.node) != node {
+		return false
+	}
+	return e.session.free.has(node, e.class.needs) && (e.last == classOnNode{e.class, node} || e.check(e.search(), node) == none)
+}
+
+func (e *fastEngine) firstFit(from, to int) int {
+	if e.handedOver {
+		return e.reference.firstFit(from, to)
+	}
+	if e.claims.node != "" {
+		node := e.session.indexOf(e.claims.node)
+		if from <= node && node < to && !e.session.nodes[node].object.Spec.Unschedulable && e.fits(node) {
+			return node
+		}
+		return -1
+	}
+	if from >= to {
+		return -1
+	}
+	search := e.search()
+	free := &e.session.free
+	search.prepare(len(e.session.nodes), e.class, e.claims.specs)
+	for node := range search.open(from, to) {
+		if !free.has(node, e.class.needs) {
+			search.ruleOutFull(node, free, e.class.needs)
+			continue
+		}
+		found := permanent
+		if !e.session.nodes[node].object.Spec.Unschedulable {
+			found = e.check(search, node)
+		}
+		if found == none {
+			return node
+		}
+		search.ruleOut(node, found)
+	}
+	return -1
+}
+
+// check tests everything but resources, the cheapest first.
+func (e *fastEngine) check(search *search, node int) failure {
+	if !search.accepts(e.session, e.class.constraints, node) {
+		return permanent
+	}
+	if rejection := search.rules.rejection(node); rejection != nil {
+		return failureOf(rejection)
+	}
+	if (e.class.local || e.claims.any()) && !e.passesLocally(node) {
+		return podSpecific
+	}
+	return none
+}
+
+func (e *fastEngine) passesLocally(node int) bool {
+	if e.class.onlyPorts && e.session.nodes[node].template != nil {
+		return e.session.portsFree(e.class, node)
+	}
+	if e.claims.specs == "" {
+		fit := e.volumeFit(node)
+		if e.volumesFit[fit] {
+			return true
+		}
+		passes := e.session.passes(e.localCycle(node), node)
+		e.noteVolumes(fit, passes)
+		return passes
+	}
+	e.allocated = nil
+	taken := step{e.session.nodes[node].deviceState, e.claims.specs}
+	if outcome, known := e.session.devices.outcomes[taken]; known && !e.class.local {
+		return outcome != exhausted
+	}
+	e.allocated = e.localCycle(node)
+	fits := e.session.passes(e.allocated, node)
+	if fits || !e.class.local { // Otherwise a port or a volume may have been the cause.
+		e.session.devices.learn(taken, fits)
+	}
+	return fits
+}
+
+func (e *fastEngine) localCycle(node int) *cycle {
+	if e.claims.any() {
+		return e.session.preFilterFor(e.pod, node)
+	}
+	// What was added since may have taken a volume that admits one pod only.
+	if now := e.session.progress(); e.cycle == nil || e.class.volumes && e.cycleAt != now {
+		e.cycle = e.session.preFilterAlone(e.pod)
+		e.cycleAt = now
+	}
+	return e.cycle
+}
+
+// rejection follows the order of the scheduler's plugins, since only the first objection is reported.
+func (e *fastEngine) rejection(node int) *Rejection {
+	s := e.session
+	class := e.class
+	if e.handedOver {
+		return e.reference.rejection(node)
+	}
+	var local *Rejection
+	if fit := e.volumeFit(node); (class.local || e.claims.any()) && !e.volumesFit[fit] {
+		c := e.localCycle(node)
+		local = s.filter(c, node)
+		e.noteVolumes(fit, local == nil)
+		if local != nil && (local == c.rejection || local.Plugin != names.DynamicResources && local.Plugin != names.NodeDeclaredFeatures) {
+			return local
+		}
+	} else if rejection := s.constraintRejection(class.constraints, node); rejection != nil {
+		return rejection
+	} else if rejection := s.free.rejection(node, class.needs); rejection != nil {
+		return rejection
+	}
+	if s.forgetsPods { // Its pods have no topology rules.
+		return local
+	}
+	return cmp.Or(e.search().rules.rejection(node), local)
+}
+
+func (e *fastEngine) place(node int) {
+	s := e.session
+	if e.handedOver {
+		e.reference.place(node)
+		return
+	}
+	if e.claims.specs != "" {
+		if e.allocated != nil {
+			s.reserve(e.allocated, node)
+		} else {
+			s.devices.deferAllocation(node, e.pod)
+		}
+		if e.claims.shared { // The next pod that names the claim must find it allocated.
+			s.allocateDeferred(node)
+		}
+		s.nodes[node].deviceState = s.devices.outcomes[step{s.nodes[node].deviceState, e.claims.specs}]
+	}
+	s.addPod(e.class, e.pod, node)
+	if s.forgetsPods {
+		e.last = classOnNode{e.class, node}
+	}
+}
+
+// search holds the nodes that the current class has failed on, with its counts up to date.
+func (e *fastEngine) search() *search {
+	id := e.class.id
+	e.searches = withIndex(e.searches, id)
+	if e.searches[id] == nil {
+		e.searches[id] = e.sharedSearch(e.counts.filterFor(e.class))
+	}
+	e.searches[id].rules.catchUp()
+	return e.searches[id]
+}
+
+// sharedSearch serves all classes that fail on the same nodes, such as a StatefulSet's pods, which differ in a label and a volume.
+func (e *fastEngine) sharedSearch(rules *topologyFilter) *search {
+	e.key = appendSearchKey(e.key[:0], e.class, rules)
+	shared := e.searchesByKey[string(e.key)]
+	if shared == nil {
+		shared = &search{rules: rules}
+		e.searchesByKey[string(e.key)] = shared
+		if rules != nil {
+			shared.plain = e.sharedSearch(nil)
+			shared.closed = slices.Clone(shared.plain.closedPermanently)
+			shared.closedPermanently = slices.Clone(shared.plain.closedPermanently)
+		}
+	}
+	return shared
+}

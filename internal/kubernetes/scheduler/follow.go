@@ -1,0 +1,121 @@
+package scheduler
+
+import (
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	resourceapi "k8s.io/api/resource/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
+)
+
+// Follow takes in the cluster's changes since the last call. Earlier snapshots can then no longer be used.
+func (c *Cache) Follow() {
+	c.followObjects()
+	for _, change := range c.cluster.ChangesSince(c.seen) {
+		c.start = nil
+		switch change.Object().(type) {
+		case *v1.Node:
+			c.nodeChanged(cluster.Of[*v1.Node](change))
+		case *v1.Pod:
+			before, after := cluster.Of[*v1.Pod](change)
+			if before != nil {
+				c.removePod(before)
+			}
+			if after != nil {
+				c.addPod(after)
+			}
+		}
+	}
+	c.seen = c.cluster.Version()
+}
+
+// followObjects leaves the nodes and pods as they were, so the newest snapshot stays valid.
+func (c *Cache) followObjects() {
+	for _, change := range c.cluster.ChangesSince(c.objectsSeen) {
+		switch object := change.Object().(type) {
+		case *resourceapi.ResourceClaim:
+			c.devices.setClaim(object)
+		case *resourceapi.ResourceSlice:
+			wasNodeLocal := c.devices.nodeLocal
+			c.devices.sliceChanged(cluster.Of[*resourceapi.ResourceSlice](change))
+			if c.devices.nodeLocal != wasNodeLocal {
+				c.forgetClasses()
+			}
+		case *resourceapi.DeviceClass:
+			if !c.WithoutDeviceClasses {
+				c.devices.setClass(object)
+				c.forgetClasses()
+			}
+		case *v1.Namespace:
+			c.groups.namespaces[object.Name] = object.Labels
+			c.forgetClasses()
+		}
+	}
+	c.objectsSeen = c.cluster.Version()
+}
+
+// Generation grows when answers about new nodes may have changed even for pods that depend on no other node.
+func (c *Cache) Generation() int { return c.generation }
+
+// forgetClasses drops what was worked out for pending pods.
+func (c *Cache) forgetClasses() {
+	c.generation++
+	c.classes.byKey = map[string]*class{}
+	c.batches = map[*v1.Pod]*batch{}
+	c.lastBatches = nil
+	c.ruledOut = nil
+	c.groups.forgetMatches()
+}
+
+func (c *Cache) nodeChanged(before, after *v1.Node) {
+	if after == nil {
+		n := c.nodeNamed(before.Name)
+		n.object = nil
+		n.index = absent
+		at := slices.Index(c.existing, n)
+		c.existing = slices.Delete(c.existing, at, at+1)
+		return
+	}
+
+	n := c.nodeNamed(after.Name)
+	if before == nil {
+		c.existing = append(c.existing, n)
+	}
+	c.setObject(n, after)
+	n.reopened = true
+}
+
+func (c *Cache) addPod(pod *v1.Pod) {
+	n := c.nodeUnder(pod)
+	if n == nil {
+		return
+	}
+	n.pods = append(n.pods, pod)
+	c.chargeNode(n, pod, 1)
+	c.pods.add(pod, n)
+	c.groups.addTermsOf(pod, n)
+}
+
+func (c *Cache) removePod(pod *v1.Pod) {
+	n := c.nodeUnder(pod)
+	if n == nil {
+		return
+	}
+	n.pods = slices.DeleteFunc(n.pods, func(other *v1.Pod) bool { return other == pod })
+	c.chargeNode(n, pod, -1)
+	c.pods.remove(pod)
+	c.groups.removeTermsOf(pod)
+	n.reopened = true
+}
+
+// chargeNode takes 1 for a pod that came, and -1 for one that went.
+func (c *Cache) chargeNode(n *baseNode, pod *v1.Pod, pods int) {
+	if n.object == nil {
+		return
+	}
+	n.info = c.lazyNodeInfo(n.object, n.pods)
+	if c.fast {
+		n.charge(pod, pods)
+	}
+}

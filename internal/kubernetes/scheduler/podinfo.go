@@ -1,0 +1,53 @@
+package scheduler
+
+import (
+	"sync"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
+)
+
+func emptyNodeInfo(object *v1.Node) *framework.NodeInfo {
+	info := framework.NewNodeInfo()
+	info.SetNode(object)
+	return info
+}
+
+func (c *Cache) newNodeInfo(object *v1.Node, pods []*v1.Pod) *framework.NodeInfo {
+	info := emptyNodeInfo(object)
+	for _, pod := range pods {
+		info.AddPodInfo(c.newPodInfo(pod))
+	}
+	return info
+}
+
+func (c *Cache) lazyNodeInfo(object *v1.Node, pods []*v1.Pod) func() *framework.NodeInfo {
+	return sync.OnceValue(func() *framework.NodeInfo { return c.newNodeInfo(object, pods) })
+}
+
+// newPodInfo ignores affinity terms that do not parse, as the scheduler does.
+//
+// Summing a pod's requests is most of the cost of a NodeInfo. A PodInfo caches
+// that sum in a private field, so the fast engine copies one with equal requests.
+func (c *Cache) newPodInfo(pod *v1.Pod) *framework.PodInfo {
+	info, _ := framework.NewPodInfo(pod)
+	if !c.fast {
+		return info
+	}
+	key := string(fingerprint.Containers(make([]byte, 0, 128), pod))
+	known, found := c.podInfos.Load(key)
+	if !found {
+		info.CalculateResource()
+		c.podInfos.Store(key, info)
+		return info
+	}
+	summed := *known.(*framework.PodInfo)
+	summed.Pod = pod
+	summed.RequiredAffinityTerms = info.RequiredAffinityTerms
+	summed.RequiredAntiAffinityTerms = info.RequiredAntiAffinityTerms
+	summed.PreferredAffinityTerms = info.PreferredAffinityTerms
+	summed.PreferredAntiAffinityTerms = info.PreferredAntiAffinityTerms
+	return &summed
+}

@@ -1,0 +1,125 @@
+package scheduler
+
+import (
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+)
+
+// Snapshot is a cluster, with the nodes added and the pods placed so far.
+// Check and Estimate leave it as it is, and may run concurrently with each
+// other; AddNodes and Schedule change it.
+//
+// It stores little more than two lists, of nodes and of placements. The
+// scheduler's view of a node, and the fast engine's counts, are worked out from
+// those when something asks for them.
+type Snapshot struct {
+	cache      *Cache
+	start      *start
+	nodes      []node
+	placements []placement
+	// cursor is the node that the last round-robin search found; the next starts after it.
+	cursor  int
+	free    freeResources
+	devices deviceAllocations
+	// newNodesOnly means that the cluster is left out, so counts start from nothing.
+	newNodesOnly bool
+	// forgetsPods is set on a scratch copy where only the resources that a pod takes bear on the next.
+	forgetsPods bool
+}
+
+// node is kept small, since every estimate copies the list.
+type node struct {
+	*baseNode
+	view *nodeView
+	// newest is the node's last placement, counted from 1.
+	newest      int32
+	deviceState deviceState
+}
+
+type placement struct {
+	pod   *v1.Pod
+	class *class
+	node  int32
+	// previous is the placement before this one on the same node, counted from 1.
+	previous int32
+}
+
+// AddNodes appends empty copies of a template.
+func (s *Snapshot) AddNodes(template *Template, count int) {
+	from := s.cache.baseNodeOf(template)
+	for range count {
+		s.addNode(from)
+	}
+}
+
+func (s *Snapshot) addNode(from *baseNode) int {
+	s.nodes = append(s.nodes, node{baseNode: from, deviceState: from.deviceState})
+	s.free.addNode(from)
+	return len(s.nodes) - 1
+}
+
+func (s *Snapshot) addPod(class *class, pod *v1.Pod, index int) {
+	s.free.take(index, class.holds)
+	if s.forgetsPods {
+		return
+	}
+	n := &s.nodes[index]
+	s.placements = append(s.placements, placement{pod: pod, class: class, node: int32(index), previous: n.newest})
+	n.newest = int32(len(s.placements))
+}
+
+// removePod takes a pod off a node. class must be the pod's classOfBound.
+func (s *Snapshot) removePod(class *class, index int) {
+	n := &s.nodes[index]
+	remaining := slices.Concat(n.pods, s.placedSince(index, 0))
+	remaining = slices.DeleteFunc(remaining, func(pod *v1.Pod) bool { return pod == class.pod })
+
+	class.removal = true
+	for i := range class.holds {
+		class.holds[i].value *= -1
+	}
+	s.addPod(class, class.pod, index)
+
+	// The scheduler's view starts afresh, since it can drop only pods that have a UID.
+	from := *n.baseNode
+	from.pods = remaining
+	from.info = s.cache.lazyNodeInfo(from.object, remaining)
+	n.baseNode = &from
+	n.view = nil
+	n.newest = 0
+}
+
+// placedSince lists, oldest first, the pods put on a node after the given placement.
+func (s *Snapshot) placedSince(index int, since int32) []*v1.Pod {
+	var pods []*v1.Pod
+	for at := s.nodes[index].newest; at > since; at = s.placements[at-1].previous {
+		pods = append(pods, s.placements[at-1].pod)
+	}
+	slices.Reverse(pods)
+	return pods
+}
+
+// fork returns a scratch copy with space for more pods. The original must not change while it is in use.
+func (s *Snapshot) fork(morePods int) *Snapshot {
+	return &Snapshot{
+		cache:      s.cache,
+		start:      s.start,
+		nodes:      cloneWithSpare(s.nodes),
+		placements: slices.Grow(slices.Clip(s.placements), morePods),
+		cursor:     s.cursor,
+		free:       s.free.clone(),
+		devices:    s.devices.clone(),
+	}
+}
+
+// withIndex pads a list with zero values until it has this index.
+func withIndex[T any](list []T, index int) []T {
+	if index < len(list) {
+		return list
+	}
+	return slices.Grow(list, index+1-len(list))[:index+1]
+}
+
+// cloneWithSpare leaves capacity for the first few nodes that a fork adds.
+func cloneWithSpare[T any](list []T) []T { return append(make([]T, 0, len(list)+16), list...) }

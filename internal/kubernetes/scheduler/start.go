@@ -1,0 +1,81 @@
+package scheduler
+
+import (
+	"errors"
+)
+
+// errOutdated is a fault of the caller, which would otherwise get a wrong answer.
+var errOutdated = errors.New("a snapshot was used after its cluster had changed")
+
+// start is the cluster at one version, before a simulation adds to it. Its snapshots share it.
+type start struct {
+	nodes  []*baseNode
+	counts *startCounts
+}
+
+// Snapshot follows the cluster, and returns it as it is now, less the hidden nodes and their pods.
+// Earlier snapshots can no longer be used.
+func (c *Cache) Snapshot(hidden map[string]bool) *Snapshot {
+	c.Follow()
+	next := &start{nodes: make([]*baseNode, 0, len(c.existing))}
+	unchanged := 0
+	for _, n := range c.existing {
+		if len(hidden) > 0 && hidden[n.object.Name] {
+			n.index = absent
+			continue
+		}
+		index := len(next.nodes)
+		if unchanged == index && n.index == index && !n.reopened {
+			unchanged++
+		}
+		n.index = index
+		n.reopened = false
+		next.nodes = append(next.nodes, n)
+	}
+	for id, nodes := range c.ruledOut {
+		c.ruledOut[id] = min(nodes, unchanged)
+	}
+
+	next.counts = newStartCounts(func() *Snapshot { return c.snapshotAt(next) })
+	c.start = next
+	return c.snapshotAt(next)
+}
+
+func (c *Cache) snapshotAt(start *start) *Snapshot {
+	s := &Snapshot{cache: c, start: start, nodes: make([]node, len(start.nodes)), cursor: -1}
+	for i, n := range start.nodes {
+		s.nodes[i].baseNode = n
+	}
+	return s
+}
+
+// Restart returns a snapshot without the nodes and pods that were added to this one.
+func (s *Snapshot) Restart() *Snapshot { return s.cache.snapshotAt(s.start) }
+
+// ownNodes counts those of the cluster, which come before any copy of a template.
+func (s *Snapshot) ownNodes() int { return len(s.start.nodes) }
+
+// firstPossible gives each batch a node before which it fits none. Pods that wait for many loops so try each node once.
+func (s *session) firstPossible(batches []*batch) []int {
+	first := make([]int, len(batches))
+	if len(s.placements) > 0 {
+		return first
+	}
+	c := s.cache
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i, batch := range batches {
+		if batch == nil || batch.class.opaque {
+			continue
+		}
+		class := batch.class
+		c.ruledOut = withIndex(c.ruledOut, class.id)
+		node := c.ruledOut[class.id]
+		for node < s.ownNodes() && (!s.free.has(node, class.needs) || !s.meets(class.constraints, node)) {
+			node++
+		}
+		c.ruledOut[class.id] = node
+		first[i] = node
+	}
+	return first
+}

@@ -1,0 +1,132 @@
+package timeline
+
+import (
+	"context"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/kubernetes/pkg/util/taints"
+
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
+)
+
+// controlPlane is the scheduler and the controllers, and the record of what they have done.
+type controlPlane struct {
+	binder      *scheduler.Binder
+	controllers *controllers.Manager
+
+	// bindings has the pods that the scheduler bound, in order, even if they are gone.
+	bindings []*v1.Pod
+	// moved has the names of the pods that were bound or removed, even if another has taken the name.
+	moved     map[types.NamespacedName]bool
+	preempted []Preemption
+	// lost pods were removed, and have no controller.
+	lost []*v1.Pod
+}
+
+// startControlPlane takes the pods of the ProvisioningRequests whose Jobs start in this run.
+func (s *Simulation) startControlPlane(ctx context.Context, started []*v1.Pod) (err error) {
+	source := s.history.Source()
+	s.cluster.RemoveDeadPods()
+	s.dropNominations(source.Disruptions)
+	s.taintUnreadyNodes()
+
+	workloads := source.Controllers
+	if workloads == nil {
+		workloads = controllers.ForDaemonSets(s.history.Input.DaemonSets)
+	}
+	if budgets := s.history.Workloads.budgets; budgets != nil {
+		workloads = workloads.WithBudgets(budgets)
+	}
+	var withheld []*v1.Pod
+	for _, request := range source.Requests {
+		withheld = append(withheld, request.Pods...)
+	}
+	s.plane = &controlPlane{controllers: workloads.Start(s.cluster, withheld...), moved: map[types.NamespacedName]bool{}}
+	s.cluster.Add(kube.Cluster{Pods: started})
+
+	options := scheduler.BinderOptions{Engine: s.options.Engine, Seed: s.options.Seed, PodDisruptionBudgets: workloads.Budgets()}
+	s.plane.binder, err = s.options.Scheduler.NewBinder(ctx, s.cluster, options)
+	return err
+}
+
+// taintUnreadyNodes does the node controller's work on nodes that were written by hand, since the scheduler goes by taints alone.
+func (s *Simulation) taintUnreadyNodes() {
+	saysUnready := func(c v1.NodeCondition) bool { return c.Type == v1.NodeReady && c.Status != v1.ConditionTrue }
+	for _, node := range s.cluster.Nodes.All() {
+		if slices.ContainsFunc(node.Status.Conditions, saysUnready) {
+			tainted, _, _ := taints.AddOrUpdateTaint(node, &v1.Taint{Key: v1.TaintNodeNotReady, Effect: v1.TaintEffectNoSchedule}) // It never fails.
+			s.cluster.Nodes.Put(tainted)
+		}
+	}
+}
+
+func (s *Simulation) stepControllers(ctx context.Context) error {
+	changes, err := s.plane.controllers.Step(ctx)
+	if err != nil || changes.Empty() {
+		return err
+	}
+	s.cluster.RemovePods(changes.Deleted...)
+	s.plane.noteMoved(changes.Deleted...)
+	s.tick.PodsDeleted += len(changes.Deleted)
+
+	changes.Created.Pods = s.history.Workloads.edited(changes.Created.Pods)
+	s.cluster.Add(changes.Created)
+	s.tick.PodsCreated += len(changes.Created.Pods)
+	return nil
+}
+
+func (s *Simulation) bindPods(ctx context.Context) error {
+	p := s.plane
+	bindings, err := p.binder.Bind(ctx)
+	for _, b := range bindings {
+		for _, victim := range b.Victims {
+			p.noteLoss(victim)
+			p.preempted = append(p.preempted, Preemption{Pod: kube.Key(victim), Node: b.Pod.Spec.NodeName, By: kube.Key(b.Pod)})
+		}
+		p.noteMoved(b.Pod)
+		p.bindings = append(p.bindings, b.Pod)
+		s.tick.PodsBound++
+		s.tick.PodsPreempted += len(b.Victims)
+	}
+	return err
+}
+
+// removePods is for pods that go against their controller's will.
+func (s *Simulation) removePods(pods ...*v1.Pod) {
+	for _, pod := range pods {
+		s.plane.noteLoss(pod)
+	}
+	s.cluster.RemovePods(pods...)
+	s.tick.PodsDeleted += len(pods)
+}
+
+// exists is false for a pod that was removed, or has changed since.
+func (s *Simulation) exists(pod *v1.Pod) bool { return s.cluster.Pods.Get(kube.NameOf(pod)) == pod }
+
+func (p *controlPlane) noteLoss(pod *v1.Pod) {
+	p.noteMoved(pod)
+	if metav1.GetControllerOfNoCopy(pod) == nil && !kube.StaysOnItsNode(pod) && pod.DeletionTimestamp == nil {
+		p.lost = append(p.lost, pod)
+	}
+}
+
+func (p *controlPlane) noteMoved(pods ...*v1.Pod) {
+	for _, pod := range pods {
+		p.moved[kube.NameOf(pod)] = true
+	}
+}
+
+// stillInjected drops the bookings of the pods that now hold their room themselves.
+func (p *controlPlane) stillInjected(injected []decision.InjectedPods) []decision.InjectedPods {
+	injected = slices.Clone(injected)
+	for i := range injected {
+		injected[i].Pods = slices.DeleteFunc(slices.Clone(injected[i].Pods), func(pod *v1.Pod) bool { return p.moved[kube.NameOf(pod)] })
+	}
+	return injected
+}
