@@ -69,7 +69,7 @@ func claimOfVolume(volume *v1.PersistentVolume) []types.NamespacedName {
 // index files a List's objects under keys. It is built when it is first asked, and then follows each change.
 type index[K comparable, T Object] struct {
 	mu sync.Mutex
-	// byKey has lists that readers and forks may hold, so a change makes a new one.
+	// byKey has lists that readers and forks may hold, so a change only appends to one, or makes a new one.
 	byKey map[K][]T
 }
 
@@ -77,6 +77,9 @@ func (x *index[K, T]) startFrom(original *index[K, T]) {
 	original.mu.Lock()
 	defer original.mu.Unlock()
 	x.byKey = maps.Clone(original.byKey)
+	for key, list := range x.byKey {
+		x.byKey[key] = slices.Clip(list)
+	}
 }
 
 func (x *index[K, T]) get(list *List[T], keysOf func(T) []K, key K) []T {
@@ -104,7 +107,7 @@ func (x *index[K, T]) follow(change Change, keysOf func(T) []K) {
 	}
 	if after, came := change.After.(T); came {
 		for _, key := range keysOf(after) {
-			x.byKey[key] = append(slices.Clip(x.byKey[key]), after)
+			x.byKey[key] = append(x.byKey[key], after)
 		}
 	}
 }

@@ -38,8 +38,8 @@ type Autoscaler struct {
 	cache   *scheduler.Cache
 	known   knownNodes
 	waiting waitingPods
-	// templates is by node group id.
-	templates map[string]*builtTemplate
+	// lastGroups are the last View's, by id.
+	lastGroups map[string]*givenGroup
 }
 
 // New takes the DaemonSets, priorities and quotas of the input, and the objects of the State. It fails on bad input only.
@@ -50,10 +50,13 @@ func New(ctx context.Context, state *cluster.State, input *Input, options Option
 	}
 	a := &Autoscaler{
 		options: &options, release: releases.Of(options.AutoscalerVersion), daemonSets: input.DaemonSets,
-		cluster: state, seen: state.Version(), templates: map[string]*builtTemplate{},
+		cluster: state, seen: state.Version(), lastGroups: map[string]*givenGroup{},
 	}
 	a.gpus = newGPURules(options.provider(), a.release)
 	if err := a.readExpanders(input); err != nil {
+		return nil, err
+	}
+	if err := checkIDs(input.NodeGroups); err != nil {
 		return nil, err
 	}
 	a.readQuotas(input.Quotas)

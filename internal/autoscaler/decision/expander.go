@@ -151,15 +151,15 @@ func (l *loop) breakTie(offers []*Candidate) *Candidate {
 
 // waste is the unused share of the new nodes' cpu plus that of their memory.
 func (c *Candidate) waste() float64 {
-	var capacity usage
-	capacity.add(c.Group.Template.Node.Status.Capacity, c.NodeCount)
+	capacity := &c.Group.capacity
+	nodes := float64(c.NodeCount)
 	unused := func(used, all float64) float64 {
 		if all <= 0 {
 			return 0
 		}
 		return (all - used) / all
 	}
-	return unused(c.requested.milliCPU, capacity.milliCPU) + unused(c.requested.memory, capacity.memory)
+	return unused(c.requested.milliCPU, capacity.milliCPU*nodes) + unused(c.requested.memory, capacity.memory*nodes)
 }
 
 func askCustom(ctx context.Context, expander Expander, candidates []*Candidate) ([]*Candidate, error) {

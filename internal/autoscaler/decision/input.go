@@ -6,6 +6,7 @@
 package decision
 
 import (
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -61,6 +62,13 @@ type NodeGroupInfo struct {
 	ZeroOrMax        bool
 	PricePerHour     *float64
 	BootTime         *time.Duration
+}
+
+// equal goes by the addresses of what the fields point to.
+func (i *NodeGroupInfo) equal(other *NodeGroupInfo) bool {
+	return slices.Equal(i.Members, other.Members) && i.Template == other.Template && i.RealNode == other.RealNode &&
+		i.State == other.State && i.LongUnregistered == other.LongUnregistered && i.BackoffCode == other.BackoffCode &&
+		i.ZeroOrMax == other.ZeroOrMax && i.PricePerHour == other.PricePerHour && i.BootTime == other.BootTime
 }
 
 // NodeGroupState is what the autoscaler remembers about a group from earlier loops.

@@ -24,6 +24,16 @@ type knownNode struct {
 	position                   int
 	usable, cordoned, removing bool
 	charges                    []limitCharge
+	// group is the last that had it as a member, if any.
+	group *givenGroup
+}
+
+// joins keeps a node that is listed in two groups from changing unnoticed by one of them.
+func (n *knownNode) joins(group *givenGroup) {
+	if n.group != nil && n.group.ID != group.ID {
+		n.group.memberChanged = true
+	}
+	n.group = group
 }
 
 // node is nil for an unknown name.
@@ -42,6 +52,9 @@ func (k *knownNodes) forget(name string) {
 	n := k.byName[name]
 	if n == nil {
 		return
+	}
+	if n.group != nil {
+		n.group.memberChanged = true
 	}
 	delete(k.byName, name)
 	k.list[n.position] = nil

@@ -44,12 +44,11 @@ type givenGroup struct {
 	*builtTemplate
 
 	release releases.Release
+	// memberChanged is set once a member has changed or gone.
+	memberChanged bool
 }
 
 func (v *View) readNodeGroups() error {
-	if err := checkIDs(v.moment.NodeGroups); err != nil {
-		return err
-	}
 	v.groups = make([]*givenGroup, len(v.moment.NodeGroups))
 	for i, source := range v.moment.NodeGroups {
 		var err error
@@ -78,6 +77,11 @@ func (v *View) readNodeGroup(source NodeGroup) (*givenGroup, error) {
 		return nil, fmt.Errorf("target size: %w", err)
 	}
 	info := v.moment.NodeGroupInfos[source.Id()]
+	last := v.lastGroups[source.Id()]
+	if last != nil && v.stillHolds(last, source, size, &info) {
+		return last, nil
+	}
+
 	group := &givenGroup{
 		Source: source, Info: info, ID: source.Id(), MinSize: source.MinSize(), MaxSize: source.MaxSize(),
 		InputSize: size, State: cmp.Or(info.State, StateReady), release: v.release,
@@ -94,10 +98,12 @@ func (v *View) readNodeGroup(source NodeGroup) (*givenGroup, error) {
 
 	group.Members = slices.Grow(group.Members, len(info.Members))
 	for _, name := range info.Members {
-		member := v.known.node(name)
-		if member == nil {
+		known := v.known.byName[name]
+		if known == nil {
 			return nil, fmt.Errorf("member %q is not among the nodes", name)
 		}
+		known.joins(group)
+		member := known.object
 		group.Members = append(group.Members, member)
 		if v.nodes.readiness[member] == starting {
 			group.Starting = append(group.Starting, member)
@@ -110,8 +116,18 @@ func (v *View) readNodeGroup(source NodeGroup) (*givenGroup, error) {
 		group.State = StateUnhealthy
 	}
 	v.chooseTemplateSource(group)
-	v.findTemplate(group)
+	v.findTemplate(group, last)
+	v.lastGroups[group.ID] = group
 	return group, nil
+}
+
+// stillHolds reports whether reading a group again would give the same. Time alone can change
+// which members are unready, and which one is copied, unless that is the first already.
+func (v *View) stillHolds(last *givenGroup, source NodeGroup, size int, info *NodeGroupInfo) bool {
+	sameSizes := size == last.InputSize && source.MinSize() == last.MinSize && source.MaxSize() == last.MaxSize
+	allReady := len(last.Starting)+last.Unready == 0 && !v.nodes.groupsNotReady[last]
+	copiesFirst := len(last.Members) == 0 || last.TemplateSource == TemplateFromNode && last.TemplateNode == last.Info.Members[0]
+	return sameSizes && allReady && copiesFirst && !last.memberChanged && last.origin.generation == v.cache.Generation() && info.equal(&last.Info)
 }
 
 // Upcoming counts the nodes that, at this size, have been asked for and have not started yet.

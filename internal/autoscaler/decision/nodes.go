@@ -24,6 +24,8 @@ const (
 type nodeStates struct {
 	// readiness leaves out the nodes that are ready.
 	readiness map[*v1.Node]readiness
+	// groupsNotReady are those of the last View that have such a node.
+	groupsNotReady map[*givenGroup]bool
 	// schedulable counts the nodes that are ready and not cordoned.
 	schedulable, unready int
 	// kept are the nodes that upcoming ones do not replace.
@@ -37,13 +39,20 @@ func (v *View) judgeNodes() {
 
 	c := &v.nodes
 	c.readiness = map[*v1.Node]readiness{}
+	c.groupsNotReady = map[*givenGroup]bool{}
 	for _, n := range v.known.list {
-		switch {
-		case n == nil:
-		case n.usable && (len(awaiting) == 0 || !awaiting.Has(n.object.Name)):
+		if n == nil {
+			continue
+		}
+		if n.usable && (len(awaiting) == 0 || !awaiting.Has(n.object.Name)) {
 			if !n.cordoned {
 				c.schedulable++
 			}
+			continue
+		}
+
+		c.groupsNotReady[n.group] = true
+		switch {
 		case kube.Suspended(n.object) && v.release.Has(releases.SuspendedNodes):
 			c.readiness[n.object] = suspended
 		case v.isNew(n.object):

@@ -59,9 +59,10 @@ type builtTemplate struct {
 	// RealNode is the node that arrives, if that is not a copy of Template. It plays no part in a decision.
 	RealNode *scheduler.Template
 
-	origin  templateOrigin
-	charges *nodeCharges
-	memo    answerMemo
+	origin   templateOrigin
+	charges  *nodeCharges
+	capacity usage
+	memo     answerMemo
 }
 
 // templateOrigin is all that a builtTemplate depends on, and that can change.
@@ -72,18 +73,18 @@ type templateOrigin struct {
 	generation         int
 }
 
-func (a *Autoscaler) findTemplate(group *givenGroup) {
+// findTemplate takes the group as the last View had it, or nil.
+func (a *Autoscaler) findTemplate(group, last *givenGroup) {
 	origin := templateOrigin{source: group.TemplateSource, declared: group.Info.Template, realNode: group.Info.RealNode, generation: a.cache.Generation()}
 	if group.TemplateNode != "" {
 		origin.member = a.known.byName[group.TemplateNode]
 	}
-	if known := a.templates[group.ID]; known != nil && known.origin == origin {
-		group.builtTemplate = known
+	if last != nil && last.origin == origin {
+		group.builtTemplate = last.builtTemplate
 		return
 	}
 
 	group.builtTemplate = &builtTemplate{origin: origin}
-	a.templates[group.ID] = group.builtTemplate
 	if origin.member != nil {
 		group.Template = a.copyMember(group, origin.member.object)
 	} else if group.TemplateSource == TemplateDeclared {
@@ -95,6 +96,7 @@ func (a *Autoscaler) findTemplate(group *givenGroup) {
 	group.RealNode = a.realNode(group)
 	if group.Template != nil {
 		group.charges = a.chargesOf(group.Template.Node)
+		group.capacity.add(group.Template.Node.Status.Capacity, 1)
 	}
 }
 

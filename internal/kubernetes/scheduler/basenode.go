@@ -27,10 +27,12 @@ type baseNode struct {
 	deviceState deviceState
 }
 
-// describe works out what goes with a node's object, but for its free resources.
+// describe works out the view and the shape of a node that lacks them.
 func (c *Cache) describe(n *baseNode) {
-	n.info = c.lazyNodeInfo(n.object, n.pods)
-	if c.fast {
+	if n.info == nil {
+		n.info = c.lazyNodeInfo(n.object, n.pods)
+	}
+	if n.shape == nil && c.fast {
 		n.shape = c.shapeOf(n.object)
 	}
 }
@@ -38,7 +40,8 @@ func (c *Cache) describe(n *baseNode) {
 // setObject gives a node its first object, or another.
 func (c *Cache) setObject(n *baseNode, object *v1.Node) {
 	n.object = object
-	c.describe(n)
+	n.info = nil
+	n.shape = nil
 	if c.fast {
 		n.measure()
 	}

@@ -114,6 +114,7 @@ func (s *bindState) nodeArrived(object *v1.Node) bool {
 	}
 	n := &baseNode{}
 	s.cache.setObject(n, object)
+	s.cache.describe(n)
 	s.addNode(n)
 	s.versions = append(s.versions, 0)
 	s.hashes = append(s.hashes, hashOf(object.Name))

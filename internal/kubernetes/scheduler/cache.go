@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
@@ -41,15 +40,18 @@ type Cache struct {
 	// existing are in the cluster's order. nodesByName also has those that only a pod names.
 	existing    []*baseNode
 	nodesByName map[string]*baseNode
-	pods        podIndexes
-	devices     *deviceCatalog
+	// unmeasured means that their free resources are yet to be worked out.
+	unmeasured bool
+	pods       podIndexes
+	newClaims  newClaims
+	devices    *deviceCatalog
 	// start is that of the newest snapshot. It is nil once the Cache has followed a change to a node or a pod.
 	start *start
 	// generation grows with each change that can alter any verdict.
 	generation int
 
-	// podInfos has a *framework.PodInfo for each fingerprint.Containers, and claimContents the fingerprint of each new volume claim.
-	podInfos, claimContents sync.Map
+	// podInfos has a *framework.PodInfo for each fingerprint.Containers.
+	podInfos sync.Map
 
 	// mu guards the rest. What it hands out is read-only, or has a lock of its own.
 	mu          sync.Mutex
@@ -85,10 +87,8 @@ func (s *Scheduler) NewCache(ctx context.Context, state *cluster.State, options 
 			c.groups.addTermsOf(pod, n)
 		}
 	}
-	for _, n := range c.existing {
-		c.describe(n)
-	}
-	return c, c.measure(ctx)
+	c.unmeasured = c.fast
+	return c, ctx.Err()
 }
 
 // NewSnapshot is for a cluster that does not change. Pending pods are left out.
@@ -141,18 +141,16 @@ func (c *Cache) nodeUnder(pod *v1.Pod) *baseNode {
 	return c.nodeNamed(name)
 }
 
-func (c *Cache) measure(ctx context.Context) error {
-	if !c.fast {
-		return ctx.Err()
-	}
-	var group errgroup.Group
+// measure waits for the first snapshot, so that the caller can do other work beside it.
+func (c *Cache) measure() {
+	var workers sync.WaitGroup
 	for chunk := range slices.Chunk(c.existing, len(c.existing)/runtime.GOMAXPROCS(0)+1) {
-		group.Go(func() error {
+		workers.Go(func() {
 			for _, n := range chunk {
 				n.measure()
 			}
-			return ctx.Err()
 		})
 	}
-	return group.Wait()
+	workers.Wait()
+	c.unmeasured = false
 }

@@ -7,6 +7,7 @@ import (
 	resourceapi "k8s.io/api/resource/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // Follow takes in the cluster's changes since the last call. Earlier snapshots can then no longer be used.
@@ -47,6 +48,10 @@ func (c *Cache) followObjects() {
 				c.devices.setClass(object)
 				c.forgetClasses()
 			}
+		case *v1.PersistentVolumeClaim:
+			c.newClaims.update(c.cluster, kube.NameOf(object))
+		case *v1.PersistentVolume:
+			c.newClaims.volumeChanged(c.cluster, change)
 		case *v1.Namespace:
 			c.groups.namespaces[object.Name] = object.Labels
 			c.forgetClasses()
@@ -114,7 +119,7 @@ func (c *Cache) chargeNode(n *baseNode, pod *v1.Pod, pods int) {
 	if n.object == nil {
 		return
 	}
-	n.info = c.lazyNodeInfo(n.object, n.pods)
+	n.info = nil
 	if c.fast {
 		n.charge(pod, pods)
 	}

@@ -54,11 +54,7 @@ func (s *Scheduler) EstimateInHost(ctx context.Context, request HostRequest) (no
 		return 0, nil, ErrNeedsHost
 	}
 	cache := s.hostCache(existing)
-	if slices.ContainsFunc(samples, spreadsOverHosts) { // No other pods are ever packed on an existing node.
-		if err := cache.measure(ctx); err != nil {
-			return 0, nil, err
-		}
-	}
+	cache.unmeasured = slices.ContainsFunc(samples, spreadsOverHosts) // No other pods are ever packed on an existing node.
 	estimate, err := cache.Snapshot(nil).Estimate(ctx, template, groups, request.MayAddNode)
 	if err != nil {
 		return 0, nil, err
@@ -109,14 +105,13 @@ func (s *Scheduler) CheckInHost(ctx context.Context, nodes fwk.NodeInfoLister, t
 	return rows, nil
 }
 
-// hostCache leaves the nodes with no free resources, until they are measured.
+// hostCache leaves the nodes with no free resources, unless the caller marks them as unmeasured.
 func (s *Scheduler) hostCache(existing []*baseNode) *Cache {
 	c := s.emptyCache(cluster.New(kube.Cluster{}), CacheOptions{})
 	c.existing = existing
 	c.nodesByName = make(map[string]*baseNode, len(existing))
 	for _, n := range existing {
 		c.nodesByName[n.object.Name] = n
-		c.describe(n)
 		for _, pod := range n.pods {
 			c.groups.addTermsOf(pod, n)
 		}

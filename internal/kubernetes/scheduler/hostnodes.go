@@ -28,9 +28,7 @@ func (s *Scheduler) UnschedulableInHost(ctx context.Context, nodes fwk.NodeInfoL
 		return nil, pods, err
 	}
 	cache := s.hostCache(existing)
-	if err := cache.measure(ctx); err != nil {
-		return nil, pods, err
-	}
+	cache.unmeasured = true
 	found, err := cache.Snapshot(nil).unschedulable(ctx, equivalence.BuildPodGroups(pods))
 	if err != nil {
 		return nil, pods, err

@@ -17,6 +17,10 @@ type start struct {
 // Earlier snapshots can no longer be used.
 func (c *Cache) Snapshot(hidden map[string]bool) *Snapshot {
 	c.Follow()
+	if c.unmeasured {
+		c.measure()
+	}
+
 	next := &start{nodes: make([]*baseNode, 0, len(c.existing))}
 	unchanged := 0
 	for _, n := range c.existing {
@@ -24,6 +28,7 @@ func (c *Cache) Snapshot(hidden map[string]bool) *Snapshot {
 			n.index = absent
 			continue
 		}
+		c.describe(n)
 		index := len(next.nodes)
 		if unchanged == index && n.index == index && !n.reopened {
 			unchanged++

@@ -7,34 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/component-helpers/storage/ephemeral"
 
-	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
-
-// newClaim is nil unless a claim of this name has no volume yet. It leaves out
-// those that a volume names, and those that one pod can take from another.
-func (c *Cache) newClaim(name types.NamespacedName) *v1.PersistentVolumeClaim {
-	claim := c.cluster.PersistentVolumeClaims.Get(name)
-	if claim == nil || claim.Spec.VolumeName != "" || claim.DeletionTimestamp != nil {
-		return nil
-	}
-	if slices.Contains(claim.Spec.AccessModes, v1.ReadWriteOncePod) || len(c.cluster.VolumesFor(name)) > 0 {
-		return nil
-	}
-	return claim
-}
-
-// contentOf is what the plugins read of a new claim, which does not include its name.
-func (c *Cache) contentOf(claim *v1.PersistentVolumeClaim) []byte {
-	if known, found := c.claimContents.Load(claim); found {
-		return known.([]byte)
-	}
-	content := fingerprint.Message(nil, &claim.Spec)
-	content = fingerprint.String(content, string(claim.Status.Phase))
-	content = fingerprint.Labels(content, claim.Annotations, "")
-	c.claimContents.Store(claim, content)
-	return content
-}
 
 // appendNewClaims fingerprints a pod's volumes. It fails unless each is a new claim of its own.
 func (c *Cache) appendNewClaims(key []byte, pod *v1.Pod) ([]byte, bool) {
@@ -44,12 +18,12 @@ func (c *Cache) appendNewClaims(key []byte, pod *v1.Pod) ([]byte, bool) {
 		if !kube.AffectsScheduling(volume) {
 			continue
 		}
-		claim := c.newClaim(types.NamespacedName{Namespace: pod.Namespace, Name: kube.ClaimName(pod, volume)})
-		if claim == nil || slices.Contains(seen, claim) || volume.Ephemeral != nil && ephemeral.VolumeIsForPod(pod, claim) != nil {
+		claim := c.newClaims.get(c.cluster, types.NamespacedName{Namespace: pod.Namespace, Name: kube.ClaimName(pod, volume)})
+		if claim.object == nil || slices.Contains(seen, claim.object) || volume.Ephemeral != nil && ephemeral.VolumeIsForPod(pod, claim.object) != nil {
 			return key, false
 		}
-		key = append(key, c.contentOf(claim)...)
-		seen = append(seen, claim)
+		key = append(key, claim.content...)
+		seen = append(seen, claim.object)
 	}
 	return key, true
 }
