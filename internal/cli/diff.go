@@ -101,7 +101,7 @@ func (d *diffCommand) run(ctx context.Context, paths []string) error {
 }
 
 // simulate runs one side. before is nil for the first.
-func (d *diffCommand) simulate(ctx context.Context, store *objects.Store, paths []string, args []flags.Arg, before *run.Prepared) (*run.Simulation, error) {
+func (d *diffCommand) simulate(ctx context.Context, store *objects.Store, paths []string, args []flags.Arg, before *run.Prepared) (*run.Finished, error) {
 	if err := d.input.overlay(ctx, store, paths); err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (d *diffCommand) simulate(ctx context.Context, store *objects.Store, paths 
 	return loaded.Simulate(ctx)
 }
 
-func (d *diffCommand) compare(ctx context.Context, before, after *run.Simulation, gates verdict.Gates) (*report.Diff, error) {
+func (d *diffCommand) compare(ctx context.Context, before, after *run.Finished, gates verdict.Gates) (*report.Diff, error) {
 	defer d.streams.startProgress("comparing").stop()
 	status, err := verdict.OfChange(ctx, before.Run, after.Run, gates)
 	if err != nil {

@@ -87,18 +87,11 @@ func (s *simulateCommand) run(ctx context.Context, paths []string) error {
 
 func (s *simulateCommand) simulate(ctx context.Context, loaded *run.Prepared, gates verdict.Gates, loadTime time.Duration) (*report.Document, error) {
 	defer s.streams.startProgress("simulating").stop()
-	started := time.Now()
-	simulation, err := loaded.Simulate(ctx)
-	if err != nil {
-		return nil, err
-	}
-	status, err := verdict.Of(ctx, simulation.Run, gates)
-	if err != nil {
-		return nil, err
-	}
-	simulateTime := time.Since(started)
 	// The other formats work out only the details that they show.
-	outcome, err := simulation.Outcome(ctx, status, result.Extras{Details: s.output.format == "json" || s.output.format == "yaml", Fixes: true, Findings: true})
+	extras := result.Extras{Details: s.output.format == "json" || s.output.format == "yaml", Fixes: true, Findings: true}
+	started := time.Now()
+	var simulateTime time.Duration
+	outcome, err := loaded.GatedOutcome(ctx, gates, extras, func() { simulateTime = time.Since(started) })
 	if err != nil {
 		return nil, err
 	}

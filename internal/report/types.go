@@ -56,7 +56,7 @@ type TypeRun struct {
 func CompareTypes(ctx context.Context, prepared *run.Prepared, patterns []string, group string) (*TypeComparison, error) {
 	c := &TypeComparison{Kind: "InstanceTypeComparison", Incomplete: prepared.Diagnostics.Incomplete(), prepared: prepared, names: prepared.Found.ShortNames()}
 	var err error
-	c.TypeSearch, err = prepared.CompareTypes(ctx, patterns, group, func(name string, groups []string, s *run.Simulation) error {
+	c.TypeSearch, err = prepared.CompareTypes(ctx, patterns, group, func(name string, groups []string, s *run.Finished) error {
 		own := c.describe(name, groups, s)
 		if name != "" {
 			c.InstanceTypes = append(c.InstanceTypes, own)
@@ -85,7 +85,7 @@ func (r TypeRun) price() []float64 {
 	return []float64{0, r.ClusterCost.HourlyAtLeast}
 }
 
-func (c *TypeComparison) describe(name string, groups []string, s *run.Simulation) TypeRun {
+func (c *TypeComparison) describe(name string, groups []string, s *run.Finished) TypeRun {
 	h := s.History
 	cost := s.Cost()
 	r := TypeRun{

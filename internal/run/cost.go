@@ -32,7 +32,7 @@ type Cost struct {
 }
 
 // Cost prices each node by its group's own price, or else by its labels.
-func (s *Simulation) Cost() *ClusterCost {
+func (s *Finished) Cost() *ClusterCost {
 	found := s.Prepared.Found
 	last := s.History.Last
 	sources := map[string]bool{}

@@ -33,7 +33,7 @@ type likePods struct {
 	affinity nodeaffinity.RequiredNodeAffinity
 }
 
-func demandOn(s *Simulation, groups []*nodegroups.Group) *demand {
+func demandOn(s *Finished, groups []*nodegroups.Group) *demand {
 	h := s.History
 	byNode := map[string]*nodegroups.Group{}
 	pods := map[*nodegroups.Group][]*v1.Pod{}
@@ -160,7 +160,7 @@ func (l likePods) fit(node *v1.Node) bool {
 }
 
 // costIn is what the groups cost at the end of a run that placed all the pods that it could have.
-func (d *demand) costIn(s *Simulation) (cost float64) {
+func (d *demand) costIn(s *Finished) (cost float64) {
 	if s.History.StuckPods() > d.leftOut || len(s.History.Problems) > 0 || len(s.History.Unpriced) > 0 {
 		return never
 	}

@@ -6,32 +6,25 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/input/scenario"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
-// Prepared is a scenario whose queued Jobs have their verdicts and their pods.
+// Prepared is a scenario whose queued Jobs have their verdicts, and whose workloads have their first pods.
 type Prepared struct {
 	scenario.Scenario
+	// Source has the controllers, whose first step is in Input.Cluster.
+	Source timeline.Source
 	queues *queueing.Admission
 	// oldPrices are those of the nodes that a change of type replaces.
 	oldPrices map[string]*instances.Price
-}
-
-// Workloads is what the timeline needs beside the input.
-func (p *Prepared) Workloads() timeline.Workloads {
-	source := p.Source
-	source.Pods = slices.Clone(p.Input.Cluster.Pods)
-	source.Diagnostics = p.Diagnostics
-	source.QueuedJobs = p.queues.Competing
-	return timeline.NewWorkloads(source)
 }
 
 // Prepare leaves the store as it is. The command line wins over the input's flags.
@@ -40,9 +33,10 @@ func Prepare(ctx context.Context, store *objects.Store, commandLine []flags.Arg)
 		return nil, errors.New("the input holds nothing to simulate: no nodes, pods, workloads or node groups")
 	}
 	// A ProvisioningRequest that fails for good gives its Job's quota back, and then the queues decide afresh.
-	for failed := map[string]provisioning.Answer{}; ; {
+	failed := map[string]provisioning.Answer{}
+	for {
 		known := len(failed)
-		p, err := admit(ctx, store, commandLine, failed)
+		p, err := prepareOnce(ctx, store, commandLine, failed)
 		if err == nil && p.queues.AwaitsCapacity() {
 			err = p.startProvisionedJobs(ctx, failed)
 		}
@@ -52,26 +46,54 @@ func Prepare(ctx context.Context, store *objects.Store, commandLine []flags.Arg)
 	}
 }
 
-func admit(ctx context.Context, store *objects.Store, commandLine []flags.Arg, failed map[string]provisioning.Answer) (*Prepared, error) {
+// prepareOnce takes the ProvisioningRequests that are known to fail.
+func prepareOnce(ctx context.Context, store *objects.Store, commandLine []flags.Arg, failed map[string]provisioning.Answer) (*Prepared, error) {
+	// 1. The flags, which every later step reads.
 	p := &Prepared{}
 	if err := p.ReadSettings(ctx, store, commandLine); err != nil {
 		return nil, err
 	}
+
+	// 2. The queues decide which Jobs start.
+	if err := p.admitJobs(ctx, store, failed); err != nil {
+		return nil, err
+	}
+	admitted := p.queues.Store
+	p.readOpaque(admitted)
+	p.readReplicaFailures(admitted)
+
+	// 3. The controllers make pods. Their error waits, so that it is shown with that of the next step.
+	controllersErr := p.stepControllers(ctx, admitted)
+	p.Input.DaemonSets = controllers.DaemonSets(admitted, &p.Diagnostics)
+
+	// 4. The node groups, and what happens to them at the start.
+	groupsErr := p.ReadAutoscaling(admitted)
+	if groupsErr == nil {
+		groupsErr = p.readDisruptions()
+	}
+	if err := errors.Join(controllersErr, groupsErr); err != nil {
+		return nil, err
+	}
+	p.readZones()
+	p.warnOfNamespaceSelectors()
+
+	// 5. The pods of a Job that waits for capacity become its ProvisioningRequest.
+	p.Input.Cluster.Pods, p.Source.Requests = p.queues.TakeRequests(p.Input.Cluster.Pods)
+	return p, nil
+}
+
+func (p *Prepared) admitJobs(ctx context.Context, store *objects.Store, failed map[string]provisioning.Answer) error {
 	gates, err := queueing.ParseGates(p.KueueFeatureGates)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	options := queueing.Options{Gates: gates, ProvisioningRequests: p.Options.ProvisioningRequests, Now: p.Input.Now, Failed: failed}
 	p.queues, err = queueing.Admit(ctx, store, options, &p.Diagnostics)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	maps.Copy(p.PassedOver, p.queues.PassedOver)
-	if err := p.ReadCluster(ctx, p.queues.Store); err != nil {
-		return nil, err
-	}
-	p.Input.Cluster.Pods, p.Source.Requests = p.queues.TakeRequests(p.Input.Cluster.Pods)
-	return p, nil
+	return nil
 }
 
 // startProvisionedJobs makes pending the pods of the Jobs whose requests succeed, and notes the requests that fail for good.

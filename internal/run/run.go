@@ -15,8 +15,8 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
-// Simulation is a prepared scenario that has run.
-type Simulation struct {
+// Finished is a prepared scenario that has run.
+type Finished struct {
 	Prepared *Prepared
 	verdict.Run
 }
@@ -34,18 +34,18 @@ type Outcome struct {
 	// Findings are what the input shows and the decision does not.
 	Findings []finding.Finding `json:"findings,omitempty"`
 
-	Simulation *Simulation `json:"-"`
+	Simulation *Finished `json:"-"`
 }
 
 // Simulate may be called many times.
-func (p *Prepared) Simulate(ctx context.Context) (*Simulation, error) {
+func (p *Prepared) Simulate(ctx context.Context) (*Finished, error) {
 	history, err := p.run(ctx, p.Options)
 	if err != nil {
 		return nil, err
 	}
 	run, err := verdict.NewRun(ctx, history)
 	run.Again = p.run
-	return &Simulation{p, run}, err
+	return &Finished{p, run}, err
 }
 
 func (p *Prepared) run(ctx context.Context, options decision.Options) (*timeline.History, error) {
@@ -53,7 +53,7 @@ func (p *Prepared) run(ctx context.Context, options decision.Options) (*timeline
 }
 
 // Outcome puts the input's warnings before the simulation's.
-func (s *Simulation) Outcome(ctx context.Context, status verdict.Status, extras result.Extras) (_ *Outcome, err error) {
+func (s *Finished) Outcome(ctx context.Context, status verdict.Status, extras result.Extras) (_ *Outcome, err error) {
 	queues := s.Prepared.queues
 	history := s.History
 	o := &Outcome{
@@ -78,15 +78,21 @@ func (s *Simulation) Outcome(ctx context.Context, status verdict.Status, extras 
 
 // Outcome simulates, and judges without a gate.
 func (p *Prepared) Outcome(ctx context.Context, extras result.Extras) (*Outcome, error) {
-	simulation, err := p.Simulate(ctx)
+	return p.GatedOutcome(ctx, verdict.Gates{}, extras, func() {})
+}
+
+// GatedOutcome simulates, judges and explains. It calls judged before it explains, for a caller that takes the time.
+func (p *Prepared) GatedOutcome(ctx context.Context, gates verdict.Gates, extras result.Extras, judged func()) (*Outcome, error) {
+	finished, err := p.Simulate(ctx)
 	if err != nil {
 		return nil, err
 	}
-	status, err := verdict.Of(ctx, simulation.Run, verdict.Gates{})
+	status, err := verdict.Of(ctx, finished.Run, gates)
 	if err != nil {
 		return nil, err
 	}
-	return simulation.Outcome(ctx, status, extras)
+	judged()
+	return finished.Outcome(ctx, status, extras)
 }
 
 // Compare runs the configured expander, and then each other built-in one, until the cluster is at rest.

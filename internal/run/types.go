@@ -36,7 +36,7 @@ type TypeSearch struct {
 }
 
 // TypeRan is told of each run, so that none has to be kept.
-type TypeRan func(instanceType string, groups []string, s *Simulation) error
+type TypeRan func(instanceType string, groups []string, s *Finished) error
 
 // CompareTypes runs the input until it is at rest: first as it is, with an empty name, and then with each type in one group, or in all.
 // A type that is named always runs. Of those that fit a pattern, only the promising ones do.
@@ -148,8 +148,8 @@ func (p *Prepared) typesMatching(patterns []string, group *nodegroups.Group) (na
 	return slices.DeleteFunc(named, repeated), slices.DeleteFunc(matched, repeated), nil
 }
 
-func (p *Prepared) simulateTypes(ctx context.Context, groups []*nodegroups.Group, names []string) ([]*Simulation, error) {
-	simulations := make([]*Simulation, len(names))
+func (p *Prepared) simulateTypes(ctx context.Context, groups []*nodegroups.Group, names []string) ([]*Finished, error) {
+	simulations := make([]*Finished, len(names))
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(p.Options.Workers)
 	for i, name := range names {

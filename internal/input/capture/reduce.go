@@ -15,6 +15,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/input/scenario"
 	"github.com/scaleupsim/scaleupsim/internal/input/shareable"
+	"github.com/scaleupsim/scaleupsim/internal/run"
 )
 
 type reducer struct {
@@ -29,7 +30,7 @@ func (r *reducer) reduce(entry *objects.Entry) (any, error) {
 	if file, is := entry.Object.(*cloudfiles.File); is { // Its type is the list of what may leave.
 		return file.Shareable(r.undiscovered), nil
 	}
-	if scenario.IsOpaque(r.store, entry) {
+	if run.IsOpaque(r.store, entry) {
 		return stubOf(entry)
 	}
 	fields := fieldsOf(entry)

@@ -15,7 +15,6 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
-	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
 // Settings is what the flags say.
@@ -43,7 +42,7 @@ type Settings struct {
 	KueueFeatureGates []string
 
 	WhatIf      controllers.WhatIf
-	Disruptions timeline.Disruptions
+	Disruptions Disruptions
 }
 
 // GroupBounds is a node group's id and its limits.

@@ -11,6 +11,13 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 )
 
+// Disruptions are what the what-if flags do to the nodes at the start.
+type Disruptions struct {
+	LoseNodes, Drain []labels.Selector
+	// OutOfStock holds the names of node groups or pools, as they were given.
+	OutOfStock []string
+}
+
 // whatIfFlags are those that take a value. --cronjobs is the other.
 var whatIfFlags = []whatIfFlag{
 	{"scale", "what if a workload had other replicas, as `KIND/[NAMESPACE/]NAME=N`; repeatable", (*Settings).addScale},

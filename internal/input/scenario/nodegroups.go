@@ -18,7 +18,6 @@ func (s *Scenario) readNodeGroups(store *objects.Store) error {
 	s.Found = found
 	s.Diagnostics.Add(diagnostics...)
 	s.Unrepeatable.Add(diagnostics.Where(func(kind *diag.Kind) bool { return kind == diag.InputCutShort })...)
-	s.Source.Zones = map[string][]string{}
 	s.Input.NodeGroupInfos = map[string]decision.NodeGroupInfo{}
 	nodes := len(s.Input.Cluster.Nodes)
 	for _, group := range found.Groups {
@@ -37,23 +36,6 @@ func (s *Scenario) readNodeGroups(store *objects.Store) error {
 		}
 		s.Input.NodeGroups = append(s.Input.NodeGroups, decision.NewNodeGroup(group.ID, group.MinSize, group.MaxSize, target))
 		s.Input.NodeGroupInfos[group.ID] = info
-		s.Source.Zones[group.ID] = group.Zones()
 	}
-	return s.findOutOfStock()
-}
-
-// findOutOfStock turns the names that --out-of-stock gives into ids.
-func (s *Scenario) findOutOfStock() error {
-	var ids []string
-	for _, name := range s.Disruptions.OutOfStock {
-		groups, err := s.Found.Named(name)
-		if err != nil {
-			return fmt.Errorf("--out-of-stock: %w", err)
-		}
-		for _, group := range groups {
-			ids = append(ids, group.ID)
-		}
-	}
-	s.Source.OutOfStock = ids
 	return nil
 }

@@ -5,8 +5,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/input/scenario"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 )
@@ -17,7 +19,8 @@ func load(t *testing.T, commandLine []flags.Arg, documents ...string) (*scenario
 	if err := s.ReadSettings(t.Context(), store, commandLine); err != nil {
 		return nil, err
 	}
-	return s, s.ReadCluster(t.Context(), store)
+	s.Input.Cluster.Nodes = objects.All[*v1.Node](store)
+	return s, s.ReadAutoscaling(store)
 }
 
 func TestTheCommandLineWinsOverTheInput(t *testing.T) {

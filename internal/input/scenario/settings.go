@@ -109,7 +109,7 @@ func (s *Scenario) readSchedulerConfig(ctx context.Context) error {
 	if err := validation.ValidateKubeSchedulerConfiguration(configuration); err != nil {
 		return err
 	}
-	s.Source.SchedulerName = configuration.Profiles[0].SchedulerName // A valid configuration has a profile.
+	s.SchedulerName = configuration.Profiles[0].SchedulerName // A valid configuration has a profile.
 	s.Options.Scheduler, err = scheduler.New(ctx, scheduler.Options{Config: configuration})
 	return err
 }

@@ -1,4 +1,4 @@
-package scenario
+package run
 
 import (
 	"slices"
@@ -13,13 +13,13 @@ import (
 )
 
 // warnOfNamespaceSelectors doubts the pods on both ends of an affinity that picks namespaces by labels which the input lacks.
-func (s *Scenario) warnOfNamespaceSelectors() {
-	if s.Source.Controllers == nil || s.Source.Controllers.Describes("Namespace") {
+func (p *Prepared) warnOfNamespaceSelectors() {
+	if p.Source.Controllers.Describes("Namespace") {
 		return
 	}
 	workloads := sets.New[string]()
 	repelled := map[string]labels.Selector{}
-	for _, pod := range s.Input.Cluster.Pods {
+	for _, pod := range p.Input.Cluster.Pods {
 		if slices.ContainsFunc(kube.RequiredAffinity(&pod.Spec), readsNamespaceLabels) {
 			workloads.Insert(kube.Workload(pod))
 		}
@@ -32,14 +32,14 @@ func (s *Scenario) warnOfNamespaceSelectors() {
 		}
 	}
 	for _, selector := range repelled {
-		for _, pod := range s.Input.Cluster.Pods {
+		for _, pod := range p.Input.Cluster.Pods {
 			if selector.Matches(labels.Set(pod.Labels)) {
 				workloads.Insert(kube.Workload(pod))
 			}
 		}
 	}
 	for _, workload := range sets.List(workloads) {
-		s.Diagnostics.Add(diag.NamespacesNotDumped.New(diag.Workload(workload),
+		p.Diagnostics.Add(diag.NamespacesNotDumped.New(diag.Workload(workload),
 			"where %s may run depends on the labels of namespaces, and the input has no Namespaces; add namespaces to the dump", workload))
 	}
 }

@@ -1,4 +1,4 @@
-package scenario
+package run
 
 import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
@@ -8,15 +8,15 @@ import (
 
 // readOpaque doubts the objects that a manifest adds or alters, and that are neither simulated nor harmless.
 // The pods of the others are in the dump.
-func (s *Scenario) readOpaque(store *objects.Store) {
+func (p *Prepared) readOpaque(store *objects.Store) {
 	for _, entry := range store.Entries {
 		if !IsOpaque(store, entry) {
 			continue
 		}
 		object := objects.NewOpaque(entry)
-		s.Source.Opaque = append(s.Source.Opaque, object)
+		p.Source.Opaque = append(p.Source.Opaque, object)
 		if object.Changed() {
-			s.Diagnostics.Add(object.Doubt("new or changed"))
+			p.Diagnostics.Add(object.Doubt("new or changed"))
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package scenario
+package run
 
 import (
 	"cmp"
@@ -10,8 +10,8 @@ import (
 )
 
 // readReplicaFailures leaves out the messages, in which a webhook or the API server may quote a secret.
-func (s *Scenario) readReplicaFailures(store *objects.Store) {
-	s.Source.ReplicaFailures = map[string]string{}
+func (p *Prepared) readReplicaFailures(store *objects.Store) {
+	p.Source.ReplicaFailures = map[string]string{}
 	for _, entry := range store.Entries {
 		reason, failed := kube.ReplicaFailure(entry.Object)
 		if !failed {
@@ -22,6 +22,6 @@ func (s *Scenario) readReplicaFailures(store *objects.Store) {
 			name = owner.Name
 		}
 		workload := entry.Object.GetNamespace() + "/" + name
-		s.Source.ReplicaFailures[workload] = cmp.Or(reason, "no reason given")
+		p.Source.ReplicaFailures[workload] = cmp.Or(reason, "no reason given")
 	}
 }

@@ -1,0 +1,41 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
+)
+
+// Workloads is what the timeline needs beside the input.
+func (p *Prepared) Workloads() timeline.Workloads {
+	source := p.Source
+	source.Pods = slices.Clone(p.Input.Cluster.Pods)
+	source.Diagnostics = p.Diagnostics
+	source.QueuedJobs = p.queues.Competing
+	source.SchedulerName = p.SchedulerName
+	return timeline.NewWorkloads(source)
+}
+
+func (p *Prepared) readZones() {
+	p.Source.Zones = map[string][]string{}
+	for _, group := range p.Found.Groups {
+		p.Source.Zones[group.ID] = group.Zones()
+	}
+}
+
+// readDisruptions takes them from the flags, and turns the names that --out-of-stock gives into ids.
+func (p *Prepared) readDisruptions() error {
+	p.Source.LoseNodes = p.Disruptions.LoseNodes
+	p.Source.Drain = p.Disruptions.Drain
+	for _, name := range p.Disruptions.OutOfStock {
+		groups, err := p.Found.Named(name)
+		if err != nil {
+			return fmt.Errorf("--out-of-stock: %w", err)
+		}
+		for _, group := range groups {
+			p.Source.OutOfStock = append(p.Source.OutOfStock, group.ID)
+		}
+	}
+	return nil
+}
