@@ -11,7 +11,7 @@ import (
 )
 
 // converter writes YAML syntax trees as JSON, reading scalars as kubectl does.
-// It is faster than a library's conversion, and the tree keeps the line numbers.
+// No library's conversion does that and keeps the lines, the limit on aliases and the rule for repeated keys.
 type converter struct {
 	piece    *Piece
 	contents *Contents
@@ -153,7 +153,10 @@ func (c *converter) appendMapping(text []byte, members []member) []byte {
 	text = append(text, '{')
 	for _, m := range members {
 		c.budget -= len(m.key.Value)
-		text = append(c.appendValue(append(appendString(text, m.key.Value), ':'), m.value), ',')
+		text = appendString(text, m.key.Value)
+		text = append(text, ':')
+		text = c.appendValue(text, m.value)
+		text = append(text, ',')
 	}
 	return append(bytes.TrimSuffix(text, []byte(",")), '}')
 }
@@ -167,7 +170,8 @@ func (c *converter) appendValue(text []byte, node *yaml.Node) []byte {
 	case yaml.SequenceNode:
 		text = append(text, '[')
 		for _, item := range node.Content {
-			text = append(c.appendValue(text, item), ',')
+			text = c.appendValue(text, item)
+			text = append(text, ',')
 		}
 		return append(bytes.TrimSuffix(text, []byte(",")), ']')
 	default:
