@@ -141,6 +141,8 @@ func All[T metav1.Object](s *Store) []T {
 
 // add lays a freshly decoded object over the store.
 func (s *Store) add(entry *Entry) error {
+	migrate(entry)
+
 	object := entry.Object
 	if object.GetName() == "" {
 		entry.Unnamed = object.GetGenerateName() == ""

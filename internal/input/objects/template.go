@@ -22,10 +22,8 @@ import (
 
 const (
 	// DigestAnnotation stands, on a captured template, for the fields that the capture left out.
-	DigestAnnotation = apis.Group + "/template-digest"
-	// outdatedAnnotation marks an earlier revision's template in a capture that has no digests.
-	outdatedAnnotation = apis.Group + "/outdated"
-	imageDigestPrefix  = "digest-"
+	DigestAnnotation  = apis.Group + "/template-digest"
+	imageDigestPrefix = "digest-"
 )
 
 // TemplateOf is nil for an object that is not a workload.
@@ -72,8 +70,6 @@ func IsPartial(template *v1.PodTemplateSpec) bool {
 // A partial running template is compared as far as it goes.
 func SameTemplate(running, wanted *v1.PodTemplateSpec) bool {
 	switch {
-	case running.Annotations[outdatedAnnotation] != "":
-		return false
 	case IsPartial(running):
 		return ScheduleAlike(running, wanted)
 	case running.Annotations[DigestAnnotation] != "" || wanted.Annotations[DigestAnnotation] != "":

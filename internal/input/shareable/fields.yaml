@@ -26,7 +26,6 @@ parts:
     scaleupsim/applied-digest:
     scaleupsim/body-digest:
     scaleupsim/new:
-    scaleupsim/outdated:
     scaleupsim/template-digest:
 
     argocd.argoproj.io/hook:

@@ -15,7 +15,7 @@ import (
 const editedInDump = "differs from the running pods, which is taken for a webhook's work; to roll out an edited workload, " +
 	"leave the dump as it was and put it in a later file"
 
-// warnOfLostStrategy is for captures that have no digests, which have no strategies either.
+// warnOfLostStrategy is for a running workload that is given without images, and so may lack its strategy too.
 // Several revisions of a StatefulSet or DaemonSet are then as likely to be an OnDelete or a partition as a rollout.
 func (l *loader) warnOfLostStrategy(w *workload) {
 	consequence := "it rolls by the default strategy unless one is given"
