@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -19,7 +20,7 @@ func (d *Document) rangeWords() string {
 	if r.HourlyCost != nil {
 		parts = append(parts, span(*r.HourlyCost, money)+" an hour")
 	}
-	if d.flags.UntilStable {
+	if d.Simulation.History.End != timeline.AfterOneLoop {
 		parts = append(parts, span(r.Seconds, seconds))
 	}
 	parts = append(parts, countSpan(r.StuckPods, "stuck pod"))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -45,9 +46,9 @@ func (d *Document) passWords() string {
 	h := d.Simulation.History
 	text := "every pending pod gets a node"
 	switch {
-	case d.flags.UntilStable && h.Elapsed > 0:
+	case h.End != timeline.AfterOneLoop && h.Elapsed > 0:
 		text = "all pods run after " + duration(h.Elapsed)
-	case d.flags.UntilStable:
+	case h.End != timeline.AfterOneLoop:
 		text = "all pods run"
 	case d.PendingPods == 0:
 		text = "no pod is pending"

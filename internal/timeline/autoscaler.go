@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 )
 
 // runAutoscaler runs one loop, and adds it to the history.
@@ -44,7 +45,7 @@ func (s *Simulation) viewCluster(ctx context.Context) error {
 	}
 
 	autoscaler := s.autoscaler
-	if s.history.First == nil && s.options.UntilStable { // Explanations try pods on the first loop's cluster, so that must stay as it is.
+	if s.history.First == nil { // Explanations try pods on the first loop's cluster, so that must stay as it is.
 		autoscaler, err = decision.New(ctx, s.cluster.Fork(), &s.history.Input, *s.options)
 		if err != nil {
 			return err
@@ -72,6 +73,16 @@ func (s *Simulation) currentMoment() (decision.Moment, error) {
 		moment.NodeGroupInfos[g.given.ID] = g.currentInfo()
 	}
 	return moment, nil
+}
+
+// warnOfShortSalvo is for a single loop, after which the pods that the salvo left wait.
+func (s *Simulation) warnOfShortSalvo(context.Context) error {
+	if last := s.history.Last; last.SalvoCutShort {
+		id := last.Chosen.NodeGroup
+		s.history.Diagnostics.AddNew(diag.Simulated.New(diag.NodeGroup(id), "the salvo ends after the scale-up of %s, because its pods did not all find room "+
+			"when the autoscaler placed them on the new nodes; the next loop goes on", id))
+	}
+	return nil
 }
 
 func (s *Simulation) addLoop(scaleUps []decision.ScaleUp, options []decision.Option) {

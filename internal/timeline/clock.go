@@ -26,7 +26,7 @@ func (s *Simulation) scheduleNextTick(context.Context) error {
 	}
 	due := s.dueTimes(tooYoung)
 	if len(due) == 0 {
-		s.done = true
+		h.End = AtRest
 		return nil
 	}
 
@@ -39,7 +39,7 @@ func (s *Simulation) scheduleNextTick(context.Context) error {
 		return nil
 	}
 
-	s.done = true
+	h.End = OutOfTime
 	h.StillChanging = s.describeChange(tooYoung)
 	h.Diagnostics.Add(diag.NotAtRest.New(diag.Flag("max-simulated-time"),
 		"the cluster is not at rest after %s of simulated time (--max-simulated-time): %s", s.options.MaxSimulatedTime, h.StillChanging))

@@ -10,6 +10,7 @@ import (
 	"k8s.io/kubernetes/pkg/util/taints"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
@@ -29,9 +30,20 @@ type controlPlane struct {
 	lost []*v1.Pod
 }
 
-// startControlPlane takes the pods of the ProvisioningRequests whose Jobs start in this run.
-func (s *Simulation) startControlPlane(ctx context.Context, started []*v1.Pod) (err error) {
-	source := s.history.Source()
+// startControlPlane is for a run in which the cluster does not stay as the input has it.
+func (s *Simulation) startControlPlane(ctx context.Context) (err error) {
+	h := s.history
+	if s.start.IsZero() {
+		s.start = kube.Newest(h.Input.Cluster.Nodes, h.Input.Cluster.Pods)
+	}
+	if h.Workloads.detached {
+		h.Diagnostics.Add(diag.NotSimulated.New(diag.Subject{Kind: "Field", Name: "Input.Cluster.Pods"},
+			"pods were added to the scenario's input or removed from it, so its workloads' controllers do not act"))
+	}
+	s.names = newNodeNames(&h.Input.Cluster)
+	s.outdated = true
+
+	source := h.Source()
 	s.cluster.RemoveDeadPods()
 	s.dropNominations(source.Disruptions)
 	s.taintUnreadyNodes()
@@ -48,11 +60,18 @@ func (s *Simulation) startControlPlane(ctx context.Context, started []*v1.Pod) (
 		withheld = append(withheld, request.Pods...)
 	}
 	s.plane = &controlPlane{controllers: workloads.Start(s.cluster, withheld...), moved: map[types.NamespacedName]bool{}}
-	s.cluster.Add(kube.Cluster{Pods: started})
 
 	options := scheduler.BinderOptions{Engine: s.options.Engine, Seed: s.options.Seed, PodDisruptionBudgets: workloads.Budgets()}
 	s.plane.binder, err = s.options.Scheduler.NewBinder(ctx, s.cluster, options)
 	return err
+}
+
+// addStartedPods adds those of the Jobs whose ProvisioningRequests were met.
+func (s *Simulation) addStartedPods(context.Context) error {
+	for _, answer := range s.history.Answers {
+		s.cluster.Add(kube.Cluster{Pods: answer.Started})
+	}
+	return nil
 }
 
 // taintUnreadyNodes does the node controller's work on nodes that were written by hand, since the scheduler goes by taints alone.

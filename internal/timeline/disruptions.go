@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,20 +20,33 @@ type drain struct {
 	pods []*v1.Pod
 }
 
-func (s *Simulation) disrupt(d Disruptions) error {
+func (s *Simulation) disrupt(context.Context) error {
+	d := s.history.Source().Disruptions
 	nodes := s.history.Input.Cluster.Nodes
 	lost, lostErr := selectNodes("--lose-nodes", d.LoseNodes, nodes)
 	drained, drainErr := selectNodes("--drain", d.Drain, nodes)
 	if err := errors.Join(lostErr, drainErr, s.markOutOfStock(d.OutOfStock)); err != nil {
 		return err
 	}
-	for _, node := range nodes { // The autoscaler finishes the drains that it has begun.
-		if (d.Replace[node.Name] || s.options.UntilStable && kube.BeingRemoved(node)) && !slices.Contains(drained, node) {
+	for _, node := range nodes {
+		if d.Replace[node.Name] && !slices.Contains(drained, node) {
 			drained = append(drained, node)
 		}
 	}
 	s.loseNodes(lost, d.LoseNodes)
 	s.cordon(slices.DeleteFunc(drained, func(node *v1.Node) bool { return matchesAny(d.LoseNodes, node) }))
+	return nil
+}
+
+// resumeDrains finishes those that the autoscaler has begun.
+func (s *Simulation) resumeDrains(context.Context) error {
+	var begun []*v1.Node
+	for _, node := range s.history.Input.Cluster.Nodes {
+		if kube.BeingRemoved(node) && !s.history.Source().takes(node) {
+			begun = append(begun, node)
+		}
+	}
+	s.cordon(begun)
 	return nil
 }
 
@@ -71,7 +85,6 @@ func selectNodes(flag string, selectors []labels.Selector, nodes []*v1.Node) ([]
 	return slices.DeleteFunc(slices.Clone(nodes), func(node *v1.Node) bool { return !matchesAny(selectors, node) }), nil
 }
 
-// markOutOfStock puts a group in backoff at once for a single loop, which would otherwise never see it fail.
 func (s *Simulation) markOutOfStock(ids []string) error {
 	for _, id := range ids {
 		g := s.group(id)
@@ -80,7 +93,14 @@ func (s *Simulation) markOutOfStock(ids []string) error {
 		}
 		g.outOfStock = true
 		g.info.BackoffCode = "no stock (--out-of-stock)"
-		if !s.options.UntilStable {
+	}
+	return nil
+}
+
+// backOffAtOnce is for a single loop, which would otherwise never see an out-of-stock group fail.
+func (s *Simulation) backOffAtOnce(context.Context) error {
+	for _, g := range s.groups {
+		if g.outOfStock {
 			g.info.State = decision.StateBackoff
 		}
 	}

@@ -26,15 +26,8 @@ func (s *Simulation) finish(ctx context.Context) (_ *History, err error) {
 		h.NotCreated = s.plane.controllers.NotCreated()
 		h.Preempted = s.plane.preempted
 	}
-	if s.options.UntilStable {
-		s.accountBoundPods()
-	} else {
-		for _, answer := range h.Answers {
-			if len(answer.Started) > 0 {
-				h.Pods.Triggered = append(h.Pods.Triggered, answer.Outcomes.Triggered...)
-				h.Pods.Fit = append(h.Pods.Fit, answer.Outcomes.Fit...)
-			}
-		}
+	if err := s.take(ctx, s.plan.finish); err != nil {
+		return nil, err
 	}
 	for _, entry := range h.Pods.Unschedulable {
 		h.Unschedulable += len(entry.Pods)
@@ -47,10 +40,8 @@ func (s *Simulation) finish(ctx context.Context) (_ *History, err error) {
 	return h, s.findProblems(ctx)
 }
 
-// AtRest reports whether a run with UntilStable has ended because nothing more happens.
-func (s *Simulation) AtRest() bool {
-	return s.done && s.options.UntilStable && s.history.StillChanging == ""
-}
+// AtRest reports whether the run has ended because nothing more happens.
+func (s *Simulation) AtRest() bool { return s.history.End == AtRest }
 
 // Added counts the nodes asked for so far.
 func (s *Simulation) Added() (nodes int) {
@@ -63,7 +54,7 @@ func (s *Simulation) Added() (nodes int) {
 // Layout has the pods that the scheduler bound, as they were when pending. Short of rest, it also has the last loop's placements.
 func (s *Simulation) Layout() decision.Layout {
 	last := s.history.Last.Layout
-	if !s.options.UntilStable {
+	if s.history.End == AfterOneLoop {
 		return last
 	}
 	layout := decision.Layout{Nodes: slices.Clone(last.Nodes)}
@@ -101,7 +92,7 @@ func (s *Simulation) Layout() decision.Layout {
 }
 
 // accountBoundPods adds the pods that are no longer pending to the last loop's outcomes, and counts the nodes that got none.
-func (s *Simulation) accountBoundPods() {
+func (s *Simulation) accountBoundPods(context.Context) error {
 	h := s.history
 	if s.AtRest() {
 		h.IgnoredWithoutRoom = len(h.Last.Pending.Ignored[decision.IgnoredExpendable]) + len(h.Last.Pending.Ignored[decision.IgnoredOtherScheduler])
@@ -126,6 +117,19 @@ func (s *Simulation) accountBoundPods() {
 		delete(empty, h.Last.Nodes[node].Name)
 	}
 	h.EmptyNodes = len(empty)
+	return nil
+}
+
+// accountStartedPods adds to a single loop's outcomes those that the ProvisioningRequests had for their Jobs' pods.
+func (s *Simulation) accountStartedPods(context.Context) error {
+	h := s.history
+	for _, answer := range h.Answers {
+		if len(answer.Started) > 0 {
+			h.Pods.Triggered = append(h.Pods.Triggered, answer.Outcomes.Triggered...)
+			h.Pods.Fit = append(h.Pods.Fit, answer.Outcomes.Fit...)
+		}
+	}
+	return nil
 }
 
 // accountGrowth lists the groups in the order in which they first grew.

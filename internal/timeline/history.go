@@ -20,6 +20,7 @@ type History struct {
 	// Groups are as the input gave them.
 	Groups []*decision.Group
 
+	End         End
 	First, Last *decision.Record
 	// Loops are the decisions in which something grew, and Ticks those ticks in which anything happened.
 	Loops []Loop
@@ -41,6 +42,18 @@ type History struct {
 	// Worst is the run that leaves most undone, if that is more than this one does.
 	Worst *History
 }
+
+// End is why a run stopped.
+type End string
+
+const (
+	// AfterOneLoop means that no node arrived and no pod was bound.
+	AfterOneLoop End = "AfterOneLoop"
+	// AtRest means that nothing more would happen.
+	AtRest End = "AtRest"
+	// OutOfTime means that the limit of simulated time came first.
+	OutOfTime End = "OutOfTime"
+)
 
 // Totals is what a gate needs to know of a run.
 type Totals struct {

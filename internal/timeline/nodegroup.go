@@ -82,7 +82,7 @@ func (g *nodeGroup) currentInfo() decision.NodeGroupInfo {
 }
 
 // expectUpcomingNodes takes the nodes that are on their way at the start to have been asked for then.
-func (s *Simulation) expectUpcomingNodes() {
+func (s *Simulation) expectUpcomingNodes(context.Context) error {
 	for _, g := range s.groups {
 		if g.shape == nil || g.info.State == decision.StateBackoff {
 			continue
@@ -97,6 +97,7 @@ func (s *Simulation) expectUpcomingNodes() {
 			s.arrivals = append(s.arrivals, next)
 		}
 	}
+	return nil
 }
 
 func (s *Simulation) expectRequestedNodes(scaleUps []decision.ScaleUp, now time.Duration) {

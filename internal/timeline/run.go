@@ -87,11 +87,7 @@ func runOnce(ctx context.Context, input decision.Input, workloads Workloads, opt
 		s.history.Groups = served.First.Groups
 	}
 	for !s.Done() {
-		record, err := s.Tick(ctx)
-		if err == nil {
-			err = s.compareShapes(ctx, record)
-		}
-		if err != nil {
+		if err := s.take(ctx, slices.Concat(s.plan.tick, s.plan.review)); err != nil {
 			return nil, err
 		}
 	}

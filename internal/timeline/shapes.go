@@ -16,8 +16,9 @@ import (
 )
 
 // compareShapes warns where the autoscaler is misled by a template that differs from the node that arrives.
-func (s *Simulation) compareShapes(ctx context.Context, record *decision.Record) error {
-	if len(record.PodGroups) == 0 || record != s.history.First && len(record.ScaleUps) == 0 && !s.done {
+func (s *Simulation) compareShapes(ctx context.Context) error {
+	record := s.history.Last
+	if len(record.PodGroups) == 0 || record != s.history.First && len(record.ScaleUps) == 0 && !s.Done() {
 		return nil
 	}
 	for _, group := range record.Groups {
@@ -49,7 +50,7 @@ func (s *Simulation) compareShapes(ctx context.Context, record *decision.Record)
 			}
 		}
 	}
-	return s.compareNodeCounts(ctx, record)
+	return nil
 }
 
 // difference is the scheduler's objection, with the figures of the resources that it names.
@@ -65,9 +66,10 @@ func difference(group *decision.Group, pod *v1.Pod, rejection *scheduler.Rejecti
 }
 
 // compareNodeCounts is for a single loop, which does not see the nodes arrive and fill up too soon.
-func (s *Simulation) compareNodeCounts(ctx context.Context, record *decision.Record) error {
+func (s *Simulation) compareNodeCounts(ctx context.Context) error {
+	record := s.history.Last
 	winner := record.Winner()
-	if s.options.UntilStable || winner == nil || winner.Group.RealNode == nil {
+	if winner == nil || winner.Group.RealNode == nil {
 		return nil
 	}
 	_, triggered := record.Split(record.Pending.NonTriggering)

@@ -4,20 +4,16 @@ import (
 	"context"
 	"time"
 
-	v1 "k8s.io/api/core/v1"
-
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
-	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // Simulation is a run that its caller advances, and may drop at any point.
 type Simulation struct {
 	history *History
 	options *decision.Options
-	// steps make up each tick.
-	steps []step
+	plan    *plan
 	// cluster is what every step reads and changes.
 	cluster *cluster.State
 	// plane is nil in a run that leaves the cluster as it is.
@@ -39,7 +35,6 @@ type Simulation struct {
 	start time.Time
 	now   time.Duration
 	tick  Tick
-	done  bool
 	used  usage
 }
 
@@ -49,20 +44,11 @@ func Start(ctx context.Context, input decision.Input, workloads Workloads, optio
 		history: &History{Input: input, Workloads: workloads, Answers: workloads.answers, Totals: Totals{Seed: options.Seed}},
 		options: &options, state: decision.FirstState(options.Seed), start: input.Now, used: newUsage(&input, options.Runs),
 	}
+	s.plan = planFor(&options, workloads.source.Disruptions)
 	if err := s.readInput(ctx); err != nil {
 		return nil, err
 	}
-
-	switch {
-	case options.UntilStable:
-		s.steps = tickOverTime
-		return s, s.prepareChanges(ctx, workloads.startedPods())
-	case !workloads.source.empty():
-		s.steps = oneLoopAfterDisruptions
-		return s, s.prepareChanges(ctx, nil)
-	}
-	s.steps = oneLoop
-	return s, nil
+	return s, s.take(ctx, s.plan.start)
 }
 
 // readInput makes the cluster, and has the autoscaler say what its node groups are.
@@ -91,27 +77,5 @@ func (s *Simulation) readInput(ctx context.Context) (err error) {
 	return nil
 }
 
-// prepareChanges is for a run in which the cluster does not stay as the input has it.
-func (s *Simulation) prepareChanges(ctx context.Context, started []*v1.Pod) error {
-	h := s.history
-	if s.start.IsZero() {
-		s.start = kube.Newest(h.Input.Cluster.Nodes, h.Input.Cluster.Pods)
-	}
-	s.names = newNodeNames(&h.Input.Cluster)
-	s.outdated = true
-	if h.Workloads.detached {
-		h.Diagnostics.Add(diag.NotSimulated.New(diag.Subject{Kind: "Field", Name: "Input.Cluster.Pods"},
-			"pods were added to the scenario's input or removed from it, so its workloads' controllers do not act"))
-	}
-	if err := s.startControlPlane(ctx, started); err != nil {
-		return err
-	}
-	if err := s.disrupt(h.Source().Disruptions); err != nil {
-		return err
-	}
-	s.expectUpcomingNodes()
-	return nil
-}
-
 // Done reports whether the run has ended: after its one loop, at rest, or at the limit of simulated time.
-func (s *Simulation) Done() bool { return s.done }
+func (s *Simulation) Done() bool { return s.history.End != "" }

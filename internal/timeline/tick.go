@@ -6,40 +6,76 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 )
 
-// step is one part of a tick.
+// step is one part of a run.
 type step func(*Simulation, context.Context) error
 
-// tickOverTime is repeated until the cluster is at rest.
-var tickOverTime = []step{
-	(*Simulation).addDueNodes,
-	(*Simulation).settle,
-	(*Simulation).viewCluster,
-	(*Simulation).runAutoscaler,
-	(*Simulation).requestNodes,
-	(*Simulation).recordTick,
-	(*Simulation).scheduleNextTick,
+// plan is what a run does: once at its start, in each tick, and once at its end.
+type plan struct {
+	start, tick, finish []step
+	// review follows each tick of a run that is reported, and only warns.
+	review []step
 }
 
-// oneLoop is all of a run in which no node arrives and no pod is bound.
-var oneLoop = []step{
-	(*Simulation).runAutoscaler,
-	(*Simulation).stop,
+// overTime repeats its tick until the cluster is at rest.
+var overTime = plan{
+	start: []step{
+		(*Simulation).startControlPlane,
+		(*Simulation).addStartedPods,
+		(*Simulation).disrupt,
+		(*Simulation).resumeDrains,
+		(*Simulation).expectUpcomingNodes,
+	},
+	tick: []step{
+		(*Simulation).addDueNodes,
+		(*Simulation).settle,
+		(*Simulation).viewCluster,
+		(*Simulation).runAutoscaler,
+		(*Simulation).requestNodes,
+		(*Simulation).recordTick,
+		(*Simulation).scheduleNextTick,
+	},
+	review: []step{(*Simulation).compareShapes},
+	finish: []step{(*Simulation).accountBoundPods},
+}
+
+// oneLoop is a run in which no node arrives and no pod is bound.
+var oneLoop = plan{
+	tick:   []step{(*Simulation).runAutoscaler, (*Simulation).stop},
+	review: []step{(*Simulation).warnOfShortSalvo, (*Simulation).compareShapes, (*Simulation).compareNodeCounts},
+	finish: []step{(*Simulation).accountStartedPods},
 }
 
 // oneLoopAfterDisruptions lets drains and the controllers take one step first.
-var oneLoopAfterDisruptions = []step{
-	(*Simulation).actOnDisruptions,
-	(*Simulation).viewCluster,
-	(*Simulation).runAutoscaler,
-	(*Simulation).stop,
+var oneLoopAfterDisruptions = plan{
+	start:  []step{(*Simulation).startControlPlane, (*Simulation).disrupt, (*Simulation).backOffAtOnce},
+	tick:   []step{(*Simulation).actOnDisruptions, (*Simulation).viewCluster, (*Simulation).runAutoscaler, (*Simulation).stop},
+	review: oneLoop.review,
+	finish: oneLoop.finish,
+}
+
+func planFor(options *decision.Options, disruptions Disruptions) *plan {
+	switch {
+	case options.UntilStable:
+		return &overTime
+	case disruptions.empty():
+		return &oneLoop
+	}
+	return &oneLoopAfterDisruptions
+}
+
+func (s *Simulation) take(ctx context.Context, steps []step) error {
+	for _, step := range steps {
+		if err := step(s, ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Tick runs the next tick in which something can change, and returns its decision.
 func (s *Simulation) Tick(ctx context.Context) (*decision.Record, error) {
-	for _, step := range s.steps {
-		if err := step(s, ctx); err != nil {
-			return nil, err
-		}
+	if err := s.take(ctx, s.plan.tick); err != nil {
+		return nil, err
 	}
 	return s.history.Last, nil
 }
@@ -89,6 +125,6 @@ func (s *Simulation) requestNodes(context.Context) error {
 }
 
 func (s *Simulation) stop(context.Context) error {
-	s.done = true
+	s.history.End = AfterOneLoop
 	return nil
 }

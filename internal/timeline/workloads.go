@@ -111,12 +111,3 @@ func (w *Workloads) edited(pods []*v1.Pod) []*v1.Pod {
 	}
 	return pods
 }
-
-// startedPods are those of the Jobs whose ProvisioningRequests were met.
-func (w *Workloads) startedPods() []*v1.Pod {
-	var pods []*v1.Pod
-	for _, answer := range w.answers {
-		pods = append(pods, answer.Started...)
-	}
-	return pods
-}

@@ -84,10 +84,10 @@ func disagreements(h *timeline.History) (found []Finding) {
 	return found
 }
 
-// waitedForRoom names the pods that a run with UntilStable bound only after a node came or a pod was preempted.
+// waitedForRoom names the pods that a run over time bound only after a node came or a pod was preempted.
 func waitedForRoom(h *timeline.History) map[string]bool {
 	waited := map[string]bool{}
-	if h.First.Flags.UntilStable {
+	if h.End != timeline.AfterOneLoop {
 		for _, pod := range h.First.Pending.Queue {
 			waited[kube.Key(pod)] = true
 		}

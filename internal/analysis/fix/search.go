@@ -118,7 +118,7 @@ func (s *search) run(ctx context.Context, all []*stuckPods) error {
 func (s *search) tryWaiting(ctx context.Context, stuck *stuckPods) error {
 	spec := &stuck.pods[0].Spec
 	scaleUps := s.history.Last.FirstRound().ScaleUps
-	if len(scaleUps) == 0 || s.history.Last.Flags.UntilStable || stuck.reason == "" && !kube.HasHardSpread(spec) && len(kube.RequiredAffinity(spec)) == 0 {
+	if len(scaleUps) == 0 || s.history.End != timeline.AfterOneLoop || stuck.reason == "" && !kube.HasHardSpread(spec) && len(kube.RequiredAffinity(spec)) == 0 {
 		return nil
 	}
 	t, works, err := s.try(ctx, stuck, nil)

@@ -42,17 +42,17 @@ func New(ctx context.Context, h *timeline.History, status verdict.Status, extras
 		HourlyCost: h.HourlyCost, Rollouts: h.Rollouts, NotCreated: h.NotCreated, Problems: h.Problems, Range: rangeOf(h.Runs),
 	}
 	r.AutoscalerVersion = h.Last.Flags.AutoscalerVersion
-	untilStable := h.Last.Flags.UntilStable
+	overTime := h.End != timeline.AfterOneLoop
 	if h.Last.Flags.SalvoScaleUp {
 		r.Loops = orEmpty(h.Loops)
 	}
-	if len(h.Loops) > 0 && (untilStable || len(r.Loops) > 0 || len(r.Options) == 0) {
+	if len(h.Loops) > 0 && (overTime || len(r.Loops) > 0 || len(r.Options) == 0) {
 		r.Options = h.Loops[0].Options
 	}
 	for i, group := range h.Last.Groups {
 		r.NodeGroups = append(r.NodeGroups, statusOf(h.Groups[i], group))
 	}
-	if untilStable {
+	if overTime {
 		r.addTime(h)
 	}
 	if err := r.addPodsWithExtras(ctx, h, extras); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -112,7 +113,7 @@ func (q *inquiry) podsOnOwnNewNodes(d diag.Diagnostic) bearing {
 
 func (q *inquiry) podsOnUnseenNodes(d diag.Diagnostic) bearing {
 	switch {
-	case q.history.Last.Flags.UntilStable:
+	case q.history.End != timeline.AfterOneLoop:
 		return bearing{}
 	case len(d.Names(diag.NodeGroupKind)) > 0:
 		return q.podsOnOwnNewNodes(d)

@@ -37,7 +37,7 @@ func (g Gates) Given() bool { return len(g.all()) > 0 }
 
 // in has a limit judged alone in a single loop, whose stuck pods may yet get a node.
 func (g Gates) in(h *timeline.History) Gates {
-	if !g.picksFailures() && !h.Last.Flags.UntilStable {
+	if !g.picksFailures() && h.End == timeline.AfterOneLoop {
 		g.FailOn = append(slices.Clip(g.FailOn), FailOnNone)
 	}
 	return g

@@ -16,7 +16,7 @@ import (
 // examineSingleLoop names what only a run over time can decide.
 func (q *inquiry) examineSingleLoop() {
 	h := q.history
-	if h.Last.Flags.UntilStable {
+	if h.End != timeline.AfterOneLoop {
 		return
 	}
 	open := func(kind *diag.Kind, subject diag.Subject, what string) {

@@ -40,14 +40,12 @@ func stuckPodsOf(h *timeline.History) []stuckPods {
 		add(diag.Deferred, entry.Pods, nil)
 	}
 	for _, entry := range h.Pods.Ignored {
-		if isAtRest(h) && (entry.Reason == decision.IgnoredExpendable || entry.Reason == decision.IgnoredOtherScheduler) {
+		if h.End == timeline.AtRest && (entry.Reason == decision.IgnoredExpendable || entry.Reason == decision.IgnoredOtherScheduler) {
 			add(diag.NoRoom, entry.Pods, nil)
 		}
 	}
 	return all
 }
-
-func isAtRest(h *timeline.History) bool { return h.Last.Flags.UntilStable && h.StillChanging == "" }
 
 // judgeStuckPods makes a failure of each workload's stuck pods, unless a doubt may give them a node. It returns the workloads that fail.
 func (q *inquiry) judgeStuckPods(ctx context.Context) (sets.Set[string], error) {

@@ -52,6 +52,8 @@ type Record struct {
 	Withdrawn Withdrawal
 	// Deferred are the pods that fit the chosen group, and still got no node.
 	Deferred []Deferred
+	// SalvoCutShort means that a salvo ended because the chosen pods did not all find room on their new nodes.
+	SalvoCutShort bool
 
 	view *View
 	// first and earlier are set after the first scale-up of a salvo.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
-	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
@@ -58,11 +57,7 @@ func (l *loop) startNextRound(ctx context.Context) (bool, error) {
 	packed, left := r.splitPodGroups()
 	snapshot, nodes, err := r.Snapshot.WithNodes(ctx, templates, packed)
 	if snapshot == nil {
-		if !l.options.UntilStable {
-			id := r.Chosen.NodeGroup
-			r.Diagnostics.AddNew(diag.Simulated.New(diag.NodeGroup(id), "the salvo ends after the scale-up of %s, because its pods did not all find room "+
-				"when the autoscaler placed them on the new nodes; the next loop goes on", id))
-		}
+		r.SalvoCutShort = true
 		return false, err
 	}
 	l.recordGrowth()
