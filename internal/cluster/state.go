@@ -119,5 +119,5 @@ func (s *State) Objects() kube.Cluster {
 }
 
 // Listed counts the objects that have been handed out as parts of a whole list, by this State and its forks.
-// It must not grow with the length of a run.
+// Off the slow path, it does not grow with the length of a run.
 func (s *State) Listed() int { return int(s.listed.Load()) }

@@ -10,11 +10,11 @@ import (
 
 // runAutoscaler runs one loop, and adds it to the history.
 func (s *Simulation) runAutoscaler(ctx context.Context) error {
-	record, err := s.view.Decide(ctx, s.state)
+	record, err := s.view.Decide(ctx, s.loopState)
 	if err != nil {
 		return err
 	}
-	s.state = record.Next
+	s.loopState = record.Next
 	if err := s.chargeLoop(record, s.now); err != nil {
 		return err
 	}
@@ -30,28 +30,30 @@ func (s *Simulation) runAutoscaler(ctx context.Context) error {
 
 // viewCluster shows the autoscaler the cluster as it is now, unless the last view still holds.
 func (s *Simulation) viewCluster(ctx context.Context) error {
-	if !s.outdated && !s.tick.changedCluster() {
+	if !s.outdated && s.viewedAt == s.cluster.Version() && len(s.tick.Failed) == 0 {
 		return nil
 	}
 	moment, err := s.currentMoment()
 	if err != nil {
 		return err
 	}
-	s.state.Added = map[string]int{}
+	s.loopState.Added = map[string]int{}
 	for _, g := range s.groups {
 		if g.requested > 0 {
-			s.state.Added[g.given.ID] = g.requested
+			s.loopState.Added[g.given.ID] = g.requested
 		}
 	}
 
 	autoscaler := s.autoscaler
-	if s.history.First == nil { // Explanations try pods on the first loop's cluster, so that must stay as it is.
+	// After the run, explanations try pods on the cluster as the first loop saw it. So that loop gets a fork, which never changes.
+	if s.history.First == nil {
 		autoscaler, err = decision.New(ctx, s.cluster.Fork(), &s.history.Input, *s.options)
 		if err != nil {
 			return err
 		}
 	}
 	s.view, err = autoscaler.View(moment)
+	s.viewedAt = s.cluster.Version()
 	s.outdated = false
 	return err
 }

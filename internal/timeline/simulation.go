@@ -28,9 +28,10 @@ type Simulation struct {
 
 	autoscaler *decision.Autoscaler
 	// view is shared by loops until it is outdated or the cluster changes.
-	view     *decision.View
-	outdated bool
-	state    decision.State
+	view      *decision.View
+	viewedAt  int
+	outdated  bool
+	loopState decision.State
 	// start is the input's time, and now the time since then of the tick that runs or is next.
 	start time.Time
 	now   time.Duration
@@ -42,7 +43,7 @@ type Simulation struct {
 func Start(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*Simulation, error) {
 	s := &Simulation{
 		history: &History{Input: input, Workloads: workloads, Answers: workloads.answers, Totals: Totals{Seed: options.Seed}},
-		options: &options, state: decision.FirstState(options.Seed), start: input.Now, used: newUsage(&input, options.Runs),
+		options: &options, loopState: decision.FirstState(options.Seed), start: input.Now, used: newUsage(&input, options.Runs),
 	}
 	s.plan = planFor(&options, workloads.source.Disruptions)
 	if err := s.readInput(ctx); err != nil {
@@ -51,7 +52,7 @@ func Start(ctx context.Context, input decision.Input, workloads Workloads, optio
 	return s, s.take(ctx, s.plan.start)
 }
 
-// readInput makes the cluster, and has the autoscaler say what its node groups are.
+// readInput makes the cluster, and takes the autoscaler's first view of it, which says what the node groups are.
 func (s *Simulation) readInput(ctx context.Context) (err error) {
 	h := s.history
 	input := h.Input

@@ -26,7 +26,7 @@ var overTime = plan{
 		(*Simulation).expectUpcomingNodes,
 	},
 	tick: []step{
-		(*Simulation).addDueNodes,
+		(*Simulation).addDueNodesAndBind,
 		(*Simulation).settle,
 		(*Simulation).viewCluster,
 		(*Simulation).runAutoscaler,
@@ -38,7 +38,7 @@ var overTime = plan{
 	finish: []step{(*Simulation).accountBoundPods},
 }
 
-// oneLoop is a run in which no node arrives and no pod is bound.
+// oneLoop is a run in which no node arrives and no pod is bound. It decides on the view that Start took.
 var oneLoop = plan{
 	tick:   []step{(*Simulation).runAutoscaler, (*Simulation).stop},
 	review: []step{(*Simulation).warnOfShortSalvo, (*Simulation).compareShapes, (*Simulation).compareNodeCounts},
@@ -80,7 +80,7 @@ func (s *Simulation) Tick(ctx context.Context) (*decision.Record, error) {
 	return s.history.Last, nil
 }
 
-func (s *Simulation) addDueNodes(ctx context.Context) error {
+func (s *Simulation) addDueNodesAndBind(ctx context.Context) error {
 	return s.arrive(ctx, s.now)
 }
 

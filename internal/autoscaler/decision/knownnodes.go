@@ -18,7 +18,8 @@ type knownNodes struct {
 	removing int
 }
 
-// knownNode is what neither time nor the node's group changes. Another takes its place when a copy of the node would differ.
+// knownNode has the facts that depend on neither time nor the node's group.
+// It is made anew when the node, its devices or its DaemonSet pods change, which is how a template knows that it is stale.
 type knownNode struct {
 	object                     *v1.Node
 	position                   int
@@ -28,7 +29,7 @@ type knownNode struct {
 	group *givenGroup
 }
 
-// joins keeps a node that is listed in two groups from changing unnoticed by one of them.
+// joins notes the node's group. A node has room for only one, so any other group that lists it is read again in each View.
 func (n *knownNode) joins(group *givenGroup) {
 	if n.group != nil && n.group.ID != group.ID {
 		n.group.memberChanged = true

@@ -40,7 +40,7 @@ func (g *podGrouper) setOthers(others []*v1.PodSpec) {
 	g.others = others
 }
 
-// groupPending takes the part of the Queue that follows the injected pods, which have their groups.
+// groupPending adds the groups of the queued pods. The injected ones have theirs already.
 func (v *View) groupPending(queued []*waitingPod) {
 	g := &v.waiting.groups
 	if g.selected != nil {

@@ -43,7 +43,7 @@ type Binder struct {
 	// pending is by position in the cluster. unqueued has those that came since the last Bind.
 	pending  map[int]*pendingPod
 	unqueued []*pendingPod
-	// bindings numbers, by position, the pods that have got a node since the start, from above the position of any that had one.
+	// bindings has, by position, a number that is higher for a pod that was bound later. It is zero for the input's bound pods.
 	bindings     []int
 	bindingCount int
 	// victims has the pods as preemption sees them, once that has been needed.

@@ -158,9 +158,9 @@ func (b *Binder) classOfQueued(position int) *class {
 	return nil
 }
 
-// deviceClaimChanged is false if the claim now asks for something else, since queues are keyed by that.
+// deviceClaimChanged is false if a claim that waits for devices now asks for others, since queues are keyed by that.
 func (s *bindState) deviceClaimChanged(before, after *resourceapi.ResourceClaim) bool {
-	if before != nil && !reflect.DeepEqual(&before.Spec, &after.Spec) {
+	if before != nil && after.Status.Allocation == nil && !reflect.DeepEqual(&before.Spec, &after.Spec) {
 		return false
 	}
 	s.claimsChanged(kube.NameOf(after))

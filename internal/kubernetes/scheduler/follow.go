@@ -107,7 +107,8 @@ func (c *Cache) removePod(pod *v1.Pod) {
 	if n == nil {
 		return
 	}
-	n.pods = slices.DeleteFunc(n.pods, func(other *v1.Pod) bool { return other == pod })
+	at := slices.Index(n.pods, pod)
+	n.pods = slices.Delete(n.pods, at, at+1)
 	c.chargeNode(n, pod, -1)
 	c.pods.remove(pod)
 	c.groups.removeTermsOf(pod)

@@ -39,14 +39,13 @@ func TestACacheThatFollowsChangesEqualsANewOne(t *testing.T) {
 	}
 }
 
-func TestASnapshotRefusesToAnswerOnceItsCacheHasMovedOn(t *testing.T) {
+func TestASnapshotRefusesToAnswerOnceItsClusterHasChanged(t *testing.T) {
 	state := cluster.New(kube.Cluster{Nodes: nodes{node("a")}})
 	cache, err := newScheduler(t, scheduler.Options{}).NewCache(t.Context(), state, scheduler.CacheOptions{})
 	require.NoError(t, err)
 	snapshot := cache.Snapshot(nil)
 
 	state.Pods.Put(on("a", pod("web", "4", 0)))
-	cache.Follow()
 	_, err = snapshot.Rejections(t.Context(), pod("next", "1", 0))
 	require.EqualError(t, err, "a snapshot was used after its cluster had changed")
 }

@@ -96,19 +96,24 @@ func (x *podIndexes) nodesOf(selector labels.Selector, match func(*v1.Pod) bool)
 	return nodes
 }
 
-// fewest returns the pods that meet the most selective requirement, among those that name values.
+// fewest returns the pods that meet the most selective requirement, among those that need a label.
 func (x *podIndexes) fewest(requirements labels.Requirements) (fewest []podSet, found bool) {
 	least := 0
 	for _, requirement := range requirements {
-		if op := requirement.Operator(); op != selection.Equals && op != selection.In {
+		var sets []podSet
+		switch requirement.Operator() {
+		case selection.Equals, selection.In:
+			for value := range requirement.Values() {
+				sets = append(sets, x.withLabel(requirement.Key())[value])
+			}
+		case selection.Exists:
+			sets = slices.Collect(maps.Values(x.withLabel(requirement.Key())))
+		default:
 			continue
 		}
-		byValue := x.withLabel(requirement.Key())
-		var sets []podSet
 		count := 0
-		for value := range requirement.Values() {
-			sets = append(sets, byValue[value])
-			count += len(byValue[value])
+		for _, set := range sets {
+			count += len(set)
 		}
 		if !found || count < least {
 			fewest = sets

@@ -29,9 +29,9 @@ func (o order) compare(other order) int {
 // Under the reference engine each pod has its own.
 type podQueue struct {
 	pods []*pendingPod
-	// filter is nil if the framework decides; failedAt is then one more than the cluster's version at the last try.
-	filter   *queueFilter
-	failedAt int
+	// filter is nil if the framework decides; it then tries again from the cluster's version retryAt on.
+	filter  *queueFilter
+	retryAt int
 	// These say where in the queueSet it is; listed includes parked.
 	listed, watched, active bool
 }
@@ -78,7 +78,7 @@ func (s *bindState) pass(bindings []Binding) []Binding {
 		q.active = false
 		binding, bound := s.schedule(p)
 		if !bound {
-			q.failedAt = s.binder.seen + 1
+			q.retryAt = s.binder.seen + 1
 			set.watch(q)
 			continue
 		}
@@ -125,7 +125,7 @@ func (s *bindState) wake(q *podQueue, after *pendingPod) {
 	if q.active || len(q.pods) == 0 {
 		return
 	}
-	if q.filter == nil && q.failedAt > s.binder.seen || q.filter != nil && !s.mayBind(q.filter) {
+	if q.filter == nil && q.retryAt > s.binder.seen || q.filter != nil && !s.mayBind(q.filter) {
 		s.queues.watch(q)
 		return
 	}

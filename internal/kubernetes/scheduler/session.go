@@ -70,7 +70,7 @@ func (s *Snapshot) newSession() *session {
 
 // withRunner lends the session a framework for the length of the work.
 func (s *session) withRunner(ctx context.Context, work func(*session)) error {
-	if s.start != s.cache.start {
+	if s.start != s.cache.start || s.cache.objectsSeen != s.cache.cluster.Version() {
 		return errOutdated
 	}
 	r, err := s.cache.scheduler.borrow(s.cache.cluster)
