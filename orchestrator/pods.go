@@ -56,6 +56,8 @@ const (
 	DeferredClusterUnhealthy DeferReason = "ClusterUnhealthy"
 	// DeferredNoReadyNodes pods were not looked at, because scaling up from zero is off.
 	DeferredNoReadyNodes DeferReason = "NoReadyNodes"
+	// DeferredAutoscalerNotRunning pods were not looked at, because the autoscaler's own pod does not run.
+	DeferredAutoscalerNotRunning DeferReason = "AutoscalerNotRunning"
 	// DeferredNotBound pods get no node because the autoscaler sees room for them, where the scheduler does not.
 	DeferredNotBound DeferReason = "NotBound"
 )

@@ -89,8 +89,10 @@ const (
 	ProblemDaemonSetWithoutRoom ProblemKind = "DaemonSetWithoutRoom"
 	// ProblemDrainBlocked pods may not be evicted, because of a PodDisruptionBudget.
 	ProblemDrainBlocked ProblemKind = "DrainBlocked"
-	// ProblemPodsLost were preempted or on a lost or drained node, and nothing can replace them.
+	// ProblemPodsLost were preempted, evicted or on a lost node, and nothing can replace them.
 	ProblemPodsLost ProblemKind = "PodsLost"
+	// ProblemPodsStranded are on an unreachable node, and are not replaced while it exists.
+	ProblemPodsStranded ProblemKind = "PodsStranded"
 	// ProblemRequestWithoutRoom pods rely on a ProvisioningRequest, and still find no node.
 	ProblemRequestWithoutRoom ProblemKind = "RequestWithoutRoom"
 )

@@ -61,7 +61,7 @@ var (
 	SchedulerDisagrees = declare("SchedulerDisagrees", Doubt, Always, Nowhere)
 	// OtherScheduler is a pod that kube-scheduler's rules do not bind.
 	OtherScheduler = declare("OtherScheduler", Doubt, Always, Nowhere)
-	// NodeFails is a pod that Kubernetes will take off its node.
+	// NodeFails is a pod on a node that is down or evicts it, of which the run does not tell what becomes.
 	NodeFails = declare("NodeFails", Doubt, Always, Nowhere)
 	// QueueNotSimulated is a feature of Kueue that bears on which Jobs are admitted.
 	QueueNotSimulated = declare("QueueNotSimulated", Doubt, IfAnyJobIsQueued, Warning)
@@ -127,6 +127,8 @@ var (
 	// NoSuchNode is a manifest that binds its pod to a node which the cluster lacks.
 	NoSuchNode = declare("NoSuchNode", Failure, Always, Warning)
 	PodsLost   = declare("PodsLost", Failure, Always, Nowhere)
+	// PodsStranded are on an unreachable node, and are not replaced.
+	PodsStranded = declare("PodsStranded", Failure, Always, Nowhere)
 	// TemplateCannotRun makes no pod today, and none that can run later.
 	TemplateCannotRun = declare("TemplateCannotRun", Failure, Always, Nowhere)
 	RolloutStuck      = declare("RolloutStuck", Failure, Always, Nowhere)

@@ -17,13 +17,14 @@ const (
 )
 
 var reasonWords = map[string]string{
-	string(decision.DeferredCapped):           "a cluster-wide limit or a quota cut the nodes that would hold them",
-	string(decision.DeferredNodeLimit):        "a size limit allowed no more nodes",
-	string(decision.DeferredConstraint):       "their spread, affinity or claims keep them off more nodes of this group",
-	string(decision.DeferredAllOrNothing):     "no node group can hold every pod",
-	string(decision.DeferredClusterUnhealthy): "too many nodes are unready",
-	string(decision.DeferredNotBound):         "the autoscaler sees room for them, and the scheduler does not",
-	string(decision.DeferredNoReadyNodes):     "no node is ready, and --scale-up-from-zero is off",
+	string(decision.DeferredCapped):               "a cluster-wide limit or a quota cut the nodes that would hold them",
+	string(decision.DeferredNodeLimit):            "a size limit allowed no more nodes",
+	string(decision.DeferredConstraint):           "their spread, affinity or claims keep them off more nodes of this group",
+	string(decision.DeferredAllOrNothing):         "no node group can hold every pod",
+	string(decision.DeferredClusterUnhealthy):     "too many nodes are unready",
+	string(decision.DeferredAutoscalerNotRunning): "the autoscaler's own pod does not run",
+	string(decision.DeferredNotBound):             "the autoscaler sees room for them, and the scheduler does not",
+	string(decision.DeferredNoReadyNodes):         "no node is ready, and --scale-up-from-zero is off",
 
 	string(decision.IgnoredExpendable):      "priority below --expendable-pods-priority-cutoff",
 	string(decision.IgnoredDaemonSet):       "a DaemonSet's pods never cause a scale-up",

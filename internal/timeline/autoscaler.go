@@ -66,6 +66,7 @@ func (s *Simulation) currentMoment() (decision.Moment, error) {
 	injected := s.plane.stillInjected(s.history.Input.Injected)
 	moment := decision.Moment{
 		Now:            s.start.Add(s.now),
+		Stopped:        s.process.stopped,
 		Injected:       s.history.Workloads.withBuffers(injected, buffers),
 		NodeGroups:     make([]decision.NodeGroup, len(s.groups)),
 		NodeGroupInfos: make(map[string]decision.NodeGroupInfo, len(s.groups)),

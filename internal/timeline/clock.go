@@ -25,6 +25,7 @@ func (s *Simulation) scheduleNextTick(context.Context) error {
 		s.outdated = true
 	}
 	due := s.dueTimes(tooYoung)
+	due = append(due, s.nodeFailureTimes()...)
 	if len(due) == 0 {
 		h.End = AtRest
 		return nil
@@ -92,5 +93,6 @@ func (s *Simulation) describeChange(tooYoung []*v1.Pod) string {
 	if len(tooYoung) > 0 {
 		changes = append(changes, kube.Workload(tooYoung[0])+" waits for its scale-up delay")
 	}
+	changes = append(changes, s.describeNodeFailures()...)
 	return words.Some(changes, 3)
 }

@@ -7,7 +7,6 @@ import (
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/kubernetes/pkg/util/taints"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -46,7 +45,9 @@ func (s *Simulation) startControlPlane(ctx context.Context) (err error) {
 	source := h.Source()
 	s.cluster.RemoveDeadPods()
 	s.dropNominations(source.Disruptions)
-	s.taintUnreadyNodes()
+	s.failNodes(source.Outage)
+	s.startTolerationTimers()
+	s.findAutoscalerPods()
 
 	workloads := source.Controllers
 	if workloads == nil {
@@ -74,17 +75,6 @@ func (s *Simulation) addStartedPods(context.Context) error {
 	return nil
 }
 
-// taintUnreadyNodes does the node controller's work on nodes that were written by hand, since the scheduler goes by taints alone.
-func (s *Simulation) taintUnreadyNodes() {
-	saysUnready := func(c v1.NodeCondition) bool { return c.Type == v1.NodeReady && c.Status != v1.ConditionTrue }
-	for _, node := range s.cluster.Nodes.All() {
-		if slices.ContainsFunc(node.Status.Conditions, saysUnready) {
-			tainted, _, _ := taints.AddOrUpdateTaint(node, &v1.Taint{Key: v1.TaintNodeNotReady, Effect: v1.TaintEffectNoSchedule}) // It never fails.
-			s.cluster.Nodes.Put(tainted)
-		}
-	}
-}
-
 func (s *Simulation) stepControllers(ctx context.Context) error {
 	changes, err := s.plane.controllers.Step(ctx)
 	if err != nil || changes.Empty() {
@@ -92,7 +82,8 @@ func (s *Simulation) stepControllers(ctx context.Context) error {
 	}
 	s.cluster.RemovePods(changes.Deleted...)
 	s.plane.noteMoved(changes.Deleted...)
-	s.tick.PodsDeleted += len(changes.Deleted)
+	s.cluster.Add(kube.Cluster{Pods: changes.Terminating})
+	s.tick.PodsDeleted += len(changes.Deleted) + len(changes.Terminating)
 
 	changes.Created.Pods = s.history.Workloads.edited(changes.Created.Pods)
 	s.cluster.Add(changes.Created)

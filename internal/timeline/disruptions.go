@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -25,7 +26,8 @@ func (s *Simulation) disrupt(context.Context) error {
 	nodes := s.history.Input.Cluster.Nodes
 	lost, lostErr := selectNodes("--lose-nodes", d.LoseNodes, nodes)
 	drained, drainErr := selectNodes("--drain", d.Drain, nodes)
-	if err := errors.Join(lostErr, drainErr, s.markOutOfStock(d.OutOfStock)); err != nil {
+	_, outageErr := selectNodes("--outage", d.Outage, nodes)
+	if err := errors.Join(lostErr, drainErr, outageErr, s.markOutOfStock(d.OutOfStock)); err != nil {
 		return err
 	}
 	for _, node := range nodes {
@@ -33,7 +35,8 @@ func (s *Simulation) disrupt(context.Context) error {
 			drained = append(drained, node)
 		}
 	}
-	s.loseNodes(lost, d.LoseNodes)
+	s.loseNodes(lost)
+	s.stopGroups(d)
 	s.cordon(slices.DeleteFunc(drained, func(node *v1.Node) bool { return matchesAny(d.LoseNodes, node) }))
 	return nil
 }
@@ -51,14 +54,14 @@ func (s *Simulation) resumeDrains(context.Context) error {
 }
 
 func (d Disruptions) empty() bool {
-	return len(d.LoseNodes)+len(d.Drain)+len(d.Replace)+len(d.OutOfStock) == 0
+	return len(d.LoseNodes)+len(d.Outage)+len(d.Drain)+len(d.Replace)+len(d.OutOfStock) == 0
 }
 
 func (d Disruptions) takes(node *v1.Node) bool {
-	return matchesAny(d.LoseNodes, node) || matchesAny(d.Drain, node) || d.Replace[node.Name]
+	return matchesAny(d.LoseNodes, node) || matchesAny(d.Outage, node) || matchesAny(d.Drain, node) || d.Replace[node.Name]
 }
 
-// dropNominations makes pending again the pods that wait for a node that is lost or drained.
+// dropNominations makes pending again the pods that wait for a node that is lost, out or drained.
 func (s *Simulation) dropNominations(d Disruptions) {
 	for _, pod := range s.cluster.Pods.All() {
 		if pod.Status.NominatedNodeName == "" {
@@ -107,24 +110,36 @@ func (s *Simulation) backOffAtOnce(context.Context) error {
 	return nil
 }
 
-// loseNodes stops the groups whose new node would be lost too. Any other group keeps its size, so its cloud replaces the nodes.
-func (s *Simulation) loseNodes(nodes []*v1.Node, selectors []labels.Selector) {
+func (s *Simulation) loseNodes(nodes []*v1.Node) {
 	if len(nodes) == 0 {
 		return
 	}
 	s.removeNodes(nodes)
+	s.history.Diagnostics.Add(diag.Simulated.New(diag.Flag("lose-nodes"), "--lose-nodes deletes the Nodes; an outage is the harder question, "+
+		"since they stay and still count for a spread, and --outage asks that"))
+}
+
+// stopGroups stops the groups whose new node would be lost or out too. Any other group keeps its size, so its cloud replaces lost nodes.
+func (s *Simulation) stopGroups(d Disruptions) {
+	selectors := slices.Concat(d.LoseNodes, d.Outage)
 	for _, g := range s.groups {
+		if g.shape == nil || !matchesAny(selectors, g.shape.Node) {
+			continue
+		}
+
 		survivor := slices.IndexFunc(g.given.Members, func(node *v1.Node) bool { return !matchesAny(selectors, node) })
 		switch {
-		case g.shape == nil || !matchesAny(selectors, g.shape.Node):
 		case survivor >= 0: // The group spans more than what is lost, such as several zones.
 			shape := *g.shape
 			shape.Node = g.readied(g.given.Members[survivor])
 			g.shape = &shape
-		default:
-			g.size = 0
+		case matchesAny(d.LoseNodes, g.shape.Node):
+			g.size = len(g.info.Members)
 			g.info.State = decision.StateBackoff
 			g.info.BackoffCode = "the loss of its nodes (--lose-nodes)"
+		default:
+			g.info.State = decision.StateBackoff
+			g.info.BackoffCode = "the outage of its nodes (--outage)"
 		}
 	}
 }
@@ -156,7 +171,7 @@ func (s *Simulation) removeNodes(nodes []*v1.Node) map[*nodeGroup]int {
 
 func (s *Simulation) cordon(nodes []*v1.Node) {
 	for _, node := range nodes {
-		node = cordoned(node)
+		node = cordoned(s.cluster.Nodes.Named(node.Name))
 		s.cluster.Nodes.Put(node)
 		pods := slices.Clone(s.cluster.PodsOn(node.Name))
 		s.drains = append(s.drains, &drain{node, slices.DeleteFunc(pods, kube.StaysOnItsNode)})
@@ -176,11 +191,17 @@ func (s *Simulation) evict() {
 			if !s.exists(pod) {
 				return true
 			}
-			budget := s.plane.controllers.BlockingBudget(pod)
-			if budget == "" {
-				s.removePods(pod)
+			answer := s.plane.controllers.TryEviction(pod)
+			if answer.Refusal != "" {
+				return false
 			}
-			return budget == ""
+			if answer.AssumedScale != "" {
+				s.history.Diagnostics.AddNew(diag.NotSimulated.New(diag.Subject{Kind: "PodDisruptionBudget", Name: answer.Budget},
+					"PodDisruptionBudget %s blocks the drain unless a %s has a scale subresource; a dump with the budget's status shows that",
+					answer.Budget, answer.AssumedScale))
+			}
+			s.removePods(pod)
+			return true
 		})
 	}
 }

@@ -153,6 +153,7 @@ var problemWords = map[ProblemKind]string{
 	ProblemDaemonSetWithoutRoom: "DaemonSet %s has no room for %s",
 	ProblemDrainBlocked:         "PodDisruptionBudget %s blocks the drain of %s",
 	ProblemPodsLost:             "%s loses %s for good",
+	ProblemPodsStranded:         "%s has %s on an unreachable node, which nothing replaces",
 	ProblemRequestWithoutRoom:   "ProvisioningRequest %s has no room for %s",
 }
 
@@ -170,8 +171,10 @@ const (
 	ProblemDaemonSetWithoutRoom ProblemKind = "DaemonSetWithoutRoom"
 	// ProblemDrainBlocked pods may not be evicted, because of a PodDisruptionBudget.
 	ProblemDrainBlocked ProblemKind = "DrainBlocked"
-	// ProblemPodsLost were preempted or on a lost or drained node, and nothing can replace them.
+	// ProblemPodsLost were preempted, evicted or on a lost node, and nothing can replace them.
 	ProblemPodsLost ProblemKind = "PodsLost"
+	// ProblemPodsStranded are on an unreachable node, and are not replaced while it exists.
+	ProblemPodsStranded ProblemKind = "PodsStranded"
 	// ProblemRequestWithoutRoom pods rely on a ProvisioningRequest, and still find no node.
 	ProblemRequestWithoutRoom ProblemKind = "RequestWithoutRoom"
 )

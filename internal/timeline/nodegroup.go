@@ -13,6 +13,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
@@ -87,7 +88,9 @@ func (s *Simulation) expectUpcomingNodes(context.Context) error {
 		if g.shape == nil || g.info.State == decision.StateBackoff {
 			continue
 		}
-		starting := slices.DeleteFunc(slices.Clone(g.given.Starting), func(node *v1.Node) bool { return !slices.Contains(g.info.Members, node.Name) })
+		starting := slices.DeleteFunc(slices.Clone(g.given.Starting), func(node *v1.Node) bool {
+			return !slices.Contains(g.info.Members, node.Name) || kube.Unreachable(s.cluster.Nodes.Named(node.Name))
+		})
 		for left := g.size - len(g.info.Members) + len(starting) - g.given.LongUnregistered(); left > 0; left-- {
 			next := arrival{group: g, due: max(1, g.bootTime), added: left <= g.added}
 			if len(starting) > 0 {

@@ -18,6 +18,7 @@ func (s *Simulation) findProblems(ctx context.Context) error {
 	}
 	s.findBlockedDrains()
 	if s.plane != nil {
+		s.findStrandedPods()
 		s.addProblems(ProblemPodsLost, s.plane.lost, kube.Workload, func([]*v1.Pod) string { return "no controller replaces them" })
 	}
 	if s.AtRest() {
@@ -57,6 +58,6 @@ func (s *Simulation) findBlockedDrains() {
 		for _, pod := range pods {
 			nodes = append(nodes, pod.Spec.NodeName)
 		}
-		return "the PodDisruptionBudget allows no eviction from " + words.Some(slices.Compact(nodes), 3)
+		return "the PodDisruptionBudget allows no eviction from " + words.Some(slices.Compact(nodes), 3) + ": " + s.plane.controllers.TryEviction(pods[0]).Refusal
 	})
 }

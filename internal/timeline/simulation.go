@@ -23,6 +23,10 @@ type Simulation struct {
 	// arrivals are the nodes on their way, in the order in which they were asked for.
 	arrivals []arrival
 	drains   []*drain
+	// unreachable are the nodes whose kubelets do not answer.
+	unreachable []*v1.Node
+	tolerations tolerationTimers
+	process     autoscalerProcess
 	// shapeDiagnostics are about templates that differ from the nodes that arrive.
 	shapeDiagnostics diag.List
 

@@ -27,7 +27,9 @@ var overTime = plan{
 	},
 	tick: []step{
 		(*Simulation).addDueNodesAndBind,
+		(*Simulation).evictFromTaintedNodes,
 		(*Simulation).settle,
+		(*Simulation).watchAutoscalerPods,
 		(*Simulation).viewCluster,
 		(*Simulation).runAutoscaler,
 		(*Simulation).requestNodes,
@@ -49,7 +51,7 @@ var oneLoop = plan{
 var oneLoopAfterDisruptions = plan{
 	start:  []step{(*Simulation).startControlPlane, (*Simulation).disrupt, (*Simulation).backOffAtOnce},
 	tick:   []step{(*Simulation).actOnDisruptions, (*Simulation).viewCluster, (*Simulation).runAutoscaler, (*Simulation).stop},
-	review: oneLoop.review,
+	review: append([]step{(*Simulation).doubtStoppedAutoscaler}, oneLoop.review...),
 	finish: oneLoop.finish,
 }
 
@@ -109,8 +111,11 @@ func (s *Simulation) settle(ctx context.Context) error {
 	}
 }
 
-// actOnDisruptions drains what it can and gives the controllers one step.
+// actOnDisruptions drains what it can and gives the controllers one step. The loop that an outage asks about is the one after its evictions.
 func (s *Simulation) actOnDisruptions(ctx context.Context) error {
+	if len(s.history.Source().Outage) > 0 {
+		s.evictUntil(never)
+	}
 	s.evict()
 	s.removeDrainedNodes()
 	return s.stepControllers(ctx)

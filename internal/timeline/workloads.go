@@ -7,6 +7,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -25,6 +26,8 @@ type Source struct {
 	NotCreated  []controllers.NotCreated
 
 	Requests []*provisioning.Request
+	// Autoscaler is the Deployment that runs it, if that is in the cluster.
+	Autoscaler types.NamespacedName
 	Disruptions
 	Evidence
 }
@@ -46,7 +49,7 @@ type Evidence struct {
 
 // Disruptions happen to the nodes at the start.
 type Disruptions struct {
-	LoseNodes, Drain []labels.Selector
+	LoseNodes, Outage, Drain []labels.Selector
 	// Replace has the names of more nodes to drain.
 	Replace map[string]bool
 	// OutOfStock holds node group ids.

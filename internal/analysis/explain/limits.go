@@ -111,6 +111,8 @@ func (e *Explainer) WhyDeferred(pod *v1.Pod, reason decision.DeferReason) string
 			r.UnreadyNodes, words.Count(r.Cluster.Nodes.Len(), "node"))
 	case reason == decision.DeferredNoReadyNodes:
 		return "no node is ready and uncordoned, and --scale-up-from-zero is off"
+	case reason == decision.DeferredAutoscalerNotRunning:
+		return "the autoscaler adds no node while it has no pod that runs, not even one for itself"
 	case reason == decision.DeferredNotBound:
 		return "the autoscaler counts on room that the scheduler cannot use, such as that of expendable pods that these may not preempt"
 	case reason == decision.DeferredCapped:

@@ -7,10 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-logr/logr"
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -20,34 +18,28 @@ import (
 // longestStart is more than pulling a large image takes.
 const longestStart = 10 * time.Minute
 
-// examineBoundPods looks at the input's pods that have a node, and do not run there or will not stay.
+// examineBoundPods looks at the input's pods that have a node, and do not start there.
 func (q *inquiry) examineBoundPods() {
 	cluster := q.history.Last.Cluster.Objects()
 	if len(cluster.Nodes) == 0 {
 		return
 	}
-	failing := failingNodes(cluster.Nodes)
+	q.examineFailingNodes(cluster.Nodes)
+
 	now := sync.OnceValue(q.inputTime)
-	var unstarted, evicted []*v1.Pod
+	var unstarted []*v1.Pod
 	for _, pod := range cluster.Pods {
-		if pod.Spec.NodeName == "" {
+		since := kube.BoundAndPendingSince(pod)
+		if since.IsZero() || now().Sub(since) < longestStart {
 			continue
 		}
-		if node := failing[pod.Spec.NodeName]; node != nil {
-			if !kube.StaysOnItsNode(pod) && !kube.Finished(pod) && !outlasts(pod, node) {
-				evicted = append(evicted, pod)
-			}
-		} else if since := kube.BoundAndPendingSince(pod); !since.IsZero() && now().Sub(since) >= longestStart {
+		if node := q.history.Last.Cluster.Nodes.Named(pod.Spec.NodeName); node == nil || !kube.Down(node) {
 			unstarted = append(unstarted, pod)
 		}
 	}
 	for workload, pods := range inOrder(q.withoutNewlyBound(unstarted)) {
 		q.add(diag.NotStarted.New(diag.Workload(workload), "%s has %s with a node for over %v minutes, and still in the phase Pending",
 			workload, words.Count(len(pods), "pod"), longestStart.Minutes()), len(pods))
-	}
-	for workload, pods := range inOrder(evicted) {
-		q.add(diag.NodeFails.New(diag.Workload(workload), "%s has %s on a node that is not ready or evicts its pods, such as %s; "+
-			"what follows is not simulated, and --lose-nodes asks what if it goes", workload, words.Count(len(pods), "pod"), pods[0].Spec.NodeName), len(pods))
 	}
 }
 
@@ -66,32 +58,6 @@ func (q *inquiry) inputTime() time.Time {
 		return kube.Newest(input.Cluster.Nodes, input.Cluster.Pods)
 	}
 	return input.Now
-}
-
-// failingNodes has, by name, those that are not ready or have a NoExecute taint.
-func failingNodes(nodes []*v1.Node) map[string]*v1.Node {
-	failing := map[string]*v1.Node{}
-	for _, node := range nodes {
-		if isDown(node) || slices.ContainsFunc(node.Spec.Taints, evicts) {
-			failing[node.Name] = node
-		}
-	}
-	return failing
-}
-
-func isDown(node *v1.Node) bool {
-	return slices.ContainsFunc(node.Status.Conditions, func(c v1.NodeCondition) bool { return c.Type == v1.NodeReady && c.Status != v1.ConditionTrue })
-}
-
-func evicts(taint v1.Taint) bool { return taint.Effect == v1.TaintEffectNoExecute }
-
-// outlasts reports whether the node is up, and the pod tolerates its NoExecute taints for good.
-func outlasts(pod *v1.Pod, node *v1.Node) bool {
-	lasting := slices.DeleteFunc(slices.Clone(pod.Spec.Tolerations), func(t v1.Toleration) bool { return t.TolerationSeconds != nil })
-	untolerated := func(taint v1.Taint) bool {
-		return evicts(taint) && !corev1helpers.TolerationsTolerateTaint(logr.Discard(), lasting, &taint, true)
-	}
-	return !isDown(node) && !slices.ContainsFunc(node.Spec.Taints, untolerated)
 }
 
 // inOrder yields the pods of each workload, by its name.

@@ -17,6 +17,7 @@ var problemKinds = map[timeline.ProblemKind]*diag.Kind{
 	timeline.ProblemRequestWithoutRoom:   diag.NoRoom,
 	timeline.ProblemDrainBlocked:         diag.DrainBlocked,
 	timeline.ProblemPodsLost:             diag.PodsLost,
+	timeline.ProblemPodsStranded:         diag.PodsStranded,
 }
 
 // judgeWorkloads finds the failures that have no stuck pod to show for them. failing are the workloads that have some.

@@ -96,6 +96,8 @@ func (l *loop) scaleUp(ctx context.Context) (Verdict, error) {
 
 func (v *View) whyHalted() DeferReason {
 	switch {
+	case v.moment.Stopped:
+		return DeferredAutoscalerNotRunning
 	case v.options.DisableScaleUpFromZero && v.nodes.schedulable == 0:
 		return DeferredNoReadyNodes
 	case v.options.tooManyUnready(v.nodes.unready, len(v.known.byName)):

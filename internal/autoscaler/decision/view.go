@@ -20,11 +20,13 @@ type Moment struct {
 	NodeGroupInfos map[string]NodeGroupInfo
 	Injected       []InjectedPods
 	Now            time.Time
+	// Stopped means that the autoscaler has no pod that runs.
+	Stopped bool
 }
 
 // Moment is the one that the input describes.
 func (in *Input) Moment() Moment {
-	return Moment{in.NodeGroups, in.NodeGroupInfos, in.Injected, in.Now}
+	return Moment{NodeGroups: in.NodeGroups, NodeGroupInfos: in.NodeGroupInfos, Injected: in.Injected, Now: in.Now}
 }
 
 // View is the cluster as the autoscaler sees it at one moment. Loops over an unchanged cluster share it, one after another.

@@ -108,7 +108,7 @@ func FromDeployment(store *objects.Store, diagnostics *diag.List) []Arg {
 			usable = append(usable, arg)
 		}
 	}
-	return used.withImplied(usable)
+	return used.withImplied(usable, store)
 }
 
 // isStopped reports whether a Deployment is scaled to 0. A manifest without replicas leaves them as they are.

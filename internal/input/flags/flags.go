@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
@@ -30,6 +31,8 @@ type Settings struct {
 	AutoDiscovery []string
 	// Namespace is the autoscaler's --namespace, or empty if that is unknown.
 	Namespace string
+	// Deployment runs the autoscaler in the simulated cluster. It is empty if none is known to.
+	Deployment types.NamespacedName
 	// DefaultArch is that of a Cluster API group's template, if nothing else gives one.
 	DefaultArch string
 	// ExtendedResourceToleration is nil if the platform decides.
@@ -85,6 +88,7 @@ func (s *Settings) define() *pflag.FlagSet {
 	set.StringSliceVar(&s.KueueFeatureGates, "kueue-feature-gates", nil, "Kueue's feature gates, as `NAME=BOOL`")
 	custom(versionFlag, "", "the autoscaler's `RELEASE`, such as 1.33 (default: its image's tag, or else the newest)", s.setVersion)
 	set.StringVar(&s.Namespace, namespaceFlag, "", "the autoscaler's own --namespace: only ConfigMaps in this `NAMESPACE` count")
+	custom(deploymentFlag, "", "the Deployment that runs the autoscaler, as `NAMESPACE/NAME`: no loop runs while it has no pod that does", s.setDeployment)
 	custom(archFlag, "", "`ARCH` of a Cluster API group's new nodes, if nothing else gives one (default: amd64)", s.setDefaultArch)
 	optional("extended-resource-toleration", "new pods tolerate the taints named after their extended resources (default: on EKS, GKE and AKS)", &s.ExtendedResourceToleration)
 	putUnder(SimulationHeading, set)

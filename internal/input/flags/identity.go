@@ -7,17 +7,20 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // These flags of ours hold what the autoscaler's Deployment says about it, so that a capture keeps that too.
 const (
-	versionFlag   = "autoscaler-version"
-	namespaceFlag = "autoscaler-namespace"
-	archFlag      = "clusterapi-default-arch"
+	versionFlag    = "autoscaler-version"
+	namespaceFlag  = "autoscaler-namespace"
+	deploymentFlag = "autoscaler-deployment"
+	archFlag       = "clusterapi-default-arch"
 )
 
 var architectures = []string{"amd64", "arm64", "ppc64le", "s390x"}
@@ -36,6 +39,15 @@ func (s *Settings) setDefaultArch(name string) error {
 	if !slices.Contains(architectures, name) {
 		return errors.New("want one of " + strings.Join(architectures, ", "))
 	}
+	return nil
+}
+
+func (s *Settings) setDeployment(text string) error {
+	namespace, name, _ := strings.Cut(text, "/")
+	if text != "" && (namespace == "" || name == "") {
+		return errors.New("want NAMESPACE/NAME")
+	}
+	s.Deployment = types.NamespacedName{Namespace: namespace, Name: name}
 	return nil
 }
 
@@ -67,7 +79,7 @@ func environment(container *v1.Container, namespace string) map[string]string {
 }
 
 // withImplied adds to an installation's flags what its image, its environment and its defaults say.
-func (i installation) withImplied(args []Arg) []Arg {
+func (i installation) withImplied(args []Arg, store *objects.Store) []Arg {
 	implied := []Arg{{namespaceFlag, metav1.NamespaceSystem}}
 	if release := releases.OfImage(i.container.Image); release != releases.Unknown {
 		implied = append(implied, Arg{versionFlag, release.String()})
@@ -75,6 +87,19 @@ func (i installation) withImplied(args []Arg) []Arg {
 	if arch := environment(i.container, "")["CAPI_SCALE_ZERO_DEFAULT_ARCH"]; slices.Contains(architectures, arch) {
 		implied = append(implied, Arg{archFlag, arch})
 	}
+	if !isStopped(i.entry) && i.hasPods(store) {
+		implied = append(implied, Arg{deploymentFlag, i.entry.Name()})
+	}
 	// A variable that the manifest does not resolve leaves the namespace unknown.
 	return slices.DeleteFunc(Overlay(implied, args), func(arg Arg) bool { return arg.Name == namespaceFlag && strings.Contains(arg.Value, "$") })
+}
+
+// hasPods is false for a Deployment that is given only for its flags, and may run in another cluster.
+func (i installation) hasPods(store *objects.Store) bool {
+	for pod := range objects.Each[*v1.Pod](store) {
+		if pod.Namespace == i.entry.Object.GetNamespace() && !kube.Finished(pod) && kube.Workload(pod) == i.entry.Name() {
+			return true
+		}
+	}
+	return false
 }

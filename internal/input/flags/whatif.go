@@ -25,6 +25,9 @@ var whatIfFlags = []whatIfFlag{
 	{"lose-nodes", "what if the nodes that match a label `SELECTOR` vanished; repeatable", func(s *Settings, text string) error {
 		return addSelector(&s.Disruptions.LoseNodes, text)
 	}},
+	{"outage", "what if the nodes that match a label `SELECTOR` became unreachable; repeatable", func(s *Settings, text string) error {
+		return addSelector(&s.Disruptions.Outage, text)
+	}},
 	{"drain", "what if the nodes that match a label `SELECTOR` were drained; repeatable", func(s *Settings, text string) error {
 		return addSelector(&s.Disruptions.Drain, text)
 	}},

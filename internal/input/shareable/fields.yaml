@@ -271,7 +271,10 @@ kinds:
     spec: {hard: *map, scopes, scopeSelector: {matchExpressions: {scopeName, operator, values}}}
     status: {hard: *map, used: *map}
   Service: {<<: *object, spec: {selector: *map}}
-  PodDisruptionBudget.policy: {<<: *object, spec: {maxUnavailable, minAvailable, selector: *selector, unhealthyPodEvictionPolicy}}
+  PodDisruptionBudget.policy:
+    <<: *object
+    spec: {maxUnavailable, minAvailable, selector: *selector, unhealthyPodEvictionPolicy}
+    status: {conditions: {type, status, reason}, expectedPods}
   PriorityClass.scheduling.k8s.io: {<<: *object, globalDefault, preemptionPolicy, value}
   RuntimeClass.node.k8s.io: {<<: *object, handler, overhead: {podFixed: *map}, scheduling: {nodeSelector: *map, tolerations: *toleration}}
 

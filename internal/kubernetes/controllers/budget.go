@@ -1,6 +1,8 @@
 package controllers
 
 import (
+	"fmt"
+
 	v1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -9,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
 // budget is a PodDisruptionBudget, and the pods that it selects among the first few of its namespace.
@@ -17,33 +20,75 @@ type budget struct {
 	selector labels.Selector
 	pods     []*podState
 	seen     int
-	// These hold for as long as the Manager's revision is countedAt. A drain asks about every waiting pod after each eviction.
-	countedAt, healthy, desired int
-	known                       bool
+	// status holds for as long as the Manager's revision is countedAt. A drain asks about every waiting pod after each eviction.
+	status    budgetStatus
+	countedAt int
+}
+
+// budgetStatus is what the disruption controller works out.
+type budgetStatus struct {
+	healthy, desired int
+	// failure says why the controller cannot tell how many pods there should be. The budget then allows no disruption.
+	failure string
+	// assumed is the kind of a controller that is taken to have a scale subresource, without evidence.
+	assumed string
+}
+
+// Eviction is the API server's answer to a request to evict a pod.
+type Eviction struct {
+	// Budget is the pod's PodDisruptionBudget, as namespace/name, if one was consulted.
+	Budget string
+	// Refusal is empty if the pod may go.
+	Refusal string
+	// AssumedScale is the kind of a controller without whose scale subresource the budget would refuse, if the input does not show that it has one.
+	AssumedScale string
+}
+
+// TryEviction follows the eviction API. It changes nothing.
+func (m *Manager) TryEviction(pod *v1.Pod) Eviction {
+	m.follow()
+	p := m.pods[kube.NameOf(pod)]
+	ns := m.namespaces[pod.Namespace]
+	if p == nil || ns == nil || ignoresBudgets(p.pod) {
+		return Eviction{}
+	}
+
+	var matching []*budget
+	for _, b := range ns.budgets {
+		if b.selects(p.pod) {
+			matching = append(matching, b)
+		}
+	}
+	if len(matching) == 0 {
+		return Eviction{}
+	}
+
+	b := matching[0]
+	answer := Eviction{Budget: pod.Namespace + "/" + b.Name}
+	switch {
+	case len(matching) > 1:
+		answer.Refusal = matching[1].Name + " selects the same pods, and a pod with two budgets cannot be evicted"
+	case p.ready || ptr.Deref(b.Spec.UnhealthyPodEvictionPolicy, "") != policyv1.AlwaysAllow:
+		status := m.countBudget(b, ns)
+		answer.Refusal = status.refusal(p.ready)
+		answer.AssumedScale = status.assumed
+	}
+	return answer
 }
 
 // BlockingBudget names the PodDisruptionBudget that forbids evicting the pod now, as namespace/name. It is empty if none does.
 func (m *Manager) BlockingBudget(pod *v1.Pod) string {
-	m.follow()
-	p := m.pods[kube.NameOf(pod)]
-	ns := m.namespaces[pod.Namespace]
-	if p == nil || ns == nil || p.pod.Spec.NodeName == "" || p.pod.DeletionTimestamp != nil {
-		return ""
+	if answer := m.TryEviction(pod); answer.Refusal != "" {
+		return answer.Budget
 	}
-	var matching []*budget
-	for _, b := range ns.budgets {
-		if b.selects(p) {
-			matching = append(matching, b)
-		}
-	}
-	// An API server refuses to evict a pod that has two budgets.
-	if len(matching) == 0 || len(matching) == 1 && matching[0].allows(p, ns, m.revision) {
-		return ""
-	}
-	return pod.Namespace + "/" + matching[0].Name
+	return ""
 }
 
-func (b *budget) selects(p *podState) bool {
+func ignoresBudgets(pod *v1.Pod) bool {
+	return pod.Spec.NodeName == "" || pod.Status.Phase == v1.PodPending || pod.DeletionTimestamp != nil
+}
+
+func (b *budget) selects(pod *v1.Pod) bool {
 	if b.selector == nil {
 		selector, err := metav1.LabelSelectorAsSelector(b.Spec.Selector)
 		if err != nil { // Only a caller of the library can give one. Kubernetes ignores it too.
@@ -51,55 +96,75 @@ func (b *budget) selects(p *podState) bool {
 		}
 		b.selector = selector
 	}
-	return b.selector.Matches(labels.Set(p.pod.Labels))
+	return b.selector.Matches(labels.Set(pod.Labels))
 }
 
-func (b *budget) allows(evicted *podState, ns *namespace, revision int) bool {
-	if b.countedAt != revision {
-		b.countedAt = revision
-		b.count(ns)
+// refusal is empty if a pod may go.
+func (s budgetStatus) refusal(ready bool) string {
+	switch {
+	case s.failure != "":
+		return s.failure
+	case s.healthy > s.desired:
+		return ""
+	case !ready && s.desired > 0 && s.healthy == s.desired:
+		return ""
 	}
-	if !evicted.ready && (ptr.Deref(b.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow || b.desired > 0 && b.healthy >= b.desired) {
-		return true
+
+	counts := fmt.Sprintf("its minAvailable or maxUnavailable asks for %s, and it has %d", words.Count(s.desired, "ready pod"), s.healthy)
+	if ready {
+		return counts
 	}
-	return b.known && b.healthy > b.desired
+	return counts + "; with unhealthyPodEvictionPolicy: AlwaysAllow, pods that are not ready could go"
 }
 
-func (b *budget) count(ns *namespace) {
+func (m *Manager) countBudget(b *budget, ns *namespace) budgetStatus {
+	if b.countedAt == m.revision {
+		return b.status
+	}
 	for ; b.seen < len(ns.pods); b.seen++ {
-		if p := ns.pods[b.seen]; b.selects(p) {
+		if p := ns.pods[b.seen]; b.selects(p.pod) {
 			b.pods = append(b.pods, p)
 		}
 	}
-	b.healthy = 0
+
+	b.countedAt = m.revision
+	b.status = m.desiredHealthy(b)
 	for _, p := range b.pods {
 		if p.ready && !p.gone {
-			b.healthy++
+			b.status.healthy++
 		}
 	}
-	b.desired, b.known = b.desiredHealthy()
+	return b.status
 }
 
-// desiredHealthy is not known if it depends on a count of replicas that no controller gives. Kubernetes then allows no eviction.
-func (b *budget) desiredHealthy() (desired int, known bool) {
-	if least := b.Spec.MinAvailable; least != nil && least.Type == intstr.Int {
-		return least.IntValue(), true
+// desiredHealthy fills in all of the status but the healthy pods.
+func (m *Manager) desiredHealthy(b *budget) budgetStatus {
+	if !needsScale(&b.Spec) {
+		return budgetStatus{desired: b.Spec.MinAvailable.IntValue()}
 	}
+
+	status := m.checkScale(b)
 	expected := 0
 	seen := map[*controller]bool{nil: true}
 	for _, p := range b.pods {
-		if c := p.owner; !seen[c] {
-			seen[c] = true
-			if c.kind == "Job" || c.kind == "DaemonSet" {
-				return 0, false
-			}
-			expected += c.desired()
+		if !seen[p.owner] {
+			seen[p.owner] = true
+			expected += p.owner.desired()
 		}
 	}
-	// The values were checked when they were read, so an error means that there is none.
-	if most, err := intstr.GetScaledValueFromIntOrPercent(b.Spec.MaxUnavailable, expected, true); err == nil {
-		return max(0, expected-most), expected > 0
+
+	// The values were checked when they were read, so there is no error.
+	switch {
+	case status.failure != "":
+	case expected == 0:
+		status.failure = "no controller says how many of its pods there should be" + wholeNumberAdvice
+	case b.Spec.MaxUnavailable != nil:
+		most, _ := intstr.GetScaledValueFromIntOrPercent(b.Spec.MaxUnavailable, expected, true)
+		status.desired = max(0, expected-most)
+	case b.Spec.MinAvailable != nil:
+		status.desired, _ = intstr.GetScaledValueFromIntOrPercent(b.Spec.MinAvailable, expected, true)
+	default:
+		status.failure = "it has neither minAvailable nor maxUnavailable"
 	}
-	desired, err := intstr.GetScaledValueFromIntOrPercent(b.Spec.MinAvailable, expected, true)
-	return desired, err == nil && expected > 0
+	return status
 }

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -16,6 +17,8 @@ type Changes struct {
 	Created kube.Cluster
 	// Deleted pods take with them the claims that they own.
 	Deleted []*v1.Pod
+	// Terminating pods were deleted on an unreachable node. Each takes the place of the pod of its name.
+	Terminating []*v1.Pod
 
 	// positions says, for each created pod, how many of the input's pods come before its workload.
 	positions []int
@@ -23,7 +26,7 @@ type Changes struct {
 
 // Empty reports whether the step did nothing.
 func (c Changes) Empty() bool {
-	return len(c.Deleted)+len(c.Created.Pods)+len(c.Created.PersistentVolumeClaims)+len(c.Created.ReplicaSets) == 0
+	return len(c.Deleted)+len(c.Terminating)+len(c.Created.Pods)+len(c.Created.PersistentVolumeClaims)+len(c.Created.ReplicaSets) == 0
 }
 
 // Apply returns the changed cluster, and leaves the given one as it is.
@@ -36,6 +39,10 @@ func (c Changes) Apply(cluster kube.Cluster) kube.Cluster {
 	for _, pod := range c.Deleted {
 		deleted[kube.NameOf(pod)] = true
 	}
+	terminating := make(map[types.NamespacedName]*v1.Pod, len(c.Terminating))
+	for _, pod := range c.Terminating {
+		terminating[kube.NameOf(pod)] = pod
+	}
 	pods := make([]*v1.Pod, 0, len(cluster.Pods)+len(c.Created.Pods))
 	next := 0
 	for i, pod := range cluster.Pods {
@@ -43,7 +50,7 @@ func (c Changes) Apply(cluster kube.Cluster) kube.Cluster {
 			pods = append(pods, c.Created.Pods[next])
 		}
 		if !deleted[kube.NameOf(pod)] {
-			pods = append(pods, pod)
+			pods = append(pods, cmp.Or(terminating[kube.NameOf(pod)], pod))
 		}
 	}
 	pods = append(pods, c.Created.Pods[next:]...)

@@ -72,7 +72,7 @@ func (m *Manager) rollDaemonSet(c *controller, set *appsv1.DaemonSet) {
 	if surge > 0 {
 		obsolete = m.surgeDaemonSet(c, surge)
 	} else {
-		allowance := max(1, unavailable) - max(0, len(c.onNode)-c.ready)
+		allowance := max(1, unavailable) - max(0, len(c.onNode)-c.ready) - c.leftBehind
 		for _, p := range c.pods {
 			if p.old && (!p.ready || allowance > 0) {
 				obsolete = append(obsolete, p)
@@ -82,8 +82,9 @@ func (m *Manager) rollDaemonSet(c *controller, set *appsv1.DaemonSet) {
 			}
 		}
 	}
+	before := len(c.pods)
 	m.deletePods(obsolete...)
-	if len(obsolete) > 0 {
+	if len(c.pods) < before {
 		m.enqueue(c) // Their nodes need new pods.
 	}
 }

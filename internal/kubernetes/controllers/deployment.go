@@ -47,6 +47,9 @@ func (m *Manager) syncDeployment(c *controller, given *appsv1.Deployment) {
 		c.oldWanted = 0
 	}
 	m.resize(c, true, c.oldWanted)
+	if c.leftBehind > 0 && current == 0 && c.rolls() && deployment.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
+		return // It waits until all old pods are gone.
+	}
 	m.resize(c, false, min(c.replicas, max(current, c.replicas+surge-c.oldWanted)))
 }
 

@@ -13,6 +13,8 @@ func (m *Manager) follow() {
 		case *v1.Pod:
 			if change.After == nil {
 				m.podRemoved(object)
+			} else if object.DeletionTimestamp != nil {
+				m.podTerminating(object)
 			} else if object.Spec.NodeName != "" {
 				m.podBound(object)
 			}
@@ -38,14 +40,14 @@ func (m *Manager) podBound(pod *v1.Pod) {
 func (m *Manager) MarkReady() (changed bool) {
 	m.follow()
 	for _, p := range m.terminating {
-		if !p.gone {
+		if !p.gone && !m.staysTerminating(p.pod) {
 			m.deleted = append(m.deleted, p.pod)
 			changed = true
 			m.podRemoved(p.pod)
 		}
 	}
 	for _, p := range m.starting {
-		if p.gone || p.ready {
+		if p.gone || p.ready || m.isUnreachable(p.pod) {
 			continue
 		}
 		m.revision++

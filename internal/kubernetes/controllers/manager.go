@@ -45,13 +45,18 @@ type Manager struct {
 	starting, terminating []*podState
 	// kubelets is by node name. It has those that a template names, and lasts for one Step.
 	kubelets kubelets
+	// finished is by namespace, and nil until a budget needs it.
+	finished map[string][]*v1.Pod
+	// unreachable has those nodes, by name.
+	unreachable map[string]*v1.Node
 	// namespaces has only those with a quota or a budget.
 	namespaces map[string]*namespace
 
 	// With the maker's objects, these are the next Changes.
-	deleted   []*v1.Pod
-	positions []int
-	err       error
+	deleted    []*v1.Pod
+	terminated []*v1.Pod
+	positions  []int
+	err        error
 }
 
 // controller is the state of one workload.
@@ -66,6 +71,8 @@ type controller struct {
 	oldWanted int
 	// lost are removed pods that are yet to be copied, for a controller that is not in the input.
 	lost []*v1.Pod
+	// leftBehind counts its old pods that stay Terminating, and are not among pods.
+	leftBehind int
 	// replacing is set once one of its pods has been removed.
 	replacing  bool
 	admitted   *model
@@ -113,6 +120,7 @@ func (ws *Workloads) Start(state *cluster.State, withheld ...*v1.Pod) *Manager {
 			m.starting = append(m.starting, p)
 		}
 	}
+	m.readUnreachableNodes(given.Nodes)
 	for _, c := range m.controllers {
 		c.oldWanted = c.oldReplicas()
 		if c.everyNode {
@@ -183,9 +191,10 @@ func (m *Manager) Step(ctx context.Context) (Changes, error) {
 			c.noteProgress()
 		}
 	}
-	changes := Changes{Created: m.made, Deleted: m.deleted, positions: m.positions}
+	changes := Changes{Created: m.made, Deleted: m.deleted, Terminating: m.terminated, positions: m.positions}
 	m.made = kube.Cluster{}
 	m.deleted = nil
+	m.terminated = nil
 	m.positions = nil
 	m.kubelets = nil
 	return changes, cmp.Or(m.err, ctx.Err())

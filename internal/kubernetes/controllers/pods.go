@@ -110,6 +110,10 @@ func (m *Manager) untrack(p *podState) {
 
 func (m *Manager) deletePods(pods ...*podState) {
 	for _, p := range pods {
+		if m.staysTerminating(p.pod) {
+			m.deleteUnreachable(p)
+			continue
+		}
 		m.untrack(p)
 		m.deleted = append(m.deleted, p.pod)
 	}
@@ -188,7 +192,7 @@ func (m *Manager) replaceLost(c *controller) {
 		name := ""
 		if c.onNode != nil {
 			node, _ := daemonutil.GetTargetNodeName(pod)
-			if m.cluster.Nodes.Named(node) == nil {
+			if target := m.cluster.Nodes.Named(node); target == nil || !toleratesNoExecute(pod, target) {
 				return true
 			}
 			model = forNode(model, node)

@@ -3,6 +3,8 @@ package controllers
 import (
 	"fmt"
 
+	v1 "k8s.io/api/core/v1"
+
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -106,4 +108,19 @@ func (m *Manager) NotCreated() []NotCreated {
 		}
 	}
 	return list
+}
+
+// ReadyPods lists those of a Deployment. It is false if the input has none of that name.
+func (m *Manager) ReadyPods(namespace, deployment string) (ready []*v1.Pod, found bool) {
+	m.follow()
+	c := m.byKey[objectKey{"Deployment", namespace, deployment}]
+	if c == nil {
+		return nil, false
+	}
+	for _, p := range c.pods {
+		if p.ready {
+			ready = append(ready, p.pod)
+		}
+	}
+	return ready, true
 }

@@ -1,0 +1,85 @@
+package timeline
+
+import (
+	"context"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// autoscalerProcess is the autoscaler as a workload of the cluster that it scales.
+type autoscalerProcess struct {
+	// pods ran at the last look. Any of them may be the leader.
+	pods    []*v1.Pod
+	stopped bool
+}
+
+// findAutoscalerPods takes those that have a node at the start.
+func (s *Simulation) findAutoscalerPods() {
+	deployment := s.history.Source().Autoscaler
+	if deployment.Name == "" {
+		return
+	}
+	for _, pod := range s.cluster.Pods.All() {
+		if pod.Namespace == deployment.Namespace && pod.Spec.NodeName != "" && kube.Workload(pod) == deployment.String() {
+			s.process.pods = append(s.process.pods, pod)
+		}
+	}
+}
+
+// runningAutoscalerPods is false if the autoscaler does not run in this cluster.
+func (s *Simulation) runningAutoscalerPods() (pods []*v1.Pod, known bool) {
+	deployment := s.history.Source().Autoscaler
+	return s.plane.controllers.ReadyPods(deployment.Namespace, deployment.Name)
+}
+
+// watchAutoscalerPods stops the loops while it has no pod that runs, and has it forget what it knew when it restarts.
+func (s *Simulation) watchAutoscalerPods(context.Context) error {
+	running, known := s.runningAutoscalerPods()
+	if !known {
+		return nil
+	}
+
+	ended := func(pod *v1.Pod) bool {
+		return !slices.ContainsFunc(running, func(other *v1.Pod) bool { return other.Name == pod.Name && other.UID == pod.UID })
+	}
+	stopped := len(running) == 0
+	if stopped != s.process.stopped || slices.ContainsFunc(s.process.pods, ended) {
+		s.forgetTemplates()
+		s.outdated = true
+	}
+	s.process = autoscalerProcess{pods: running, stopped: stopped}
+	return nil
+}
+
+// forgetTemplates leaves a group that has no member to copy with the template that its cloud declares.
+func (s *Simulation) forgetTemplates() {
+	canBeCopied := func(name string) bool {
+		node := s.cluster.Nodes.Named(name)
+		return !kube.Down(node) && !node.Spec.Unschedulable
+	}
+	for _, g := range s.groups {
+		declared := g.given.Info.Template
+		if g.info.Template == declared || g.info.State == decision.StateBackoff || slices.ContainsFunc(g.currentInfo().Members, canBeCopied) {
+			continue
+		}
+		g.info.Template = declared
+		s.history.Diagnostics.Add(diag.Simulated.New(diag.NodeGroup(g.given.ID),
+			"the autoscaler restarts and forgets the nodes of %s, so it knows only the labels and taints that the group declares", g.given.ID))
+	}
+}
+
+// doubtStoppedAutoscaler is for a single loop, which does not see whether the autoscaler's next pod gets a node.
+func (s *Simulation) doubtStoppedAutoscaler(context.Context) error {
+	running, known := s.runningAutoscalerPods()
+	if known && len(running) == 0 {
+		name := s.history.Source().Autoscaler.String()
+		s.history.Diagnostics.Add(diag.AutoscalerDiffers.New(diag.Subject{Kind: "Deployment", Name: name},
+			"the autoscaler, %s, is left without a pod that runs; add --until-stable to see whether it runs again", name))
+	}
+	return nil
+}
