@@ -39,7 +39,7 @@ Exit status: 0 if it ran, 1 if a gate fails, 2 if a gate cannot know, or for bad
 		Example: `  simulate --example skipped-must-not-leak
   simulate --current-context
   simulate -f cluster.yaml -f change.yaml --fail-on pending
-  simulate -f cluster.yaml --until-stable --lose-nodes topology.kubernetes.io/zone=a --node-boot-time 2m --runs 20
+  simulate -f cluster.yaml --until-stable --outage topology.kubernetes.io/zone=a --node-boot-time 2m --runs 20
   simulate -f cluster.yaml -o html > report.html
   ` + live.KubectlGet() + " | simulate -f -",
 		Args: mistypedCommand,

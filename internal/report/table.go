@@ -87,6 +87,9 @@ func (d *Document) headline() string {
 	if unknown := d.unknownGroups(); len(unknown) > 0 && d.Verdict == decision.ScaleUpNoOptionsAvailable {
 		text = "no node group is known to help; the input cannot tell for " + words.Some(unknown, mostNodeGroups)
 	}
+	if d.Verdict == decision.ScaleUpNotTried && d.Simulation.History.Last.Halted == decision.DeferredAutoscalerNotRunning {
+		text = "the autoscaler does not run"
+	}
 	if len(d.Loops) > 0 && d.Added.Nodes > 0 {
 		text += " over " + words.Count(len(d.Loops), d.loopWord())
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
@@ -14,6 +15,11 @@ func (p *Prepared) Workloads() timeline.Workloads {
 	source.Diagnostics = p.Diagnostics
 	source.QueuedJobs = p.queues.Competing
 	source.SchedulerName = p.SchedulerName
+	source.Autoscaler = p.Deployment
+	source.Borrowed = map[string]decision.Borrowed{}
+	for _, group := range p.Found.Groups {
+		source.Borrowed[group.ID] = group.Borrowed
+	}
 	return timeline.NewWorkloads(source)
 }
 
@@ -27,6 +33,7 @@ func (p *Prepared) readZones() {
 // readDisruptions takes them from the flags, and turns the names that --out-of-stock gives into ids.
 func (p *Prepared) readDisruptions() error {
 	p.Source.LoseNodes = p.Disruptions.LoseNodes
+	p.Source.Outage = p.Disruptions.Outage
 	p.Source.Drain = p.Disruptions.Drain
 	for _, name := range p.Disruptions.OutOfStock {
 		groups, err := p.Found.Named(name)

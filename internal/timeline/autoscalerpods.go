@@ -31,10 +31,13 @@ func (s *Simulation) findAutoscalerPods() {
 	}
 }
 
-// runningAutoscalerPods is false if the autoscaler does not run in this cluster.
+// runningAutoscalerPods is false if nothing in this run can stop the autoscaler.
 func (s *Simulation) runningAutoscalerPods() (pods []*v1.Pod, known bool) {
-	deployment := s.history.Source().Autoscaler
-	return s.plane.controllers.ReadyPods(deployment.Namespace, deployment.Name)
+	source := s.history.Source()
+	if len(source.Replace) > 0 && len(source.LoseNodes)+len(source.Outage)+len(source.Drain) == 0 {
+		return nil, false // A cloud starts a new node before it drains an outdated one, so the autoscaler keeps running.
+	}
+	return s.plane.controllers.ReadyPods(source.Autoscaler.Namespace, source.Autoscaler.Name)
 }
 
 // watchAutoscalerPods stops the loops while it has no pod that runs, and has it forget what it knew when it restarts.
@@ -63,13 +66,19 @@ func (s *Simulation) forgetTemplates() {
 		return !kube.Down(node) && !node.Spec.Unschedulable
 	}
 	for _, g := range s.groups {
-		declared := g.given.Info.Template
-		if g.info.Template == declared || g.info.State == decision.StateBackoff || slices.ContainsFunc(g.currentInfo().Members, canBeCopied) {
+		if g.forgotten || len(g.given.Members) == 0 || g.info.State == decision.StateBackoff || slices.ContainsFunc(g.currentInfo().Members, canBeCopied) {
 			continue
 		}
-		g.info.Template = declared
-		s.history.Diagnostics.Add(diag.Simulated.New(diag.NodeGroup(g.given.ID),
-			"the autoscaler restarts and forgets the nodes of %s, so it knows only the labels and taints that the group declares", g.given.ID))
+		borrowed := s.history.Source().Borrowed[g.given.ID]
+		g.info.Template = borrowed.TakenFrom(g.given.Info.Template)
+		g.forgotten = true
+
+		kind := diag.Simulated
+		if !borrowed.Empty() && !borrowed.Undeclared {
+			kind = diag.MayHoldMore
+		}
+		s.history.Diagnostics.Add(kind.New(diag.NodeGroup(g.given.ID),
+			"the autoscaler restarts and forgets the nodes of %s, so it knows only the labels and taints that the cloud declares for the group", g.given.ID))
 	}
 }
 

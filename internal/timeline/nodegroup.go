@@ -32,6 +32,8 @@ type nodeGroup struct {
 	added      int
 	arrived    []arrivedNode
 	outOfStock bool
+	// forgotten is set once the autoscaler has restarted with no member to copy.
+	forgotten bool
 }
 
 type arrivedNode struct {

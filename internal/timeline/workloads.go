@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
@@ -28,6 +29,8 @@ type Source struct {
 	Requests []*provisioning.Request
 	// Autoscaler is the Deployment that runs it, if that is in the cluster.
 	Autoscaler types.NamespacedName
+	// Borrowed is by node group.
+	Borrowed map[string]decision.Borrowed
 	Disruptions
 	Evidence
 }

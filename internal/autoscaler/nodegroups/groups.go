@@ -60,6 +60,8 @@ type Group struct {
 	Spot          bool
 	// Price is a new node's. It has no source if it is the NodeGroup's own.
 	Price *instances.Price
+	// Borrowed is the part of its template that only a member tells.
+	Borrowed decision.Borrowed
 
 	// spec is Declared's, and pool what the cloud's files say. Either may be nil.
 	spec *apis.NodeGroupSpec

@@ -79,12 +79,15 @@ func (f *finder) buildFromType(group *Group, pool cloudfiles.Pool, example *v1.N
 	tagged := f.readTags(group, pool)
 	arriving := realNode(machine, pool, tagged, live)
 	template := plannedNode(planned, pool, tagged, arriving)
-	if group.pool == nil || pool.Platform == cloudfiles.ASG { // No file says what the kubelet sets.
+	declared := template
+	borrows := group.pool == nil || pool.Platform == cloudfiles.ASG // No file says what the kubelet sets.
+	if borrows {
 		template = overlaid(identityOf(example), template)
 		arriving = overlaid(identityOf(example), arriving)
 	}
 	if spec := group.spec; spec != nil {
 		own := overlaid(&apis.NodeTemplate{Labels: spec.NodeSelector}, cmp.Or(spec.Template, &apis.NodeTemplate{}))
+		declared = overlaid(declared, own)
 		template = overlaid(template, own)
 		arriving = overlaid(arriving, own)
 	}
@@ -93,6 +96,9 @@ func (f *finder) buildFromType(group *Group, pool cloudfiles.Pool, example *v1.N
 	if given := group.Info.Template; given == nil || !group.Launches(given.Node) || group.spec != nil && group.spec.InstanceType != "" {
 		group.Info.Template = newTemplate(group.ID, template)
 		group.Info.Template.Pods = append([]*v1.Pod{kubeProxy(group.ID)}, daemons...)
+		if borrows && len(group.Members) > 0 {
+			group.Borrowed = borrowedFrom(example, declared, pool)
+		}
 	}
 	group.Info.RealNode = newTemplate(group.ID, arriving)
 	group.Info.RealNode.Pods = slices.Concat(static, daemons)

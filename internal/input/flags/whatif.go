@@ -13,7 +13,7 @@ import (
 
 // Disruptions are what the what-if flags do to the nodes at the start.
 type Disruptions struct {
-	LoseNodes, Drain []labels.Selector
+	LoseNodes, Outage, Drain []labels.Selector
 	// OutOfStock holds the names of node groups or pools, as they were given.
 	OutOfStock []string
 }
