@@ -27,7 +27,8 @@ type knownCase struct {
 	FinalSizes                            map[string]bounds
 	Nodes, FinalNodes, StuckPods, OldPods *bounds
 	JSON                                  struct {
-		State orchestrator.State `json:"status.state"`
+		State       orchestrator.State `json:"status.state"`
+		PendingPods *bounds
 	}
 }
 
@@ -90,7 +91,7 @@ func (c knownCase) check(t *testing.T) {
 	for _, words := range c.Never {
 		assert.NotRegexp(t, "(?i)"+words, text)
 	}
-	if c.Added != nil || c.FinalSizes != nil || c.Nodes != nil || c.FinalNodes != nil || c.StuckPods != nil || c.OldPods != nil || c.JSON.State != "" {
+	if c.Added != nil || c.FinalSizes != nil || c.Nodes != nil || c.FinalNodes != nil || c.StuckPods != nil || c.OldPods != nil || c.JSON.State != "" || c.JSON.PendingPods != nil {
 		fast, _ := c.run(t, "-o", "json")
 		reference, _ := c.run(t, "-o", "json", "--engine", "reference")
 		assert.Equal(t, reference, fast)
@@ -131,6 +132,7 @@ func (c knownCase) checkFigures(t *testing.T, result *orchestrator.Result) {
 	if c.JSON.State != "" {
 		assert.Equal(t, c.JSON.State, result.Status.State)
 	}
+	c.JSON.PendingPods.check(t, "pendingPods", result.PendingPods)
 	c.Nodes.check(t, "nodes", nodes)
 	c.FinalNodes.check(t, "finalNodes", finalNodes)
 	c.StuckPods.check(t, "stuckPods", stuck)

@@ -69,7 +69,7 @@ func (s *Simulation) Layout() decision.Layout {
 	}
 	var bound decision.Placement
 	for _, pod := range s.plane.bindings {
-		if !s.exists(pod) {
+		if !s.exists(pod) && !s.plane.controllers.Finished(pod) {
 			continue
 		}
 		node, known := indexOf[pod.Spec.NodeName]

@@ -20,6 +20,7 @@ func (s *Simulation) findProblems(ctx context.Context) error {
 	if s.plane != nil {
 		s.findStrandedPods()
 		s.addProblems(ProblemPodsLost, s.plane.lost, kube.Workload, func([]*v1.Pod) string { return "no controller replaces them" })
+		s.findFailedJobs()
 	}
 	if s.AtRest() {
 		s.addProblems(ProblemRequestWithoutRoom, s.history.Last.Pending.Ignored[decision.IgnoredConsumer], kube.ConsumedRequest, func([]*v1.Pod) string {
@@ -37,6 +38,12 @@ func (s *Simulation) addProblems(kind ProblemKind, pods []*v1.Pod, name func(*v1
 	}
 	for _, key := range slices.Sorted(maps.Keys(byName)) {
 		s.history.Problems = append(s.history.Problems, Problem{kind, key, kube.Keys(byName[key]), detail(byName[key])})
+	}
+}
+
+func (s *Simulation) findFailedJobs() {
+	for _, job := range s.plane.controllers.FailedJobs() {
+		s.history.Problems = append(s.history.Problems, Problem{ProblemPodsLost, job.Workload, kube.Keys(job.Lost), "the Job fails, by its " + job.Field})
 	}
 }
 

@@ -17,6 +17,8 @@ type WorkloadKindSpec struct {
 	Kind string `json:"kind"`
 	// Scale gives the number that --scale and an HPA set. It multiplies every pod set's count.
 	Scale string `json:"scale,omitempty"`
+	// MaxScale gives the most that an object which scales itself sets. Scale is then the least.
+	MaxScale string `json:"maxScale,omitempty"`
 	// Suspended gives true for an object that wants no pods for now.
 	Suspended string `json:"suspended,omitempty"`
 	// Finished gives true for an object that will never make another pod.
@@ -41,10 +43,20 @@ type PodSet struct {
 	TemplateFrom string `json:"templateFrom,omitempty"`
 	// Patches each give a strategic merge patch for the template, such as a container that the operator adds.
 	Patches []string `json:"patches,omitempty"`
+	// Additions are patches too, for new pods only. They play no part in telling whether the template has changed.
+	Additions []string `json:"additions,omitempty"`
 	// Labels gives those that the operator puts on the pods. Running pods that have them all belong to the set.
 	Labels string `json:"labels,omitempty"`
 	// RollingUpdate gives maxSurge and maxUnavailable, if a changed template rolls as a Deployment's does.
 	RollingUpdate string `json:"rollingUpdate,omitempty"`
 	// BlueGreen gives true if a set that rolls makes all its new pods at once, and keeps the old ones until all the new ones run.
 	BlueGreen string `json:"blueGreen,omitempty"`
+	// AntiAffinity gives {} if a set that rolls keeps its new pods off the nodes of the old ones, or a weight if it prefers to.
+	AntiAffinity string `json:"antiAffinity,omitempty"`
+	// ShardLabel gives the label that numbers, from 0, the shards that the scale counts.
+	ShardLabel string `json:"shardLabel,omitempty"`
+	// KeepsSurplus gives true if a lower count deletes no pod.
+	KeepsSurplus string `json:"keepsSurplus,omitempty"`
+	// ReplacesFinished gives true if the Jobs and pods that have finished do not count.
+	ReplacesFinished string `json:"replacesFinished,omitempty"`
 }

@@ -21,6 +21,9 @@ func (r *reducer) reduceCustom(object *objects.Custom, entry *objects.Entry) (ma
 		if set.Template != nil {
 			*set.Template = withDigest(*set.Template)
 		}
+		if set.WithAdditions != nil {
+			*set.WithAdditions = withDigest(*set.WithAdditions)
+		}
 	}
 	parts[objects.CapturedField], err = toMap(workload)
 	return parts, err

@@ -49,4 +49,6 @@ var Groups = []Group{
 	{Name: "leaderworkerset.x-k8s.io", AddOn: true, Versions: []string{"v1"}, Resources: []string{"leaderworkersets"}},
 	{Name: "kubeflow.org", AddOn: true, Versions: []string{"v1"}, Resources: []string{"pytorchjobs"}},
 	{Name: "monitoring.coreos.com", AddOn: true, Versions: []string{"v1"}, Resources: []string{"prometheuses", "alertmanagers"}},
+	{Name: "keda.sh", AddOn: true, Versions: []string{"v1alpha1"}, Resources: []string{"scaledobjects", "scaledjobs"}},
+	{Name: "postgresql.cnpg.io", AddOn: true, Versions: []string{"v1"}, Resources: []string{"clusters"}},
 }

@@ -109,6 +109,9 @@ func (in *inspection) podSets(workload *podsets.Workload) {
 	if workload.Scale != nil {
 		in.refuseAll(validation.ValidateNonnegativeField(int64(*workload.Scale), field.NewPath("scale")))
 	}
+	if workload.MaxScale != nil {
+		in.refuseAll(validation.ValidateNonnegativeField(int64(*workload.MaxScale), field.NewPath("maxScale")))
+	}
 	for i := range workload.Sets {
 		set := &workload.Sets[i]
 		path := field.NewPath("podSets").Index(i)
@@ -127,13 +130,24 @@ func (in *inspection) podSets(workload *podsets.Workload) {
 		switch {
 		case set.TemplateFrom != nil:
 			set.Template = nil
+			set.WithAdditions = nil
 		case set.Template == nil:
 			in.refuse(path.Child("template").String(), "missing")
 		default:
-			holder := &v1.PodTemplate{Template: *set.Template}
-			coredefaults.SetObjectDefaults_PodTemplate(holder)
-			set.Template = &holder.Template
-			in.checkTemplate(set.Template, path.Child("template"))
+			in.podSetTemplate(set.Template, path.Child("template"))
+		}
+		if set.WithAdditions != nil && len(in.problems) == 0 { // It would repeat the template's problems.
+			in.podSetTemplate(set.WithAdditions, path.Child("template"))
+		}
+		if avoid := set.AntiAffinity; avoid != nil && avoid.Weight != nil && (*avoid.Weight < 1 || *avoid.Weight > 100) {
+			in.refuse(path.Child("antiAffinity", "weight").String(), "must be in the range 1-100")
 		}
 	}
+}
+
+func (in *inspection) podSetTemplate(template *v1.PodTemplateSpec, path *field.Path) {
+	holder := &v1.PodTemplate{Template: *template}
+	coredefaults.SetObjectDefaults_PodTemplate(holder)
+	*template = holder.Template
+	in.checkTemplate(template, path)
 }

@@ -3,6 +3,7 @@ package objects
 import (
 	"maps"
 	"regexp"
+	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
@@ -15,6 +16,8 @@ import (
 
 // HelmHookAnnotation lists the moments at which Helm makes an object.
 const HelmHookAnnotation = "helm.sh/hook"
+
+const argoHookAnnotation = "argocd.argoproj.io/hook"
 
 // annotationValues has annotations, each with a pattern for the values that count.
 type annotationValues map[string]*regexp.Regexp
@@ -31,7 +34,7 @@ func (values annotationValues) match(e *Entry) bool {
 // alwaysRemade marks what a deployment tool deletes and makes anew each time.
 var alwaysRemade = annotationValues{
 	HelmHookAnnotation:                regexp.MustCompile(`\b(pre|post)-upgrade\b`),
-	"argocd.argoproj.io/hook":         regexp.MustCompile(`\b(Pre|Post)?Sync\b`),
+	argoHookAnnotation:                regexp.MustCompile(`\b(Pre|Post)?Sync\b`),
 	"argocd.argoproj.io/sync-options": regexp.MustCompile(`\bForce=true\b`),
 }
 
@@ -41,6 +44,40 @@ var installHook = regexp.MustCompile(`\b(pre|post)-install\b`)
 var remadeIfChanged = annotationValues{
 	HelmHookAnnotation:                  installHook,
 	"kustomize.toolkit.fluxcd.io/force": regexp.MustCompile(`(?i)^enabled$`),
+}
+
+// The hooks that an install or an upgrade runs: before it applies the other objects, along with them, and afterwards.
+var (
+	earlyHooks = annotationValues{HelmHookAnnotation: regexp.MustCompile(`\bpre-(install|upgrade)\b`), argoHookAnnotation: regexp.MustCompile(`\bPreSync\b`)}
+	syncHooks  = annotationValues{argoHookAnnotation: regexp.MustCompile(`\bSync\b`)}
+	lateHooks  = annotationValues{HelmHookAnnotation: regexp.MustCompile(`\bpost-(install|upgrade)\b`), argoHookAnnotation: regexp.MustCompile(`\bPostSync\b`)}
+)
+
+// IsHook reports whether the entry is the manifest of a Job or a Pod that a deployment tool runs to its end.
+func (e *Entry) IsHook() bool {
+	if e.Created || e.Kind != "Job" && e.Kind != "Pod" || len(e.Object.GetAnnotations()) == 0 {
+		return false
+	}
+	return earlyHooks.match(e) || syncHooks.match(e) || lateHooks.match(e)
+}
+
+// InHookOrder has the entries in the order in which their pods ask for room. A hook that runs both early and late counts as late, when there is less.
+func (s *Store) InHookOrder() []*Entry {
+	if !slices.ContainsFunc(s.Entries, (*Entry).IsHook) {
+		return s.Entries
+	}
+	var early, others, late []*Entry
+	for _, e := range s.Entries {
+		switch {
+		case e.IsHook() && lateHooks.match(e):
+			late = append(late, e)
+		case e.IsHook() && earlyHooks.match(e):
+			early = append(early, e)
+		default:
+			others = append(others, e)
+		}
+	}
+	return slices.Concat(early, others, late)
 }
 
 // IsForced reports whether a manifest's object is made anew where an update would be refused.
@@ -75,11 +112,11 @@ func (e *Entry) IsInstallHook() bool {
 	return installHook.MatchString(e.Object.GetAnnotations()[HelmHookAnnotation]) && !alwaysRemade.match(e)
 }
 
-// isIdleHook reports whether Helm renders a Job or a Pod and does not make it now:
+// isIdleHook reports whether Helm renders a workload and does not make it now:
 // it is for a test, a deletion or a rollback, or it is an unchanged Pod of an installation that is over.
 func (s *Store) isIdleHook(e *Entry) bool {
 	isHook := !e.Created && e.Object.GetAnnotations()[HelmHookAnnotation] != ""
-	if !isHook || e.Kind != "Job" && e.Kind != "Pod" || alwaysRemade.match(e) {
+	if !isHook || !makesPods(e) || alwaysRemade.match(e) {
 		return false
 	}
 	return !remadeIfChanged.match(e) || s.restatesDumpedPod(e)

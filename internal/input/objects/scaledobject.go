@@ -10,8 +10,11 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// PausedAnnotation pauses a ScaledObject. With "-replicas" after it, it also holds the target at that count.
-const PausedAnnotation = "autoscaling.keda.sh/paused"
+const (
+	pausedAnnotation          = "autoscaling.keda.sh/paused"
+	pausedReplicasAnnotation  = "autoscaling.keda.sh/paused-replicas"
+	forceActivationAnnotation = "autoscaling.keda.sh/force-activation"
+)
 
 // ScaledObject holds the bounds of KEDA's kind. Its other fields are dropped.
 type ScaledObject struct {
@@ -27,10 +30,33 @@ type ScaledObject struct {
 
 // Bounds has KEDA's defaults. held is false if the object is paused wherever its target stands.
 func (s *ScaledObject) Bounds() (least, most int, held bool) {
-	if count, err := strconv.ParseUint(s.Annotations[PausedAnnotation+"-replicas"], 10, 31); err == nil {
-		return int(count), int(count), true
+	if count, paused := s.pausedReplicas(); paused {
+		return count, count, true
 	}
-	return int(ptr.Deref(s.Spec.MinReplicaCount, 0)), int(ptr.Deref(s.Spec.MaxReplicaCount, 100)), s.Annotations[PausedAnnotation] != "true"
+	least = int(ptr.Deref(s.Spec.MinReplicaCount, 0))
+	most = int(ptr.Deref(s.Spec.MaxReplicaCount, 100))
+	if s.isOn(forceActivationAnnotation) {
+		least = max(least, min(1, most))
+	}
+	return least, most, !s.isOn(pausedAnnotation)
+}
+
+// MayIdle reports whether a target at zero stays there, below the minimum, until a trigger is active.
+func (s *ScaledObject) MayIdle() bool {
+	_, paused := s.pausedReplicas()
+	return s.Spec.IdleReplicaCount != nil && !paused && !s.isOn(forceActivationAnnotation)
+}
+
+func (s *ScaledObject) pausedReplicas() (count int, paused bool) {
+	parsed, err := strconv.ParseUint(s.Annotations[pausedReplicasAnnotation], 10, 31)
+	return int(parsed), err == nil
+}
+
+// isOn takes any value that is not false for true, as KEDA does.
+func (s *ScaledObject) isOn(annotation string) bool {
+	text, given := s.Annotations[annotation]
+	on, err := strconv.ParseBool(text)
+	return given && (on || err != nil)
 }
 
 func (in *inspection) scaledObject(s *ScaledObject) {

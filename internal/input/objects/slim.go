@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
@@ -14,7 +15,7 @@ import (
 // Annotations under these prefixes can bear on a scale-up; no others do.
 var keptAnnotations = []string{
 	"cluster-autoscaler.", "autoscaling.x-k8s.io/", "cluster.x-k8s.io/", "machine.openshift.io/", "kueue.x-k8s.io/",
-	v1.MirrorPodAnnotationKey, v1.PodDeletionCost, HelmHookAnnotation,
+	v1.MirrorPodAnnotationKey, v1.PodDeletionCost, HelmHookAnnotation, argoHookAnnotation, batchv1.JobIndexFailureCountAnnotation,
 }
 
 // SlimAnnotations returns those that can bear on a scale-up, or nil. It saves memory; package shareable says which may leave.

@@ -63,7 +63,9 @@ func Check(kind *apis.WorkloadKindSpec, path *field.Path) (errs field.ErrorList)
 	if kind.PodSets == nil {
 		errs = append(errs, field.Required(path.Child("podSets"), "write [] for a kind that makes no pods"))
 	}
-	for _, f := range [][2]string{{"scale", kind.Scale}, {"suspended", kind.Suspended}, {"finished", kind.Finished}, {"unsupported", kind.Unsupported}} {
+	for _, f := range [][2]string{
+		{"scale", kind.Scale}, {"maxScale", kind.MaxScale}, {"suspended", kind.Suspended}, {"finished", kind.Finished}, {"unsupported", kind.Unsupported},
+	} {
 		check(path.Child(f[0]), f[1])
 	}
 	for i, set := range kind.PodSets {
@@ -74,11 +76,15 @@ func Check(kind *apis.WorkloadKindSpec, path *field.Path) (errs field.ErrorList)
 		for _, f := range [][2]string{
 			{"forEach", set.ForEach}, {"name", set.Name}, {"count", set.Count}, {"template", set.Template},
 			{"templateFrom", set.TemplateFrom}, {"labels", set.Labels}, {"rollingUpdate", set.RollingUpdate}, {"blueGreen", set.BlueGreen},
+			{"antiAffinity", set.AntiAffinity}, {"shardLabel", set.ShardLabel}, {"keepsSurplus", set.KeepsSurplus}, {"replacesFinished", set.ReplacesFinished},
 		} {
 			check(at.Child(f[0]), f[1])
 		}
 		for j, patch := range set.Patches {
 			check(at.Child("patches").Index(j), patch)
+		}
+		for j, patch := range set.Additions {
+			check(at.Child("additions").Index(j), patch)
 		}
 	}
 	return errs

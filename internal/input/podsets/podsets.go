@@ -12,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -20,11 +21,12 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
 )
 
-// Workload is what a WorkloadKind finds in one object. Captures store it, so its JSON must not change.
+// Workload is what a WorkloadKind finds in one object. Captures store it, so its JSON may only gain fields.
 type Workload struct {
 	Scalable bool `json:"scalable,omitempty"`
 	// Scale is nil if the object leaves it out.
 	Scale       *int32 `json:"scale,omitempty"`
+	MaxScale    *int32 `json:"maxScale,omitempty"`
 	Suspended   bool   `json:"suspended,omitempty"`
 	Finished    bool   `json:"finished,omitempty"`
 	Unsupported string `json:"unsupported,omitempty"`
@@ -40,6 +42,18 @@ type Set struct {
 	Labels        map[string]string                          `json:"labels,omitempty"`
 	RollingUpdate *appsv1.RollingUpdateDeployment            `json:"rollingUpdate,omitempty"`
 	BlueGreen     bool                                       `json:"blueGreen,omitempty"`
+
+	// WithAdditions is the template for new pods. It is nil if that is Template.
+	WithAdditions    *v1.PodTemplateSpec `json:"withAdditions,omitempty"`
+	AntiAffinity     *AntiAffinity       `json:"antiAffinity,omitempty"`
+	ShardLabel       string              `json:"shardLabel,omitempty"`
+	KeepsSurplus     bool                `json:"keepsSurplus,omitempty"`
+	ReplacesFinished bool                `json:"replacesFinished,omitempty"`
+}
+
+// AntiAffinity keeps a rollout's new pods off the nodes of the old ones. With a weight it is only preferred.
+type AntiAffinity struct {
+	Weight *int32 `json:"weight,omitempty"`
 }
 
 //go:embed kinds.yaml
@@ -64,7 +78,7 @@ func Evaluate(kind *apis.WorkloadKindSpec, object map[string]any) ([]byte, error
 	}
 	workload := map[string]any{
 		"scalable": kind.Scale != "", "scale": e.value(kind.Scale), "suspended": e.value(kind.Suspended), "finished": e.value(kind.Finished),
-		"unsupported": e.value(kind.Unsupported), "podSets": sets,
+		"maxScale": e.value(kind.MaxScale), "unsupported": e.value(kind.Unsupported), "podSets": sets,
 	}
 	if e.err != nil {
 		return nil, e.err
@@ -89,9 +103,16 @@ func (e *evaluation) sets(set *apis.PodSet) (sets []map[string]any) {
 		if count == nil {
 			count = 1
 		}
+		template, _ := e.patched(e.value(set.Template), set.Patches)
+		withAdditions, added := e.patched(runtime.DeepCopyJSONValue(template), set.Additions)
+		if !added {
+			withAdditions = nil
+		}
 		sets = append(sets, map[string]any{
-			"name": e.value(set.Name), "count": count, "template": e.template(set), "templateFrom": e.value(set.TemplateFrom),
+			"name": e.value(set.Name), "count": count, "template": template, "templateFrom": e.value(set.TemplateFrom),
 			"labels": e.value(set.Labels), "rollingUpdate": e.value(set.RollingUpdate), "blueGreen": e.value(set.BlueGreen),
+			"withAdditions": withAdditions, "antiAffinity": e.value(set.AntiAffinity), "shardLabel": e.value(set.ShardLabel),
+			"keepsSurplus": e.value(set.KeepsSurplus), "replacesFinished": e.value(set.ReplacesFinished),
 		})
 	}
 	// A list that was made from a map is in no fixed order.
@@ -99,17 +120,18 @@ func (e *evaluation) sets(set *apis.PodSet) (sets []map[string]any) {
 	return sets
 }
 
-func (e *evaluation) template(set *apis.PodSet) any {
-	template := e.value(set.Template)
-	for _, expression := range set.Patches {
+// patched may write to the given template.
+func (e *evaluation) patched(template any, patches []string) (_ any, changed bool) {
+	for _, expression := range patches {
 		original, isMap := template.(map[string]any)
 		if patch, _ := e.value(expression).(map[string]any); isMap && len(patch) > 0 {
 			merged, err := strategicpatch.StrategicMergeMapPatch(original, patch, v1.PodTemplateSpec{})
 			template = map[string]any(merged)
+			changed = true
 			e.fail(expression, err)
 		}
 	}
-	return template
+	return template, changed
 }
 
 // withoutNulls drops null fields in place, as an API server does.

@@ -52,6 +52,8 @@ func TestBuiltInKinds(t *testing.T) {
 		leader     = "leaderworkerset.x-k8s.io/v1 LeaderWorkerSet spec: {"
 		torch      = "kubeflow.org/v1 PyTorchJob spec: {pytorchReplicaSpecs: {Worker: {replicas: 3, template: $T}, Master: {template: $T}}"
 		prometheus = "monitoring.coreos.com/v1 Prometheus spec: {"
+		scaledJob  = "keda.sh/v1alpha1 ScaledJob spec: {jobTargetRef: {parallelism: 2, template: $T}, "
+		postgres   = "postgresql.cnpg.io/v1 Cluster spec: {instances: 3, storage: {size: 1Gi}, "
 		alerts     = "monitoring.coreos.com/v1 Alertmanager spec: {"
 	)
 	for _, c := range [][2]string{
@@ -78,6 +80,10 @@ func TestBuiltInKinds(t *testing.T) {
 		{prometheus + "replicas: 2, shards: 3, resources: {requests: {cpu: 2}}, thanos: {resources: {requests: {cpu: 1}}}, " +
 			"containers: [{name: config-reloader, resources: {requests: {cpu: 5m}}}], " +
 			"storage: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 1Gi}}}}}}", "6×3005m/50Mi volume"},
+		{scaledJob + "}", "0×1/0 +0 -100%"},
+		{scaledJob + "minReplicaCount: 9, maxReplicaCount: 3, rollout: {strategy: gradual}}", "6×1/0"},
+		{postgres + "resources: {requests: {cpu: 2}}}", "instance 3×2/0"},
+		{postgres + "plugins: [{name: a}]}", "instance 3×0/0 a plugin"},
 		{alerts + "replicas: 3, resources: {requests: {cpu: 1}}}", "3×1010m/250Mi"},
 	} {
 		got, err := describe(t, c[0])

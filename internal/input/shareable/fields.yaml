@@ -30,8 +30,10 @@ parts:
 
     argocd.argoproj.io/hook:
     argocd.argoproj.io/sync-options:
+    autoscaling.keda.sh/force-activation:
     autoscaling.keda.sh/paused:
     autoscaling.keda.sh/paused-replicas:
+    batch.kubernetes.io/job-index-failure-count:
     controller.kubernetes.io/pod-deletion-cost:
     deployment.kubernetes.io/desired-replicas:
     helm.sh/hook:
@@ -201,6 +203,7 @@ parts:
     manualSelector:
     maxFailedIndexes:
     parallelism:
+    podFailurePolicy: {rules: {action, onExitCodes: {containerName, operator, values}, onPodConditions: {type, status}}}
     podReplacementPolicy:
     scheduling:
       disruptionMode: {single: {}, all: {}}
@@ -305,7 +308,7 @@ kinds:
     <<: *object
     spec: *jobSpec
     status: {active, completedIndexes, completionTime, conditions: *condition, failed, failedIndexes, startTime, succeeded}
-  CronJob.batch: {<<: *object, spec: {jobTemplate: {spec: *jobSpec}, schedule, suspend}}
+  CronJob.batch: {<<: *object, spec: {concurrencyPolicy, jobTemplate: {spec: *jobSpec}, schedule, suspend}}
   HorizontalPodAutoscaler.autoscaling: {<<: *object, spec: {maxReplicas, minReplicas, scaleTargetRef: *reference}}
   ScaledObject.keda.sh: {<<: *object, spec: {idleReplicaCount, maxReplicaCount, minReplicaCount, scaleTargetRef: *reference}}
 
@@ -427,7 +430,9 @@ kinds:
       finished:
       group:
       kind:
-      podSets: {name, blueGreen, count, forEach, labels, patches, rollingUpdate, template, templateFrom}
+      maxScale:
+      podSets:
+        {name, additions, antiAffinity, blueGreen, count, forEach, keepsSurplus, labels, patches, replacesFinished, rollingUpdate, shardLabel, template, templateFrom}
       scale:
       suspended:
       unsupported:
@@ -439,7 +444,20 @@ kinds:
     <<: *object
     scaleupsim/workload:
       finished:
-      podSets: {name, blueGreen, count, labels: *map, rollingUpdate: *rollingUpdate, template: *template, templateFrom: *reference}
+      maxScale:
+      podSets:
+        name:
+        antiAffinity: {weight}
+        blueGreen:
+        count:
+        keepsSurplus:
+        labels: *map
+        replacesFinished:
+        rollingUpdate: *rollingUpdate
+        shardLabel:
+        template: *template
+        templateFrom: *reference
+        withAdditions: *template
       scalable:
       scale:
       suspended:

@@ -82,7 +82,7 @@ func TestWhatIsReadWholeIsListedWhole(t *testing.T) {
 
 	private, _ := compare(reflect.TypeFor[podsets.Workload](), place{"", shareable.Kinds()["custom"][objects.CapturedField], true})
 	for _, path := range private {
-		assert.Contains(t, path, ".podSets.template.")
+		assert.Regexp(t, `\.podSets\.(template|withAdditions)\.`, path)
 	}
 }
 

@@ -1,20 +1,32 @@
 package controllers
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
 
-// podAutoscaler is an HPA or a ScaledObject.
+// podAutoscaler is an HPA, a ScaledObject, or an object that scales itself.
 type podAutoscaler struct {
 	entry       *objects.Entry
 	target      objectKey
 	least, most int
-	// fromZero is false for one that leaves alone what was scaled to zero.
-	fromZero bool
+	atZero      atZero
 }
+
+// atZero says what becomes of a target that has no replicas.
+type atZero int
+
+const (
+	// parked was scaled to zero by hand, which turns its HPA off.
+	parked atZero = iota
+	// idle stays there until load comes.
+	idle
+	// raised goes to the minimum.
+	raised
+)
 
 // podAutoscalers leaves out the HPA of a ScaledObject's target, which KEDA writes from it.
 func (l *loader) podAutoscalers() (list []podAutoscaler) {
@@ -23,15 +35,36 @@ func (l *loader) podAutoscalers() (list []podAutoscaler) {
 		target := objectKey{scaled.Spec.ScaleTargetRef.Kind, scaled.Namespace, scaled.Spec.ScaleTargetRef.Name}
 		byKEDA[target] = true
 		if least, most, held := scaled.Bounds(); held {
-			list = append(list, podAutoscaler{entry, target, least, most, scaled.Spec.IdleReplicaCount == nil})
+			state := raised
+			if scaled.MayIdle() {
+				state = idle
+			}
+			list = append(list, podAutoscaler{entry, target, least, most, state})
 		}
 	}
 	for hpa, entry := range objects.Each[*objects.HorizontalPodAutoscaler](l.store) {
 		if target := (objectKey{hpa.Spec.ScaleTargetRef.Kind, hpa.Namespace, hpa.Spec.ScaleTargetRef.Name}); !byKEDA[target] {
-			list = append(list, podAutoscaler{entry, target, int(ptr.Deref(hpa.Spec.MinReplicas, 1)), int(hpa.Spec.MaxReplicas), false})
+			list = append(list, podAutoscaler{entry, target, int(ptr.Deref(hpa.Spec.MinReplicas, 1)), int(hpa.Spec.MaxReplicas), atZeroUnder(entry)})
+		}
+	}
+	for _, c := range l.customs {
+		if most := c.wanted.MaxScale; most != nil {
+			list = append(list, podAutoscaler{c.entry, c.objectKey, min(c.scale, int(*most)), int(*most), raised})
 		}
 	}
 	return list
+}
+
+// atZeroUnder takes a target for idle if its HPA, or the ScaledObject that wrote it, may have brought it to zero.
+func atZeroUnder(entry *objects.Entry) atZero {
+	for _, version := range []*objects.Entry{entry, entry.Deployed()} {
+		hpa := version.Object.(*objects.HorizontalPodAutoscaler)
+		owner := metav1.GetControllerOfNoCopy(hpa)
+		if ptr.Deref(hpa.Spec.MinReplicas, 1) == 0 || owner != nil && owner.Kind == "ScaledObject" {
+			return idle
+		}
+	}
+	return parked
 }
 
 func (l *loader) applyAutoscalers(bound string) {
@@ -47,11 +80,16 @@ func (l *loader) applyAutoscalers(bound string) {
 				l.diagnostics.Add(a.entry.Diagnose(diag.NotSimulated, "spec.scaleTargetRef",
 					"%s %s is not a workload in the input, so --hpa does not scale it", a.target.kind, a.target.name))
 			}
+		case *replicas == 0 && a.atZero == parked:
+			if bound != "" {
+				l.diagnostics.Add(a.entry.Diagnose(diag.Simulated, "spec.scaleTargetRef",
+					"%s %s is at 0 replicas, which turns its HPA off, so --hpa does not scale it", a.target.kind, a.target.name))
+			}
 		case bound == "min":
 			*replicas = a.least
 		case bound == "max":
 			*replicas = a.most
-		case *replicas > 0 || a.fromZero:
+		case *replicas > 0 || a.atZero == raised:
 			*replicas = min(max(*replicas, a.least), a.most)
 			l.warnOfResetReplicas(l.byOwner[a.target], a.most)
 		}

@@ -47,6 +47,10 @@ type podSet struct {
 	found int
 	// samples are the specs of some of those.
 	samples []*v1.Pod
+	// keptByOthers counts, by shard, those that it does not keep itself.
+	keptByOthers map[string]int
+	// stableRevision is that of the pods that it rolls from.
+	stableRevision string
 }
 
 func (l *loader) addCustom(entry *objects.Entry, position int) {
@@ -80,7 +84,7 @@ func (l *loader) addCustom(entry *objects.Entry, position int) {
 }
 
 func (l *loader) addPodSet(c *custom, spec podsets.Set, position int) {
-	set := &podSet{spec: spec}
+	set := &podSet{spec: spec, keptByOthers: map[string]int{}}
 	set.spec.Template = l.templateOf(c, spec, false)
 	if c.running != nil {
 		if at := slices.IndexFunc(c.running.Sets, func(s podsets.Set) bool { return s.Name == spec.Name }); at >= 0 {
@@ -102,8 +106,12 @@ func (l *loader) addPodSet(c *custom, spec podsets.Set, position int) {
 	set.origin = c.entry
 	c.sets = append(c.sets, set)
 	set.isPodSet = true
-	set.blueGreen = spec.BlueGreen
+	set.set = set
+	set.keepsSurplus = spec.KeepsSurplus && !c.wanted.Suspended
 }
+
+// isBlueGreen marks a pod set that keeps all its old pods until all the new ones are ready.
+func (w *workload) isBlueGreen() bool { return w.set != nil && w.set.spec.BlueGreen }
 
 func (c *custom) asDeployment(name string, spec podsets.Set) *objects.Entry {
 	template := ptr.Deref(spec.Template, v1.PodTemplateSpec{})

@@ -41,11 +41,14 @@ func TestOtherKinds(t *testing.T) {
 		byRef    = object("argoproj.io/v1alpha1", "Rollout", "name: web", "spec: {replicas: 2, workloadRef: {apiVersion: apps/v1, kind: Deployment, name: web}}")
 		rayPods  = ownedPods("RayCluster", "web", "h", "ray.io/cluster: web, ray.io/node-type: head", 1) +
 			ownedPods("RayCluster", "web", "w", "ray.io/cluster: web, ray.io/node-type: worker, ray.io/group: cpu", 2)
-		rayDump = running(ray(first, 2)) + rayPods
-		rayJob  = object("ray.io/v1", "RayJob", "name: job, uid: j", "spec: {rayClusterSpec: {headGroupSpec: {"+template(first)+"}}}")
-		jobSet  = object("jobset.x-k8s.io/v1alpha2", "JobSet", "name: web", "spec: {replicatedJobs: [{name: a, replicas: 2, template: {spec: {"+template(first)+"}}}]}")
-		doneJob = ownedBy("JobSet", "web", object("batch/v1", "Job", "name: web-a-0, uid: j", "spec: {"+template(first)+"}, status: {succeeded: 1}"))
-		doneSet = running(strings.Replace(jobSet, "spec: {", "status: {conditions: [{type: Completed, status: 'True'}]}, spec: {", 1))
+		rayDump    = running(ray(first, 2)) + rayPods
+		rayJob     = object("ray.io/v1", "RayJob", "name: job, uid: j", "spec: {rayClusterSpec: {headGroupSpec: {"+template(first)+"}}}")
+		jobSet     = object("jobset.x-k8s.io/v1alpha2", "JobSet", "name: web", "spec: {replicatedJobs: [{name: a, replicas: 2, template: {spec: {"+template(first)+"}}}]}")
+		doneJob    = ownedBy("JobSet", "web", object("batch/v1", "Job", "name: web-a-0, uid: j", "spec: {"+template(first)+"}, status: {succeeded: 1}"))
+		doneSet    = running(strings.Replace(jobSet, "spec: {", "status: {conditions: [{type: Completed, status: 'True'}]}, spec: {", 1))
+		autoscaled = func(workers int) string {
+			return strings.Replace(ray(first, workers), "spec: {", "spec: {enableInTreeAutoscaling: true, ", 1)
+		}
 		trainer = func(workers int) string {
 			return object("example.com/v1", "Trainer", "name: web", fmt.Sprintf("spec: {workers: %d, %s}", workers, template(first)))
 		}
@@ -70,7 +73,11 @@ func TestOtherKinds(t *testing.T) {
 		"an HPA":                         {argoDump + argoSet, hpa, "+web-0", ""},
 		"canary":                         {argoDump + argoSet, argo(second, ""), "+web-0 | -a1 +web-1 | -a0", ""},
 		"blue-green":                     {argoDump, argo(second, "strategy: {blueGreen: {}}"), "+web-0 +web-1 | -a1 -a0", ""},
-		"blue-green, fewer replicas":     {argoDump, argo(second, "replicas: 1, strategy: {blueGreen: {}}"), "+web-0 | -a1 -a0", ""},
+		"blue-green, fewer replicas":     {argoDump, argo(second, "replicas: 1, strategy: {blueGreen: {}}"), "-a1 +web-0 | -a0", ""},
+		"blue-green, more replicas":      {argoDump, argo(second, "replicas: 3, strategy: {blueGreen: {}}"), "+web-0 +web-1 +web-2 +web-3 | -web-0 -a1 -a0", ""},
+		"fewer workers, autoscaled":      {running(autoscaled(2)) + rayPods, autoscaled(1), "", ""},
+		"more workers, autoscaled":       {running(autoscaled(2)) + rayPods, autoscaled(3), "+web-cpu-0", ""},
+		"suspended, autoscaled":          {running(autoscaled(2)) + rayPods, strings.Replace(autoscaled(2), "spec: {", "spec: {suspend: true, ", 1), "-h0 -w1 -w0", ""},
 		"placed elsewhere than its pods": {nodes(1) + argoPods + argoSet, withSpec("nodeSelector: {a: b}", argo(first, "")), "+web-0 | -a1 +web-1 | -a0", ""},
 		"placed as its pods are":         {nodes(1) + argoPods + argoSet, argo(first, ""), "", ""},
 		"finished and changed":           {doneSet, strings.Replace(jobSet, first, second, 1), "", "has finished in the cluster"},

@@ -131,11 +131,15 @@ func (o *ownership) addChild(w *workload) {
 		return
 	}
 	count := ptr.Deref(objects.ReplicasOf(w.object()), 0)
-	if job, is := w.object().(*batchv1.Job); is && !*job.Spec.Suspend { // One that has finished is not made again.
+	if job, is := w.object().(*batchv1.Job); is && !*job.Spec.Suspend {
+		if set.spec.ReplacesFinished && JobFinished(job) {
+			return
+		}
 		count = min(*job.Spec.Parallelism, ptr.Deref(job.Spec.Completions, *job.Spec.Parallelism))
 	}
 	set.children = append(set.children, w)
 	set.found += int(count)
+	set.keptByOthers[sample.Labels[set.spec.ShardLabel]] += int(count)
 	if count > 0 {
 		set.samples = append(set.samples, sample)
 	}
@@ -160,10 +164,13 @@ func (o *ownership) addPod(pod *v1.Pod) {
 	switch {
 	case set == nil || !succeeded && (kube.Finished(pod) || pod.DeletionTimestamp != nil && !isReplica(pod)):
 		return
+	case succeeded && set.spec.ReplacesFinished:
+		return
 	case direct && !succeeded && isReplica(pod):
 		o.byPod[kube.NameOf(pod)] = set.workload
 	default:
 		set.others = append(set.others, pod)
+		set.keptByOthers[pod.Labels[set.spec.ShardLabel]]++
 	}
 	set.found++
 	set.samples = append(set.samples, pod)

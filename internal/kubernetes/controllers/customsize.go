@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -52,6 +53,7 @@ func (l *loader) sizeCustoms() {
 		}
 		if set.oldPod != nil {
 			l.takeSample(set.workload, set.oldPod)
+			set.findStableRevision(l.running[set.workload].newest)
 		}
 	}
 }
@@ -96,9 +98,14 @@ func (l *loader) sizeSet(c *custom, set *podSet) (rolls bool) {
 		l.disown(set.workload)
 		return false
 	case changed && set.found > 0 && set.spec.RollingUpdate != nil:
-		l.takeOver(set)
+		running := l.takeOver(set)
 		set.replicas = want
+		if set.keepsSurplus { // What asked for the surplus will ask for it again.
+			set.replicas = max(want, running)
+		}
 		rolls = true
+	case set.keepsSurplus:
+		set.replicas = max(0, set.replicas+want-set.found)
 	case want < min(before, set.found):
 		set.replicas = min(want, l.takeOver(set))
 	default:
@@ -110,10 +117,18 @@ func (l *loader) sizeSet(c *custom, set *podSet) (rolls bool) {
 	if c.running == c.wanted && set.differsFromSamples() {
 		l.diagnostics.Add(c.entry.Diagnose(diag.RolloutUnseen, "", editedInDump))
 	}
-	if c.wanted.Unsupported != "" && want > set.found {
-		l.noteLeftOut(c.entry, "uses %s, which is not simulated, so its pods may need other nodes than those shown", c.wanted.Unsupported)
+	if feature := c.unsupported(); feature != "" && want > set.found {
+		l.noteLeftOut(c.entry, "uses %s, which is not simulated, so its pods may need other nodes than those shown", feature)
 	}
 	return rolls
+}
+
+// unsupported also asks the suspended version that a manifest resumes, since what that has left behind may bear on the new pods.
+func (c *custom) unsupported() string {
+	if c.wanted.Unsupported == "" && c.running != nil && c.running.Suspended {
+		return c.running.Unsupported
+	}
+	return c.wanted.Unsupported
 }
 
 func (set *podSet) templateChanged(c *custom) bool {
@@ -138,6 +153,7 @@ func (set *podSet) differsFromSamples() bool {
 // takeOver makes the set the controller of all its pods, in the place of its children. It returns how many there are.
 func (l *loader) takeOver(set *podSet) int {
 	count := l.running[set.workload].active
+	clear(set.keptByOthers)
 	for _, child := range set.children {
 		count += l.running[child].active
 		l.byOwner[child.objectKey] = set.workload
@@ -150,6 +166,9 @@ func (l *loader) takeOver(set *podSet) int {
 		if pod.Status.Phase != v1.PodSucceeded && isReplica(pod) {
 			l.byPod[kube.NameOf(pod)] = set.workload
 			count++
+			if owner := metav1.GetControllerOfNoCopy(pod); owner.Kind == "ReplicaSet" { // For the copies of an old pod.
+				l.byOwner[objectKey{owner.Kind, pod.Namespace, owner.Name}] = set.workload
+			}
 		}
 	}
 	return count

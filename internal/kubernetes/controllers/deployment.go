@@ -15,6 +15,9 @@ func (c *controller) oldReplicas() int {
 	if deployment == nil || c.old == 0 || c.old < len(c.pods) {
 		return c.old
 	}
+	if c.isBlueGreen() { // Argo keeps the stable ReplicaSet at the full count.
+		return c.replicas
+	}
 	// Kubernetes first applies a change of replicas to the one active ReplicaSet. It tells such a change by this annotation.
 	if set := c.replicaSetOf(c.oldPod); deployment.Spec.Paused || set != nil && set.Annotations[deploymentutil.DesiredReplicasAnnotation] != "" {
 		return c.replicas
@@ -35,7 +38,7 @@ func (m *Manager) syncDeployment(c *controller, given *appsv1.Deployment) {
 	case deployment.Spec.Paused:
 		c.oldWanted = min(c.oldWanted, c.replicas)
 		surge = 0
-	case c.blueGreen && c.ready-c.oldReady < c.replicas:
+	case c.isBlueGreen() && c.ready-c.oldReady < c.replicas:
 		surge = c.oldWanted
 	case deploymentutil.IsRollingUpdate(&deployment):
 		available := int(deploymentutil.MinAvailable(&deployment))
@@ -59,11 +62,11 @@ func (m *Manager) resize(c *controller, old bool, wanted int) {
 	if !old {
 		missing = wanted - (len(c.pods) - c.old)
 	}
-	if missing < 0 {
+	if missing < 0 && (old || !c.keepsSurplus) {
 		m.deletePods(c.inDeletionOrder(old)[:-missing]...)
 	} else if missing > 0 {
 		for model := m.modelOf(c, old); missing > 0; missing-- {
-			if !m.create(c, model, "") {
+			if !m.create(c, c.inFirstShortShard(model), "") {
 				c.notCreated.Pods += missing - 1
 				return
 			}
@@ -75,9 +78,8 @@ func (m *Manager) resize(c *controller, old bool, wanted int) {
 func (c *controller) inDeletionOrder(old bool) []*podState {
 	type candidate struct {
 		*podState
-		// stage is 0 for a pending pod, 1 for a bound one and 2 for a ready one.
-		stage, revision, onSameNode int
-		cost                        int32
+		revision, onSameNode int
+		cost                 int32
 	}
 	onNode := map[string]int{}
 	for _, p := range c.pods {
@@ -90,24 +92,35 @@ func (c *controller) inDeletionOrder(old bool) []*podState {
 		}
 		next := candidate{podState: p, onSameNode: onNode[p.pod.Spec.NodeName], revision: slices.Index(c.oldRevisions, revisionOf(p.pod))}
 		next.cost, _ = corehelper.GetDeletionCostFromPodAnnotations(p.pod.Annotations) // A bad value counts as 0.
-		if p.ready {
-			next.stage = 2
-		} else if p.pod.Spec.NodeName != "" {
-			next.stage = 1
-		}
 		candidates = append(candidates, next)
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
-		if order := cmp.Or(a.stage-b.stage, b.revision-a.revision, cmp.Compare(a.cost, b.cost), b.onSameNode-a.onSameNode); order != 0 {
+		if order := cmp.Or(a.stage()-b.stage(), b.revision-a.revision, cmp.Compare(a.cost, b.cost), b.onSameNode-a.onSameNode); order != 0 {
 			return order
 		}
-		return cmp.Or(newerFirst(a.podState, b.podState), b.sequence-a.sequence)
+		return leastFarFirst(a.podState, b.podState)
 	})
 	pods := make([]*podState, len(candidates))
 	for i := range candidates {
 		pods[i] = candidates[i].podState
 	}
 	return pods
+}
+
+// stage is 0 for a pending pod, 1 for a bound one and 2 for a ready one.
+func (p *podState) stage() int {
+	switch {
+	case p.ready:
+		return 2
+	case p.pod.Spec.NodeName != "":
+		return 1
+	}
+	return 0
+}
+
+// leastFarFirst follows Kubernetes' ActivePods.
+func leastFarFirst(a, b *podState) int {
+	return cmp.Or(a.stage()-b.stage(), newerFirst(a, b), b.sequence-a.sequence)
 }
 
 // newerFirst takes a pod with no creation time, such as one that a step made, for the newest.

@@ -74,7 +74,10 @@ func (m *Manager) podRemoved(pod *v1.Pod) {
 	if c := p.owner; c != nil {
 		c.replacing = true
 		m.enqueue(c)
-		if c.entry == nil {
+		if !p.deletedBefore { // Otherwise the Job's status has counted it.
+			c.countFailure(p.pod)
+		}
+		if c.entry == nil || c.ownsClaim(p) {
 			c.lost = append(c.lost, p.pod)
 		}
 	}

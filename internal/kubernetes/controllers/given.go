@@ -45,7 +45,7 @@ func (l *loader) readCluster(cronJobs bool) {
 	maker.made = l.cluster
 	maker.made.Pods = slices.Grow(maker.made.Pods, store.PodCount())
 	deleted := map[types.NamespacedName]bool{}
-	for _, entry := range store.Entries {
+	for _, entry := range store.InHookOrder() {
 		position := len(maker.made.Pods)
 		switch object := entry.Object.(type) {
 		case *v1.Pod:
@@ -60,6 +60,9 @@ func (l *loader) readCluster(cronJobs bool) {
 			}
 			if pod := l.admitPod(object, entry); pod != nil {
 				maker.addPod(pod)
+			}
+			if entry.IsHook() {
+				l.bareHooks = append(l.bareHooks, kube.NameOf(object))
 			}
 		case *appsv1.Deployment, *appsv1.StatefulSet, *appsv1.DaemonSet, *batchv1.Job:
 			l.add(newWorkload(entry.Kind, entry, position))

@@ -1,60 +1,100 @@
 package controllers
 
 import (
-	"bytes"
-	"cmp"
+	"slices"
 	"strconv"
-	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
+	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
-	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
 )
 
-// indexLabel has the name of the annotation.
-const indexLabel = batchv1.JobCompletionIndexAnnotation
+// JobFinished reports whether a Job will never start another pod. Unlike IsJobFinished, it holds while the last pods terminate.
+func JobFinished(job *batchv1.Job) bool {
+	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+		return c.Status == v1.ConditionTrue && c.Type != batchv1.JobSuspended
+	})
+}
 
-// syncJob gives an Indexed Job's new pods the lowest indexes that are left. It does so only
-// where that can matter, since pods with labels of their own are each simulated alone.
+// sizeJob decides how many pods a Job wants at the start.
+func (l *loader) sizeJob(w *workload, job *batchv1.Job) {
+	pods := l.running[w]
+	succeeded := int(job.Status.Succeeded)
+	if !w.entry.RunsAgain { // Otherwise the pods that have succeeded are an earlier run's.
+		succeeded = max(succeeded, pods.succeeded)
+	}
+	if isIndexed(job) && job.Status.CompletedIndexes != "" { // Fewer completions may leave some of those out.
+		succeeded = parseIndexes(job.Status.CompletedIndexes).countBelow(completionsOf(job))
+	}
+	failedIndexes := failedIndexesOf(job)
+
+	switch limit := limitPassed(job, int(job.Status.Failed), failedIndexes); {
+	case JobFinished(job) || ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName:
+		w.keepsSurplus = true
+	case ptr.Deref(job.Spec.Suspend, false) || l.replacedJobs.Has(w.objectKey):
+	case limit != "":
+		l.diagnostics.Add(diag.PodsLost.New(w.entry.Subject(), "Job %s fails: it is past its %s", w, limit))
+	case job.Spec.Completions == nil && succeeded > 0: // A work queue starts no more pods once one has succeeded.
+		w.keepsSurplus = true
+	default:
+		w.completionsLeft = max(0, completionsOf(job)-succeeded-failedIndexes)
+		w.replicas = min(int(*job.Spec.Parallelism), w.completionsLeft)
+	}
+}
+
 func (m *Manager) syncJob(c *controller, job *batchv1.Job) {
-	if len(c.pods) >= c.replicas {
+	m.finishHookPods(c)
+	wanted := min(c.replicas-c.job.finished, c.completionsLeft-c.job.failedIndexes)
+	if c.job.failed {
+		wanted = 0
+	}
+	if c.job.failed || !c.keepsSurplus {
+		m.shrinkJob(c, job, wanted)
+	}
+
+	switch {
+	case len(c.pods) >= wanted:
+	// Pods with labels of their own cost more to simulate, so they get an index only where that can matter.
+	case isIndexed(job) && (m.workloads.selectByIndex || job.Spec.BackoffLimitPerIndex != nil):
+		m.growIndexedJob(c, job, wanted)
+	default:
+		m.resize(c, false, wanted)
+	}
+}
+
+// shrinkJob deletes the pods whose index is past the completions, and then those that have come least far.
+func (m *Manager) shrinkJob(c *controller, job *batchv1.Job, wanted int) {
+	if isIndexed(job) {
+		m.deletePods(slices.DeleteFunc(slices.Clone(c.pods), func(p *podState) bool { return indexOf(p.pod) < completionsOf(job) })...)
+	}
+	if len(c.pods) <= wanted {
 		return
 	}
-	if ptr.Deref(job.Spec.CompletionMode, "") != batchv1.IndexedCompletion || !m.workloads.selectByIndex {
-		m.resize(c, false, c.replicas)
-		return
-	}
-	running := map[string]bool{}
+
+	active := slices.DeleteFunc(slices.Clone(c.pods), func(p *podState) bool { return p.pod.DeletionTimestamp != nil })
+	slices.SortFunc(active, leastFarFirst)
+	m.deletePods(active[:max(0, len(active)-wanted)]...)
+}
+
+// growIndexedJob gives the new pods the lowest indexes that are left.
+func (m *Manager) growIndexedJob(c *controller, job *batchv1.Job, wanted int) {
+	running := map[int]bool{}
 	for _, p := range c.pods {
-		running[p.pod.Labels[indexLabel]] = true
+		running[indexOf(p.pod)] = true
 	}
+	ended := parseIndexes(job.Status.CompletedIndexes + "," + ptr.Deref(job.Status.FailedIndexes, ""))
 	model := m.modelOf(c, false)
-	for index := uncompleted(job, 0); model != nil && len(c.pods) < c.replicas; index = uncompleted(job, index+1) {
-		if text := strconv.Itoa(index); !running[text] && !m.create(c, admission.WithLabels(model, labels.Set{indexLabel: text}), "") {
-			c.notCreated.Pods += c.replicas - len(c.pods) - 1
+	for index := ended.firstOutside(0); model != nil && len(c.pods) < wanted; index = ended.firstOutside(index + 1) {
+		if running[index] || c.job.indexes[index].failed {
+			continue
+		}
+		if !m.create(c, admission.WithLabels(model, labels.Set{indexLabel: strconv.Itoa(index)}), "") {
+			c.notCreated.Pods += wanted - len(c.pods) - 1
 			return
 		}
 	}
-}
-
-// uncompleted is the first index, from the given one on, that the status does not list in a text such as 1,3-5.
-func uncompleted(job *batchv1.Job, index int) int {
-	for interval := range strings.SplitSeq(job.Status.CompletedIndexes, ",") {
-		from, to, _ := strings.Cut(interval, "-")
-		first, errFirst := strconv.ParseUint(from, 10, 31)
-		last, errLast := strconv.ParseUint(cmp.Or(to, from), 10, 31)
-		if errFirst == nil && errLast == nil && int(first) <= index && index <= int(last) {
-			index = int(last) + 1
-		}
-	}
-	return index
-}
-
-// namesIndex reports whether its affinity or spread has the indexLabel, in a selector or as a key to match.
-func (w *workload) namesIndex() bool {
-	spec := &w.template.Spec
-	return bytes.Contains(fingerprint.List(fingerprint.Message(nil, spec.Affinity), spec.TopologySpreadConstraints), []byte(indexLabel))
 }

@@ -43,6 +43,8 @@ type Manager struct {
 	revision int
 	// starting pods become ready, and terminating ones go, at the next MarkReady.
 	starting, terminating []*podState
+	// finishedHooks has the pods of hooks that have run.
+	finishedHooks map[types.UID]bool
 	// kubelets is by node name. It has those that a template names, and lasts for one Step.
 	kubelets kubelets
 	// finished is by namespace, and nil until a budget needs it.
@@ -69,7 +71,7 @@ type controller struct {
 	old, ready, oldReady int
 	// oldWanted is the size of a Deployment's old ReplicaSets.
 	oldWanted int
-	// lost are removed pods that are yet to be copied, for a controller that is not in the input.
+	// lost are removed pods that are yet to be copied, for a controller that is not in the input or for their claims.
 	lost []*v1.Pod
 	// leftBehind counts its old pods that stay Terminating, and are not among pods.
 	leftBehind int
@@ -79,6 +81,7 @@ type controller struct {
 	nextSuffix int
 	notCreated NotCreated
 	progress
+	job jobRun
 	// onNode is nil unless it keeps a pod on each node. It has a key for each node that has or should have one.
 	onNode       map[string][]*podState
 	nodesToCheck []string
@@ -112,6 +115,7 @@ func (ws *Workloads) Start(state *cluster.State, withheld ...*v1.Pod) *Manager {
 	for i, pod := range tracked {
 		p := &states[i]
 		p.pod = pod
+		p.deletedBefore = pod.DeletionTimestamp != nil
 		p.ready = pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil && !slices.ContainsFunc(pod.Status.Conditions, objects.SaysUnready)
 		m.track(p, m.controllerOf(pod))
 		if pod.DeletionTimestamp != nil {
@@ -177,6 +181,7 @@ func (m *Manager) enqueue(c *controller) {
 // The caller makes the Changes to the cluster.
 func (m *Manager) Step(ctx context.Context) (Changes, error) {
 	m.follow()
+	m.finishBareHooks()
 	for len(m.queue) > 0 {
 		queue := m.queue
 		m.queue = nil
@@ -206,6 +211,7 @@ func (m *Manager) sync(c *controller) {
 	}
 	switch object := c.object().(type) {
 	case *appsv1.Deployment:
+		m.replaceLost(c)
 		m.syncDeployment(c, object)
 	case *appsv1.ReplicaSet:
 		m.resize(c, false, c.replicas)

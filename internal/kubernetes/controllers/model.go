@@ -2,7 +2,6 @@ package controllers
 
 import (
 	"cmp"
-	"maps"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -50,10 +49,7 @@ func (w *workload) newModel(admitter *admission.Admitter) (*model, error) {
 	switch object := w.object().(type) {
 	case *appsv1.Deployment:
 		if w.isPodSet {
-			template.Labels = w.withHash(appsv1.ControllerRevisionHashLabelKey)
-			if w.entry.Group == "argoproj.io" {
-				maps.Copy(template.Labels, w.withHash("rollouts-pod-template-hash"))
-			}
+			template = w.set.operatorsTemplate()
 			break
 		}
 		m.replicaSet = w.currentReplicaSet(object)
@@ -80,13 +76,18 @@ func (w *workload) newModel(admitter *admission.Admitter) (*model, error) {
 	return m, nil
 }
 
-// withHash returns the template's labels and its hash: the one that running pods have for it, if any do.
+// withHash returns the template's labels and its hash.
 func (w *workload) withHash(label string) map[string]string {
+	return labels.Merge(w.template.Labels, labels.Set{label: w.hashFor(label)})
+}
+
+// hashFor is the one that running pods have for the template, if any do.
+func (w *workload) hashFor(label string) string {
 	var running string
 	if w.currentPod != nil {
 		running = w.currentPod.Labels[label]
 	}
-	return labels.Merge(w.template.Labels, labels.Set{label: cmp.Or(running, objects.TemplateHash(w.template))})
+	return cmp.Or(running, objects.TemplateHash(w.template))
 }
 
 // currentReplicaSet is the one in the input that has the Deployment's template, or else a new one.

@@ -24,6 +24,8 @@ type podState struct {
 	node string
 	// charged means that its namespace's quotas have counted it.
 	old, ready, gone, charged bool
+	// deletedBefore means that it was terminating at the start.
+	deletedBefore bool
 }
 
 // count adds the pod to its owner's totals, or takes it away.
@@ -185,7 +187,7 @@ func (m *Manager) freeName(c *controller) string {
 	}
 }
 
-// replaceLost acts for a controller that is not in the input.
+// replaceLost makes a copy of each lost pod.
 func (m *Manager) replaceLost(c *controller) {
 	c.lost = slices.DeleteFunc(c.lost, func(pod *v1.Pod) bool {
 		model := unboundCopy(pod)

@@ -24,6 +24,7 @@ func TestWhatIf(t *testing.T) {
 	scale := func(kind, namespace string) controllers.WhatIf {
 		return controllers.WhatIf{Scale: []controllers.Scale{{Kind: kind, Namespace: namespace, Name: "web", Replicas: 9}}}
 	}
+	active := nodes(1) + ownedBy("CronJob", "web", served("Job", first, "")) + pods("Job", "a", first, 1)
 	twice := web("") + withMeta("namespace: shop", web(""))
 	for name, want := range map[string]struct {
 		input        string
@@ -31,33 +32,40 @@ func TestWhatIf(t *testing.T) {
 		pods         int
 		warning, err string
 	}{
-		"below the minimum":     {input: web("") + hpa("v1"), pods: 3},
-		"between the bounds":    {input: web("replicas: 4") + hpa("v2"), pods: 4},
-		"above the maximum":     {input: dump("Deployment", 8) + hpa("v2"), pods: 6},
-		"undoes the HPA":        {input: dump("Deployment", 5) + web("replicas: 1") + hpa("v2"), pods: 3, warning: "from 5 pods down to 3"},
-		"leaves it to the HPA":  {input: dump("Deployment", 5) + web("") + hpa("v2"), pods: 5},
-		"scaled to zero":        {input: web("replicas: 0") + hpa("v2")},
-		"at the minimum":        {input: web("replicas: 4") + hpa("v2"), whatIf: controllers.WhatIf{HPA: "min"}, pods: 3},
-		"at the maximum":        {input: web("") + hpa("v2"), whatIf: controllers.WhatIf{HPA: "max"}, pods: 6},
-		"KEDA's minimum":        {input: web("replicas: 0") + keda("minReplicaCount: 30"), pods: 30},
-		"KEDA's maximum":        {input: web("") + keda(""), whatIf: controllers.WhatIf{HPA: "max"}, pods: 100},
-		"KEDA writes the HPA":   {input: web("") + keda("minReplicaCount: 30") + hpa("v2"), pods: 30},
-		"KEDA is idle":          {input: web("replicas: 0") + keda("minReplicaCount: 30, idleReplicaCount: 0")},
-		"KEDA is paused":        {input: web("") + withMeta("annotations: {autoscaling.keda.sh/paused: 'true'}", keda("minReplicaCount: 30")), pods: 1},
-		"KEDA holds a count":    {input: web("") + withMeta("annotations: {autoscaling.keda.sh/paused-replicas: '7'}", keda("")), pods: 7},
-		"no HPA":                {input: web(""), whatIf: controllers.WhatIf{HPA: "max"}, pods: 1, warning: "--hpa has no effect"},
-		"no target":             {input: withMeta("uid: h", hpa("v2")), whatIf: controllers.WhatIf{HPA: "max"}, warning: "Deployment web is not a workload in the input"},
-		"no such bound":         {whatIf: controllers.WhatIf{HPA: "most"}, err: "--hpa most"},
-		"count of running pods": {input: nodes(3) + pods("Deployment", "a", first, 3) + web(""), pods: 3, warning: "add the running Deployment"},
-		"scale wins":            {input: web("") + hpa("v2"), whatIf: scale("deploy", ""), pods: 9},
-		"scale in a namespace":  {input: twice, whatIf: scale("deployments.apps", "shop"), pods: 10},
-		"ambiguous":             {input: twice, whatIf: scale("deploy", ""), err: "--scale deploy/web: there is one in each of default, shop"},
-		"unknown name":          {input: web(""), whatIf: scale("sts", ""), err: "--scale sts/web: the input has no such StatefulSet"},
-		"unknown kind":          {input: web(""), whatIf: scale("ds", ""), err: "--scale ds/web: only"},
-		"too many":              {input: web("replicas: 2000001"), err: "spec.replicas: 2000001 more pods"},
-		"CronJob not asked for": {input: cronJob("")},
-		"CronJob":               {input: cronJob("") + applied("Job", first, ""), whatIf: controllers.WhatIf{CronJobs: true}, pods: 5},
-		"suspended CronJob":     {input: cronJob("suspend: true"), whatIf: controllers.WhatIf{CronJobs: true}, warning: "--cronjobs has no effect"},
+		"below the minimum":        {input: web("") + hpa("v1"), pods: 3},
+		"between the bounds":       {input: web("replicas: 4") + hpa("v2"), pods: 4},
+		"above the maximum":        {input: dump("Deployment", 8) + hpa("v2"), pods: 6},
+		"undoes the HPA":           {input: dump("Deployment", 5) + web("replicas: 1") + hpa("v2"), pods: 3, warning: "from 5 pods down to 3"},
+		"leaves it to the HPA":     {input: dump("Deployment", 5) + web("") + hpa("v2"), pods: 5},
+		"scaled to zero":           {input: web("replicas: 0") + hpa("v2")},
+		"parked at zero":           {input: web("replicas: 0") + hpa("v2"), whatIf: controllers.WhatIf{HPA: "max"}, warning: "turns its HPA off"},
+		"at zero under KEDA's HPA": {input: web("replicas: 0") + ownedBy("ScaledObject", "s", hpa("v2")), whatIf: controllers.WhatIf{HPA: "max"}, pods: 6},
+		"KEDA wakes an idle one":   {input: web("replicas: 0") + keda("idleReplicaCount: 0, minReplicaCount: 2"), whatIf: controllers.WhatIf{HPA: "max"}, pods: 100},
+		"KEDA is forced":           {input: web("replicas: 0") + withMeta("annotations: {autoscaling.keda.sh/force-activation: 'True'}", keda("")), pods: 1},
+		"at the minimum":           {input: web("replicas: 4") + hpa("v2"), whatIf: controllers.WhatIf{HPA: "min"}, pods: 3},
+		"at the maximum":           {input: web("") + hpa("v2"), whatIf: controllers.WhatIf{HPA: "max"}, pods: 6},
+		"KEDA's minimum":           {input: web("replicas: 0") + keda("minReplicaCount: 30"), pods: 30},
+		"KEDA's maximum":           {input: web("") + keda(""), whatIf: controllers.WhatIf{HPA: "max"}, pods: 100},
+		"KEDA writes the HPA":      {input: web("") + keda("minReplicaCount: 30") + hpa("v2"), pods: 30},
+		"KEDA is idle":             {input: web("replicas: 0") + keda("minReplicaCount: 30, idleReplicaCount: 0")},
+		"KEDA is paused":           {input: web("") + withMeta("annotations: {autoscaling.keda.sh/paused: 'true'}", keda("minReplicaCount: 30")), pods: 1},
+		"KEDA holds a count":       {input: web("") + withMeta("annotations: {autoscaling.keda.sh/paused-replicas: '7'}", keda("")), pods: 7},
+		"no HPA":                   {input: web(""), whatIf: controllers.WhatIf{HPA: "max"}, pods: 1, warning: "--hpa has no effect"},
+		"no target":                {input: withMeta("uid: h", hpa("v2")), whatIf: controllers.WhatIf{HPA: "max"}, warning: "Deployment web is not a workload in the input"},
+		"no such bound":            {whatIf: controllers.WhatIf{HPA: "most"}, err: "--hpa most"},
+		"count of running pods":    {input: nodes(3) + pods("Deployment", "a", first, 3) + web(""), pods: 3, warning: "add the running Deployment"},
+		"scale wins":               {input: web("") + hpa("v2"), whatIf: scale("deploy", ""), pods: 9},
+		"scale in a namespace":     {input: twice, whatIf: scale("deployments.apps", "shop"), pods: 10},
+		"ambiguous":                {input: twice, whatIf: scale("deploy", ""), err: "--scale deploy/web: there is one in each of default, shop"},
+		"unknown name":             {input: web(""), whatIf: scale("sts", ""), err: "--scale sts/web: the input has no such StatefulSet"},
+		"unknown kind":             {input: web(""), whatIf: scale("ds", ""), err: "--scale ds/web: only"},
+		"too many":                 {input: web("replicas: 2000001"), err: "spec.replicas: 2000001 more pods"},
+		"CronJob not asked for":    {input: cronJob("")},
+		"CronJob":                  {input: cronJob("") + applied("Job", first, ""), whatIf: controllers.WhatIf{CronJobs: true}, pods: 5},
+		"Forbid, with none active": {input: cronJob("concurrencyPolicy: Forbid"), whatIf: controllers.WhatIf{CronJobs: true}, pods: 4},
+		"Forbid":                   {input: cronJob("concurrencyPolicy: Forbid") + active, whatIf: controllers.WhatIf{CronJobs: true}, pods: 1, warning: "Job web is active"},
+		"Replace":                  {input: cronJob("concurrencyPolicy: Replace") + active, whatIf: controllers.WhatIf{CronJobs: true}, pods: 4},
+		"suspended CronJob":        {input: cronJob("suspend: true"), whatIf: controllers.WhatIf{CronJobs: true}, warning: "--cronjobs has no effect"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c, err := load(t, want.whatIf, want.input)

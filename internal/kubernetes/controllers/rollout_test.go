@@ -143,14 +143,14 @@ func TestJob(t *testing.T) {
 		return withMeta("annotations: {"+annotation+"}", applied("Job", second, "completions: 1"))
 	}
 	runCases(t, map[string]runCase{
-		"a Helm hook runs again":     {dump: done, change: hook("helm.sh/hook: 'pre-install,pre-upgrade'"), steps: "+web-0"},
-		"so does Argo CD's":          {dump: done, change: hook("argocd.argoproj.io/hook: PreSync"), steps: "+web-0"},
-		"and a changed install hook": {dump: done, change: hook("helm.sh/hook: post-install"), steps: "+web-0"},
+		"a Helm hook runs again":     {dump: done, change: hook("helm.sh/hook: 'pre-install,pre-upgrade'"), steps: "+web-0 | -web-0"},
+		"so does Argo CD's":          {dump: done, change: hook("argocd.argoproj.io/hook: PreSync"), steps: "+web-0 | -web-0"},
+		"and a changed install hook": {dump: done, change: hook("helm.sh/hook: post-install"), steps: "+web-0 | -web-0"},
 		"but not that of a test":     {dump: done, change: hook("helm.sh/hook: test")},
 		"nor that of a failure":      {dump: done, change: hook("argocd.argoproj.io/hook: SyncFail")},
 		"remaining completions":      {dump: succeeded, change: applied("Job", first, "parallelism: 5, completions: 3"), steps: "+web-0 +web-1"},
 		"work queue":                 {dump: succeeded, change: applied("Job", first, "parallelism: 5")},
 		"suspended":                  {change: applied("Job", first, "suspend: true")},
-		"never rolls":                {dump: nodes(2) + pods("Job", "a", first, 2), change: applied("Job", second, "")},
+		"never rolls":                {dump: nodes(2) + pods("Job", "a", first, 2), change: applied("Job", second, "parallelism: 2")},
 	})
 }

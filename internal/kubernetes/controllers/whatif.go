@@ -57,7 +57,7 @@ func (l *loader) applyWhatIf(whatIf WhatIf) error {
 		return fmt.Errorf("--hpa %s: want min or max", whatIf.HPA)
 	}
 	l.applyAutoscalers(whatIf.HPA)
-	if whatIf.CronJobs && !slices.ContainsFunc(l.list, func(w *workload) bool { return w.entry.Kind == "CronJob" }) {
+	if whatIf.CronJobs && l.activeJobs == nil {
 		l.diagnostics.Add(diag.NoEffect.New(diag.Flag("cronjobs"), "--cronjobs has no effect: the input has no CronJob that is not suspended"))
 	}
 	var errs []error

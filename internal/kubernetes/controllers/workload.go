@@ -24,11 +24,15 @@ type workload struct {
 	position int
 	// replicas is how many pods it wants. A DaemonSet goes by the nodes instead.
 	replicas int
+	// keepsSurplus means that it deletes no pod for having more than that.
+	keepsSurplus bool
+	// completionsLeft is how many more of a Job's pods have to succeed.
+	completionsLeft int
 	// everyNode marks a new or changed DaemonSet, which wants a pod on each existing node that it matches.
 	everyNode bool
 	isPodSet  bool
-	// blueGreen marks a pod set that keeps all its old pods until all the new ones are ready.
-	blueGreen bool
+	// set is nil unless it is a pod set.
+	set *podSet
 	// replicaSets are a Deployment's, in the input.
 	replicaSets []*appsv1.ReplicaSet
 	revisions
@@ -129,13 +133,7 @@ func (l *loader) missingPods(w *workload) int {
 // replicasOf keeps the running count for a manifest that gives none, as kubectl apply does.
 func (l *loader) replicasOf(w *workload) int {
 	pods := l.running[w]
-	switch object := w.object().(type) {
-	case *batchv1.Job:
-		if w.entry.RunsAgain { // The pods that have succeeded are an earlier run's.
-			return jobPods(object, 0)
-		}
-		return jobPods(object, pods.succeeded)
-	case *appsv1.DaemonSet:
+	if w.kind == "DaemonSet" {
 		return 0
 	}
 	for entry := w.entry; entry != nil; entry = entry.Replaced {
@@ -144,27 +142,4 @@ func (l *loader) replicasOf(w *workload) int {
 		}
 	}
 	return max(1, pods.active)
-}
-
-// JobFinished reports whether a Job will never start another pod. Unlike IsJobFinished, it holds while the last pods terminate.
-func JobFinished(job *batchv1.Job) bool {
-	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
-		return c.Status == v1.ConditionTrue && c.Type != batchv1.JobSuspended
-	})
-}
-
-func jobPods(job *batchv1.Job, succeededPods int) int {
-	succeeded := max(succeededPods, int(job.Status.Succeeded))
-	parallelism := int(*job.Spec.Parallelism)
-	switch {
-	case ptr.Deref(job.Spec.Suspend, false) || JobFinished(job):
-		return 0
-	case ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName:
-		return 0
-	case job.Spec.Completions != nil:
-		return min(parallelism, int(*job.Spec.Completions)-succeeded)
-	case succeeded > 0: // A work queue starts no more pods once one has succeeded.
-		return 0
-	}
-	return parallelism
 }

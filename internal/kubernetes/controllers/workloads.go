@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,6 +38,8 @@ type Workloads struct {
 	// dormant has the CronJobs, and those of the list whose template makes no pod today.
 	dormant     []*workload
 	newBarePods []*v1.Pod
+	// bareHooks are the Pods that a deployment tool runs once.
+	bareHooks []types.NamespacedName
 	// described are the kinds of which the input has all that the cluster has.
 	described sets.Set[string]
 	quotas    []*v1.ResourceQuota
@@ -63,6 +66,9 @@ type loader struct {
 	customs []*custom
 	// autoscaled are the targets of HPAs and ScaledObjects.
 	autoscaled sets.Set[objectKey]
+	// activeJobs is by CronJob, once one has asked. replacedJobs are those of them that it deletes for its next.
+	activeJobs   map[objectKey][]objectKey
+	replacedJobs sets.Set[objectKey]
 }
 
 // Load returns the store's workloads, and its admitted cluster before any controller has acted.
@@ -74,10 +80,15 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics 
 	l.findMembers()
 	l.countPods()
 	for _, w := range l.list {
-		if !w.isPodSet {
-			w.replicas = l.replicasOf(w)
-			l.findRevisions(w)
+		if w.isPodSet {
+			continue
 		}
+		if job, is := w.object().(*batchv1.Job); is {
+			l.sizeJob(w, job)
+		} else {
+			w.replicas = l.replicasOf(w)
+		}
+		l.findRevisions(w)
 	}
 	for _, c := range l.customs {
 		c.findScale()
