@@ -18,6 +18,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/cli"
 	"github.com/scaleupsim/scaleupsim/internal/input/live"
+	"github.com/scaleupsim/scaleupsim/internal/testcontrolplane"
 	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
 
@@ -68,14 +69,14 @@ func simulate(t *testing.T, stdin string, args ...string) (result orchestrator.R
 }
 
 func TestRealControlPlane(t *testing.T) {
-	c := startControlPlane(t)
-	c.kubectl(t, "", "apply", "-f", "testdata/cluster.yaml", "-f", "../../../docs/clusterrole.yaml")
-	c.kubectl(t, "", "wait", "--for=condition=Established", "crd", "--all")
-	c.kubectl(t, "apiVersion: kueue.x-k8s.io/v1beta1\nkind: ResourceFlavor\nmetadata: {name: on-demand}", "create", "-f", "-")
+	c := testcontrolplane.Start(t)
+	c.Kubectl(t, "", "apply", "-f", "testdata/cluster.yaml", "-f", "../../../docs/clusterrole.yaml")
+	c.Kubectl(t, "", "wait", "--for=condition=Established", "crd", "--all")
+	c.Kubectl(t, "apiVersion: kueue.x-k8s.io/v1beta1\nkind: ResourceFlavor\nmetadata: {name: on-demand}", "create", "-f", "-")
 	// The bound pods fill the first page, so the pending ones are on the second.
-	c.kubectl(t, webNode(0)+pods("bound", 510, "5m", "web-0")+pods("waiting", 7, "1500m", "")+pods("huge", 1, "64", ""), "create", "-f", "-")
+	c.Kubectl(t, webNode(0)+pods("bound", 510, "5m", "web-0")+pods("waiting", 7, "1500m", "")+pods("huge", 1, "64", ""), "create", "-f", "-")
 
-	admin := "--kubeconfig=" + c.kubeconfigs["admin"]
+	admin := "--kubeconfig=" + c.Admin
 	want := simulate(t, "", admin)
 	require.Equal(t, []orchestrator.ScaleUp{{NodeGroup: webGroup, CurrentSize: 1, NewSize: 5, MaxSize: 10}}, want.ScaleUps)
 	require.Len(t, want.PodsTriggeredScaleUp, 7)
@@ -84,12 +85,12 @@ func TestRealControlPlane(t *testing.T) {
 	assert.Equal(t, []string{"Deployment kube-system/cluster-autoscaler: is scaled to 0, so no node comes until the autoscaler runs again"}, want.Warnings)
 
 	t.Run("context", func(t *testing.T) {
-		t.Setenv("KUBECONFIG", c.kubeconfigs["admin"])
+		t.Setenv("KUBECONFIG", c.Admin)
 		assert.Equal(t, want, simulate(t, "", "--context", "test"))
 	})
 	t.Run("kubectl get", func(t *testing.T) {
 		for _, format := range []string{"yaml", "json"} {
-			dump := c.kubectl(t, "", append(strings.Fields(live.KubectlGet())[1:], "--show-managed-fields", "-o", format)...)
+			dump := c.Kubectl(t, "", append(strings.Fields(live.KubectlGet())[1:], "--show-managed-fields", "-o", format)...)
 			assert.Equal(t, want, simulate(t, dump, "-f", "-"), format)
 		}
 	})
@@ -106,45 +107,45 @@ func TestRealControlPlane(t *testing.T) {
 		assert.Contains(t, string(text), "kind: ResourceFlavor")
 	})
 	t.Run("permissions", func(t *testing.T) {
-		reader := "--kubeconfig=" + c.kubeconfigs["reader"]
+		guest := "--kubeconfig=" + c.Guest
 		grant := func(role, resource string) {
-			c.kubectl(t, "", "create", "clusterrolebinding", role, "--clusterrole", role, "--user=reader")
-			require.Eventually(t, func() bool { return c.command(t, "auth", "can-i", "list", resource, "-A", "--as=reader").Run() == nil }, patience, time.Second/4)
+			c.Kubectl(t, "", "create", "clusterrolebinding", role, "--clusterrole", role, "--user=guest")
+			require.Eventually(t, func() bool { return c.Command(t, "auth", "can-i", "list", resource, "-A", "--as=guest").Run() == nil }, testcontrolplane.Patience, time.Second/4)
 		}
-		c.kubectl(t, "", "create", "clusterrole", "little", "--verb=list", "--resource=nodes,pods")
+		c.Kubectl(t, "", "create", "clusterrole", "little", "--verb=list", "--resource=nodes,pods")
 		grant("little", "pods")
-		got := simulate(t, "", reader)
+		got := simulate(t, "", guest)
 		assert.Equal(t, []orchestrator.ScaleUp{{NodeGroup: "web", CurrentSize: 1, NewSize: 5, MaxSize: 1000}}, got.ScaleUps)
 		assert.Contains(t, got.Warnings[0], "may not list namespaces")
 
 		grant("scaleupsim", "jobs")
-		assert.Equal(t, want, simulate(t, "", reader), "the documented ClusterRole is enough")
+		assert.Equal(t, want, simulate(t, "", guest), "the documented ClusterRole is enough")
 	})
 	t.Run("cluster-info dump", func(t *testing.T) {
 		dir := t.TempDir()
-		c.kubectl(t, "", "cluster-info", "dump", "-A", "--output-directory", dir)
+		c.Kubectl(t, "", "cluster-info", "dump", "-A", "--output-directory", dir)
 		got := simulate(t, "", dir, "--nodes=1:10:"+webGroup) // It has no ConfigMaps.
 		assert.Equal(t, want, got)
-		assert.Equal(t, want, simulate(t, c.kubectl(t, "", "cluster-info", "dump", "-A"), "-f", "-", "--nodes=1:10:"+webGroup))
+		assert.Equal(t, want, simulate(t, c.Kubectl(t, "", "cluster-info", "dump", "-A"), "-f", "-", "--nodes=1:10:"+webGroup))
 	})
 	t.Run("the scheduler agrees", func(t *testing.T) {
 		unbound := func() []string {
-			return strings.Fields(c.kubectl(t, "", "get", "pods", "--field-selector=spec.nodeName=", "-o", "jsonpath={.items[*].metadata.name}"))
+			return strings.Fields(c.Kubectl(t, "", "get", "pods", "--field-selector=spec.nodeName=", "-o", "jsonpath={.items[*].metadata.name}"))
 		}
 		settlesAt := func(count int) {
-			for deadline := time.Now().Add(patience); len(unbound()) > count && time.Now().Before(deadline); {
+			for deadline := time.Now().Add(testcontrolplane.Patience); len(unbound()) > count && time.Now().Before(deadline); {
 				time.Sleep(time.Second / 4)
 			}
 			require.Len(t, unbound(), count)
 		}
-		c.startScheduler(t)
+		testcontrolplane.StartScheduler(t, c.Admin)
 		last := want.ScaleUps[0].NewSize - 1
 		for index := 1; index < last; index++ {
-			c.kubectl(t, webNode(index), "create", "-f", "-")
+			c.Kubectl(t, webNode(index), "create", "-f", "-")
 		}
 		settlesAt(2)
 		assert.Len(t, simulate(t, "", admin).PodsTriggeredScaleUp, 1, "one node short, one pod still needs a node")
-		c.kubectl(t, webNode(last), "create", "-f", "-")
+		c.Kubectl(t, webNode(last), "create", "-f", "-")
 		settlesAt(1)
 		assert.Equal(t, []string{"huge-000"}, unbound())
 	})

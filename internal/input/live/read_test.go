@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -16,16 +14,8 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/live"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/testcontrolplane"
 )
-
-func writeKubeconfig(t testing.TB, server, token string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "kubeconfig")
-	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, `{apiVersion: v1, kind: Config, current-context: test,
-  clusters: [{name: test, cluster: {server: %q, insecure-skip-tls-verify: true}}], users: [{name: test, user: {token: %q}}],
-  contexts: [{name: test, context: {cluster: test, user: test}}]}`, server, token), 0o600))
-	return path
-}
 
 // serve stands in for an API server whose lists are all empty, but for those given.
 func serve(t testing.TB, handlers map[string]http.HandlerFunc) live.Target {
@@ -47,7 +37,7 @@ func serve(t testing.TB, handlers map[string]http.HandlerFunc) live.Target {
 		}
 	}))
 	t.Cleanup(server.Close)
-	return live.Target{Kubeconfig: writeKubeconfig(t, server.URL, ""), Timeout: time.Minute}
+	return live.Target{Kubeconfig: testcontrolplane.WriteKubeconfig(t, server.URL, ""), Timeout: time.Minute}
 }
 
 func answer(body string) http.HandlerFunc {

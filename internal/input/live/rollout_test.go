@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	podutil "k8s.io/kubernetes/pkg/api/v1/pod"
 
+	"github.com/scaleupsim/scaleupsim/internal/testcontrolplane"
 	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
 
@@ -37,10 +38,10 @@ spec:
 type podCounts struct{ oldPods, newPods, pending int }
 
 func TestRealRollout(t *testing.T) {
-	c := startControlPlane(t)
-	c.startScheduler(t)
-	start(t, "kube-controller-manager", "--kubeconfig", c.kubeconfigs["admin"], "--secure-port=0", "--leader-elect=false", "--controllers=deployment,replicaset")
-	config, err := clientcmd.BuildConfigFromFlags("", c.kubeconfigs["admin"])
+	c := testcontrolplane.Start(t)
+	testcontrolplane.StartScheduler(t, c.Admin)
+	testcontrolplane.StartControllers(t, c.Admin, "--controllers=deployment,replicaset")
+	config, err := clientcmd.BuildConfigFromFlags("", c.Admin)
 	require.NoError(t, err)
 	config.QPS = -1
 	client, err := corev1.NewForConfig(config)
@@ -48,7 +49,7 @@ func TestRealRollout(t *testing.T) {
 	pods := client.Pods("default")
 
 	// Four pods fill two nodes, and the group may not grow.
-	c.kubectl(t, webDeployment("web:1", "2", 1)+webNode(0)+webNode(1), "apply", "-f", "-")
+	c.Kubectl(t, webDeployment("web:1", "2", 1)+webNode(0)+webNode(1), "apply", "-f", "-")
 	awaitRest(t, pods, "web:1", podCounts{newPods: 4})
 
 	// Each change starts from where the one before it ended.
@@ -63,7 +64,7 @@ func TestRealRollout(t *testing.T) {
 	} {
 		t.Log(change.about)
 		manifest := webDeployment(change.image, change.cpu, change.maxUnavailable)
-		predicted := simulate(t, manifest, "--kubeconfig="+c.kubeconfigs["admin"], "-f", "-", "--nodes=2:2:web", "--until-stable")
+		predicted := simulate(t, manifest, "--kubeconfig="+c.Admin, "-f", "-", "--nodes=2:2:web", "--until-stable")
 		require.Len(t, predicted.Rollouts, 1)
 		require.Equal(t, change.state, predicted.Rollouts[0].State)
 		want := podCounts{oldPods: predicted.Rollouts[0].OldPods, newPods: predicted.Rollouts[0].NewPods}
@@ -71,7 +72,7 @@ func TestRealRollout(t *testing.T) {
 			want.pending += len(entry.Pods)
 		}
 
-		c.kubectl(t, manifest, "apply", "-f", "-")
+		c.Kubectl(t, manifest, "apply", "-f", "-")
 		awaitRest(t, pods, change.image, want)
 	}
 }
@@ -79,7 +80,7 @@ func TestRealRollout(t *testing.T) {
 // awaitRest wants the counts to last, since a rollout that goes further passes through those of a stuck one.
 func awaitRest(t *testing.T, pods corev1.PodInterface, image string, want podCounts) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(testcontrolplane.Patience)
 	for matches := 0; matches < 20; time.Sleep(time.Second / 10) {
 		if got, busy := actAsKubelet(t, pods, image); got == want && !busy {
 			matches++
