@@ -33,7 +33,7 @@ type Result struct {
 
 	NodeGroups []NodeGroupStatus `json:"nodeGroups"`
 
-	// Rollouts are the workloads that replace their pods, and NotCreated the pods that a ResourceQuota refuses.
+	// Rollouts are the workloads that replace their pods, and NotCreated the pods that the API server refuses.
 	Rollouts   []Rollout    `json:"rollouts,omitzero"`
 	NotCreated []NotCreated `json:"notCreated,omitzero"`
 	Problems   []Problem    `json:"problems,omitzero"`

@@ -61,13 +61,17 @@ const (
 	RolloutStuck      RolloutState = "Stuck"
 )
 
-// NotCreated counts the pods of one workload that a ResourceQuota refuses.
+// NotCreated counts the pods of one workload that the API server refuses.
 type NotCreated struct {
-	// Workload and Quota are namespace/name.
+	// Workload is namespace/name.
 	Workload string `json:"workload"`
 	Pods     int    `json:"pods"`
-	Quota    string `json:"quota"`
-	Detail   string `json:"detail"`
+	// Plugin is the admission plugin that refuses them.
+	Plugin string `json:"plugin"`
+	// Quota is namespace/name. It is empty unless a ResourceQuota has no room.
+	Quota string `json:"quota"`
+	// Detail is in the API server's words.
+	Detail string `json:"detail"`
 }
 
 // Problem is something that should happen and does not, although the autoscaler has no pod to show for it.

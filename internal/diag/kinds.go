@@ -49,6 +49,8 @@ var (
 	NotSimulated = declare("NotSimulated", Doubt, Always, Warning)
 	// NotSimulatedForNewPods is one that bears only on pods that are yet to get a node.
 	NotSimulatedForNewPods = declare("NotSimulatedForNewPods", Doubt, IfItsPodsWait, Warning)
+	// AdmissionUnknown is a workload of which the input does not tell how its new pods are admitted.
+	AdmissionUnknown = declare("AdmissionUnknown", Doubt, IfItsPodsWait, Nowhere)
 	// VolumeToCome is a new claim that is provisioned at once, in a zone that the input does not tell.
 	VolumeToCome = declare("VolumeToCome", Doubt, IfAnyPodIsStuck, Nowhere)
 	// RolloutUnseen is a workload of which the input does not show whether, or how, it rolls.

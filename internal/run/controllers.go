@@ -15,7 +15,8 @@ import (
 // stepControllers makes the workloads' first pods. After an error Input.Cluster is still set, so that its node groups can be checked.
 func (p *Prepared) stepControllers(ctx context.Context, store *objects.Store) error {
 	store = new(*store)
-	store.TolerateExtendedResources = ptr.Deref(p.ExtendedResourceToleration, nodegroups.OnManagedService(store))
+	store.ManagedService = nodegroups.ManagedService(store)
+	store.TolerateExtendedResources = ptr.Deref(p.ExtendedResourceToleration, store.ManagedService != "")
 	workloads, given, err := controllers.Load(ctx, store, p.WhatIf, &p.Diagnostics)
 	p.Source.Controllers = workloads
 	p.Input.Cluster = given

@@ -45,14 +45,11 @@ func (q *inquiry) readmitRunningTemplates() error {
 	trials, err := q.source.Controllers.Replacements()
 	for _, trial := range trials {
 		isNew := func(pod *v1.Pod) bool { return !q.isFromTheDump(pod) }
-		if slices.ContainsFunc(q.waiting()[trial.Key.Workload], isNew) { // Those have been judged.
+		isRefused := func(refused controllers.NotCreated) bool { return refused.Workload == trial.Key.Workload }
+		if slices.ContainsFunc(q.waiting()[trial.Key.Workload], isNew) || slices.ContainsFunc(q.history.NotCreated, isRefused) { // Those have been judged.
 			continue
 		}
-		refusals, _ := q.refusalsOf(trial.Pod)
-		for _, why := range refusals {
-			q.failTrial(trial, why)
-		}
-		q.checkQuota(trial)
+		q.judgeAdmission(trial)
 	}
 	return err
 }
@@ -62,16 +59,26 @@ func (q *inquiry) failTrial(trial controllers.Trial, why string) {
 	q.add(diag.TemplateCannotRun.New(diag.Workload(workload), "the pods that %s makes %s cannot run: %s", workload, trial.When, why), 1)
 }
 
-func (q *inquiry) checkQuota(trial controllers.Trial) {
-	if trial.Quota != "" {
-		q.failTrial(trial, "ResourceQuota "+trial.Quota+" refuses them")
+// judgeAdmission is false if the trial's pod is refused.
+func (q *inquiry) judgeAdmission(trial controllers.Trial) bool {
+	workload := trial.Key.Workload
+	for _, doubt := range trial.Doubts {
+		q.add(diag.AdmissionUnknown.New(diag.Workload(workload), "%s %s", workload, doubt).On(doubt), 1)
 	}
+	if denial := trial.Denial; denial.Refuses() {
+		q.failTrial(trial, "the admission plugin "+denial.Plugin+" refuses them: "+denial.Message)
+		return false
+	}
+	return true
 }
 
 func (q *inquiry) try(ctx context.Context, trial controllers.Trial) error {
 	workload := trial.Key.Workload
 	pod := trial.Pod
-	for _, class := range q.examineAdmission(workload, pod, 1) {
+	if !q.judgeAdmission(trial) {
+		return nil
+	}
+	for _, class := range q.unknownClasses(pod) {
 		q.add(class.notDumped(workload), 1)
 	}
 	q.examineScheduler(workload, pod, 1, true)
@@ -79,7 +86,6 @@ func (q *inquiry) try(ctx context.Context, trial controllers.Trial) error {
 		q.add(diag.NotSimulatedForNewPods.New(diag.Workload(workload),
 			"%s is in a namespace whose %s is changed, and what that does to its pods is not simulated", workload, trial.ChangedMark), 1)
 	}
-	q.checkQuota(trial)
 	for _, r := range q.missingClaims(pod) {
 		if q.source.Controllers.Describes(r.kind) {
 			q.failTrial(trial, "there is no "+r.String())

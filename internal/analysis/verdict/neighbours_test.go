@@ -161,7 +161,7 @@ func TestWhatAChangeDoesToItsNeighbours(t *testing.T) {
 		"what is removed frees too little":              {cluster(2, running("tiny", "10m", "", "n1")), deployment("tiny", 1, "10m", ""), needsNode, "Fail Unschedulable(api)"},
 		"a group shrinks below its DaemonSet":           {cluster(2), join(agent, group("16")), join(agent, group("6")), "Fail TemplateCannotRun(agent)"},
 		"a CronJob's namesake keeps its pods":           {cluster(2, running("nightly", "3", "", "n1", "n2"), dumped(cronJob("1", ""))), cronJob("1", ""), deployment("api", 1, "3", ""), "Fail Unschedulable(api)"},
-		"a CronJob's namespace gets a selector":         {cluster(2, dumped(namespace), dumped(cronJob("1", ""))), "", marked("annotations: {scheduler.alpha.kubernetes.io/node-selector: a=b}", namespace), "Unknown NotSimulatedForNewPods(nightly)"},
+		"a CronJob's namespace gets a selector":         {cluster(2, dumped(namespace), dumped(cronJob("1", ""))), "", marked("annotations: {scheduler.alpha.kubernetes.io/node-selector: a=b}", namespace), "Unknown AdmissionUnknown(nightly) AdmissionUnknown(web)"},
 		"a workload changes its kind":                   {full, old, strings.Replace(old, "Deployment", "ReplicaSet", 1), "Unknown RoomMayBeFreed(old)"},
 		"a workload is only removed":                    {join(full, running("stuck", "3", "", "")), join(old, web), web, "Pass"},
 		"a claim is removed, and still mounted":         {volumes, join(claim("ReadWriteOnce"), mounting), mounting, "Unknown DeletionNotSimulated(data)"},

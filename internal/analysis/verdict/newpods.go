@@ -4,20 +4,18 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
-// examineNewPods looks for what keeps a pod from being created or bound, and that a run does not heed.
+// examineNewPods looks for what keeps a pod from being bound, and that a run does not heed.
 func (q *inquiry) examineNewPods() {
-	limited := q.namespacesWithLimitRanges()
 	var unusual []*v1.Pod
 	for pod := range q.history.Pods.All() {
 		spec := &pod.Spec
 		refers := spec.PriorityClassName != "" || spec.RuntimeClassName != nil || len(spec.Volumes)+len(spec.ResourceClaims) > 0
-		if refers || !q.isSimulatedScheduler(pod) || spec.SchedulingGroup != nil || limited.Has(pod.Namespace) {
+		if refers || !q.isSimulatedScheduler(pod) || spec.SchedulingGroup != nil {
 			unusual = append(unusual, pod)
 		}
 	}
@@ -29,16 +27,9 @@ func (q *inquiry) examineNewPods() {
 	}
 	for _, pod := range q.source.Controllers.NewBarePods() {
 		if pod.Spec.NodeName != "" {
-			q.admit(kube.Workload(pod), pod, 1)
+			q.doubtClasses(kube.Workload(pod), pod)
 		}
 	}
-}
-
-func (q *inquiry) namespacesWithLimitRanges() sets.Set[string] {
-	if q.source.Controllers == nil {
-		return nil
-	}
-	return q.source.Controllers.Admitter().LimitedNamespaces()
 }
 
 // examine takes some pods of one workload.
@@ -51,7 +42,7 @@ func (q *inquiry) examine(workload string, pods []*v1.Pod) {
 	sample := pods[0]
 	if len(made) > 0 {
 		sample = made[len(made)-1]
-		q.admit(workload, sample, len(made))
+		q.doubtClasses(workload, sample)
 	}
 	q.examineScheduler(workload, sample, len(pods), len(made) > 0)
 	q.examineClaims(workload, pods)
@@ -75,35 +66,17 @@ func (q *inquiry) dumped(pod *v1.Pod) *v1.Pod {
 	return entry.Object.(*v1.Pod)
 }
 
-// admit is examineAdmission for the pods of a run, which a class that the dump lacks may help to a node.
-func (q *inquiry) admit(workload string, pod *v1.Pod, count int) {
-	for _, class := range q.examineAdmission(workload, pod, count) {
+// doubtClasses is for the pods of a run, which a class that the dump lacks may help to a node.
+func (q *inquiry) doubtClasses(workload string, pod *v1.Pod) {
+	for _, class := range q.unknownClasses(pod) {
 		q.diagnostics.Add(class.notDumped(workload))
 	}
 }
 
-// examineAdmission is for pods that are yet to be created. It returns their classes of which the dump cannot tell.
-func (q *inquiry) examineAdmission(workload string, pod *v1.Pod, count int) []reference {
-	refusals, unknown := q.refusalsOf(pod)
-	for _, why := range refusals {
-		q.add(diag.NotCreated.New(diag.Workload(workload), "the pods of %s are refused: %s", workload, why), count)
-	}
-	return unknown
-}
-
-func (q *inquiry) refusalsOf(pod *v1.Pod) (refusals []string, unknown []reference) {
-	owners := q.source.Controllers
-	if name := owners.Admitter().RefusingRange(pod); name != "" {
-		refusals = append(refusals, "they are outside LimitRange "+name)
-	}
-	for _, class := range classesOf(pod) {
-		switch {
-		case q.has(class):
-		case owners.Describes(class.kind):
-			refusals = append(refusals, "there is no "+class.String())
-		case class.kind != "PriorityClass" || pod.Spec.Priority == nil: // The dump's pods may show a class's priority.
-			unknown = append(unknown, class)
-		}
-	}
-	return refusals, unknown
+// unknownClasses are those of a new pod of which the dump cannot tell. Admission has refused one that does not exist.
+func (q *inquiry) unknownClasses(pod *v1.Pod) []reference {
+	return slices.DeleteFunc(classesOf(pod), func(class reference) bool {
+		shownByPods := class.kind == "PriorityClass" && pod.Spec.Priority != nil
+		return q.has(class) || q.source.Controllers.Describes(class.kind) || shownByPods
+	})
 }

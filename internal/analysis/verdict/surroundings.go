@@ -12,7 +12,7 @@ import (
 
 // surroundingKinds decide whether a workload's pods are admitted, or can ever get a node.
 var surroundingKinds = sets.New(
-	"NodeGroup", "Node", "Namespace", "LimitRange", "ResourceQuota",
+	"NodeGroup", "Node", "Namespace", "LimitRange", "ResourceQuota", "ServiceAccount",
 	"PriorityClass", "RuntimeClass", "StorageClass", "PersistentVolumeClaim",
 )
 

@@ -38,6 +38,10 @@ func (q *inquiry) judgeWorkloads(failing sets.Set[string]) {
 		}
 	}
 	for _, refused := range h.NotCreated {
+		if refused.Quota == "" {
+			q.add(diag.NotCreated.New(diag.Workload(refused.Workload), "%s: %s", refused, refused.Detail), refused.Pods)
+			continue
+		}
 		rolls := slices.ContainsFunc(h.Rollouts, func(r controllers.Rollout) bool { return r.Workload == refused.Workload })
 		waits := rolls && h.StillChanging != "" || excused.Has(refused.Workload) // Its old pods hold quota meanwhile.
 		if !waits {

@@ -3,6 +3,8 @@ package nodegroups
 import (
 	"regexp"
 	"strings"
+
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
 )
 
 // cloud is how a cloud, or a tool that makes clusters on one, names its pools and groups.
@@ -20,13 +22,13 @@ type cloud struct {
 	// Under --cloud-provider=provider, nodesForm captures the id in what follows MIN:MAX: in --nodes.
 	provider  string
 	nodesForm *regexp.Regexp
-	// managed means that its poolLabels are those of a service whose API server has the ExtendedResourceToleration plugin.
-	managed bool
+	// service is set if its poolLabels are those of a managed service.
+	service cloudfiles.Platform
 }
 
 // clouds are tried in order, and so are their labels and forms.
 var clouds = []cloud{{
-	managed:    true,
+	service:    cloudfiles.EKS,
 	poolLabels: []string{"eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name"},
 	idForms: []*regexp.Regexp{
 		regexp.MustCompile(`^eks-(.+)-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`),
@@ -35,11 +37,11 @@ var clouds = []cloud{{
 		regexp.MustCompile(`^(.+?)-?\d{18}[0-9a-f]{8}$`),                      // Terraform's name_prefix.
 	},
 }, {
-	managed:      true,
+	service:      cloudfiles.GKE,
 	poolLabels:   []string{gkePoolLabel},
 	groupsOfPool: gkeGroups,
 }, {
-	managed:        true,
+	service:        cloudfiles.AKS,
 	poolLabels:     []string{"kubernetes.azure.com/agentpool", "agentpool"},
 	idForms:        []*regexp.Regexp{regexp.MustCompile(`(?i)^aks-(.+)-\d+-vmss$`), vmPoolID},
 	caselessSuffix: "vmss",

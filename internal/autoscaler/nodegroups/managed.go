@@ -1,6 +1,7 @@
 package nodegroups
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -10,27 +11,39 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
 
-// OnManagedService reports whether a node, a NodeGroup or a cloud's file shows a pool of EKS, GKE or AKS.
-func OnManagedService(store *objects.Store) bool {
-	return slices.ContainsFunc(store.Entries, func(entry *objects.Entry) bool {
+// ManagedService is EKS, GKE or AKS if a node, a NodeGroup or a cloud's file shows a pool of it, and else empty.
+func ManagedService(store *objects.Store) cloudfiles.Platform {
+	for _, entry := range store.Entries {
+		var service cloudfiles.Platform
 		switch object := entry.Object.(type) {
 		case *v1.Node:
-			return hasManagedLabel(object.Labels)
+			service = serviceOfLabels(object.Labels)
 		case *apis.NodeGroup:
-			return hasManagedLabel(object.Spec.NodeSelector) || object.Spec.Template != nil && hasManagedLabel(object.Spec.Template.Labels)
+			service = serviceOfLabels(object.Spec.NodeSelector)
+			if object.Spec.Template != nil {
+				service = cmp.Or(service, serviceOfLabels(object.Spec.Template.Labels))
+			}
 		case *cloudfiles.File:
-			return slices.ContainsFunc(object.Pools, func(pool cloudfiles.Pool) bool {
-				return slices.Contains(managedPlatforms, pool.Platform) || hasManagedLabel(pool.Labels)
-			})
+			for _, pool := range object.Pools {
+				service = cmp.Or(service, serviceOfPlatform[pool.Platform], serviceOfLabels(pool.Labels))
+			}
 		}
-		return false
-	})
+		if service != "" {
+			return service
+		}
+	}
+	return ""
 }
 
-var managedPlatforms = []cloudfiles.Platform{cloudfiles.EKS, cloudfiles.Eksctl, cloudfiles.GKE, cloudfiles.AKS}
+var serviceOfPlatform = map[cloudfiles.Platform]cloudfiles.Platform{
+	cloudfiles.EKS: cloudfiles.EKS, cloudfiles.Eksctl: cloudfiles.EKS, cloudfiles.GKE: cloudfiles.GKE, cloudfiles.AKS: cloudfiles.AKS,
+}
 
-func hasManagedLabel(labels map[string]string) bool {
-	return slices.ContainsFunc(clouds, func(c cloud) bool {
-		return c.managed && slices.ContainsFunc(c.poolLabels, func(label string) bool { return labels[label] != "" })
-	})
+func serviceOfLabels(labels map[string]string) cloudfiles.Platform {
+	for _, c := range clouds {
+		if c.service != "" && slices.ContainsFunc(c.poolLabels, func(label string) bool { return labels[label] != "" }) {
+			return c.service
+		}
+	}
+	return ""
 }

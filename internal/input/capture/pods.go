@@ -3,9 +3,11 @@ package capture
 import (
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/input/shareable"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 // trimmedPod has digests in the place of a pod's images.
@@ -16,7 +18,17 @@ func trimmedPod(pod *v1.Pod) *v1.Pod {
 		kept.Spec = shareable.Template(&v1.PodTemplateSpec{Spec: pod.Spec}).Spec
 	}
 	objects.CopyImages(&kept.Spec, &pod.Spec, objects.ImageDigest)
+	kept.Spec.ServiceAccountName = pod.Spec.ServiceAccountName
 	return &kept
+}
+
+// withAdmissionKept takes the entry of a Pod that is yet to be admitted.
+func withAdmissionKept(entry *objects.Entry) *objects.Entry {
+	pod := new(*entry.Object.(*v1.Pod))
+	keepForAdmission(&pod.ObjectMeta, &pod.Spec, entry.Written)
+	entry = new(*entry)
+	entry.Object = pod
+	return entry
 }
 
 // withDigest trims a workload's template, and keeps enough to tell whether another template equals it.
@@ -25,6 +37,15 @@ func withDigest(template v1.PodTemplateSpec) v1.PodTemplateSpec {
 	if !objects.IsPartial(&template) {
 		objects.CopyImages(&kept.Spec, &template.Spec, objects.ImageDigest)
 		metav1.SetMetaDataAnnotation(&kept.ObjectMeta, objects.DigestAnnotation, objects.TemplateDigest(&template))
+		keepForAdmission(&kept.ObjectMeta, &kept.Spec, &template)
 	}
 	return kept
+}
+
+// keepForAdmission adds what admission needs of a whole template, beyond what scheduling reads.
+func keepForAdmission(metadata *metav1.ObjectMeta, spec *v1.PodSpec, whole *v1.PodTemplateSpec) {
+	spec.ServiceAccountName = objects.ServiceAccountOf(&whole.Spec)
+	if record := apiserver.SecurityRecord(whole); record != "" {
+		metadata.Annotations = labels.Merge(metadata.Annotations, labels.Set{objects.SecurityAnnotation: record})
+	}
 }

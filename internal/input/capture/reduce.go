@@ -37,6 +37,9 @@ func (r *reducer) reduce(entry *objects.Entry) (any, error) {
 	if fields == nil {
 		return nil, nil
 	}
+	if entry.Written != nil {
+		entry = withAdmissionKept(entry)
+	}
 	parts, err := r.partsOf(entry)
 	if parts == nil || err != nil {
 		return nil, err

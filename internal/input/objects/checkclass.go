@@ -25,6 +25,13 @@ func (in *inspection) limitRange(limitRange *v1.LimitRange) {
 	coredefaults.SetObjectDefaults_LimitRange(limitRange)
 }
 
+// serviceAccount counts as passed over, since only its name is read.
+func (in *inspection) serviceAccount(account *v1.ServiceAccount) {
+	account.Annotations = nil
+	*account = v1.ServiceAccount{TypeMeta: account.TypeMeta, ObjectMeta: account.ObjectMeta}
+	in.passedOver = in.kind
+}
+
 func (in *inspection) runtimeClass(class *nodev1.RuntimeClass) {
 	if class.Overhead != nil {
 		in.checkAmounts(class.Overhead.PodFixed, field.NewPath("overhead", "podFixed"))

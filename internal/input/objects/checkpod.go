@@ -26,6 +26,9 @@ func (in *inspection) pod(pod *v1.Pod) {
 	for i := range pod.Status.Conditions {
 		in.noteTime(pod.Status.Conditions[i].LastTransitionTime)
 	}
+	if !in.entry.Created {
+		in.entry.Written = &v1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Annotations: pod.Annotations}, Spec: pod.Spec}
+	}
 	SlimPod(pod)
 	node := pod.Spec.NodeName
 	pod.Spec.NodeName = ""

@@ -2,12 +2,14 @@ package objects
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	v1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubernetes/pkg/apis/apps"
@@ -89,7 +91,10 @@ func (in *inspection) resourceQuota(quota *v1.ResourceQuota) {
 	var spec core.ResourceQuotaSpec
 	_ = coredefaults.Convert_v1_ResourceQuotaSpec_To_core_ResourceQuotaSpec(&quota.Spec, &spec, nil)
 	in.refuseAll(validation.ValidateResourceQuotaSpec(&spec, specPath))
-	quota.Status = v1.ResourceQuotaStatus{} // What is used is counted from the pods.
+	// What is used is counted from the pods and claims. A zero tells that a dump without claims lacks none.
+	used := quota.Status.Used
+	maps.DeleteFunc(used, func(_ v1.ResourceName, amount resource.Quantity) bool { return !amount.IsZero() })
+	quota.Status = v1.ResourceQuotaStatus{Used: used}
 }
 
 func (in *inspection) deploymentStrategy(given *appsv1.DeploymentStrategy) {

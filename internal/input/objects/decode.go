@@ -247,7 +247,7 @@ func (in *inspection) warn(field, message string) {
 func (in *inspection) warnOfInvalid(field, message string) {
 	kind := diag.InvalidManifest
 	applied := in.entry != nil && in.entry.Created || in.metadata("uid") != ""
-	if applied || in.kind == "Service" || in.kind == "ConfigMap" {
+	if applied || in.kind == "Service" || in.kind == "ServiceAccount" || in.kind == "ConfigMap" {
 		kind = diag.NoEffect
 	}
 	in.warnAt(kind, in.problem(field, message))

@@ -28,6 +28,8 @@ type Entry struct {
 	Unnamed bool
 	// RunsAgain means that a deployment tool deletes the Job of this name, and makes it anew.
 	RunsAgain bool
+	// Written is a Pod of a manifest before it was slimmed, since admission reads more. Pods that are alike share it.
+	Written *v1.PodTemplateSpec
 	// Replaced is the object of the same name that this one was laid over.
 	Replaced *Entry
 }

@@ -30,7 +30,7 @@ var harmlessGroups = []string{
 
 // harmlessKinds are by API group, for the groups that have other kinds too.
 var harmlessKinds = map[string][]string{
-	"":                          {"Secret", "ServiceAccount", "Endpoints", "Event", "ComponentStatus"},
+	"":                          {"Secret", "Endpoints", "Event", "ComponentStatus"},
 	"apps":                      {"ControllerRevision"},
 	"extensions":                {"Ingress", "NetworkPolicy"},
 	"storage.k8s.io":            {"VolumeAttributesClass"},

@@ -104,6 +104,7 @@ var kinds = []*kind{
 	kindOf("", "ConfigMap", namespaced, nil, (*inspection).configMap),
 	kindOf[v1.Service]("", "Service", namespaced, nil, nil),
 	kindOf("", "Namespace", clusterWide, coredefaults.SetObjectDefaults_Namespace, nil),
+	kindOf("", "ServiceAccount", namespaced, nil, (*inspection).serviceAccount),
 	kindOf("", "LimitRange", namespaced, nil, (*inspection).limitRange),
 	kindOf(schedulingv1.GroupName, "PriorityClass", clusterWide, schedulingdefaults.SetObjectDefaults_PriorityClass, nil),
 	kindOf(nodev1.GroupName, "RuntimeClass", clusterWide, nil, (*inspection).runtimeClass),

@@ -74,7 +74,7 @@ func (p *place) member(name []byte) *place {
 	if p.role == podLabels && isLiteral(name) {
 		return anyLabel
 	}
-	if p.role == annotations && isLiteral(name) &&
+	if p.role == annotations && isLiteral(name) && !bytes.Contains(name, []byte(".security.")) && // Pod Security reads those of AppArmor and seccomp.
 		!slices.ContainsFunc(keptAnnotations, func(prefix string) bool { return strings.HasPrefix(string(name), prefix) }) {
 		return droppedAnnotation
 	}

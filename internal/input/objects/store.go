@@ -17,6 +17,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
 )
 
 // The most pods and nodes that an input may declare or imply.
@@ -29,6 +30,8 @@ const (
 type Store struct {
 	// TolerateExtendedResources means that the API server has the admission plugin ExtendedResourceToleration.
 	TolerateExtendedResources bool
+	// ManagedService is EKS, GKE or AKS, if the input shows one. Each has its own admission.
+	ManagedService cloudfiles.Platform
 	// Namespace is given to the objects that name none, in the place of default.
 	Namespace string
 	Entries   []*Entry

@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -22,8 +23,10 @@ import (
 
 const (
 	// DigestAnnotation stands, on a captured template, for the fields that the capture left out.
-	DigestAnnotation  = apis.Group + "/template-digest"
-	imageDigestPrefix = "digest-"
+	DigestAnnotation = apis.Group + "/template-digest"
+	// SecurityAnnotation stands, on a captured template or Pod, for what Pod Security reads.
+	SecurityAnnotation = apis.Group + "/pod-security"
+	imageDigestPrefix  = "digest-"
 )
 
 // TemplateOf is nil for an object that is not a workload.
@@ -64,6 +67,11 @@ func IsPartial(template *v1.PodTemplateSpec) bool {
 		}
 	}
 	return template.Annotations[DigestAnnotation] == ""
+}
+
+// ServiceAccountOf is empty for a pod that names none.
+func ServiceAccountOf(spec *v1.PodSpec) string {
+	return cmp.Or(spec.ServiceAccountName, spec.DeprecatedServiceAccount)
 }
 
 // SameTemplate reports whether pods made from the running template need no rollout to have the wanted one.

@@ -26,6 +26,7 @@ parts:
     scaleupsim/applied-digest:
     scaleupsim/body-digest:
     scaleupsim/new:
+    scaleupsim/pod-security:
     scaleupsim/template-digest:
 
     argocd.argoproj.io/hook:
@@ -41,7 +42,9 @@ parts:
     kubernetes.io/config.mirror:
     kustomize.toolkit.fluxcd.io/force:
     linkerd.io/inject:
+    scheduler.alpha.kubernetes.io/defaultTolerations:
     scheduler.alpha.kubernetes.io/node-selector:
+    scheduler.alpha.kubernetes.io/tolerationsWhitelist:
 
     autoscaling.x-k8s.io/consume-provisioning-request:
     autoscaling.x-k8s.io/provisioning-class-name:
@@ -165,6 +168,7 @@ parts:
     schedulerName:
     schedulingGates: {name}
     schedulingGroup: {podGroupName}
+    serviceAccountName:
     tolerations: *toleration
     topologySpreadConstraints: {labelSelector: *selector, matchLabelKeys, maxSkew, minDomains, nodeAffinityPolicy, nodeTaintsPolicy, topologyKey, whenUnsatisfiable}
     volumes:
@@ -273,6 +277,7 @@ kinds:
     <<: *object
     spec: {hard: *map, scopes, scopeSelector: {matchExpressions: {scopeName, operator, values}}}
     status: {hard: *map, used: *map}
+  ServiceAccount: *object
   Service: {<<: *object, spec: {selector: *map}}
   PodDisruptionBudget.policy:
     <<: *object

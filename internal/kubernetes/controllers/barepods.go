@@ -10,9 +10,9 @@ import (
 // NewBarePods are the admitted pods that manifests add to a dump. Without a dump, a written pod is one that exists already.
 func (ws *Workloads) NewBarePods() []*v1.Pod { return ws.newBarePods }
 
-// checkNewBarePods finds those that a quota, or the kubelet that they name, has no room for.
+// checkNewBarePods finds those that the kubelet which they name has no room for.
 func (l *loader) checkNewBarePods() {
-	if !l.store.IsDump() {
+	if !l.isDump {
 		return
 	}
 	var present []*v1.Pod
@@ -26,17 +26,6 @@ func (l *loader) checkNewBarePods() {
 	if len(l.newBarePods) == 0 {
 		return
 	}
-	namespaces := l.newNamespaces()
-	for _, pod := range present {
-		if ns := namespaces[pod.Namespace]; ns != nil {
-			ns.quotas.Charge(pod)
-		}
-	}
-	for _, pod := range l.newBarePods {
-		if ns := namespaces[pod.Namespace]; ns != nil {
-			l.chargeBarePod(ns, pod)
-		}
-	}
 	l.checkNamedNodes(present)
 }
 
@@ -47,15 +36,6 @@ func (l *loader) entryOf(pod *v1.Pod) *objects.Entry {
 func isNewBarePod(entry *objects.Entry) bool {
 	pod := entry.Object.(*v1.Pod)
 	return !entry.Deployed().Created && len(pod.OwnerReferences) == 0 && pod.Status.Phase == ""
-}
-
-func (l *loader) chargeBarePod(ns *namespace, pod *v1.Pod) {
-	quota, _ := ns.quotas.Refusal(pod)
-	if quota == "" {
-		ns.quotas.Charge(pod)
-		return
-	}
-	l.diagnostics.Add(l.entryOf(pod).Diagnose(diag.OverQuota, "", "ResourceQuota %s refuses it", quota))
 }
 
 func (l *loader) checkNamedNodes(present []*v1.Pod) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 // bufferStatus is what a buffer asks for at one moment.
@@ -48,7 +48,7 @@ func (b *buffer) podPrefix() string { return "capacity-buffer-" + b.Name }
 
 func (m *Manager) bufferStatuses() iter.Seq2[*buffer, bufferStatus] {
 	return func(yield func(*buffer, bufferStatus) bool) {
-		left := map[string]admission.Quotas{}
+		left := map[string]apiserver.Quotas{}
 		for _, b := range m.workloads.buffers {
 			if left[b.Namespace] == nil {
 				left[b.Namespace] = m.chargedQuotas(b.Namespace).Clone()
@@ -61,7 +61,7 @@ func (m *Manager) bufferStatuses() iter.Seq2[*buffer, bufferStatus] {
 }
 
 // statusOf takes the buffer's share out of the quotas.
-func (m *Manager) statusOf(b *buffer, quotas admission.Quotas) bufferStatus {
+func (m *Manager) statusOf(b *buffer, quotas apiserver.Quotas) bufferStatus {
 	options := m.workloads.bufferOptions
 	if b.byStatus {
 		return bufferStatus{pod: b.model, replicas: int(max(0, *b.Status.Replicas))}
@@ -80,15 +80,15 @@ func (m *Manager) statusOf(b *buffer, quotas admission.Quotas) bufferStatus {
 		}).pod
 	}
 	wanted := b.wanted(status.pod, *scale, options.SmallerCount)
-	var quota, detail string
+	var denial apiserver.Denial
 	if len(running) == 0 && !options.NoDryRun { // The API server checks a dry run against the quotas too.
-		quota, detail = m.chargedQuotas(b.Namespace).Refusal(status.pod)
+		denial = cmp.Or(b.denial, m.chargedQuotas(b.Namespace).Denial(status.pod))
 	}
-	if quota == "" {
-		status.replicas, quota, detail = quotas.Reserve(status.pod, wanted)
+	if !denial.Refuses() {
+		status.replicas, denial = quotas.Reserve(status.pod, wanted)
 	}
 	if status.replicas < wanted {
-		status.refused = NotCreated{Workload: b.Namespace + "/" + b.podPrefix(), Pods: wanted - status.replicas, Quota: b.Namespace + "/" + quota, Detail: detail}
+		status.refused = notCreatedBy(denial, b.Namespace, b.podPrefix(), wanted-status.replicas)
 	}
 	return status
 }

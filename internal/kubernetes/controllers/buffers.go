@@ -16,7 +16,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 const bufferReady = "ReadyForProvisioning"
@@ -41,6 +41,7 @@ type buffer struct {
 	byStatus bool
 	// model is the pod of its template. The newest pod of its targets wins over that.
 	model   *v1.Pod
+	denial  apiserver.Denial
 	targets []*workload
 	// scale is what a percentage is of. If it is nil, that is the targets' pods.
 	scale *int
@@ -184,12 +185,13 @@ func (l *loader) noteUnseen(b *buffer, kind, name string) (why string) {
 // makeBufferModel admits the pod if the controller would try it out on the API server.
 func (l *loader) makeBufferModel(b *buffer, template *v1.PodTemplateSpec) {
 	if b.byStatus || l.bufferOptions.NoDryRun {
-		b.model = admission.Defaulted(template, b.Namespace)
+		b.model = apiserver.Defaulted(template, b.Namespace)
 		return
 	}
-	var err error
-	b.model, err = l.admitter.FromTemplate(template, b.Namespace, b.entry)
+	admitted, err := l.admitter.FromTemplate(apiserver.PodRequest{Namespace: b.Namespace, Template: template}, b.entry)
 	l.note(err)
+	b.model = admitted.Pod
+	b.denial = admitted.Denial
 }
 
 // podsWithin is not limited if the pod requests none of the resources.

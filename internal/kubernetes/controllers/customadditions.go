@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 // operatorsTemplate is the set's template with all that its operator adds for a new pod.
@@ -77,7 +77,7 @@ func (c *controller) inFirstShortShard(model *v1.Pod) *v1.Pod {
 	}
 	for i := 0; ; i++ {
 		if shard := strconv.Itoa(i); own[shard]+c.set.keptByOthers[shard] < int(c.set.spec.Count) {
-			return admission.WithLabels(model, labels.Set{label: shard})
+			return apiserver.WithLabels(model, labels.Set{label: shard})
 		}
 	}
 }

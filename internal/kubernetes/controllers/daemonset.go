@@ -10,7 +10,7 @@ import (
 	daemonutil "k8s.io/kubernetes/pkg/controller/daemon/util"
 )
 
-// checkNodes looks at the nodes where something has changed, and keeps those whose pod a quota refuses for another try.
+// checkNodes looks at the nodes where something has changed, and keeps those whose pod is refused for another try.
 func (m *Manager) checkNodes(c *controller) {
 	names := c.nodesToCheck
 	seen := map[string]bool{}

@@ -12,6 +12,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 const (
@@ -91,8 +92,10 @@ type Trial struct {
 	MayMatchNothing bool
 	// ChangedMark names a label or an annotation of its namespace that a manifest changes, and that bears on new pods.
 	ChangedMark string
-	// Quota names a ResourceQuota that would refuse the pod even with nothing used.
-	Quota string
+	// Denial is set if admission would refuse the pod even with no quota used.
+	Denial apiserver.Denial
+	// Doubts are what the input does not tell of its admission.
+	Doubts []string
 }
 
 // Trials has one for each dormant workload that is wanted.
@@ -141,8 +144,10 @@ func (ws *Workloads) trialOf(w *workload, ns *namespace) (Trial, error) {
 	trial.MayMatchNothing = w.dormancy == whenNodesCome
 	trial.ChangedMark = ws.changedNamespaceMark(w.namespace)
 	trial.Made = maker.made
+	trial.Doubts = admitter.Doubts(w.podRequest())
+	trial.Denial = model.denial
 	if ns != nil {
-		trial.Quota, _ = ns.quotas.Refusal(pod)
+		trial.Denial = cmp.Or(trial.Denial, ns.quotas.Clone().Take(maker.withOwnClaims(pod)...))
 	}
 	return trial, nil
 }

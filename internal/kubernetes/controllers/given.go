@@ -35,11 +35,10 @@ func (l *loader) readCluster(cronJobs bool) {
 		ReplicaSets:          objects.All[*appsv1.ReplicaSet](store),
 		StatefulSets:         objects.All[*appsv1.StatefulSet](store),
 	}
-	for claim, entry := range objects.Each[*v1.PersistentVolumeClaim](store) {
-		if !entry.Created {
-			claim = l.admitter.VolumeClaim(claim)
+	for _, entry := range objects.Each[*v1.PersistentVolumeClaim](store) {
+		if claim := l.admitGivenClaim(entry); claim != nil {
+			l.cluster.PersistentVolumeClaims = append(l.cluster.PersistentVolumeClaims, claim)
 		}
-		l.cluster.PersistentVolumeClaims = append(l.cluster.PersistentVolumeClaims, claim)
 	}
 	maker := newMaker(store, l.admitter, &l.cluster)
 	maker.made = l.cluster
@@ -112,12 +111,15 @@ func (l *loader) admitPod(pod *v1.Pod, entry *objects.Entry) *v1.Pod {
 	if node := kube.NodeOf(pod); node != "" && l.store.Find("", "Node", "", node) == nil {
 		l.warnOfUnknownNode(pod, entry)
 	}
-	pod, err := l.admitter.Pod(pod, entry)
+	admitted, err := l.admitter.Pod(pod, entry)
 	l.note(err)
-	if err == nil && pod.Spec.NodeName == "" {
-		l.warnOfClaimTemplates(pod, entry)
+	if err != nil || !l.takesGivenPod(admitted, entry) {
+		return nil
 	}
-	return pod
+	if pod.Spec.NodeName == "" {
+		l.warnOfClaimTemplates(admitted.Pod, entry)
+	}
+	return admitted.Pod
 }
 
 func (l *loader) warnOfUnknownNode(pod *v1.Pod, entry *objects.Entry) {

@@ -10,7 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 // JobFinished reports whether a Job will never start another pod. Unlike IsJobFinished, it holds while the last pods terminate.
@@ -92,7 +92,7 @@ func (m *Manager) growIndexedJob(c *controller, job *batchv1.Job, wanted int) {
 		if running[index] || c.job.indexes[index].failed {
 			continue
 		}
-		if !m.create(c, admission.WithLabels(model, labels.Set{indexLabel: strconv.Itoa(index)}), "") {
+		if !m.create(c, apiserver.WithLabels(model, labels.Set{indexLabel: strconv.Itoa(index)}), "") {
 			c.notCreated.Pods += wanted - len(c.pods) - 1
 			return
 		}

@@ -10,13 +10,13 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 // maker collects new pods, with the claims and namespaces that they need.
 type maker struct {
 	store    *objects.Store
-	admitter *admission.Admitter
+	admitter *apiserver.Admitter
 	made     kube.Cluster
 	// taken holds the names of all claims, namespaces and ReplicaSets.
 	taken map[objectKey]bool
@@ -24,7 +24,7 @@ type maker struct {
 	claimsMade int
 }
 
-func newMaker(store *objects.Store, admitter *admission.Admitter, cluster *kube.Cluster) *maker {
+func newMaker(store *objects.Store, admitter *apiserver.Admitter, cluster *kube.Cluster) *maker {
 	k := &maker{store: store, admitter: admitter, taken: map[objectKey]bool{}}
 	takeAll(k, "PersistentVolumeClaim", cluster.PersistentVolumeClaims)
 	takeAll(k, "ResourceClaim", cluster.ResourceClaims)

@@ -96,6 +96,7 @@ func (ws *Workloads) Start(state *cluster.State, withheld ...*v1.Pod) *Manager {
 		maker: newMaker(ws.store, ws.admitter.WithDiagnostics(&diag.List{}), &given), workloads: ws, cluster: state, seen: state.Version(),
 		byKey: map[objectKey]*controller{}, removed: map[types.NamespacedName]types.UID{}, namespaces: ws.newNamespaces(),
 	}
+	noteClaims(m.namespaces, given.PersistentVolumeClaims)
 	for _, w := range ws.list {
 		m.enqueue(m.addController(w, w.kind == "DaemonSet" && !w.isPodSet))
 	}

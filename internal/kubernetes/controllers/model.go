@@ -15,12 +15,14 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 // model is the admitted pod, still without a name, that a workload's template makes.
 type model struct {
 	pod *v1.Pod
+	// denial is set if no such pod can be created.
+	denial apiserver.Denial
 	// kept names what it has from the running pods, and not from the template.
 	kept []string
 	// replicaSet owns the pods of a Deployment.
@@ -42,7 +44,7 @@ func (l *loader) admitTemplate(w *workload) {
 	}
 }
 
-func (w *workload) newModel(admitter *admission.Admitter) (*model, error) {
+func (w *workload) newModel(admitter *apiserver.Admitter) (*model, error) {
 	m := &model{}
 	template := *w.template
 	owner := metav1.NewControllerRef(w.object(), schema.GroupVersionKind{Group: w.entry.Group, Version: "v1", Kind: w.kind})
@@ -66,14 +68,28 @@ func (w *workload) newModel(admitter *admission.Admitter) (*model, error) {
 		template.Spec = *template.Spec.DeepCopy()
 		daemonutil.AddOrUpdateDaemonPodTolerations(&template.Spec)
 	}
-	var err error
-	m.pod, err = admitter.FromTemplate(&template, w.namespace, w.entry)
+
+	request := w.podRequest()
+	request.Template = &template
+	if w.sample != nil {
+		request.Webhooks = func(pod *v1.Pod) *v1.Pod {
+			pod, m.kept = w.sample.applyTo(pod)
+			return pod
+		}
+	}
+	admitted, err := admitter.FromTemplate(request, w.entry)
 	if err != nil {
 		return nil, err
 	}
+	m.pod = admitted.Pod
+	m.denial = admitted.Denial
 	m.pod.OwnerReferences = []metav1.OwnerReference{*owner}
-	m.pod, m.kept = w.sample.applyTo(m.pod)
 	return m, nil
+}
+
+// podRequest takes the template of an Argo Rollout to be whole. Other operators build their pods.
+func (w *workload) podRequest() apiserver.PodRequest {
+	return apiserver.PodRequest{Namespace: w.namespace, Template: w.template, ByOperator: w.isPodSet && w.entry.Group != "argoproj.io"}
 }
 
 // withHash returns the template's labels and its hash.

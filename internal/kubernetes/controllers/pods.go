@@ -148,9 +148,9 @@ func (m *Manager) modelOf(c *controller, old bool) *v1.Pod {
 }
 
 // create adds a copy of the model under the given name, or else the next free one. The copies share all that they can.
-// It is false if a quota refuses the pod, which is then counted as not created.
+// It is false if admission refuses the pod, which is then counted as not created.
 func (m *Manager) create(c *controller, model *v1.Pod, name string) bool {
-	if model == nil || !m.withinClaimLimit(c) || !m.chargeQuota(c, model) {
+	if model == nil || !m.withinClaimLimit(c) || !m.admit(c, model) {
 		return false
 	}
 	if model.Spec.NodeName != "" && !m.kubeletAdmits(model) {

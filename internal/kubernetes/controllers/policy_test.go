@@ -90,22 +90,22 @@ func TestQuota(t *testing.T) {
 		input, detail string
 		refused       int
 	}{
-		"requests":           {five + quota("hard: {requests.cpu: 2}"), "requests.cpu: a pod needs 1, and 2 of 2 is used", 3},
-		"running pods count": {dump("Deployment", 4) + five + quota("hard: {pods: 3}"), "pods: a pod needs 1, and 4 of 3 is used", 1},
-		"no limit given":     {five + quota("hard: {limits.cpu: 9}"), "must specify limits.cpu for: main", 5},
+		"requests":           {five + quota("hard: {requests.cpu: 2}"), "exceeded quota: q, requested: requests.cpu=1, used: requests.cpu=2, limited: requests.cpu=2", 3},
+		"running pods count": {dump("Deployment", 4) + five + quota("hard: {pods: 3}"), "exceeded quota: q, requested: pods=1, used: pods=4, limited: pods=3", 1},
+		"no limit given":     {five + quota("hard: {limits.cpu: 9}"), "failed quota: q: must specify limits.cpu for: main", 5},
 		"another scope":      {five + quota("hard: {pods: 0}, scopes: [BestEffort]"), "", 0},
 		"another namespace":  {five + withMeta("namespace: shop", quota("hard: {pods: 0}")), "", 0},
 		"with a deadline": {strings.Replace(applied("Job", first, ""), "containers:", "activeDeadlineSeconds: 9, containers:", 1) +
-			quota("hard: {pods: 0}, scopes: [Terminating]"), "pods: a pod needs 1, and 0 of 0 is used", 1},
-		"StatefulSet": {applied("StatefulSet", first, "replicas: 3") + quota("hard: {pods: 1}"), "pods: a pod needs 1, and 1 of 1 is used", 2},
-		"DaemonSet":   {withMeta("uid: n0", nodes(3)) + applied("DaemonSet", first, "") + quota("hard: {pods: 1}"), "pods: a pod needs 1, and 1 of 1 is used", 2},
+			quota("hard: {pods: 0}, scopes: [Terminating]"), "exceeded quota: q, requested: pods=1, used: pods=0, limited: pods=0", 1},
+		"StatefulSet": {applied("StatefulSet", first, "replicas: 3") + quota("hard: {pods: 1}"), "exceeded quota: q, requested: pods=1, used: pods=1, limited: pods=1", 2},
+		"DaemonSet":   {withMeta("uid: n0", nodes(3)) + applied("DaemonSet", first, "") + quota("hard: {pods: 1}"), "exceeded quota: q, requested: pods=1, used: pods=1, limited: pods=1", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := start(t, want.input)
 			c.run()
 			var refused []controllers.NotCreated
 			if want.refused > 0 {
-				refused = append(refused, controllers.NotCreated{Workload: "default/web", Pods: want.refused, Quota: "default/q", Detail: want.detail})
+				refused = append(refused, controllers.NotCreated{Workload: "default/web", Pods: want.refused, Plugin: "ResourceQuota", Quota: "default/q", Detail: want.detail})
 			}
 			assert.Equal(t, refused, c.NotCreated())
 		})

@@ -15,7 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 // replica is one of a StatefulSet's numbered places. Its pod is nil if that is missing.
@@ -120,7 +120,7 @@ func (m *Manager) createReplica(c *controller, set *appsv1.StatefulSet, ordinal 
 		return false
 	}
 	name := c.name + "-" + strconv.Itoa(ordinal)
-	pod := admission.WithLabels(model, labels.Set{appsv1.StatefulSetPodNameLabel: name, appsv1.PodIndexLabel: strconv.Itoa(ordinal)})
+	pod := apiserver.WithLabels(model, labels.Set{appsv1.StatefulSetPodNameLabel: name, appsv1.PodIndexLabel: strconv.Itoa(ordinal)})
 	pod.Spec.Volumes = slices.Clone(pod.Spec.Volumes)
 	for _, template := range set.Spec.VolumeClaimTemplates {
 		claim := template.Name + "-" + name
@@ -128,7 +128,9 @@ func (m *Manager) createReplica(c *controller, set *appsv1.StatefulSet, ordinal 
 			slices.DeleteFunc(pod.Spec.Volumes, func(volume v1.Volume) bool { return volume.Name == template.Name }),
 			v1.Volume{Name: template.Name, VolumeSource: v1.VolumeSource{PersistentVolumeClaim: &v1.PersistentVolumeClaimVolumeSource{ClaimName: claim}}},
 		)
-		m.addVolumeClaim(metav1.ObjectMeta{Namespace: pod.Namespace, Name: claim, Annotations: template.Annotations}, &template.Spec)
+		if !m.admitClaim(c, metav1.ObjectMeta{Namespace: pod.Namespace, Name: claim, Annotations: template.Annotations}, &template.Spec) {
+			return false
+		}
 	}
 	return m.create(c, pod, name)
 }

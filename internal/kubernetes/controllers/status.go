@@ -2,9 +2,11 @@ package controllers
 
 import (
 	"fmt"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -31,18 +33,34 @@ type Rollout struct {
 	MostUnavailable int `json:"mostUnavailable"`
 }
 
-// NotCreated counts the pods of one workload that a ResourceQuota refuses.
+// NotCreated counts the pods of one workload that the API server refuses.
 type NotCreated struct {
-	// Workload and Quota are namespace/name.
+	// Workload is namespace/name.
 	Workload string `json:"workload"`
 	Pods     int    `json:"pods"`
-	Quota    string `json:"quota"`
-	Detail   string `json:"detail"`
+	// Plugin is the admission plugin that refuses them.
+	Plugin string `json:"plugin"`
+	// Quota is namespace/name. It is empty unless a ResourceQuota has no room.
+	Quota string `json:"quota"`
+	// Detail is in the API server's words.
+	Detail string `json:"detail"`
+}
+
+func notCreatedBy(denial apiserver.Denial, namespace, workload string, pods int) NotCreated {
+	n := NotCreated{Workload: namespace + "/" + workload, Pods: pods, Plugin: denial.Plugin, Detail: denial.Message}
+	if denial.Quota != "" {
+		n.Quota = namespace + "/" + denial.Quota
+	}
+	return n
 }
 
 // String is the refusal without its detail.
 func (n NotCreated) String() string {
-	return fmt.Sprintf("ResourceQuota %s refuses %s of %s", n.Quota, words.Count(n.Pods, "pod"), n.Workload)
+	who := "ResourceQuota " + n.Quota
+	if n.Quota == "" {
+		who = "the admission plugin " + n.Plugin
+	}
+	return fmt.Sprintf("%s refuses %s of %s", who, words.Count(n.Pods, "pod"), n.Workload)
 }
 
 // progress is a controller's record of its rollout.
@@ -93,17 +111,17 @@ func (m *Manager) Rollouts(atRest bool) []Rollout {
 	return rollouts
 }
 
-// NotCreated lists the pods that quotas refuse, as of the last Step.
+// NotCreated lists the pods that the API server refuses, as of the last Step.
 func (m *Manager) NotCreated() []NotCreated {
 	m.follow()
-	var list []NotCreated
+	list := slices.Clone(m.workloads.refusedPods)
 	for _, c := range m.controllers {
-		if c.notCreated.Quota != "" {
+		if c.notCreated.Plugin != "" {
 			list = append(list, c.notCreated)
 		}
 	}
 	for _, status := range m.bufferStatuses() {
-		if status.refused.Quota != "" {
+		if status.refused.Plugin != "" {
 			list = append(list, status.refused)
 		}
 	}

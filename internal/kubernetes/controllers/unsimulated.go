@@ -3,7 +3,6 @@ package controllers
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
@@ -17,17 +16,7 @@ import (
 
 // warnOfUnsimulated names what can keep a workload's new pods from running, and is left out of a run.
 func (l *loader) warnOfUnsimulated() {
-	claimQuotas := map[string]string{}
-	for _, quota := range l.quotas {
-		if limitsClaims(quota) {
-			claimQuotas[quota.Namespace] = quota.Name
-		}
-	}
 	for _, w := range l.list {
-		if quota := claimQuotas[w.namespace]; quota != "" && l.missingPods(w) > 0 && w.makesClaims() {
-			l.diagnostics.Add(w.origin.Diagnose(diag.NotSimulated, "",
-				"needs new volume claims, and the limits of ResourceQuota %s on those are not simulated", quota))
-		}
 		if claim := l.contestedClaim(w); claim != "" {
 			l.diagnostics.Add(w.origin.Diagnose(diag.PodsMayNotStart, "spec.strategy", "starts a new pod while an old one holds the ReadWriteOnce claim %s, "+
 				"so it hangs unless both are on one node; set the strategy to Recreate", claim))
@@ -47,36 +36,22 @@ func (l *loader) warnOfUnsimulated() {
 	}
 }
 
-// admissionMarks are the labels and annotations of a namespace under which its pods are altered or refused.
-var admissionMarks = []string{
-	"istio-injection", "istio.io/rev", "linkerd.io/inject", "pod-security.kubernetes.io/enforce", nodeSelectorMark,
-}
-
-const nodeSelectorMark = "scheduler.alpha.kubernetes.io/node-selector"
-
-// offValues turn such a mark off.
-var offValues = []string{"", "disabled", "privileged"}
+// injectionMarks are the labels and annotations of a namespace under which a webhook adds a sidecar to its pods.
+var injectionMarks = []string{"istio-injection", "istio.io/rev", "linkerd.io/inject"}
 
 // changedNamespaceMark names one that a manifest sets, and that the dump has otherwise.
 func (ws *Workloads) changedNamespaceMark(namespace string) string {
 	entry := ws.store.Find("", "Namespace", "", namespace)
-	if entry == nil || !entry.IsManifest() {
+	if entry == nil || !entry.IsManifest() || !entry.Deployed().Created { // What a webhook does to a new namespace's pods is beyond any verdict.
 		return ""
 	}
 	marksOf := func(e *objects.Entry) labels.Set {
 		return labels.Merge(e.Object.GetLabels(), e.Object.GetAnnotations())
 	}
 	wanted := marksOf(entry)
-	if !entry.Deployed().Created { // What a webhook does to a new namespace's pods is beyond any verdict, and a selector is not.
-		if wanted[nodeSelectorMark] != "" {
-			return nodeSelectorMark
-		}
-		return ""
-	}
 	deployed := marksOf(entry.Deployed())
-	for _, mark := range admissionMarks {
-		loosened := slices.Contains(offValues, wanted[mark]) || deployed[mark] == "restricted" && wanted[mark] == "baseline"
-		if !loosened && wanted[mark] != deployed[mark] {
+	for _, mark := range injectionMarks {
+		if wanted[mark] != "" && wanted[mark] != "disabled" && wanted[mark] != deployed[mark] {
 			return mark
 		}
 	}
@@ -113,15 +88,6 @@ func (l *loader) claimsOfOneNode(w *workload) []string {
 		}
 	}
 	return names
-}
-
-func limitsClaims(quota *v1.ResourceQuota) bool {
-	for name := range quota.Spec.Hard {
-		if strings.HasSuffix(string(name), string(v1.ResourcePersistentVolumeClaims)) || strings.HasSuffix(string(name), string(v1.ResourceRequestsStorage)) {
-			return true
-		}
-	}
-	return false
 }
 
 func (w *workload) makesClaims() bool {

@@ -37,14 +37,11 @@ func (l *loader) takeSample(w *workload, pod *v1.Pod) {
 			return
 		}
 	}
-	w.sample = &sample{&pod.Spec, &template.Spec, certain && l.isServed(pod)}
+	w.sample = &sample{l.admitter.WithoutNamespaceDefaults(pod), &template.Spec, certain && l.isServed(pod)}
 }
 
-// applyTo returns the admitted model as the webhooks would leave it, and names what they change. The sample may be nil.
+// applyTo returns the admitted model as the webhooks would leave it, and names what they change.
 func (s *sample) applyTo(model *v1.Pod) (pod *v1.Pod, kept []string) {
-	if s == nil {
-		return model, nil
-	}
 	pod = model.DeepCopy()
 	spec := &pod.Spec
 	if s.certain {

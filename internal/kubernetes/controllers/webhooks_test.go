@@ -11,6 +11,7 @@ import (
 func TestRolledPodsKeepWhatWebhooksChanged(t *testing.T) {
 	const (
 		kind      = "Deployment"
+		defaults  = 2 // The tolerations that every pod gets.
 		placement = "nodeSelector: {pool: a}, tolerations: [{key: gpu, operator: Exists}, {key: node.kubernetes.io/not-ready, operator: Exists}]"
 	)
 	cpu := func(container, amount string) string { return strings.Replace(container, "cpu: 1", "cpu: "+amount, 1) }
@@ -31,7 +32,7 @@ func TestRolledPodsKeepWhatWebhooksChanged(t *testing.T) {
 			cluster := start(t, nodes(1)+c.dump, c.change)
 			cluster.step()
 			spec := cluster.pod("web-0").Spec
-			assert.Equal(t, c.want, fmt.Sprintf("%s %v %d", spec.Containers[0].Resources.Requests.Cpu(), spec.NodeSelector, len(spec.Tolerations)))
+			assert.Equal(t, c.want, fmt.Sprintf("%s %v %d", spec.Containers[0].Resources.Requests.Cpu(), spec.NodeSelector, len(spec.Tolerations)-defaults))
 			assert.Contains(t, cluster.warnings, c.warning)
 			assert.Equal(t, c.warning == "", cluster.warnings == "", cluster.warnings)
 		})

@@ -22,13 +22,13 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 // Workloads is what the input's workloads ask for. It is read-only, so concurrent runs can share it.
 type Workloads struct {
 	store    *objects.Store
-	admitter *admission.Admitter
+	admitter *apiserver.Admitter
 	// list is in the input's order.
 	list []*workload
 	// byOwner finds a workload by its own key, or by that of one of its ReplicaSets.
@@ -40,6 +40,8 @@ type Workloads struct {
 	newBarePods []*v1.Pod
 	// bareHooks are the Pods that a deployment tool runs once.
 	bareHooks []types.NamespacedName
+	// refusedPods are the Pods of the input that admission refuses.
+	refusedPods []NotCreated
 	// described are the kinds of which the input has all that the cluster has.
 	described sets.Set[string]
 	quotas    []*v1.ResourceQuota
@@ -64,6 +66,9 @@ type loader struct {
 	// running is filled in once the cluster's pods are admitted.
 	running map[*workload]*runningPods
 	customs []*custom
+	// given has the quotas for the Pods and claims that manifests add. It is nil until one needs them.
+	given  map[string]*namespace
+	isDump bool
 	// autoscaled are the targets of HPAs and ScaledObjects.
 	autoscaled sets.Set[objectKey]
 	// activeJobs is by CronJob, once one has asked. replacedJobs are those of them that it deletes for its next.
@@ -75,6 +80,7 @@ type loader struct {
 func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics *diag.List) (*Workloads, kube.Cluster, error) {
 	l := &loader{Workloads: newWorkloads(store, diagnostics), diagnostics: diagnostics, autoscaled: sets.New[objectKey]()}
 	l.described = store.DescribedKinds()
+	l.isDump = store.IsDump()
 	l.readCluster(whatIf.CronJobs)
 	l.selectByIndex = slices.ContainsFunc(l.list, (*workload).namesIndex)
 	l.findMembers()
@@ -105,6 +111,7 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics 
 	}
 	l.findDormant()
 	l.warnOfUnsimulated()
+	l.doubtAdmissions()
 	l.refuseImmutableChanges()
 	l.checkNewBarePods()
 	l.bufferOptions = whatIf.Buffers
@@ -125,7 +132,7 @@ func ForDaemonSets(daemonSets []*appsv1.DaemonSet) *Workloads {
 
 func newWorkloads(store *objects.Store, diagnostics *diag.List) *Workloads {
 	return &Workloads{
-		store: store, admitter: admission.NewAdmitter(store, diagnostics), byOwner: map[objectKey]*workload{}, byPod: map[types.NamespacedName]*workload{},
+		store: store, admitter: apiserver.NewAdmitter(store, diagnostics), byOwner: map[objectKey]*workload{}, byPod: map[types.NamespacedName]*workload{},
 		quotas: objects.All[*v1.ResourceQuota](store), budgets: objects.All[*policyv1.PodDisruptionBudget](store),
 	}
 }
@@ -157,9 +164,6 @@ func (ws *Workloads) Store() *objects.Store { return ws.store }
 
 // Describes reports whether the input stands for the cluster in a kind, so that an object which it lacks does not exist.
 func (ws *Workloads) Describes(kind string) bool { return ws.described.Has(kind) }
-
-// Admitter has the input's classes and limit ranges.
-func (ws *Workloads) Admitter() *admission.Admitter { return ws.admitter }
 
 // workloadOf goes by names, since a manifest laid over a dump has no UID. It is nil if the controller is not in the input.
 func (ws *Workloads) workloadOf(namespace string, owner *metav1.OwnerReference) *workload {

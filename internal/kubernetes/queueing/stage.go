@@ -13,7 +13,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/kueue"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/quota"
 )
@@ -51,7 +51,7 @@ type stage struct {
 	diagnostics *diag.List
 	problems    manifest.Problems
 
-	admitter         *admission.Admitter
+	admitter         *apiserver.Admitter
 	limitRanges      map[string][]*v1.LimitRange
 	queues           map[string]*quota.Queue
 	inactive         map[string]*refusal
@@ -155,7 +155,7 @@ func (s *stage) buildQueues() {
 		s.limitRanges[limitRange.Namespace] = append(s.limitRanges[limitRange.Namespace], limitRange)
 	}
 	// Its warnings come again, if they still matter, when the admitted Jobs get their pods.
-	s.admitter = admission.NewAdmitter(s.given, &diag.List{})
+	s.admitter = apiserver.NewAdmitter(s.given, &diag.List{})
 }
 
 // putJobs writes the verdicts into the store. A Job that Kueue stops loses its pods.

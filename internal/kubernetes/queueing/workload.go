@@ -21,6 +21,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/shareable"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/kueue"
 )
 
@@ -109,7 +110,8 @@ func (s *stage) podAsCharged(j *queuedJob) (*v1.Pod, error) {
 			container.Resources.Requests = requests
 		}
 	}
-	return s.admitter.FromTemplate(&template, j.job.Namespace, j.entry)
+	admitted, err := s.admitter.FromTemplate(apiserver.PodRequest{Namespace: j.job.Namespace, Template: &template}, j.entry)
+	return admitted.Pod, err // Kueue does not learn of a denial.
 }
 
 func defaultRequests(ranges []*v1.LimitRange) v1.ResourceList {

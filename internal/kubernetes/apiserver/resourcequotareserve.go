@@ -1,4 +1,4 @@
-package admission
+package apiserver
 
 import (
 	"fmt"
@@ -23,7 +23,7 @@ func (qs Quotas) Clone() Quotas {
 
 // Reserve charges as many of the wanted copies of a pod as the quotas allow, and names the tightest quota if that is fewer.
 // Like the controller of CapacityBuffers, it counts requests only, and takes every pod to have no deadline.
-func (qs Quotas) Reserve(given *v1.Pod, wanted int) (allowed int, name, detail string) {
+func (qs Quotas) Reserve(given *v1.Pod, wanted int) (allowed int, denial Denial) {
 	pod := new(*given)
 	requests := kube.Requests(given)
 	pod.Spec.ActiveDeadlineSeconds = nil
@@ -46,8 +46,8 @@ func (qs Quotas) Reserve(given *v1.Pod, wanted int) (allowed int, name, detail s
 			needs[quota][resource] = need.DeepCopy()
 			if kube.Times(left, need) < allowed {
 				allowed = kube.Times(left, need)
-				name = quota.Name
-				detail = fmt.Sprintf("%s: a pod needs %s, and %s of %s is used", resource, &need, &used, &hard)
+				message := fmt.Sprintf("%s: a pod needs %s, and %s of %s is used", resource, &need, &used, &hard)
+				denial = Denial{Plugin: QuotaPlugin, Quota: quota.Name, Message: message}
 			}
 		}
 	}
@@ -58,5 +58,5 @@ func (qs Quotas) Reserve(given *v1.Pod, wanted int) (allowed int, name, detail s
 		}
 		quota.Status.Used = quotautil.Add(quota.Status.Used, need)
 	}
-	return allowed, name, detail
+	return allowed, denial
 }

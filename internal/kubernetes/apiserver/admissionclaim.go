@@ -1,4 +1,4 @@
-package admission
+package apiserver
 
 import (
 	v1 "k8s.io/api/core/v1"
@@ -6,7 +6,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/component-helpers/storage/volume"
+	"k8s.io/kubernetes/pkg/apis/core"
+	coredefaults "k8s.io/kubernetes/pkg/apis/core/v1"
 	storageutil "k8s.io/kubernetes/pkg/apis/storage/util"
+	"k8s.io/kubernetes/plugin/pkg/admission/limitranger"
 
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
@@ -20,6 +23,21 @@ func (a *Admitter) VolumeClaim(claim *v1.PersistentVolumeClaim) *v1.PersistentVo
 		claim.Spec.StorageClassName = a.defaultStorageClass
 	}
 	return claim
+}
+
+// TakeClaim admits a volume claim that is new or grows, and charges it to its namespace's quotas.
+func (a *Admitter) TakeClaim(claim *v1.PersistentVolumeClaim, quotas Quotas) Denial {
+	if denial := a.ClaimDenial(claim); denial.Refuses() {
+		return denial
+	}
+	return quotas.Take(claim)
+}
+
+// ClaimDenial is that of the LimitRanges, which may bound a claim's size.
+func (a *Admitter) ClaimDenial(claim *v1.PersistentVolumeClaim) Denial {
+	internal := &core.PersistentVolumeClaim{}
+	_ = coredefaults.Convert_v1_PersistentVolumeClaim_To_core_PersistentVolumeClaim(claim, internal, nil) // It only copies fields.
+	return denialOf(limitranger.PluginName, a.plugins().applyRanges(rangeActions.ValidateLimit, claim.Namespace, "persistentvolumeclaims", internal))
 }
 
 // defaultStorageClass names the newest that is marked so. Kubernetes' GetDefaultClass would link in gRPC and SELinux.

@@ -1,4 +1,4 @@
-package admission_test
+package apiserver_test
 
 import (
 	"strings"
@@ -14,21 +14,21 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/admission"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
-func read(t *testing.T, documents ...string) (*objects.Store, *admission.Admitter) {
+func admitterOf(t *testing.T, documents ...string) (*objects.Store, *apiserver.Admitter) {
 	t.Helper()
 	store := &objects.Store{}
 	require.NoError(t, store.Read(t.Context(), manifest.FromBytes("in", []byte(strings.Join(documents, "\n---\n")))))
-	return store, admission.NewAdmitter(store, &store.Diagnostics)
+	return store, apiserver.NewAdmitter(store, &store.Diagnostics)
 }
 
-func pod(meta, spec string) string {
+func podText(meta, spec string) string {
 	return "{apiVersion: v1, kind: Pod, metadata: {" + meta + "}, spec: {containers: [{name: c}], " + spec + "}}"
 }
 
-func TestPod(t *testing.T) {
+func TestAdmitPod(t *testing.T) {
 	const (
 		high     = "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 100}"
 		usual    = "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: usual}, value: 7, globalDefault: true}"
@@ -40,35 +40,37 @@ func TestPod(t *testing.T) {
 		other, meta, spec string
 		priority          int32
 		milliCPU          int64
-		warning, err      string
+		warning, denial   string
 	}{
 		"named class":            {other: high, spec: "priorityClassName: high", priority: 100},
 		"default class":          {other: usual, priority: 7},
 		"system class":           {spec: "priorityClassName: system-node-critical", priority: 2000001000},
-		"class of another pod":   {other: pod("name: q", "priorityClassName: high, priority: 5"), spec: "priorityClassName: high", priority: 5},
+		"class of another pod":   {other: podText("name: q", "priorityClassName: high, priority: 5"), spec: "priorityClassName: high", priority: 5},
 		"missing class":          {spec: "priorityClassName: high", warning: `PriorityClass "high" is not in the input`},
 		"overhead":               {other: sandbox, spec: "runtimeClassName: box", milliCPU: 250},
-		"conflicting selector":   {other: sandbox, spec: "runtimeClassName: box, nodeSelector: {box: b}", err: "conflicts with that of RuntimeClass box"},
+		"conflicting selector":   {other: sandbox, spec: "runtimeClassName: box, nodeSelector: {box: b}", denial: "conflict: runtimeClass.scheduling.nodeSelector[box] = a; pod.spec.nodeSelector[box] = b"},
 		"missing runtime class":  {spec: "runtimeClassName: box", warning: "adds no overhead"},
 		"default request":        {other: defaults, milliCPU: 300},
 		"range of elsewhere":     {other: defaults, meta: "namespace: shop"},
 		"admitted by the server": {other: defaults, meta: "uid: u"},
-		"outside the range":      {other: atLeast, warning: "LimitRange l would refuse its pods"},
+		"outside the range":      {other: atLeast, denial: "minimum cpu usage per Pod is 1.  No request is specified"},
+		"no such class":          {other: high, spec: "priorityClassName: low", denial: "no PriorityClass with name low was found"},
+		"no such runtime class":  {other: sandbox, spec: "runtimeClassName: vm", denial: `pod rejected: RuntimeClass "vm" not found`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			store, admitter := read(t, pod("name: p, "+c.meta, c.spec), c.other)
+			store, admitter := admitterOf(t, podText("name: p, "+c.meta, c.spec), c.other)
 			given := store.Entries[0].Object.(*v1.Pod)
 			before := given.DeepCopy()
 			admitted, err := admitter.Pod(given, store.Entries[0])
 			assert.Equal(t, before, given)
-			if c.err != "" {
-				require.ErrorContains(t, err, c.err)
+			require.NoError(t, err)
+			assert.Equal(t, c.denial, admitted.Denial.Message)
+			if c.denial != "" {
 				return
 			}
-			require.NoError(t, err)
-			requests := kube.Requests(admitted)
+			requests := kube.Requests(admitted.Pod)
 			warnings := strings.Join(store.Diagnostics.Warnings(), "\n")
-			assert.Equal(t, c.priority, ptr.Deref(admitted.Spec.Priority, 0))
+			assert.Equal(t, c.priority, ptr.Deref(admitted.Pod.Spec.Priority, 0))
 			assert.Equal(t, c.milliCPU, requests.Cpu().MilliValue())
 			assert.Contains(t, warnings, c.warning)
 			assert.Equal(t, c.warning == "", warnings == "", warnings)
@@ -76,12 +78,23 @@ func TestPod(t *testing.T) {
 	}
 }
 
+func TestTemplatesTolerateAFailedNodeForFiveMinutes(t *testing.T) {
+	store, admitter := admitterOf(t, podText("name: p", "tolerations: [{key: node.kubernetes.io/unreachable, operator: Exists}]"))
+	entry := store.Entries[0]
+	admitted, err := admitter.FromTemplate(apiserver.PodRequest{Namespace: "default", Template: entry.Written}, entry)
+	require.NoError(t, err)
+	assert.Equal(t, []v1.Toleration{
+		{Key: v1.TaintNodeUnreachable, Operator: v1.TolerationOpExists},
+		{Key: v1.TaintNodeNotReady, Operator: v1.TolerationOpExists, Effect: v1.TaintEffectNoExecute, TolerationSeconds: new(int64(300))},
+	}, admitted.Pod.Spec.Tolerations)
+}
+
 func TestLabelKeysJoinTheSelector(t *testing.T) {
-	store, admitter := read(t, pod("name: p, labels: {rev: b, team: x}", `affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
+	store, admitter := admitterOf(t, podText("name: p, labels: {rev: b, team: x}", `affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
 		{topologyKey: zone, labelSelector: {}, matchLabelKeys: [rev, absent], mismatchLabelKeys: [team]}]}}`))
 	admitted, err := admitter.Pod(store.Entries[0].Object.(*v1.Pod), store.Entries[0])
 	require.NoError(t, err)
-	assert.Equal(t, "rev in (b),team notin (x)", metav1.FormatLabelSelector(kube.RequiredAntiAffinity(&admitted.Spec)[0].LabelSelector))
+	assert.Equal(t, "rev in (b),team notin (x)", metav1.FormatLabelSelector(kube.RequiredAntiAffinity(&admitted.Pod.Spec)[0].LabelSelector))
 }
 
 func TestVolumeClaim(t *testing.T) {
@@ -96,7 +109,7 @@ func TestVolumeClaim(t *testing.T) {
 		"volumeName: disk":      {bound: "yes"},
 		"volumeName: absent":    {},
 	} {
-		store, admitter := read(t, "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: c}, spec: {"+spec+"}}",
+		store, admitter := admitterOf(t, "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: c}, spec: {"+spec+"}}",
 			class("older", "2020"), class("newer", "2024"), class("old", "2021"), "{apiVersion: v1, kind: PersistentVolume, metadata: {name: disk}}")
 		claim := admitter.VolumeClaim(store.Entries[0].Object.(*v1.PersistentVolumeClaim))
 		assert.Equal(t, want.class, ptr.Deref(claim.Spec.StorageClassName, ""), spec)
