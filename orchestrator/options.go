@@ -91,6 +91,8 @@ type Options struct {
 	UntilStable bool
 	// NodeBootTime is how long a node takes to arrive. With zero, it is there before the next loop.
 	NodeBootTime time.Duration
+	// PodStartTime is how long a bound pod takes to become ready. Nil is each workload's own time in the dump, or else none.
+	PodStartTime *time.Duration
 	// ScanInterval is --scan-interval (10 seconds), the time between loops.
 	ScanInterval time.Duration
 	// MaxSimulatedTime stops a run that does not come to rest (6 hours).

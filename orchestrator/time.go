@@ -89,6 +89,8 @@ type ProblemKind string
 
 // The kinds of problem.
 const (
+	// ProblemCannotStart pods wait for a volume that another node holds, have a template that crashes, or wait behind such a pod.
+	ProblemCannotStart ProblemKind = "CannotStart"
 	// ProblemDaemonSetWithoutRoom pods do not fit the nodes that they are for.
 	ProblemDaemonSetWithoutRoom ProblemKind = "DaemonSetWithoutRoom"
 	// ProblemDrainBlocked pods may not be evicted, because of a PodDisruptionBudget.

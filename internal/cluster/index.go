@@ -26,6 +26,11 @@ func (s *State) VolumesFor(claim types.NamespacedName) []*v1.PersistentVolume {
 	return s.volumesByClaim.get(&s.PersistentVolumes, claimOfVolume, claim)
 }
 
+// PodsMounting lists the bound pods that use a volume claim, as PodsOn does a node's.
+func (s *State) PodsMounting(claim types.NamespacedName) []*v1.Pod {
+	return s.podsByVolume.get(&s.Pods, volumesOfBoundPod, claim)
+}
+
 func (s *State) podsWithClaim(name types.NamespacedName) []*v1.Pod {
 	return s.podsByClaim.get(&s.Pods, claimsOfBoundPod, name)
 }
@@ -34,6 +39,7 @@ func (s *State) record(change Change) {
 	s.changes = append(s.changes, change)
 	s.podsByNode.follow(change, nodeOfPod)
 	s.podsByClaim.follow(change, claimsOfBoundPod)
+	s.podsByVolume.follow(change, volumesOfBoundPod)
 	s.slicesByNode.follow(change, nodeOfSlice)
 	s.volumesByClaim.follow(change, claimOfVolume)
 }
@@ -50,6 +56,13 @@ func claimsOfBoundPod(pod *v1.Pod) []types.NamespacedName {
 		return nil
 	}
 	return kube.DeviceClaims(pod)
+}
+
+func volumesOfBoundPod(pod *v1.Pod) []types.NamespacedName {
+	if pod.Spec.NodeName == "" || kube.Finished(pod) {
+		return nil
+	}
+	return kube.VolumeClaims(pod)
 }
 
 func nodeOfSlice(slice *resourceapi.ResourceSlice) []string {

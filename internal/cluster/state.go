@@ -42,6 +42,7 @@ type State struct {
 
 	podsByNode     index[string, *v1.Pod]
 	podsByClaim    index[types.NamespacedName, *v1.Pod]
+	podsByVolume   index[types.NamespacedName, *v1.Pod]
 	slicesByNode   index[string, *resourceapi.ResourceSlice]
 	volumesByClaim index[types.NamespacedName, *v1.PersistentVolume]
 
@@ -91,6 +92,7 @@ func (s *State) Fork() *State {
 	}
 	fork.podsByNode.startFrom(&s.podsByNode)
 	fork.podsByClaim.startFrom(&s.podsByClaim)
+	fork.podsByVolume.startFrom(&s.podsByVolume)
 	fork.slicesByNode.startFrom(&s.slicesByNode)
 	fork.volumesByClaim.startFrom(&s.volumesByClaim)
 	return fork

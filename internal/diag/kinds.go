@@ -123,7 +123,7 @@ var (
 	NotCreated = declare("NotCreated", Failure, Always, Nowhere)
 	// OverQuota is for pods that a ResourceQuota has no room for.
 	OverQuota = declare("OverQuota", Failure, Always, Nowhere)
-	// NotStarted is for pods that have long had a node, and are still in the phase Pending.
+	// NotStarted is for pods that have a node, and do not start there.
 	NotStarted  = declare("NotStarted", Failure, Always, Nowhere)
 	NoScheduler = declare("NoScheduler", Failure, Always, Nowhere)
 	// NoSuchNode is a manifest that binds its pod to a node which the cluster lacks.

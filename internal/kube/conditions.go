@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -27,12 +28,17 @@ func BoundAndPendingSince(pod *v1.Pod) time.Time {
 	if pod.Spec.NodeName == "" || pod.Status.Phase != v1.PodPending || pod.DeletionTimestamp != nil {
 		return time.Time{}
 	}
+	return cmp.Or(ScheduledAt(pod), pod.CreationTimestamp.Time)
+}
+
+// ScheduledAt is zero if the pod's status does not tell.
+func ScheduledAt(pod *v1.Pod) time.Time {
 	for _, c := range pod.Status.Conditions {
 		if c.Type == v1.PodScheduled && c.Status == v1.ConditionTrue && !c.LastTransitionTime.IsZero() {
 			return c.LastTransitionTime.Time
 		}
 	}
-	return pod.CreationTimestamp.Time
+	return time.Time{}
 }
 
 // ReplicaFailure is what a Deployment or a ReplicaSet says of the pods that it could not create.

@@ -17,6 +17,7 @@ func (p *Prepared) stepControllers(ctx context.Context, store *objects.Store) er
 	store = new(*store)
 	store.ManagedService = nodegroups.ManagedService(store)
 	store.TolerateExtendedResources = ptr.Deref(p.ExtendedResourceToleration, store.ManagedService != "")
+	p.WhatIf.Now = p.Input.Now
 	workloads, given, err := controllers.Load(ctx, store, p.WhatIf, &p.Diagnostics)
 	p.Source.Controllers = workloads
 	p.Input.Cluster = given
@@ -33,6 +34,7 @@ func (p *Prepared) stepControllers(ctx context.Context, store *objects.Store) er
 		p.Source.BufferPods, err = manager.BufferPods()
 	}
 	p.Source.Rollouts = manager.Rollouts(false)
+	p.Source.AheadOfTurn = manager.AheadOfTurn()
 	p.Source.NotCreated = manager.NotCreated()
 	p.Input.Cluster = changes.Apply(given)
 	return err

@@ -68,6 +68,7 @@ func (s *Simulation) currentMoment() (decision.Moment, error) {
 		Now:            s.start.Add(s.now),
 		Stopped:        s.process.stopped,
 		Injected:       s.history.Workloads.withBuffers(injected, buffers),
+		LacksScheduler: s.history.lacksScheduler,
 		NodeGroups:     make([]decision.NodeGroup, len(s.groups)),
 		NodeGroupInfos: make(map[string]decision.NodeGroupInfo, len(s.groups)),
 	}

@@ -74,6 +74,9 @@ func (s *Simulation) dueTimes(tooYoung []*v1.Pod) []time.Duration {
 	for _, a := range s.arrivals {
 		due = append(due, a.due)
 	}
+	if ready, found := s.plane.controllers.NextReady(); found {
+		due = append(due, ready)
+	}
 	for _, pod := range tooYoung {
 		delay, _ := decision.ScaleUpDelay(s.options, pod)
 		due = append(due, pod.CreationTimestamp.Add(delay).Sub(s.start))
@@ -89,6 +92,9 @@ func (s *Simulation) describeChange(tooYoung []*v1.Pod) string {
 		if slices.ContainsFunc(s.arrivals, func(a arrival) bool { return a.group == g }) {
 			changes = append(changes, fmt.Sprintf("%s has nodes on their way, having grown by %d", g.given.ID, g.added))
 		}
+	}
+	if _, found := s.plane.controllers.NextReady(); found {
+		changes = append(changes, "pods are still starting")
 	}
 	if len(tooYoung) > 0 {
 		changes = append(changes, kube.Workload(tooYoung[0])+" waits for its scale-up delay")

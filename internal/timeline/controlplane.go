@@ -13,12 +13,14 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/volumes"
 )
 
 // controlPlane is the scheduler and the controllers, and the record of what they have done.
 type controlPlane struct {
 	binder      *scheduler.Binder
 	controllers *controllers.Manager
+	volumes     *volumes.Controller
 
 	// bindings has the pods that the scheduler bound, in order, even if they are gone.
 	bindings []*v1.Pod
@@ -62,7 +64,7 @@ func (s *Simulation) startControlPlane(ctx context.Context) (err error) {
 	}
 	s.plane = &controlPlane{controllers: workloads.Start(s.cluster, withheld...), moved: map[types.NamespacedName]bool{}}
 
-	options := scheduler.BinderOptions{Engine: s.options.Engine, Seed: s.options.Seed, PodDisruptionBudgets: workloads.Budgets()}
+	options := scheduler.BinderOptions{Engine: s.options.Engine, Seed: s.options.Seed, PodDisruptionBudgets: workloads.Budgets(), Leaves: h.lacksScheduler}
 	s.plane.binder, err = s.options.Scheduler.NewBinder(ctx, s.cluster, options)
 	return err
 }

@@ -2,7 +2,11 @@ package timeline
 
 import (
 	"fmt"
+	"sync"
 	"time"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
@@ -33,6 +37,8 @@ type History struct {
 	ScaleUps   []decision.ScaleUp
 	Preempted  []Preemption
 	EmptyNodes int
+	// DrawnVolumes has, for each claim whose zone was chance, all the volumes that it could have got.
+	DrawnVolumes map[types.NamespacedName][]*v1.PersistentVolume
 	// Diagnostics are the run's own. Those of its input are in the Source.
 	Diagnostics diag.List
 
@@ -41,6 +47,9 @@ type History struct {
 	Runs []Totals
 	// Worst is the run that leaves most undone, if that is more than this one does.
 	Worst *History
+
+	// schedulers has the SchedulerState of each name that has been asked for.
+	schedulers *sync.Map
 }
 
 // End is why a run stopped.
@@ -150,6 +159,7 @@ type Problem struct {
 }
 
 var problemWords = map[ProblemKind]string{
+	ProblemCannotStart:          "%s cannot start %s",
 	ProblemDaemonSetWithoutRoom: "DaemonSet %s has no room for %s",
 	ProblemDrainBlocked:         "PodDisruptionBudget %s blocks the drain of %s",
 	ProblemPodsLost:             "%s loses %s for good",
@@ -167,6 +177,8 @@ type ProblemKind string
 
 // The kinds of problem.
 const (
+	// ProblemCannotStart pods wait for a volume that another node holds, have a template that crashes, or wait behind such a pod.
+	ProblemCannotStart ProblemKind = "CannotStart"
 	// ProblemDaemonSetWithoutRoom pods do not fit the nodes that they are for.
 	ProblemDaemonSetWithoutRoom ProblemKind = "DaemonSetWithoutRoom"
 	// ProblemDrainBlocked pods may not be evicted, because of a PodDisruptionBudget.

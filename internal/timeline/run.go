@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
@@ -21,7 +23,7 @@ func Run(ctx context.Context, input decision.Input, workloads Workloads, options
 	if err != nil {
 		return nil, err
 	}
-	if min(options.NodeBootTime, options.ScanInterval, options.MaxSimulatedTime) < 0 || options.Runs < 0 || options.Runs > maxRuns {
+	if min(options.NodeBootTime, ptr.Deref(options.PodStartTime, 0), options.ScanInterval, options.MaxSimulatedTime) < 0 || options.Runs < 0 || options.Runs > maxRuns {
 		return nil, fmt.Errorf("--runs must be from 1 to %d, and a time must be zero or more", maxRuns)
 	}
 	var runs []Totals

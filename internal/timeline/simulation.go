@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
@@ -48,7 +49,7 @@ type Simulation struct {
 // Start applies the disruptions, and runs nothing yet. The options must be complete.
 func Start(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*Simulation, error) {
 	s := &Simulation{
-		history: &History{Input: input, Workloads: workloads, Answers: workloads.answers, Totals: Totals{Seed: options.Seed}},
+		history: &History{Input: input, Workloads: workloads, Answers: workloads.answers, Totals: Totals{Seed: options.Seed}, schedulers: &sync.Map{}},
 		options: &options, loopState: decision.FirstState(options.Seed), start: input.Now, used: newUsage(&input, options.Runs),
 	}
 	s.plan = planFor(&options, workloads.source.Disruptions)

@@ -19,13 +19,16 @@ type plan struct {
 // overTime repeats its tick until the cluster is at rest.
 var overTime = plan{
 	start: []step{
+		(*Simulation).withdrawEarlyPods,
 		(*Simulation).startControlPlane,
+		(*Simulation).letPodsStart,
 		(*Simulation).addStartedPods,
 		(*Simulation).disrupt,
 		(*Simulation).resumeDrains,
 		(*Simulation).expectUpcomingNodes,
 	},
 	tick: []step{
+		(*Simulation).startDuePods,
 		(*Simulation).addDueNodesAndBind,
 		(*Simulation).evictFromTaintedNodes,
 		(*Simulation).settle,
@@ -37,7 +40,7 @@ var overTime = plan{
 		(*Simulation).scheduleNextTick,
 	},
 	review: []step{(*Simulation).compareShapes},
-	finish: []step{(*Simulation).accountBoundPods},
+	finish: []step{(*Simulation).accountBoundPods, (*Simulation).findUnstartedPods},
 }
 
 // oneLoop is a run in which no node arrives and no pod is bound. It decides on the view that Start took.
@@ -94,6 +97,7 @@ func (s *Simulation) settle(ctx context.Context) error {
 		if err := s.stepControllers(ctx); err != nil {
 			return err
 		}
+		s.plane.volumes.Step()
 		if err := s.bindPods(ctx); err != nil {
 			return err
 		}
@@ -102,7 +106,7 @@ func (s *Simulation) settle(ctx context.Context) error {
 		}
 
 		// A pod is ready only once all others have been tried, and a drained node goes last.
-		if s.plane.controllers.MarkReady() {
+		if s.plane.controllers.MarkReady(s.now) {
 			continue
 		}
 		if !s.removeDrainedNodes() {

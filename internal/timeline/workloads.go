@@ -25,6 +25,8 @@ type Source struct {
 	BufferPods  []*v1.Pod
 	Rollouts    []controllers.Rollout
 	NotCreated  []controllers.NotCreated
+	// AheadOfTurn are those of the Pods that an OrderedReady StatefulSet makes only later.
+	AheadOfTurn []*v1.Pod
 
 	Requests []*provisioning.Request
 	// Autoscaler is the Deployment that runs it, if that is in the cluster.
@@ -100,6 +102,7 @@ func (w *Workloads) checkAgainst(pods []*v1.Pod) {
 		w.source.Controllers = nil
 		w.source.Rollouts = nil
 		w.source.NotCreated = nil
+		w.source.AheadOfTurn = nil
 		w.detached = true
 	}
 }

@@ -11,12 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
-
-// longestStart is more than pulling a large image takes.
-const longestStart = 10 * time.Minute
 
 // examineBoundPods looks at the input's pods that have a node, and do not start there.
 func (q *inquiry) examineBoundPods() {
@@ -30,7 +28,7 @@ func (q *inquiry) examineBoundPods() {
 	var unstarted []*v1.Pod
 	for _, pod := range cluster.Pods {
 		since := kube.BoundAndPendingSince(pod)
-		if since.IsZero() || now().Sub(since) < longestStart {
+		if since.IsZero() || now().Sub(since) < objects.LongestStart {
 			continue
 		}
 		if node := q.history.Last.Cluster.Nodes.Named(pod.Spec.NodeName); node == nil || !kube.Down(node) {
@@ -39,7 +37,7 @@ func (q *inquiry) examineBoundPods() {
 	}
 	for workload, pods := range inOrder(q.withoutNewlyBound(unstarted)) {
 		q.add(diag.NotStarted.New(diag.Workload(workload), "%s has %s with a node for over %v minutes, and still in the phase Pending",
-			workload, words.Count(len(pods), "pod"), longestStart.Minutes()), len(pods))
+			workload, words.Count(len(pods), "pod"), objects.LongestStart.Minutes()), len(pods))
 	}
 }
 

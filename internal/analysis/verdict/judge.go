@@ -98,8 +98,6 @@ type inquiry struct {
 	emptied *scheduler.Snapshot
 	// pruned is the cluster without the workloads that the change removes. It too is made on first use.
 	pruned *scheduler.Snapshot
-	// schedulers has, by name, whether another scheduler is seen at work.
-	schedulers map[string]bool
 
 	diagnostics diag.List
 	// hopes are those of them under which a stuck pod may get a node.
@@ -111,7 +109,7 @@ type inquiry struct {
 
 func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]concern, error) {
 	h := cmp.Or(run.History.Worst, run.History)
-	q := &inquiry{history: h, source: h.Source(), change: change, excused: sets.New[string](), schedulers: map[string]bool{}}
+	q := &inquiry{history: h, source: h.Source(), change: change, excused: sets.New[string]()}
 	q.waiting = sync.OnceValue(func() map[string][]*v1.Pod { return waitingPods(h) })
 	q.claims = sync.OnceValue(func() map[reference]*v1.PersistentVolumeClaim { return claimsOf(h) })
 
@@ -128,6 +126,9 @@ func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]co
 
 	// 2. What should run, and does not?
 	q.hopes = q.diagnostics.Where(func(kind *diag.Kind) bool { return kind.Counts(diag.IfAnyPodIsStuck) })
+	if err := q.examineDrawnVolumes(ctx); err != nil {
+		return nil, err
+	}
 	if err := q.tryDormantTemplates(ctx); err != nil {
 		return nil, err
 	}

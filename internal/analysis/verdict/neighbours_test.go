@@ -92,9 +92,9 @@ func TestVolumesAndNamespacesOfNewPods(t *testing.T) {
 	otherClaim := dumped(object("v1", "PersistentVolumeClaim", "other", claimSpec("ssd", "ReadWriteOnce")))
 	checkWhole(t, map[string]wholeCase{
 		"a claim of one pod":              {cluster(2, late), join(claim("ReadWriteOnce"), mounting(1)), "Pass"},
-		"one that two pods cannot share":  {cluster(2, late), join(claim("ReadWriteOnce"), mounting(2)), "Unknown PodsMayNotStart(api)"},
+		"one that two pods cannot share":  {cluster(2, late), join(claim("ReadWriteOnce"), mounting(2)), "Fail NotStarted(api) PodsMayNotStart(api)"},
 		"one that they can":               {cluster(2, late), join(claim("ReadWriteMany"), mounting(2)), "Pass"},
-		"one that is provisioned at once": {cluster(2, storageClass("Immediate")), join(claim("ReadWriteMany"), mounting(1)), "Unknown VolumeToCome(api)"},
+		"one that is provisioned at once": {cluster(2, storageClass("Immediate")), join(claim("ReadWriteMany"), mounting(1)), "Pass"},
 		"one that never was":              {cluster(2, storageClass("Immediate"), dumped(claim("ReadWriteMany"))), mounting(1), "Fail Unschedulable(api)"},
 		"none, beside Karpenter":          {cluster(2, karpenter, otherClaim), mounting(1), "Fail Unschedulable(api)"},
 		"injection turned off":            {cluster(2, dumped(namespace)), join(marked("labels: {istio-injection: disabled}", namespace), small), "Pass"},

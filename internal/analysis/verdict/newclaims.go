@@ -2,24 +2,23 @@ package verdict
 
 import (
 	v1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/component-helpers/storage/ephemeral"
-	volumehelpers "k8s.io/component-helpers/storage/volume"
-	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/volumes"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
 // examineNewClaims is for a pod that waits here for a volume which a real cluster makes as soon as it is claimed.
 func (q *inquiry) examineNewClaims(workload string, pod *v1.Pod) {
-	if q.source.Controllers == nil || q.dumped(pod) != nil {
+	if q.history.End != timeline.AfterOneLoop || q.source.Controllers == nil || q.dumped(pod) != nil {
 		return
 	}
 	for i := range pod.Spec.Volumes {
 		own := claimOfVolume(pod, &pod.Spec.Volumes[i])
 		if q.isProvisionedAtOnce(own) {
 			q.diagnostics.Add(diag.VolumeToCome.New(diag.Workload(workload),
-				"%s gets its volume at once, and where that will be is not simulated", own))
+				"%s gets its volume at once, and one loop does not tell where; add --until-stable", own))
 			return
 		}
 	}
@@ -42,11 +41,6 @@ func (q *inquiry) isProvisionedAtOnce(r reference) bool {
 	if claim == nil || claim.Spec.VolumeName != "" || q.has(r) && q.find(r).Deployed().Created {
 		return false
 	}
-	entry := q.find(reference{kind: "StorageClass", name: ptr.Deref(claim.Spec.StorageClassName, "")})
-	if entry == nil {
-		return false
-	}
-	class := entry.Object.(*storagev1.StorageClass)
-	waits := ptr.Equal(class.VolumeBindingMode, new(storagev1.VolumeBindingWaitForFirstConsumer))
-	return !waits && class.Provisioner != volumehelpers.NotSupportedProvisioner
+	state := q.history.Last.Cluster
+	return volumes.BindsAtOnce(state, claim) && volumes.HasProvisioner(state, claim)
 }

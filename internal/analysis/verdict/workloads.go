@@ -15,6 +15,7 @@ import (
 var problemKinds = map[timeline.ProblemKind]*diag.Kind{
 	timeline.ProblemDaemonSetWithoutRoom: diag.NoRoom,
 	timeline.ProblemRequestWithoutRoom:   diag.NoRoom,
+	timeline.ProblemCannotStart:          diag.NotStarted,
 	timeline.ProblemDrainBlocked:         diag.DrainBlocked,
 	timeline.ProblemPodsLost:             diag.PodsLost,
 	timeline.ProblemPodsStranded:         diag.PodsStranded,
@@ -34,7 +35,7 @@ func (q *inquiry) judgeWorkloads(failing sets.Set[string]) {
 	q.concerns = slices.Concat(rollouts, q.concerns)
 	for _, problem := range h.Problems {
 		if problem.Kind != timeline.ProblemDrainBlocked || !q.allBelongTo(excused, problem.Pods) {
-			q.add(problemKinds[problem.Kind].New(subjectOf(problem), "%s", problem), len(problem.Pods))
+			q.add(problemKinds[problem.Kind].New(subjectOf(problem), "%s", describeProblem(problem)), len(problem.Pods))
 		}
 	}
 	for _, refused := range h.NotCreated {
@@ -54,6 +55,14 @@ func (q *inquiry) judgeWorkloads(failing sets.Set[string]) {
 			q.add(diag.NoRoom.New(subject, "ProvisioningRequest %s finds no capacity", answer.Request), answer.Pods)
 		}
 	}
+}
+
+// describeProblem adds the detail where the kind alone does not say why.
+func describeProblem(problem timeline.Problem) string {
+	if problem.Kind == timeline.ProblemCannotStart {
+		return problem.String() + ": " + problem.Detail
+	}
+	return problem.String()
 }
 
 func subjectOf(problem timeline.Problem) diag.Subject {

@@ -55,6 +55,7 @@ type Options struct {
 
 	UntilStable      bool
 	NodeBootTime     time.Duration
+	PodStartTime     *time.Duration
 	ScanInterval     time.Duration
 	MaxSimulatedTime time.Duration
 

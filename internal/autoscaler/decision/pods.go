@@ -89,6 +89,9 @@ func (v *View) countPending(p *waitingPod) bool {
 	if v.isYounger(p.pod.CreationTimestamp.Time, p.special.delay) {
 		reason = IgnoredTooYoung
 	}
+	if lacks := v.moment.LacksScheduler; p.special.otherScheduler && lacks != nil && lacks(p.pod) {
+		reason = IgnoredOtherScheduler
+	}
 	if reason == "" {
 		return true
 	}

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	v1 "k8s.io/api/core/v1"
+
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -14,7 +16,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
-// Moment is what the autoscaler is told beside the cluster. The fields are as in Input.
+// Moment is what the autoscaler is told beside the cluster. Most fields are as in Input.
 type Moment struct {
 	NodeGroups     []NodeGroup
 	NodeGroupInfos map[string]NodeGroupInfo
@@ -22,6 +24,8 @@ type Moment struct {
 	Now            time.Time
 	// Stopped means that the autoscaler has no pod that runs.
 	Stopped bool
+	// LacksScheduler, unless nil, picks the pods that no scheduler looks at. The autoscaler never hears of them.
+	LacksScheduler func(*v1.Pod) bool
 }
 
 // Moment is the one that the input describes.

@@ -32,11 +32,11 @@ type waitingPod struct {
 
 type specialPod struct {
 	// nominated is the cluster's pod, if that has a nominated node.
-	nominated     *v1.Pod
-	claimsIgnored bool
-	ignored       IgnoreReason
-	delay         time.Duration
-	delayErr      error
+	nominated                     *v1.Pod
+	claimsIgnored, otherScheduler bool
+	ignored                       IgnoreReason
+	delay                         time.Duration
+	delayErr                      error
 }
 
 // readPod is false for a pod that does not wait.
@@ -60,6 +60,7 @@ func (a *Autoscaler) readPod(pod *v1.Pod, position int) (waitingPod, bool) {
 	}
 	special.ignored = a.whyIgnored(pod)
 	if special.ignored == "" && !kube.IsBuffer(pod) {
+		special.otherScheduler = pod.Spec.SchedulerName != "" && pod.Spec.SchedulerName != v1.DefaultSchedulerName
 		special.delay, special.delayErr = ScaleUpDelay(a.options, pod)
 	}
 

@@ -74,6 +74,11 @@ func (s *Settings) define() *pflag.FlagSet {
 
 	set.BoolVar(&o.UntilStable, "until-stable", false, "let nodes arrive, pods bind and workloads roll, until the cluster is at rest")
 	set.DurationVar(&o.NodeBootTime, "node-boot-time", 0, "how long a new node takes to arrive, with --until-stable")
+	custom("pod-start-time", "", "the `DURATION` in which a bound pod becomes ready, with --until-stable (default: its workload's own in the dump)", func(text string) error {
+		duration, err := time.ParseDuration(text)
+		o.PodStartTime = &duration
+		return err
+	})
 	set.DurationVar(&o.MaxSimulatedTime, "max-simulated-time", defaults.MaxSimulatedTime, "when to stop a run that does not come to rest")
 	set.IntVar(&o.Runs, "runs", defaults.Runs, "try `N` seeds, and report the median run and the range of all")
 	for _, flag := range whatIfFlags {

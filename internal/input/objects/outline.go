@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -16,6 +19,9 @@ type outline struct {
 	own             [podNode + 1][]byte
 	created, newest metav1.Time
 	volumes         [][]byte
+	// conditions and transitions have the type and the time of each condition that has one.
+	conditions  [][]byte
+	transitions []time.Time
 	// labels has keys and values in turn, as in app"web"tier"front".
 	labels []byte
 }
@@ -30,6 +36,7 @@ const (
 	podNode
 	creationTime
 	transitionTime
+	conditionType
 	volumeName
 	podLabels
 	labelValue
@@ -63,7 +70,8 @@ var (
 			leaf("labels", podLabels), leaf("annotations", annotations)),
 		parent("spec", leaf("nodeName", podNode), leaf("hostname", droppedText), parent("volumes", leaf("name", volumeName)),
 			parent("containers", inContainer...), parent("initContainers", inContainer...)),
-		parent("status", leaf("startTime", droppedTime), parent("conditions", leaf("lastTransitionTime", transitionTime), leaf("lastProbeTime", droppedTime)),
+		parent("status", leaf("startTime", droppedTime),
+			parent("conditions", leaf("type", conditionType), leaf("lastTransitionTime", transitionTime), leaf("lastProbeTime", droppedTime)),
 			leaf("podIP", droppedText), leaf("hostIP", droppedText), parent("podIPs", leaf("ip", droppedText)), parent("hostIPs", leaf("ip", droppedText)),
 			parent("containerStatuses", inContainerStatus...), parent("initContainerStatuses", inContainerStatus...)),
 	)
@@ -86,10 +94,10 @@ func (p *place) member(name []byte) *place {
 	return elsewhere
 }
 
-// read takes valid JSON. It is false if a string needs decoding after all.
+// read takes valid JSON. It is false if a string needs decoding after all, or only some conditions have a time.
 func (o *outline) read(text []byte) bool {
 	served := isServed(text)
-	*o = outline{text: o.text[:0], volumes: o.volumes[:0], labels: o.labels[:0]}
+	*o = outline{text: o.text[:0], volumes: o.volumes[:0], labels: o.labels[:0], conditions: o.conditions[:0], transitions: o.transitions[:0]}
 	if served {
 		o.text = append(o.text, 's')
 	}
@@ -110,6 +118,8 @@ func (o *outline) read(text []byte) bool {
 			if isName(text[i+1:]) {
 				name = text[start+1 : i]
 				here = open[len(open)-1].member(name)
+			} else if here.role == conditionType { // It stays in the outline too.
+				o.conditions = append(o.conditions, text[start+1:i])
 			} else if here.role != 0 {
 				if !o.take(here.role, name, text[start:i+1], served) {
 					return false
@@ -123,7 +133,21 @@ func (o *outline) read(text []byte) bool {
 		}
 	}
 	o.text = append(o.text, text[copied:]...)
-	return true
+	return len(o.transitions) == 0 || len(o.transitions) == len(o.conditions)
+}
+
+// startSeconds is as for a pod that is ready.
+func (o *outline) startSeconds() string {
+	var scheduled, ready time.Time
+	for i, at := range o.transitions {
+		switch v1.PodConditionType(o.conditions[i]) {
+		case v1.PodScheduled:
+			scheduled = at
+		case v1.PodReady:
+			ready = at
+		}
+	}
+	return startSeconds(scheduled, ready)
 }
 
 func (o *outline) take(r role, name, quoted []byte, served bool) bool {
@@ -141,7 +165,11 @@ func (o *outline) take(r role, name, quoted []byte, served bool) bool {
 		t, ok := parseTime(quoted, served)
 		if r == creationTime {
 			o.created = t
-		} else if r == transitionTime && t.After(o.newest.Time) {
+		}
+		if r == transitionTime {
+			o.transitions = append(o.transitions, t.Time)
+		}
+		if r == transitionTime && t.After(o.newest.Time) {
 			o.newest = t
 		}
 		return ok

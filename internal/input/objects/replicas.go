@@ -40,6 +40,9 @@ type model struct {
 	namespaceOmitted bool
 	// keptVolumes has those of its outline's volumes that the pod still names, by their place there.
 	keptVolumes map[int]string
+	// startSeconds is its outline's, and annotations has the set that its copies share for each other value.
+	startSeconds string
+	annotations  *sync.Map
 }
 
 // copier is the memory that one goroutine needs to copy pods.
@@ -120,6 +123,9 @@ func (m model) copyTo(pod *v1.Pod, o *outline, labels map[string]string, at mani
 	pod.Labels = labels
 	pod.CreationTimestamp = o.created
 	pod.Spec.NodeName = string(o.own[podNode])
+	if seconds := o.startSeconds(); seconds != m.startSeconds && !slices.ContainsFunc(pod.Status.Conditions, SaysUnready) {
+		pod.Annotations = m.annotationsFor(seconds)
+	}
 	entry.Object = pod
 	entry.At = at
 	result := decoded{entry: &entry, namespaceOmitted: m.namespaceOmitted}
@@ -128,12 +134,20 @@ func (m model) copyTo(pod *v1.Pod, o *outline, labels map[string]string, at mani
 	return result
 }
 
+func (m model) annotationsFor(startSeconds string) map[string]string {
+	shared, known := m.annotations.Load(startSeconds)
+	if !known {
+		shared, _ = m.annotations.LoadOrStore(startSeconds, withStartSeconds(m.Object.GetAnnotations(), startSeconds))
+	}
+	return shared.(map[string]string)
+}
+
 func (r *replicas) add(o *outline, result decoded) {
 	pod := result.entry.Object.(*v1.Pod)
 	if slices.ContainsFunc(pod.Status.Conditions, func(c v1.PodCondition) bool { return c.Type == v1.PodResizePending || isScheduled(&c) }) {
 		return // Those conditions keep their times.
 	}
-	m := model{result.entry, result.namespaceOmitted, map[int]string{}}
+	m := model{result.entry, result.namespaceOmitted, map[int]string{}, o.startSeconds(), &sync.Map{}}
 	for i, name := range o.volumes {
 		if namesVolume(&pod.Spec, string(name)) {
 			m.keptVolumes[i] = string(name)

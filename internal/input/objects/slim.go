@@ -16,6 +16,7 @@ import (
 var keptAnnotations = []string{
 	"cluster-autoscaler.", "autoscaling.x-k8s.io/", "cluster.x-k8s.io/", "machine.openshift.io/", "kueue.x-k8s.io/",
 	v1.MirrorPodAnnotationKey, v1.PodDeletionCost, HelmHookAnnotation, argoHookAnnotation, batchv1.JobIndexFailureCountAnnotation,
+	StartTimeAnnotation,
 }
 
 // SlimAnnotations returns those that can bear on a scale-up, or nil. It saves memory; package shareable says which may leave.
@@ -98,6 +99,11 @@ func SlimPod(pod *v1.Pod) {
 	pod.Spec = spec
 	resizing := isResizing(pod)
 	full := pod.Status
+	failure := failureIn(&full)
+	unready := failure != "" || slices.ContainsFunc(full.Conditions, SaysUnready)
+	if seconds := startSecondsOf(full.Conditions); seconds != "" {
+		pod.Annotations = withStartSeconds(pod.Annotations, seconds)
+	}
 	pod.Status = v1.PodStatus{Phase: full.Phase, NominatedNodeName: full.NominatedNodeName, ResourceClaimStatuses: full.ResourceClaimStatuses}
 	if resizing {
 		status := &pod.Status
@@ -113,13 +119,13 @@ func SlimPod(pod *v1.Pod) {
 	if c := kube.Unschedulable(&full); c != nil && spec.NodeName == "" {
 		pod.Status.Conditions = append(pod.Status.Conditions, v1.PodCondition{Type: c.Type, Status: c.Status, Reason: c.Reason, Message: schedulerSummary(c.Message)})
 	}
-	if spec.NodeName != "" && full.Phase == v1.PodPending { // How long ago it got its node tells a slow start from none.
+	if spec.NodeName != "" && (full.Phase == v1.PodPending || unready && !kube.Finished(pod)) { // How long ago it got its node tells a slow start from none.
 		for _, c := range keep(full.Conditions, isScheduled) {
 			pod.Status.Conditions = append(pod.Status.Conditions, v1.PodCondition{Type: c.Type, Status: c.Status, LastTransitionTime: c.LastTransitionTime})
 		}
 	}
-	if spec.NodeName != "" && slices.ContainsFunc(full.Conditions, SaysUnready) {
-		pod.Status.Conditions = append(pod.Status.Conditions, v1.PodCondition{Type: v1.PodReady, Status: v1.ConditionFalse})
+	if spec.NodeName != "" && unready {
+		pod.Status.Conditions = append(pod.Status.Conditions, v1.PodCondition{Type: v1.PodReady, Status: v1.ConditionFalse, Reason: failure})
 	}
 }
 

@@ -23,7 +23,7 @@ var (
 		`|/spec/(securityContext|imagePullSecrets|serviceAccount\w*|automountServiceAccountToken|dns\w+|host(name|Aliases)|subdomain|enableServiceLinks|terminationGracePeriodSeconds)\b` +
 		`|/spec/volumes/\d+/(configMap|secret|projected|downwardAPI|emptyDir|hostPath)\b` +
 		`|^/spec/(ports|type|clusterIPs?|(external|loadBalancer|sessionAffinity|ipFamil)\w*|publishNotReadyAddresses)\b` +
-		`|^/spec/(podCIDRs?|revisionHistoryLimit|progressDeadlineSeconds|minReadySeconds|ttlSecondsAfterFinished|\w+JobsHistoryLimit)\b` +
+		`|^/spec/(podCIDRs?|revisionHistoryLimit|progressDeadlineSeconds|ttlSecondsAfterFinished|\w+JobsHistoryLimit)\b` +
 		`|^/(parameters|description|mountOptions)\b`)
 	readAnnotation = regexp.MustCompile(`/annotations/([^/]*(kubernetes|k8s)\.io|scaleupsim)~1`)
 )

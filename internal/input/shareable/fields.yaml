@@ -27,6 +27,7 @@ parts:
     scaleupsim/body-digest:
     scaleupsim/new:
     scaleupsim/pod-security:
+    scaleupsim/start-seconds:
     scaleupsim/template-digest:
 
     argocd.argoproj.io/hook:
@@ -308,7 +309,7 @@ kinds:
       updateStrategy: {type, rollingUpdate: {partition, maxUnavailable}}
       volumeClaimTemplates: *volumeClaim
     status: {updateRevision}
-  DaemonSet.apps: {<<: *object, spec: {selector: *selector, template: *template, updateStrategy: {type, rollingUpdate: *rollingUpdate}}}
+  DaemonSet.apps: {<<: *object, spec: {minReadySeconds, selector: *selector, template: *template, updateStrategy: {type, rollingUpdate: *rollingUpdate}}}
   Job.batch:
     <<: *object
     spec: *jobSpec

@@ -168,7 +168,7 @@ func (c *testCluster) bind(i int) {
 // run goes on until the cluster is at rest, and tells the steps that changed something.
 func (c *testCluster) run() string {
 	var steps []string
-	for again := true; again; again = c.MarkReady() {
+	for again := true; again; again = c.MarkReady(0) {
 		if text := c.step(); text != "" {
 			steps = append(steps, text)
 		}

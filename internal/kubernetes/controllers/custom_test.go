@@ -104,7 +104,7 @@ func TestBlueGreenKeepsTheOldPodsUntilAllNewOnesRun(t *testing.T) {
 	c := start(t, nodes(1)+withMeta("uid: u", argo(first, "replicas: 2"))+ownedPods("ReplicaSet", "web-a", "a", "app: web", 2), argo(second, "strategy: {blueGreen: {}}"))
 	require.Equal(t, "+web-0 +web-1", c.step())
 	c.bind(slices.Index(c.Pods, c.pod("web-0")))
-	require.True(t, c.MarkReady())
+	require.True(t, c.MarkReady(0))
 	assert.Empty(t, c.step())
 	assert.Equal(t, "Stuck old=2 new=2 unavailable=0", c.rollout())
 }

@@ -1,6 +1,8 @@
 package controllers
 
 import (
+	"time"
+
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -35,9 +37,9 @@ func (m *Manager) podBound(pod *v1.Pod) {
 	}
 }
 
-// MarkReady lets a moment pass: pods bound since the last call become ready, and those that were being
+// MarkReady lets a moment pass: bound pods that have had their time become ready, and those that were being
 // deleted in the input go, which the next Step reports. It is false if there were neither.
-func (m *Manager) MarkReady() (changed bool) {
+func (m *Manager) MarkReady(now time.Duration) (changed bool) {
 	m.follow()
 	for _, p := range m.terminating {
 		if !p.gone && !m.staysTerminating(p.pod) {
@@ -46,22 +48,8 @@ func (m *Manager) MarkReady() (changed bool) {
 			m.podRemoved(p.pod)
 		}
 	}
-	for _, p := range m.starting {
-		if p.gone || p.ready || m.isUnreachable(p.pod) {
-			continue
-		}
-		m.revision++
-		p.count(-1)
-		p.ready = true
-		changed = true
-		p.count(1)
-		if p.owner != nil {
-			m.enqueue(p.owner)
-		}
-	}
-	m.starting = nil
 	m.terminating = nil
-	return changed
+	return m.startPods(now) || changed
 }
 
 // podRemoved takes a pod that was preempted, evicted or lost with its node. The next Step replaces it.

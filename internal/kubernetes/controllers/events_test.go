@@ -118,9 +118,9 @@ func TestPendingPodsWithNoOwner(t *testing.T) {
 	bare := nodes(1) + object("v1", "Pod", "name: web-0", "spec: {containers: ["+first+"]}")
 
 	c := start(t, bare)
-	assert.False(t, c.MarkReady())
+	assert.False(t, c.MarkReady(0))
 	c.bind(0)
-	assert.True(t, c.MarkReady(), "one that is bound becomes ready")
+	assert.True(t, c.MarkReady(0), "one that is bound becomes ready")
 
 	c = start(t, bare+applied("StatefulSet", first, "replicas: 1"))
 	assert.Equal(t, "+web-1", c.step(), "its name is taken")

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -41,10 +42,14 @@ type Manager struct {
 	removed map[types.NamespacedName]types.UID
 	// revision grows when a pod comes, goes or becomes ready.
 	revision int
-	// starting pods become ready, and terminating ones go, at the next MarkReady.
+	// starting pods have a node, and may yet become ready. Terminating ones go at the next MarkReady.
 	starting, terminating []*podState
 	// finishedHooks has the pods of hooks that have run.
 	finishedHooks map[types.UID]bool
+	// startTime is nil for each workload's own.
+	startTime   *time.Duration
+	keepsOrder  bool
+	aheadOfTurn []*v1.Pod
 	// kubelets is by node name. It has those that a template names, and lasts for one Step.
 	kubelets kubelets
 	// finished is by namespace, and nil until a budget needs it.
@@ -80,6 +85,7 @@ type controller struct {
 	admitted   *model
 	nextSuffix int
 	notCreated NotCreated
+	withheld   Withheld
 	progress
 	job jobRun
 	// onNode is nil unless it keeps a pod on each node. It has a key for each node that has or should have one.
@@ -121,8 +127,8 @@ func (ws *Workloads) Start(state *cluster.State, withheld ...*v1.Pod) *Manager {
 		m.track(p, m.controllerOf(pod))
 		if pod.DeletionTimestamp != nil {
 			m.terminating = append(m.terminating, p)
-		} else if pod.Spec.NodeName != "" && !p.ready && p.owner != nil && !p.old && p.owner.rolls() { // A rollout has just started it.
-			m.starting = append(m.starting, p)
+		} else if pod.Spec.NodeName != "" && !p.ready {
+			m.resumeStart(p)
 		}
 	}
 	m.readUnreachableNodes(given.Nodes)

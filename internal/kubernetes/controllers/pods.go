@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"time"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -26,6 +27,9 @@ type podState struct {
 	old, ready, gone, charged bool
 	// deletedBefore means that it was terminating at the start.
 	deletedBefore bool
+	// timed means that nothing keeps it from starting, and readyAt is set. startedEarlier is the time that it had before the run.
+	timed                   bool
+	readyAt, startedEarlier time.Duration
 }
 
 // count adds the pod to its owner's totals, or takes it away.

@@ -30,7 +30,7 @@ func TestRolloutsKeepTheirBounds(t *testing.T) {
 		}[kind]
 		c := start(t, dump(kind, replicas), applied(kind, second, spec))
 		worst := 0
-		for pending := 1; pending > 0; c.MarkReady() {
+		for pending := 1; pending > 0; c.MarkReady(0) {
 			c.step()
 			pending = 0
 			for i, pod := range c.Pods {

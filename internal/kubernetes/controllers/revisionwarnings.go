@@ -40,7 +40,7 @@ func (l *loader) warnOfRevisions(w *workload) {
 	alone := w.entry.Replaced == nil
 	current := w.currentPod
 	switch {
-	case w.rolls() && current != nil && slices.ContainsFunc(current.Status.Conditions, objects.SaysUnready):
+	case w.rolls() && current != nil && l.isUnreadyWithoutCause(current, w):
 		warn(diag.PodsMayNotStart, "has pods that run and are not ready; they are taken to be starting, but if they keep failing the rollout is stuck")
 	case alone && w.entry.Created:
 		if current != nil && w.replicaSetOf(current) == nil && l.plainlyDiffers(current, w) {

@@ -43,17 +43,7 @@ func (m *Manager) syncStatefulSet(c *controller, set *appsv1.StatefulSet) {
 			m.rollStatefulSet(replicas, maxUnavailableOf(set, c.replicas)-unavailable)
 		}
 	}
-	c.held = 0
-	for _, r := range replicas {
-		old := r.held && c.oldPod != nil
-		if r.podState == nil || r.gone {
-			if m.createReplica(c, set, r.ordinal, old) && old {
-				c.held++
-			}
-		} else if r.held && r.old {
-			c.held++
-		}
-	}
+	m.createReplicas(c, set, replicas)
 }
 
 // rollStatefulSet deletes old pods from the highest ordinal down. One that is unavailable already takes nothing from the allowance.
@@ -119,7 +109,7 @@ func (m *Manager) createReplica(c *controller, set *appsv1.StatefulSet, ordinal 
 	if model == nil {
 		return false
 	}
-	name := c.name + "-" + strconv.Itoa(ordinal)
+	name := c.replicaName(ordinal)
 	pod := apiserver.WithLabels(model, labels.Set{appsv1.StatefulSetPodNameLabel: name, appsv1.PodIndexLabel: strconv.Itoa(ordinal)})
 	pod.Spec.Volumes = slices.Clone(pod.Spec.Volumes)
 	for _, template := range set.Spec.VolumeClaimTemplates {

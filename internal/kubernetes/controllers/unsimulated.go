@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -12,6 +14,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/volumes"
 )
 
 // warnOfUnsimulated names what can keep a workload's new pods from running, and is left out of a run.
@@ -27,7 +30,11 @@ func (l *loader) warnOfUnsimulated() {
 		}
 		if l.waitsBehindUnreadyPod(w) {
 			l.diagnostics.Add(w.origin.Diagnose(diag.PodsMayNotStart, "spec.replicas",
-				"makes its next pod only once the others are ready; one that is not is taken to be starting, but if it keeps failing no more come"))
+				"makes its next pod only once the others are ready; one is not, and if it stays so no more come"))
+		}
+		if pod := l.failsBesideReadyPods(w); pod != nil {
+			l.diagnostics.Add(w.origin.Diagnose(diag.PodsMayNotStart, "spec.replicas",
+				"makes more pods of a template of which some run, and %s is in %s", pod.Name, objects.Failure(pod)))
 		}
 		if mark := l.changedNamespaceMark(w.namespace); mark != "" {
 			l.diagnostics.Add(w.origin.Diagnose(diag.NotSimulatedForNewPods, "",
@@ -63,7 +70,24 @@ func (l *loader) waitsBehindUnreadyPod(w *workload) bool {
 	if !is || set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement || w.rolls() {
 		return false
 	}
-	return l.missingPods(w) > 0 && l.running[w].unready
+	return l.missingPods(w) > 0 && slices.ContainsFunc(l.running[w].unready, func(pod *v1.Pod) bool {
+		_, starting := l.startingFor(pod, w)
+		return !starting
+	})
+}
+
+// isUnreadyWithoutCause is for a pod that is neither still starting nor plainly failing.
+func (l *loader) isUnreadyWithoutCause(pod *v1.Pod, w *workload) bool {
+	_, starting := l.startingFor(pod, w)
+	return slices.ContainsFunc(pod.Status.Conditions, objects.SaysUnready) && !starting && objects.Failure(pod) == ""
+}
+
+// failsBesideReadyPods finds a failing pod of the template from which more are made, if other pods of that one run.
+func (l *loader) failsBesideReadyPods(w *workload) *v1.Pod {
+	if w.currentPod == nil || l.missingPods(w) == 0 && !w.rolls() || !w.starts.runs[revisionOf(w.currentPod)] {
+		return nil
+	}
+	return w.starts.failures[revisionOf(w.currentPod)]
 }
 
 // sharedClaim names a claim that attaches to one node, and that a Deployment's new pods need beside its others.
@@ -82,9 +106,9 @@ func (l *loader) claimsOfOneNode(w *workload) []string {
 		if volume.PersistentVolumeClaim == nil {
 			continue
 		}
-		entry := l.store.Find("", "PersistentVolumeClaim", w.namespace, volume.PersistentVolumeClaim.ClaimName)
-		if entry != nil && l.attachesToOneOfMany(entry.Object.(*v1.PersistentVolumeClaim)) {
-			names = append(names, entry.Object.GetName())
+		claim := l.state().PersistentVolumeClaims.Get(types.NamespacedName{Namespace: w.namespace, Name: volume.PersistentVolumeClaim.ClaimName})
+		if claim != nil && volumes.AttachesToOneNode(l.state(), claim) {
+			names = append(names, claim.Name)
 		}
 	}
 	return names
@@ -112,17 +136,4 @@ func (l *loader) contestedClaim(w *workload) string {
 		}
 	}
 	return ""
-}
-
-// attachesToOneOfMany is false for a volume on a node's own disk, to which the scheduler sends all its pods.
-func (l *loader) attachesToOneOfMany(claim *v1.PersistentVolumeClaim) bool {
-	if !slices.Equal(claim.Spec.AccessModes, []v1.PersistentVolumeAccessMode{v1.ReadWriteOnce}) {
-		return false
-	}
-	entry := l.store.Find("", "PersistentVolume", "", claim.Spec.VolumeName)
-	if entry == nil {
-		return true
-	}
-	source := entry.Object.(*v1.PersistentVolume).Spec.PersistentVolumeSource
-	return source.Local == nil && source.HostPath == nil && source.NFS == nil
 }

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
@@ -20,6 +21,8 @@ type WhatIf struct {
 	CronJobs bool
 	// Buffers says whether CapacityBuffers ask for pods, and how.
 	Buffers BufferOptions
+	// Now is the time at which it is asked.
+	Now time.Time
 }
 
 // Scale sets a workload's replicas, whatever an HPA says.

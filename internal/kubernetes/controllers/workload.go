@@ -36,6 +36,7 @@ type workload struct {
 	// replicaSets are a Deployment's, in the input.
 	replicaSets []*appsv1.ReplicaSet
 	revisions
+	starts startEvidence
 	// model is its admitted pod, if Load could tell that pods will be made.
 	model *model
 	// dormancy is empty unless its template makes no pod today. It then says when it will.
@@ -62,8 +63,8 @@ func (w *workload) object() metav1.Object {
 // runningPods sums up a workload's pods in the input.
 type runningPods struct {
 	active, succeeded int
-	// unready means that one of them runs and is not ready.
-	unready bool
+	// unready are those that have a node, and are not ready.
+	unready []*v1.Pod
 	// newest has one pod of each revision.
 	newest []*v1.Pod
 }
@@ -73,32 +74,39 @@ func (l *loader) countPods() {
 	for _, w := range l.list {
 		l.running[w] = &runningPods{}
 	}
-	of := func(pod *v1.Pod) *runningPods {
+	of := func(pod *v1.Pod) *workload {
 		if w := l.byPod[kube.NameOf(pod)]; w != nil {
-			return l.running[w]
+			return w
 		}
 		if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-			return l.running[l.workloadOf(pod.Namespace, owner)]
+			return l.workloadOf(pod.Namespace, owner)
 		}
 		return nil
 	}
 	for pod := range objects.Each[*v1.Pod](l.store) {
 		if pod.Status.Phase == v1.PodSucceeded && of(pod) != nil {
-			of(pod).succeeded++
+			l.running[of(pod)].succeeded++
 		}
 	}
 	for _, pod := range l.cluster.Pods {
-		pods := of(pod)
+		w := of(pod)
+		pods := l.running[w]
 		if pods == nil || !isReplica(pod) && !l.isAwaited(pod) {
 			continue
 		}
 		pods.active++
-		pods.unready = pods.unready || slices.ContainsFunc(pod.Status.Conditions, objects.SaysUnready)
+		w.starts.add(pod)
+		if slices.ContainsFunc(pod.Status.Conditions, objects.SaysUnready) {
+			pods.unready = append(pods.unready, pod)
+		}
 		if at := slices.IndexFunc(pods.newest, func(other *v1.Pod) bool { return revisionOf(other) == revisionOf(pod) }); at < 0 {
 			pods.newest = append(pods.newest, pod)
 		} else if pods.newest[at].CreationTimestamp.Before(&pod.CreationTimestamp) {
 			pods.newest[at] = pod
 		}
+	}
+	for _, w := range l.list {
+		slices.Sort(w.starts.times)
 	}
 }
 

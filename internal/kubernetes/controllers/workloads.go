@@ -9,6 +9,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -18,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
@@ -29,6 +32,8 @@ import (
 type Workloads struct {
 	store    *objects.Store
 	admitter *apiserver.Admitter
+	// now is the input's time.
+	now time.Time
 	// list is in the input's order.
 	list []*workload
 	// byOwner finds a workload by its own key, or by that of one of its ReplicaSets.
@@ -62,7 +67,9 @@ type loader struct {
 	*Workloads
 	diagnostics *diag.List
 	cluster     kube.Cluster
-	problems    manifest.Problems
+	// state finds objects of the cluster by name, once that has been read.
+	state    func() *cluster.State
+	problems manifest.Problems
 	// running is filled in once the cluster's pods are admitted.
 	running map[*workload]*runningPods
 	customs []*custom
@@ -79,6 +86,8 @@ type loader struct {
 // Load returns the store's workloads, and its admitted cluster before any controller has acted.
 func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics *diag.List) (*Workloads, kube.Cluster, error) {
 	l := &loader{Workloads: newWorkloads(store, diagnostics), diagnostics: diagnostics, autoscaled: sets.New[objectKey]()}
+	l.state = sync.OnceValue(func() *cluster.State { return cluster.New(l.cluster) })
+	l.now = whatIf.Now
 	l.described = store.DescribedKinds()
 	l.isDump = store.IsDump()
 	l.readCluster(whatIf.CronJobs)

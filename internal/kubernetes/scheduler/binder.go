@@ -21,6 +21,8 @@ type BinderOptions struct {
 	// PodDisruptionBudgets steer preemption by their status.disruptionsAllowed,
 	// which then rises and falls as their pods are bound and removed.
 	PodDisruptionBudgets []*policyv1.PodDisruptionBudget
+	// Leaves, unless nil, picks pods that are never bound.
+	Leaves func(*v1.Pod) bool
 }
 
 // Binding is a pod that got a node.
@@ -37,6 +39,7 @@ type Binder struct {
 	cache   *Cache
 	seed    int64
 	budgets budgets
+	leaves  func(*v1.Pod) bool
 	// seen is the cluster's version that has been followed, and boundAt the one at which Bind last ended.
 	seen, boundAt int
 
@@ -73,7 +76,7 @@ func (s *Scheduler) NewBinder(ctx context.Context, state *cluster.State, options
 		return nil, err
 	}
 	b := &Binder{
-		cluster: state, cache: cache, seed: options.Seed, budgets: newBudgets(options.PodDisruptionBudgets), seen: state.Version(), boundAt: absent,
+		cluster: state, cache: cache, seed: options.Seed, leaves: options.Leaves, budgets: newBudgets(options.PodDisruptionBudgets), seen: state.Version(), boundAt: absent,
 		pending: map[int]*pendingPod{}, victims: map[*v1.Pod]*framework.PodInfo{}, lowestPriority: math.MaxInt32,
 	}
 	for position, pod := range state.Pods.Each() {

@@ -69,6 +69,9 @@ func (b *Binder) podWent(pod *v1.Pod, position int) {
 }
 
 func (b *Binder) addPending(pod *v1.Pod, position int) {
+	if b.leaves != nil && b.leaves(pod) {
+		return
+	}
 	p := &pendingPod{pod: pod, order: order{corev1helpers.PodPriority(pod), math.MaxInt64, position}}
 	if !pod.CreationTimestamp.IsZero() {
 		p.created = pod.CreationTimestamp.Unix()

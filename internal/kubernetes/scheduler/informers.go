@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/volumes"
 )
 
 // load shows the plugins the objects that they read through informers: all of them the first time, and then the changes.
@@ -36,15 +37,15 @@ func (r *runner) load(state *cluster.State, withOwners bool) error {
 
 func (r *runner) fillStorage() error {
 	state := r.loaded
-	volumes := make([]*v1.PersistentVolume, 0, state.PersistentVolumes.Len())
+	shown := make([]*v1.PersistentVolume, 0, state.PersistentVolumes.Len())
 	for _, volume := range state.PersistentVolumes.Each() {
-		volumes = append(volumes, r.asShown(volume))
+		shown = append(shown, r.asShown(volume))
 	}
 	core := r.informers.Core().V1()
 	storage := r.informers.Storage().V1()
 	return errors.Join(
 		fill(core.Namespaces().Informer(), state.Namespaces.All()),
-		fill(core.PersistentVolumes().Informer(), volumes),
+		fill(core.PersistentVolumes().Informer(), shown),
 		fill(core.PersistentVolumeClaims().Informer(), state.PersistentVolumeClaims.All()),
 		fill(storage.StorageClasses().Informer(), state.StorageClasses.All()),
 		fill(storage.CSINodes().Informer(), state.CSINodes.All()),
@@ -98,7 +99,7 @@ func (r *runner) update(object runtime.Object) error {
 // asShown keeps VolumeBinding from reading every volume of a storage class for each new claim.
 // No in-tree plugin reads the class of a volume whose claim is bound to it.
 func (r *runner) asShown(volume *v1.PersistentVolume) *v1.PersistentVolume {
-	if !r.inTreeOnly || !isTaken(r.loaded, volume) {
+	if !r.inTreeOnly || !volumes.IsTaken(r.loaded, volume) {
 		return volume
 	}
 	volume = new(*volume)

@@ -1,0 +1,72 @@
+package controllers
+
+import (
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+)
+
+// Withheld are the pods that an OrderedReady StatefulSet has yet to make, behind one that is not ready.
+type Withheld struct {
+	// Workload and Pods are namespace/name.
+	Workload string
+	Pods     []string
+	// Behind names the pod that is not ready. Failing means that the dump shows why.
+	Behind  string
+	Failing bool
+}
+
+// KeepOrder is for a run in which pods become ready. Without it, an OrderedReady StatefulSet makes
+// its missing pods together, so that a single loop sees them all.
+func (m *Manager) KeepOrder() { m.keepsOrder = true }
+
+// AheadOfTurn names the pods that the steps have made, and that KeepOrder would have withheld.
+func (m *Manager) AheadOfTurn() []*v1.Pod { return m.aheadOfTurn }
+
+// Withheld is as of the last Step.
+func (m *Manager) Withheld() []Withheld {
+	var list []Withheld
+	for _, c := range m.controllers {
+		if withheld := c.withheld; len(withheld.Pods) > 0 {
+			withheld.Workload = c.String()
+			list = append(list, withheld)
+		}
+	}
+	return list
+}
+
+// createReplicas makes the missing ones. Under OrderedReady, each waits until all before it are ready.
+func (m *Manager) createReplicas(c *controller, set *appsv1.StatefulSet, replicas []replica) {
+	ordered := set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
+	c.held = 0
+	c.withheld = Withheld{}
+	for _, r := range replicas {
+		old := r.held && c.oldPod != nil
+		missing := r.podState == nil || r.gone
+		early := c.withheld.Behind != ""
+		switch {
+		case !missing:
+			if r.held && r.old {
+				c.held++
+			}
+		case early && m.keepsOrder:
+			c.withheld.Pods = append(c.withheld.Pods, c.namespace+"/"+c.replicaName(r.ordinal))
+		case m.createReplica(c, set, r.ordinal, old):
+			if old {
+				c.held++
+			}
+			if early {
+				m.aheadOfTurn = append(m.aheadOfTurn, c.pods[len(c.pods)-1].pod)
+			}
+		}
+		if ordered && !early && (missing || !r.ready) {
+			c.withheld.Behind = c.replicaName(r.ordinal)
+			c.withheld.Failing = !missing && objects.Failure(r.pod) != ""
+		}
+	}
+}
+
+func (c *controller) replicaName(ordinal int) string { return c.name + "-" + strconv.Itoa(ordinal) }

@@ -1,0 +1,84 @@
+package timeline
+
+import (
+	"context"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/volumes"
+)
+
+// startDuePods lets the cluster settle at each moment since the last tick at which a pod became ready.
+// A rollout so goes on between two loops of the autoscaler.
+func (s *Simulation) startDuePods(ctx context.Context) error {
+	tickTime := s.now
+	defer func() { s.now = tickTime }()
+	for {
+		due, found := s.plane.controllers.NextReady()
+		if !found || due >= tickTime {
+			return nil
+		}
+		s.now = due
+		if err := s.settle(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// withdrawEarlyPods takes back those that the controllers' first step made for the sake of a single loop.
+func (s *Simulation) withdrawEarlyPods(context.Context) error {
+	s.cluster.RemovePods(s.history.Source().AheadOfTurn...)
+	return nil
+}
+
+// letPodsStart is for a run over time. In one loop, no pod becomes ready and no claim is bound.
+func (s *Simulation) letPodsStart(context.Context) error {
+	s.plane.controllers.KeepOrder()
+	if duration := s.options.PodStartTime; duration != nil {
+		s.plane.controllers.SetStartTime(*duration)
+	}
+
+	options := volumes.Options{Seed: s.options.Seed, Dumped: s.history.isDumpedClaim}
+	for _, g := range s.groups {
+		if g.shape != nil {
+			options.Templates = append(options.Templates, g.shape.Node)
+		}
+	}
+	s.plane.volumes = volumes.NewController(s.cluster, options)
+	return nil
+}
+
+func (h *History) isDumpedClaim(claim *v1.PersistentVolumeClaim) bool {
+	workloads := h.Source().Controllers
+	if workloads == nil {
+		return !claim.CreationTimestamp.IsZero()
+	}
+	entry := workloads.Store().Find("", "PersistentVolumeClaim", claim.Namespace, claim.Name)
+	return entry != nil && entry.Deployed().Created
+}
+
+// findUnstartedPods needs a cluster at rest. Before that, a volume may yet be freed.
+func (s *Simulation) findUnstartedPods(context.Context) error {
+	h := s.history
+	h.DrawnVolumes = s.plane.volumes.Drawn()
+	if !s.AtRest() {
+		return nil
+	}
+
+	var pods []*v1.Pod
+	why := map[*v1.Pod]string{}
+	for _, unstarted := range s.plane.controllers.Unstarted() {
+		pods = append(pods, unstarted.Pod)
+		why[unstarted.Pod] = unstarted.Why
+	}
+	s.addProblems(ProblemCannotStart, pods, kube.Workload, func(pods []*v1.Pod) string { return why[pods[0]] })
+
+	for _, withheld := range s.plane.controllers.Withheld() {
+		if withheld.Failing {
+			why := "OrderedReady makes them only once " + withheld.Behind + " is ready, and that keeps failing"
+			h.Problems = append(h.Problems, Problem{ProblemCannotStart, withheld.Workload, withheld.Pods, why})
+		}
+	}
+	return nil
+}

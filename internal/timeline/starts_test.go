@@ -1,0 +1,107 @@
+package timeline_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/run"
+	in "github.com/scaleupsim/scaleupsim/internal/testinput"
+)
+
+const dumpTime = "2026-01-01T12:00:00Z"
+
+// served is a pod of the dump, of the ReplicaSet web-HASH, on node n0.
+func served(name, hash, status string) string {
+	return `{apiVersion: v1, kind: Pod, metadata: {name: ` + name + `, uid: ` + name + `, creationTimestamp: "2026-01-01T00:00:00Z",
+	  labels: {app: web, pod-template-hash: ` + hash + `}, ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web-` + hash + `, uid: rs, controller: true}]},
+	  spec: ` + in.PodSpec("1", "nodeName: n0") + `, status: {` + status + `}}`
+}
+
+func readyAfter(seconds string) string {
+	return `phase: Running, conditions: [{type: PodScheduled, status: "True", lastTransitionTime: "2026-01-01T00:00:00Z"},
+	  {type: Ready, status: "True", lastTransitionTime: "2026-01-01T00:00:` + seconds + `Z"}]`
+}
+
+const crashing = `phase: Running, conditions: [{type: Ready, status: "False"}], containerStatuses: [{name: main, state: {waiting: {reason: CrashLoopBackOff}}}]`
+
+func statefulSet(spec string) string {
+	return `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: 3, selector: {matchLabels: {app: db}}, ` + spec + `
+	  template: {metadata: {labels: {app: db}}, spec: ` + in.PodSpec("1", "") + `}}}`
+}
+
+func overTime(t *testing.T, args string, documents ...string) *run.Outcome {
+	t.Helper()
+	cluster := []string{in.Args("--until-stable, --now=" + dumpTime + ", " + args), in.Group("g", "4", "maxSize: 1"), in.Node("n0", "g", "", "", "")}
+	return in.Run(t, append(cluster, documents...)...)
+}
+
+func TestHowLongPodsTakeToStart(t *testing.T) {
+	running := []string{served("web-a", "a", readyAfter("05")), served("web-b", "a", readyAfter("20")), served("web-c", "a", readyAfter("50"))}
+	for name, c := range map[string]struct {
+		args      string
+		documents []string
+		// lastBound is the tick in which the last pod got its node.
+		lastBound time.Duration
+	}{
+		"no time by default":                {"", []string{statefulSet("")}, 0},
+		"OrderedReady waits for each":       {"--pod-start-time=30s", []string{statefulSet("")}, time.Minute},
+		"Parallel does not":                 {"--pod-start-time=30s", []string{statefulSet("podManagementPolicy: Parallel,")}, 0},
+		"minReadySeconds comes on top":      {"--pod-start-time=30s", []string{statefulSet("minReadySeconds: 15,")}, 90 * time.Second},
+		"pods start between two ticks":      {"--pod-start-time=2s", []string{statefulSet("")}, 10 * time.Second},
+		"a rollout takes the dump's median": {"", append(running, in.Deployment("web", "3", "900m", "")), time.Minute},
+		"the flag wins over the dump":       {"--pod-start-time=0s", append(running, in.Deployment("web", "3", "900m", "")), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			outcome := overTime(t, c.args, c.documents...)
+			assert.Equal(t, verdict.Pass, outcome.Status.State, outcome.Status.Reasons)
+			assert.Equal(t, c.lastBound, outcome.Simulation.History.Elapsed)
+		})
+	}
+}
+
+func TestPodsOfATemplateThatCrashes(t *testing.T) {
+	for name, c := range map[string]struct {
+		documents []string
+		want      verdict.State
+	}{
+		"more of it crash too":       {[]string{served("web-a", "a", crashing), in.Deployment("web", "2", "1", "")}, verdict.Fail},
+		"beside one that runs":       {[]string{served("web-a", "a", crashing), served("web-b", "a", readyAfter("00")), in.Deployment("web", "3", "1", "")}, verdict.Unknown},
+		"a new template may mend it": {[]string{served("web-a", "a", crashing), in.Deployment("web", "2", "900m", "")}, verdict.Pass},
+		"no more are made":           {[]string{served("web-a", "a", crashing)}, verdict.Pass},
+	} {
+		t.Run(name, func(t *testing.T) {
+			status := overTime(t, "", c.documents...).Status
+			assert.Equal(t, c.want, status.State, status.Reasons)
+		})
+	}
+}
+
+func TestAPodWhoseSchedulerIsMissingIsNeverBoundAndBuysNoNode(t *testing.T) {
+	outcome := overTime(t, "", served("web-a", "a", readyAfter("00")), in.Group("more", "4", "maxSize: 5"), in.Deployment("batch", "5", "1", "schedulerName: absent"))
+	assert.Equal(t, verdict.Fail, outcome.Status.State)
+	assert.Empty(t, outcome.PodsFitExistingNodes)
+	assert.Empty(t, outcome.ScaleUps)
+}
+
+func TestAVolumeWhoseZoneIsChance(t *testing.T) {
+	class := `{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: disk}, provisioner: disk.example.com}`
+	claims := `volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: disk, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}],`
+	set := strings.Replace(statefulSet(claims), "replicas: 3", "replicas: 1", 1)
+	node := func(zone, spec string) string {
+		return strings.Replace(in.Node(zone, "g", "", spec, ""), "labels: {", "labels: {topology.kubernetes.io/zone: "+zone+", ", 1)
+	}
+	states := func(specOfB string) sets.Set[verdict.State] {
+		seen := sets.New[verdict.State]()
+		for _, seed := range []string{"0", "1"} {
+			seen.Insert(in.Run(t, in.Args("--until-stable, --seed="+seed), in.Group("g", "4", "maxSize: 2"), node("a", ""), node("b", specOfB), class, set).Status.State)
+		}
+		return seen
+	}
+	assert.Equal(t, sets.New(verdict.Pass), states(""))
+	assert.Equal(t, sets.New(verdict.Unknown, verdict.Fail), states("taints: [{key: closed, effect: NoSchedule}]"))
+}
