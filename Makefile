@@ -6,7 +6,7 @@ MOTO := 5.1.22
 KARPENTER := github.com/aws/karpenter-provider-aws@v1.14.1
 TAGS := live,browser
 KUBERNETES ?= 1.36.2
-LIBRARY := ./equivalence ./simulator ./orchestrator ./fixtures
+LIBRARY := ./internal/kubernetes/scheduler ./equivalence ./simulator ./orchestrator ./fixtures
 ARCHIVE = scaleupsim_$(shell go env GOOS)_$(shell go env GOARCH)
 EXE = $(shell go env GOEXE)
 
@@ -25,11 +25,12 @@ dist:
 	ln dist/$(ARCHIVE)/simulate$(EXE) dist/$(ARCHIVE)/kubectl-scaleup$(EXE)
 	tar -czf dist/$(ARCHIVE).tar.gz LICENSE NOTICE README.md -C dist/$(ARCHIVE) simulate$(EXE) kubectl-scaleup$(EXE)
 
+# Most of its time goes to linking, which is quicker without debug information. make lint runs vet.
 test:
-	go test ./...
+	go test -vet=off -ldflags=-w ./...
 
 test-race:
-	go test -race ./...
+	go test -race -vet=off -ldflags=-w ./...
 
 # Starts and stops etcd, kube-apiserver, kube-scheduler and kube-controller-manager on loopback. They and kubectl must be on the PATH.
 test-live:
