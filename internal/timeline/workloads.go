@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"maps"
 	"slices"
 
 	policyv1 "k8s.io/api/policy/v1"
@@ -93,6 +94,18 @@ func WithBudgets(w Workloads, budgets []*policyv1.PodDisruptionBudget) Workloads
 // WithOneUnavailable lets the rollout of a Deployment, named namespace/name, do without one pod.
 func WithOneUnavailable(w Workloads, deployment string) Workloads {
 	w.source.Controllers = w.source.Controllers.WithOneUnavailable(deployment)
+	return w
+}
+
+// WithDeclaredLabel has the cloud declare a label of a group, so that a restarted autoscaler still knows it.
+func WithDeclaredLabel(w Workloads, group, key string) Workloads {
+	borrowed, exists := w.source.Borrowed[group]
+	if !exists {
+		return w
+	}
+	borrowed.Labels = slices.DeleteFunc(slices.Clone(borrowed.Labels), func(label string) bool { return label == key })
+	w.source.Borrowed = maps.Clone(w.source.Borrowed)
+	w.source.Borrowed[group] = borrowed
 	return w
 }
 

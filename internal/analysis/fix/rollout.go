@@ -28,6 +28,9 @@ func (s *search) changedWorkloads(stuck *stuckPods, changes []change.Change) tim
 		if c.Action == change.AllowUnavailable {
 			workloads = timeline.WithOneUnavailable(workloads, c.Key)
 		}
+		if c.Action == change.DeclareLabel || c.Action == change.LabelNodes {
+			workloads = timeline.WithDeclaredLabel(workloads, c.NodeGroup, c.Key)
+		}
 	}
 	return workloads
 }
