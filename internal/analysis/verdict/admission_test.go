@@ -99,6 +99,9 @@ func TestAdmission(t *testing.T) {
 		"critical with no quota known": {on(gke), critical, "Unknown AdmissionUnknown(api)"},
 		"critical elsewhere":           {cluster(2, dumped(quota("pods: 9"))), critical, "Pass"},
 
+		"a Deployment within a count": {cluster(2, dumped(quota("count/deployments.apps: 2"))), api(""), "Pass"},
+		"one past it":                 {cluster(2, dumped(quota("count/deployments.apps: 1"))), api(""), "Fail ChangeRefused(api)"},
+
 		"claims within a quota":    {withClaim(quota("persistentvolumeclaims: 3")), stateful, "Pass"},
 		"claims over it":           {withClaim(quota("persistentvolumeclaims: 2")), stateful, "Fail OverQuota(db)"},
 		"storage of a class":       {withClaim(quota("ssd.storageclass.storage.k8s.io/requests.storage: 2Gi")), stateful, "Fail OverQuota(db)"},

@@ -44,7 +44,7 @@ func withDigest(template v1.PodTemplateSpec) v1.PodTemplateSpec {
 
 // keepForAdmission adds what admission needs of a whole template, beyond what scheduling reads.
 func keepForAdmission(metadata *metav1.ObjectMeta, spec *v1.PodSpec, whole *v1.PodTemplateSpec) {
-	spec.ServiceAccountName = objects.ServiceAccountOf(&whole.Spec)
+	spec.ServiceAccountName = objects.ImageDigest(objects.ServiceAccountOf(&whole.Spec)) // The name may tell a cloud identity.
 	if record := apiserver.SecurityRecord(whole); record != "" {
 		metadata.Annotations = labels.Merge(metadata.Annotations, labels.Set{objects.SecurityAnnotation: record})
 	}

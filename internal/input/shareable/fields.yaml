@@ -169,7 +169,7 @@ parts:
     schedulerName:
     schedulingGates: {name}
     schedulingGroup: {podGroupName}
-    serviceAccountName:
+    serviceAccountName: # Only ever a digest.
     tolerations: *toleration
     topologySpreadConstraints: {labelSelector: *selector, matchLabelKeys, maxSkew, minDomains, nodeAffinityPolicy, nodeTaintsPolicy, topologyKey, whenUnsatisfiable}
     volumes:

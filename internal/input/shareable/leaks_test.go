@@ -25,6 +25,7 @@ func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(string
 // rewritten are listed, but what the input has there must not leave.
 var rewritten = anyOf(
 	`ontainers\.image$`,
+	`\.serviceAccountName$`,
 	`(^Pod\(.*|\.Pods\.status)\.conditions\.message$`,
 	`^ConfigMap\(.*\.data\.key-new$`,
 )

@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"slices"
 	"sync"
 
 	v1 "k8s.io/api/core/v1"
@@ -15,7 +16,7 @@ import (
 type Admitter struct {
 	store       *objects.Store
 	diagnostics *diag.List
-	// plugins are set up on first use, since most dumps need none.
+	// plugins are set up on first use, since a caller without a store may make no pod.
 	plugins             func() *admissionPlugins
 	defaultStorageClass *string
 	// written has the outcome for each distinct Pod of the manifests.
@@ -191,7 +192,10 @@ func (a *Admitter) WarnMissing(origin *objects.Entry, kind, name, consequence st
 // Doubts says what the input does not tell of how such a pod is admitted. Each continues a sentence that names its workload.
 func (a *Admitter) Doubts(request PodRequest) []string {
 	plugins := a.plugins()
-	doubts := plugins.annotationDoubts(request.Namespace)
-	doubts = append(doubts, plugins.podSecurityDoubts(request)...)
-	return append(doubts, plugins.criticalQuotaDoubts(request)...)
+	return slices.Concat(
+		plugins.annotationDoubts(request.Namespace),
+		plugins.podSecurityDoubts(request),
+		plugins.criticalQuotaDoubts(request),
+		plugins.deviceQuotaDoubts(request),
+	)
 }

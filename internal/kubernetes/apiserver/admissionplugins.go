@@ -118,19 +118,3 @@ func (p *admissionPlugins) hasRuntimeClass(name string) bool {
 func (p *admissionPlugins) knowsRuntimeClass(name string) bool {
 	return p.hasRuntimeClass(name) || p.described.Has("RuntimeClass")
 }
-
-// serviceAccount only looks the account up. Kubernetes' plugin would ask a client, and wait, for one that is missing.
-func (p *admissionPlugins) serviceAccount() admissionStep {
-	listed := p.isDump && p.described.Has("ServiceAccount")
-	return admissionStep{
-		plugin:   "ServiceAccount",
-		concerns: func(request PodRequest, _ *v1.PodSpec) bool { return listed && request.Template != nil },
-		mutate: func(request PodRequest, _ *core.Pod) error {
-			name := objects.ServiceAccountOf(&request.Template.Spec)
-			if name == "" || name == "default" || p.store.Find("", "ServiceAccount", request.Namespace, name) != nil {
-				return nil
-			}
-			return fmt.Errorf("error looking up service account %s/%s: serviceaccount %q not found", request.Namespace, name, name)
-		},
-	}
-}

@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"slices"
+	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -22,12 +23,14 @@ var (
 	claimEvaluator = evaluators.NewPersistentVolumeClaimEvaluator(nil)
 )
 
-// evaluatorOf takes a pod or a volume claim.
 func evaluatorOf(object runtime.Object) quotautil.Evaluator {
-	if _, is := object.(*v1.Pod); is {
+	switch object.(type) {
+	case *v1.Pod:
 		return podEvaluator
+	case *v1.PersistentVolumeClaim:
+		return claimEvaluator
 	}
-	return claimEvaluator
+	return countEvaluator(object.GetObjectKind().GroupVersionKind())
 }
 
 // Quotas is one namespace's ResourceQuotas. Their statuses hold what has been charged.
@@ -43,7 +46,7 @@ func (qs *Quotas) Add(quota *v1.ResourceQuota) {
 	*qs = append(*qs, quota)
 }
 
-// Denial is that of the first quota that would keep a pod or a volume claim from being created.
+// Denial is that of the first quota that would keep the object from being created.
 func (qs Quotas) Denial(object runtime.Object) Denial {
 	for i, quota := range qs {
 		if denial := qs[i:i+1].check(object, nil); denial.Refuses() {
@@ -77,7 +80,7 @@ func (qs Quotas) Take(list ...runtime.Object) Denial {
 	return Denial{}
 }
 
-// Charge counts pods and volume claims against the quotas whose scopes match them.
+// Charge counts objects against the quotas whose scopes match them.
 func (qs Quotas) Charge(list ...runtime.Object) { qs.update(list, quotautil.Add) }
 
 // Release undoes Charge.
@@ -93,7 +96,7 @@ func (qs Quotas) update(list []runtime.Object, combine func(a, b v1.ResourceList
 	}
 }
 
-// usageOf ignores the evaluator's errors, which are for other kinds and for scopes that were refused when read.
+// usageOf ignores the evaluator's errors, which are for scopes that were refused when read.
 func usageOf(object runtime.Object, quota *v1.ResourceQuota) (usage v1.ResourceList, matches bool) {
 	evaluator := evaluatorOf(object)
 	matches, _ = evaluator.Matches(quota, object)
@@ -109,4 +112,20 @@ func MayCountClaims(quota *v1.ResourceQuota) bool {
 		used, counted := quota.Status.Used[name]
 		return !counted || !used.IsZero()
 	})
+}
+
+// deviceQuotaDoubts is for the ResourceClaims that are made for each pod, which no quota counts here.
+func (p *admissionPlugins) deviceQuotaDoubts(request PodRequest) []string {
+	fromTemplate := func(claim v1.PodResourceClaim) bool { return claim.ResourceClaimTemplateName != nil }
+	if request.Template == nil || !slices.ContainsFunc(request.Template.Spec.ResourceClaims, fromTemplate) {
+		return nil
+	}
+	for _, quota := range p.quotas[request.Namespace] {
+		for name := range quota.Spec.Hard {
+			if strings.Contains(string(name), ".resource.k8s.io") {
+				return []string{"claims devices, and the limits of ResourceQuota " + quota.Name + " on those are not simulated"}
+			}
+		}
+	}
+	return nil
 }

@@ -121,6 +121,7 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics 
 	l.findDormant()
 	l.warnOfUnsimulated()
 	l.doubtAdmissions()
+	l.admitter.CheckObjectCounts()
 	l.refuseImmutableChanges()
 	l.checkNewBarePods()
 	l.bufferOptions = whatIf.Buffers

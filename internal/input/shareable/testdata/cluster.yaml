@@ -113,6 +113,7 @@
   spec: {scaleTargetRef: {kind: StatefulSet, name: db}, triggers: [{type: rabbitmq, metadata: {host: planted}}]}
 - {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {minAvailable: 1, selector: {matchLabels: {app: web}}}}
 - {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}}}
+- {apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}
 - {apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {pods: 100}}}
 - {apiVersion: v1, kind: LimitRange, metadata: {name: team}, spec: {limits: [{type: Container, defaultRequest: {cpu: 10m}}]}}
 - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 10}
