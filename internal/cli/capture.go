@@ -43,11 +43,7 @@ func (c *captureCommand) run(ctx context.Context, paths []string) error {
 	if !toStandardOutput {
 		c.input.outputs.add(c.output)
 	}
-	store, err := c.input.read(ctx, paths...)
-	if err != nil {
-		return err
-	}
-	built, err := c.input.build(ctx, store, c.input.args())
+	built, err := c.input.load(ctx, c.input.args(), paths...)
 	if err != nil {
 		return err
 	}
@@ -62,10 +58,10 @@ func (c *captureCommand) run(ctx context.Context, paths []string) error {
 	write := func(w io.Writer) error {
 		if zipped {
 			zipper := gzip.NewWriter(w)
-			return errors.Join(capture.Write(ctx, zipper, format, store, &built.Scenario), zipper.Close())
+			return errors.Join(capture.Write(ctx, zipper, format, &built.Scenario), zipper.Close())
 		}
 		buffer := bufio.NewWriter(w)
-		if err := capture.Write(ctx, buffer, format, store, &built.Scenario); err != nil {
+		if err := capture.Write(ctx, buffer, format, &built.Scenario); err != nil {
 			return err
 		}
 		return buffer.Flush()

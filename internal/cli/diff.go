@@ -70,13 +70,9 @@ func (d *diffCommand) run(ctx context.Context, paths []string) error {
 			return err
 		}
 	}
-	before, err := d.simulate(ctx, base.Clone(), d.before, unchanged, nil)
+	before, after, err := d.simulateBoth(ctx, base, unchanged, args)
 	if err != nil {
-		return fmt.Errorf("before the change: %w", err)
-	}
-	after, err := d.simulate(ctx, base, append(d.with, d.after...), args, before.Prepared)
-	if err != nil {
-		return fmt.Errorf("after the change: %w", err)
+		return err
 	}
 	diff, err := d.compare(ctx, before, after, gates)
 	if err != nil {
@@ -100,11 +96,30 @@ func (d *diffCommand) run(ctx context.Context, paths []string) error {
 	return nil
 }
 
-// simulate runs one side. before is nil for the first.
-func (d *diffCommand) simulate(ctx context.Context, store *objects.Store, paths []string, args []flags.Arg, before *run.Prepared) (*run.Finished, error) {
-	if err := d.input.overlay(ctx, store, paths); err != nil {
-		return nil, err
+// simulateBoth gives both sides the manifests of --before, as the originals of their merges.
+func (d *diffCommand) simulateBoth(ctx context.Context, base *objects.Store, unchanged, args []flags.Arg) (before, after *run.Finished, err error) {
+	earlier := base.Clone()
+	err = d.input.overlay(ctx, earlier, d.before)
+	if err == nil {
+		earlier.Previous = earlier.Since(base)
+		before, err = d.simulate(ctx, earlier, unchanged, nil)
 	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("before the change: %w", err)
+	}
+	base.Previous = earlier.Previous
+	err = d.input.overlay(ctx, base, slices.Concat(d.with, d.after))
+	if err == nil {
+		after, err = d.simulate(ctx, base, args, before.Prepared)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("after the change: %w", err)
+	}
+	return before, after, nil
+}
+
+// simulate runs one side. before is nil for the first.
+func (d *diffCommand) simulate(ctx context.Context, store *objects.Store, args []flags.Arg, before *run.Prepared) (*run.Finished, error) {
 	loaded, err := run.Prepare(ctx, store, args)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,8 @@ var (
 	Examined = declare("Examined", None, Always, Warning)
 	// OtherInstanceType is a group with nodes of a type that it no longer launches. Both shapes are simulated.
 	OtherInstanceType = declare("OtherInstanceType", None, Always, Warning)
+	// ReplicasDropped is a manifest that no longer gives replicas, which takes them to 1.
+	ReplicasDropped = declare("ReplicasDropped", None, Always, Warning)
 	// CloudError quotes why a group is in backoff, which is simulated.
 	CloudError = declare("CloudError", None, Always, Terminal)
 )
@@ -35,10 +37,10 @@ var (
 	NamespacesNotDumped = declare("NamespacesNotDumped", Doubt, IfItsPodsWait|IfAnyPodIsStuck, Nowhere)
 	// Namesake is a manifest that may be meant for another namespace.
 	Namesake = declare("Namesake", Doubt, Always, Warning)
-	// DeletionNotSimulated is an object that the change deletes, and that the dump still holds.
+	// DeletionNotSimulated is a deleted object whose loss may stop pods or nodes later.
 	DeletionNotSimulated = declare("DeletionNotSimulated", Doubt, Always, Nowhere)
-	// RoomMayBeFreed is a workload that the change removes, and whose pods the dump still holds.
-	RoomMayBeFreed = declare("RoomMayBeFreed", Doubt, IfAnyPodIsStuck, Nowhere)
+	// LiveFieldsDropped are fields that kubectl may keep. The verdict has it only if keeping them turns a Pass into a Fail.
+	LiveFieldsDropped = declare("LiveFieldsDropped", Doubt, Always, Nowhere)
 )
 
 // The workloads.
@@ -137,7 +139,9 @@ var (
 	DrainBlocked      = declare("DrainBlocked", Failure, Always, Nowhere)
 	// NeverAdmitted is a queued Job that no quota will ever let run.
 	NeverAdmitted = declare("NeverAdmitted", Failure, Always, Nowhere)
-	// ChangeRefused is an update that an API server refuses.
+	// StillNeeded is a workload whose Namespace, class or claim is deleted.
+	StillNeeded = declare("StillNeeded", Failure, Always, Nowhere)
+	// ChangeRefused is a create or an update that an API server refuses.
 	ChangeRefused = declare("ChangeRefused", Failure, Always, Warning)
 	// LimitPassed is the limit of a gate.
 	LimitPassed = declare("LimitPassed", Failure, Always, Nowhere)

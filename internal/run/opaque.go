@@ -19,6 +19,11 @@ func (p *Prepared) readOpaque(store *objects.Store) {
 			p.Diagnostics.Add(object.Doubt("new or changed"))
 		}
 	}
+	for _, entry := range store.Deleted {
+		if IsOpaque(store, entry) {
+			p.Diagnostics.Add(objects.NewOpaque(entry).Doubt("removed"))
+		}
+	}
 }
 
 // IsOpaque also covers the API groups of the queues and of Cluster API, in which only some kinds are read.

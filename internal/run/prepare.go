@@ -12,6 +12,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/input/scenario"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
@@ -22,6 +23,7 @@ type Prepared struct {
 	scenario.Scenario
 	// Source has the controllers, whose first step is in Input.Cluster.
 	Source timeline.Source
+	change change
 	queues *queueing.Admission
 	// oldPrices are those of the nodes that a change of type replaces.
 	oldPrices map[string]*instances.Price
@@ -32,11 +34,19 @@ func Prepare(ctx context.Context, store *objects.Store, commandLine []flags.Arg)
 	if len(store.Entries) == 0 {
 		return nil, errors.New("the input holds nothing to simulate: no nodes, pods, workloads or node groups")
 	}
+	return prepare(ctx, store, commandLine, apiserver.DropLiveFields)
+}
+
+func prepare(ctx context.Context, store *objects.Store, commandLine []flags.Arg, withoutOriginal apiserver.WithoutOriginal) (*Prepared, error) {
+	applied, err := apiserver.Apply(ctx, store, withoutOriginal)
+	if err != nil {
+		return nil, err
+	}
 	// A ProvisioningRequest that fails for good gives its Job's quota back, and then the queues decide afresh.
 	failed := map[string]provisioning.Answer{}
 	for {
 		known := len(failed)
-		p, err := prepareOnce(ctx, store, commandLine, failed)
+		p, err := prepareOnce(ctx, change{given: store, commandLine: commandLine, Applied: applied}, failed)
 		if err == nil && p.queues.AwaitsCapacity() {
 			err = p.startProvisionedJobs(ctx, failed)
 		}
@@ -47,10 +57,14 @@ func Prepare(ctx context.Context, store *objects.Store, commandLine []flags.Arg)
 }
 
 // prepareOnce takes the ProvisioningRequests that are known to fail.
-func prepareOnce(ctx context.Context, store *objects.Store, commandLine []flags.Arg, failed map[string]provisioning.Answer) (*Prepared, error) {
-	// 1. The flags, which every later step reads.
-	p := &Prepared{}
-	if err := p.ReadSettings(ctx, store, commandLine); err != nil {
+func prepareOnce(ctx context.Context, change change, failed map[string]provisioning.Answer) (*Prepared, error) {
+	// 1. The flags, which every later step reads, and what is deleted.
+	p := &Prepared{change: change}
+	if err := p.ReadSettings(ctx, change.Store, change.commandLine); err != nil {
+		return nil, err
+	}
+	store, err := p.deleteObjects(ctx)
+	if err != nil {
 		return nil, err
 	}
 

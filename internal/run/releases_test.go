@@ -36,7 +36,7 @@ func (c releaseCase) check(t *testing.T) {
 	assert.Contains(t, string(printed), c.says)
 
 	var captured bytes.Buffer
-	require.NoError(t, capture.Write(t.Context(), &captured, capture.YAML, in.Store(t, c.input...), &outcome.Simulation.Prepared.Scenario))
+	require.NoError(t, capture.Write(t.Context(), &captured, capture.YAML, &outcome.Simulation.Prepared.Scenario))
 	replayed := in.Run(t, captured.String())
 	assert.Equal(t, c.once, growthOf(replayed), "the capture")
 	assert.Equal(t, outcome.AutoscalerVersion, replayed.AutoscalerVersion)

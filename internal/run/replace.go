@@ -14,6 +14,7 @@ import (
 // ReplaceOutdatedNodes drains the nodes of the groups whose type differs from what it was before.
 // They leave their group at once, as when a new group takes over, so they do not hold it at its maximum.
 func (p *Prepared) ReplaceOutdatedNodes(before *Prepared) {
+	p.change.before = before
 	was := map[string]*nodegroups.Group{}
 	for _, group := range before.Found.Groups {
 		for _, member := range group.Members {

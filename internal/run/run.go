@@ -45,6 +45,8 @@ func (p *Prepared) Simulate(ctx context.Context) (*Finished, error) {
 	}
 	run, err := verdict.NewRun(ctx, history)
 	run.Again = p.run
+	run.Dropped = p.change.Dropped
+	run.Keeping = p.runKeepingLiveFields
 	return &Finished{p, run}, err
 }
 

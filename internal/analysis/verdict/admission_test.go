@@ -36,7 +36,7 @@ func captured(t *testing.T, files ...string) string {
 	prepared, err := run.Prepare(t.Context(), store, nil)
 	require.NoError(t, err)
 	var text bytes.Buffer
-	require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, store, &prepared.Scenario))
+	require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, &prepared.Scenario))
 	return text.String()
 }
 

@@ -106,7 +106,11 @@ func sides(t *testing.T, dump, before, after string) (verdict.Run, verdict.Run) 
 	t.Helper()
 	base := &objects.Store{}
 	read(t, base, dump)
-	return overlay(t, base.Clone(), before), overlay(t, base, after)
+	earlier := base.Clone()
+	read(t, earlier, before)
+	earlier.Previous = earlier.Since(base)
+	base.Previous = earlier.Previous
+	return overlay(t, earlier), overlay(t, base, after)
 }
 
 // brief is the state, and then each reason's kind with its first subject.

@@ -24,8 +24,6 @@ type change struct {
 	dormant sets.Set[string]
 	// surroundings says that it alters something that decides whether other workloads' pods can run.
 	surroundings bool
-	// removed are the workloads that it takes out of the manifests.
-	removed sets.Set[string]
 	// tries picks the templates to try, of those that make no pod today.
 	tries func(controllers.AskKey, controllers.Ask) bool
 }
@@ -37,7 +35,6 @@ func (c *change) notYetMade() *change {
 	return &change{
 		workloads:    func() sets.Set[string] { return nil },
 		surroundings: c.surroundings,
-		removed:      c.removed,
 		tries:        func(_ controllers.AskKey, ask controllers.Ask) bool { return c.surroundings && ask.Replicas > 0 },
 	}
 }
@@ -73,7 +70,6 @@ func changeBetween(before, after *timeline.History) *change {
 		running:      sets.New[string](),
 		dormant:      sets.New[string](),
 		surroundings: surroundingsDiffer(before, after),
-		removed:      removedNames(before, after),
 	}
 	workloads := sets.New[string]()
 	tried := sets.New[controllers.AskKey]()

@@ -25,6 +25,10 @@ type Run struct {
 	Findings []finding.Finding
 	// Again simulates the same input with other options. Only a gate's limit needs it.
 	Again func(context.Context, decision.Options) (*timeline.History, error)
+	// Dropped names the live fields that manifests have replaced for want of an original.
+	Dropped diag.List
+	// Keeping simulates the same change with those fields kept.
+	Keeping func(context.Context) (Run, error)
 }
 
 // NewRun looks for the findings.
@@ -36,30 +40,38 @@ func NewRun(ctx context.Context, h *timeline.History) (Run, error) {
 // Of judges a whole input. What is changed in it is what comes from a manifest.
 func Of(ctx context.Context, run Run, gates Gates) (Status, error) {
 	gates = gates.in(run.History)
-	concerns, err := concernsOf(ctx, run, manifestsOf(run.History), gates)
-	if err != nil {
-		return Status{}, err
-	}
-	limits, err := judgeLimits(ctx, Run{}, run, gates)
-	return newStatus(append(concerns, limits...), nil, gates), err
+	return judgeBothMerges(ctx, run, gates, func(run Run) ([]concern, []concern, error) {
+		concerns, err := concernsOf(ctx, run, manifestsOf(run.History), gates)
+		if err != nil {
+			return nil, nil, err
+		}
+		limits, err := judgeLimits(ctx, Run{}, run, gates)
+		return append(concerns, limits...), nil, err
+	})
 }
 
 // OfChange judges only what a change makes worse.
 func OfChange(ctx context.Context, before, after Run, gates Gates) (Status, error) {
 	gates = gates.in(after.History)
+	return judgeBothMerges(ctx, after, gates, func(after Run) ([]concern, []concern, error) {
+		return concernsOfChange(ctx, before, after, gates)
+	})
+}
+
+func concernsOfChange(ctx context.Context, before, after Run, gates Gates) (worse, unchanged []concern, err error) {
 	change := changeBetween(before.History, after.History)
 	after.Findings = withoutNewDisagreements(before.Findings, after.Findings)
 	was, err := concernsOf(ctx, before, change.notYetMade(), gates)
 	if err != nil {
-		return Status{}, err
+		return nil, nil, err
 	}
 	is, err := concernsOf(ctx, after, change, gates)
 	if err != nil {
-		return Status{}, err
+		return nil, nil, err
 	}
-	worse, unchanged := change.split(was, is)
+	worse, unchanged = change.split(was, is)
 	limits, err := judgeLimits(ctx, before, after, gates)
-	return newStatus(slices.Concat(worse, changedObjects(before.History, after.History), limits), unchanged, gates), err
+	return slices.Concat(worse, changedObjects(before.History, after.History), limits), unchanged, err
 }
 
 // withoutNewDisagreements is there because a pod for which the change makes room contradicts nothing that the scheduler said.
@@ -96,8 +108,6 @@ type inquiry struct {
 	claims func() map[reference]*v1.PersistentVolumeClaim
 	// emptied is the cluster with only the pods that stay on their nodes. It is made when a pod is first tried in it.
 	emptied *scheduler.Snapshot
-	// pruned is the cluster without the workloads that the change removes. It too is made on first use.
-	pruned *scheduler.Snapshot
 
 	diagnostics diag.List
 	// hopes are those of them under which a stuck pod may get a node.
@@ -122,7 +132,6 @@ func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]co
 	q.examineBoundPods()
 	q.examineGroups(run.History.Runs, gates)
 	q.examineSingleLoop()
-	q.examineRemovals()
 
 	// 2. What should run, and does not?
 	q.hopes = q.diagnostics.Where(func(kind *diag.Kind) bool { return kind.Counts(diag.IfAnyPodIsStuck) })

@@ -124,8 +124,6 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 	switch {
 	case hope.Kind == diag.OtherProvisioner:
 		return !q.lacksAClaim(stuck.pods[0]), nil
-	case hope.Kind == diag.RoomMayBeFreed:
-		return q.fitsAfterRemovals(ctx, stuck.pods[0])
 	case len(groups) == 0 && (forSome || hope.Kind == diag.NotAtRest):
 		fits, _, err := q.tryInEmptyCluster(ctx, withoutReferences(stuck.pods[0]), kube.Cluster{})
 		return fits, err

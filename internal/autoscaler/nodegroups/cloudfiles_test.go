@@ -129,22 +129,22 @@ func TestAPlannedAKSPoolIsWhereItsClusterIs(t *testing.T) {
 }
 
 func TestACaptureHasTheSameGroupsAndNoSecrets(t *testing.T) {
-	prepare := func(args []flags.Arg, sources ...manifest.Source) (*objects.Store, *run.Prepared) {
+	prepare := func(args []flags.Arg, sources ...manifest.Source) *run.Prepared {
 		var store objects.Store
 		require.NoError(t, store.Read(t.Context(), sources...))
 		built, err := run.Prepare(t.Context(), &store, args)
 		require.NoError(t, err)
-		return &store, built
+		return built
 	}
 	sources, err := manifest.FromPath("../../input/cloudfiles/testdata/plan.json")
 	require.NoError(t, err)
 	prices := "{apiVersion: scaleupsim/v1, kind: PriceList, metadata: {name: p}, spec: {spot: {c6i.xlarge: 0.07}}}"
-	store, built := prepare([]flags.Arg{{Name: "node-group-auto-discovery", Value: "asg:tag=owner"}}, append(sources, manifest.FromBytes("prices", []byte(prices)))...)
+	built := prepare([]flags.Arg{{Name: "node-group-auto-discovery", Value: "asg:tag=owner"}}, append(sources, manifest.FromBytes("prices", []byte(prices)))...)
 	var captured bytes.Buffer
-	require.NoError(t, capture.Write(t.Context(), &captured, capture.YAML, store, &built.Scenario))
+	require.NoError(t, capture.Write(t.Context(), &captured, capture.YAML, &built.Scenario))
 	assert.NotContains(t, captured.String()+fmt.Sprint(built.Diagnostics.Warnings()), "PRIVATE")
 
-	_, replayed := prepare(nil, manifest.FromBytes("capture", captured.Bytes()))
+	replayed := prepare(nil, manifest.FromBytes("capture", captured.Bytes()))
 	assert.Len(t, built.Input.NodeGroups, 2)
 	assert.Equal(t, built.Input.NodeGroups, replayed.Input.NodeGroups)
 	assert.Equal(t, built.Input.NodeGroupInfos, replayed.Input.NodeGroupInfos)

@@ -98,8 +98,8 @@ func (f *finder) warnOfNodes() {
 
 // warnOfEmptyNodes goes by the nodes of a real cluster, since each of those runs at least a system pod.
 func (f *finder) warnOfEmptyNodes() {
-	for pod := range objects.Each[*v1.Pod](f.store) { // The cluster lacks those that a rollout has just deleted.
-		if pod.Spec.NodeName != "" && !kube.Finished(pod) {
+	for _, entry := range slices.Concat(f.store.Entries, f.store.Deleted) { // The cluster lacks those that the change has just deleted.
+		if pod, is := entry.Object.(*v1.Pod); is && pod.Spec.NodeName != "" && !kube.Finished(pod) {
 			return
 		}
 	}

@@ -43,8 +43,9 @@ var (
 // Objects are encoded this many at a time, so that a large cluster is never in memory twice.
 const chunk = 1024
 
-// Write captures a store, and the settings of the scenario that was built from it.
-func Write(ctx context.Context, w io.Writer, format Format, store *objects.Store, built *scenario.Scenario) error {
+// Write captures the objects and the settings of a scenario.
+func Write(ctx context.Context, w io.Writer, format Format, built *scenario.Scenario) error {
+	store := built.Store
 	settings, err := settingsOf(built)
 	if err != nil {
 		return err
@@ -95,7 +96,7 @@ func (f Format) marshal(object any) ([]byte, error) {
 	return f.encode(text)
 }
 
-// withReplaced puts before each manifest the object that it was laid over, so that a replay inherits the same from it.
+// withReplaced puts before each manifest the object that it was laid over, so that a replay has the same change.
 func withReplaced(entries ...*objects.Entry) (all []*objects.Entry) {
 	for _, entry := range entries {
 		if entry.Replaced != nil && (!entry.Created || objects.TemplateOf(entry.Object) != nil || isCustom(entry)) {

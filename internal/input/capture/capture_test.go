@@ -25,7 +25,7 @@ func replay(t *testing.T, source manifest.Source, format capture.Format) (captur
 	built, err := run.Prepare(t.Context(), &store, nil)
 	require.NoError(t, err)
 	var text, answer bytes.Buffer
-	require.NoError(t, capture.Write(t.Context(), &text, format, &store, &built.Scenario))
+	require.NoError(t, capture.Write(t.Context(), &text, format, &built.Scenario))
 	outcome, err := built.Outcome(t.Context(), result.Extras{})
 	require.NoError(t, err)
 	outcome.Warnings = nil

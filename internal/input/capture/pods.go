@@ -31,12 +31,10 @@ func withAdmissionKept(entry *objects.Entry) *objects.Entry {
 	return entry
 }
 
-// withDigest trims a workload's template, and keeps enough to tell whether another template equals it.
+// withDigest trims a workload's template, and keeps what a rollout and admission need of the rest.
 func withDigest(template v1.PodTemplateSpec) v1.PodTemplateSpec {
-	kept := shareable.Template(&template)
+	kept := shareable.TemplateWithDigest(template)
 	if !objects.IsPartial(&template) {
-		objects.CopyImages(&kept.Spec, &template.Spec, objects.ImageDigest)
-		metav1.SetMetaDataAnnotation(&kept.ObjectMeta, objects.DigestAnnotation, objects.TemplateDigest(&template))
 		keepForAdmission(&kept.ObjectMeta, &kept.Spec, &template)
 	}
 	return kept

@@ -5,6 +5,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -15,6 +16,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/input/scenario"
 	"github.com/scaleupsim/scaleupsim/internal/input/shareable"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 )
 
@@ -60,6 +62,11 @@ func (r *reducer) reduce(entry *objects.Entry) (any, error) {
 	}
 	if quota, is := entry.Object.(*objects.CapacityQuota); is && len(quota.Spec.Limits.Resources) == 0 { // The field is required, even if empty.
 		spec["limits"] = map[string]any{"resources": map[string]any{}}
+	}
+	if !isCustom(entry) {
+		for key, value := range apiserver.AppliedAnnotations(entry, parts) {
+			_ = unstructured.SetNestedField(parts, value, "metadata", "annotations", key) // Those are maps.
+		}
 	}
 	return parts, nil
 }

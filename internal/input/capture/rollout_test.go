@@ -14,6 +14,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/capture"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 )
@@ -33,7 +34,7 @@ func captureOf(t *testing.T, texts ...string) string {
 	built, err := run.Prepare(t.Context(), store, nil)
 	require.NoError(t, err)
 	var text strings.Builder
-	require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, store, &built.Scenario))
+	require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, &built.Scenario))
 	assert.NotContains(t, text.String(), "PRIVATE")
 	return text.String()
 }
@@ -50,8 +51,10 @@ type firstStep struct {
 
 func stepOf(t *testing.T, whatIf controllers.WhatIf, texts ...string) firstStep {
 	t.Helper()
+	applied, err := apiserver.Apply(t.Context(), storeOf(t, texts...), apiserver.DropLiveFields)
+	require.NoError(t, err)
 	var warnings diag.List
-	workloads, given, err := controllers.Load(t.Context(), storeOf(t, texts...), whatIf, &warnings)
+	workloads, given, err := controllers.Load(t.Context(), applied.Store, whatIf, &warnings)
 	require.NoError(t, err)
 	manager := workloads.Start(cluster.New(given))
 	changes, err := manager.Step(t.Context())

@@ -66,7 +66,7 @@ func TestACaptureKeepsWhatWasIncomplete(t *testing.T) {
 		built, err := run.Prepare(t.Context(), &store, nil)
 		require.NoError(t, err)
 		var text bytes.Buffer
-		require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, &store, &built.Scenario))
+		require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, &built.Scenario))
 		return built.Diagnostics.Incomplete(), text.Bytes()
 	}
 	sources, err := manifest.FromPath("testdata/other-kinds.yaml")

@@ -111,12 +111,19 @@ func FromDeployment(store *objects.Store, diagnostics *diag.List) []Arg {
 	return used.withImplied(usable, store)
 }
 
-// isStopped reports whether a Deployment is scaled to 0. A manifest without replicas leaves them as they are.
-func isStopped(entry *objects.Entry) bool {
-	for entry.ReplicasOmitted && entry.Replaced != nil {
-		entry = entry.Replaced
+// isStopped reports whether a Deployment is scaled to 0.
+func isStopped(entry *objects.Entry) bool { return *objects.ReplicasOf(entry.Object) == 0 }
+
+// RunsAutoscaler goes by a Deployment's name too, since a capture has neither its image nor its command.
+func RunsAutoscaler(entry *objects.Entry) bool {
+	deployment, is := entry.Object.(*appsv1.Deployment)
+	if !is || isStopped(entry) {
+		return false
 	}
-	return *objects.ReplicasOf(entry.Object) == 0
+	return strings.HasSuffix(deployment.Name, "cluster-autoscaler") || slices.ContainsFunc(deployment.Spec.Template.Spec.Containers, func(container v1.Container) bool {
+		_, found := commandLine(&container, deployment.Namespace)
+		return found
+	})
 }
 
 // restarts reports whether a later file gives the autoscaler new pods, or is a later dump, so that its earlier state no longer holds.

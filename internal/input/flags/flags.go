@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
@@ -44,6 +45,8 @@ type Settings struct {
 	// KueueFeatureGates holds the values of --kueue-feature-gates, each NAME=BOOL.
 	KueueFeatureGates []string
 
+	// Delete holds the values of --delete.
+	Delete      []apiserver.Target
 	WhatIf      controllers.WhatIf
 	Disruptions Disruptions
 }

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 )
 
@@ -21,6 +22,7 @@ type Disruptions struct {
 // whatIfFlags are those that take a value. --cronjobs is the other.
 var whatIfFlags = []whatIfFlag{
 	{"scale", "what if a workload had other replicas, as `KIND/[NAMESPACE/]NAME=N`; repeatable", (*Settings).addScale},
+	{"delete", "what if an object were deleted with its pods, as `KIND/[NAMESPACE/]NAME`; repeatable", (*Settings).addDelete},
 	{"hpa", "what if every HorizontalPodAutoscaler were at its `BOUND`: min or max", (*Settings).setHPA},
 	{"lose-nodes", "what if the nodes that match a label `SELECTOR` vanished; repeatable", func(s *Settings, text string) error {
 		return addSelector(&s.Disruptions.LoseNodes, text)
@@ -47,18 +49,37 @@ func (a Arg) IsWhatIf() bool {
 	return a.Name == "cronjobs" || slices.ContainsFunc(whatIfFlags, func(flag whatIfFlag) bool { return flag.name == a.Name })
 }
 
+// parseTarget reads KIND/[NAMESPACE/]NAME.
+func parseTarget(text string) (target apiserver.Target, ok bool) {
+	parts := strings.Split(text, "/")
+	if len(parts) < 2 || len(parts) > 3 || slices.Contains(parts, "") {
+		return target, false
+	}
+	target = apiserver.Target{Kind: parts[0], Name: parts[len(parts)-1]}
+	if len(parts) == 3 {
+		target.Namespace = parts[1]
+	}
+	return target, true
+}
+
 func (s *Settings) addScale(text string) error {
-	target, number, _ := strings.Cut(text, "=")
-	parts := strings.Split(target, "/")
+	name, number, _ := strings.Cut(text, "=")
+	target, ok := parseTarget(name)
 	replicas, err := strconv.ParseUint(number, 10, 31)
-	if err != nil || len(parts) < 2 || len(parts) > 3 || slices.Contains(parts, "") {
+	if err != nil || !ok {
 		return errors.New("want KIND/[NAMESPACE/]NAME=N, such as deployment/shop/web=20")
 	}
-	scale := controllers.Scale{Kind: parts[0], Name: parts[len(parts)-1], Replicas: int(replicas)}
-	if len(parts) == 3 {
-		scale.Namespace = parts[1]
-	}
+	scale := controllers.Scale{Kind: target.Kind, Namespace: target.Namespace, Name: target.Name, Replicas: int(replicas)}
 	s.WhatIf.Scale = append(s.WhatIf.Scale, scale)
+	return nil
+}
+
+func (s *Settings) addDelete(text string) error {
+	target, ok := parseTarget(text)
+	if !ok {
+		return errors.New("want KIND/[NAMESPACE/]NAME, such as deployment/shop/web")
+	}
+	s.Delete = append(s.Delete, target)
 	return nil
 }
 

@@ -64,6 +64,11 @@ type Object struct {
 	firstLine int
 }
 
+// NewObject is for a text that no source holds.
+func NewObject(at Position, t TypeMeta, text []byte) *Object {
+	return &Object{Position: at, JSON: text, own: t}
+}
+
 // Type takes what the object leaves out from its typed list. That is certain only once its source has been split to the end.
 func (o *Object) Type() TypeMeta {
 	if o.list == nil || o.own.Kind != "" && o.own.APIVersion != "" {

@@ -88,7 +88,7 @@ func (in *inspection) checkPod(pod *v1.Pod, path *field.Path) {
 	for _, err := range validation.ValidatePodSpec(&spec, &pod.ObjectMeta, path.Child("spec"), options) {
 		switch {
 		case !schedulingField.MatchString(err.Field):
-		case err.Type == field.ErrorTypeRequired && strings.Contains(err.Field, "resources.limits"):
+		case err.Type == field.ErrorTypeRequired && strings.Contains(err.Field, "resources.limits") && !in.willBeValidated:
 			in.warnOfInvalid(err.Field, "an API server would refuse this, but the request is clear: "+err.Detail)
 		default:
 			in.refuseAll(field.ErrorList{err})

@@ -23,7 +23,9 @@ import (
 
 // decoder is shared by the goroutines of one Read.
 type decoder struct {
-	namespace      string
+	namespace string
+	// isLater means that an earlier path has been read.
+	isLater        bool
 	failures, kept atomic.Int64
 	// validPods holds the labels and spec of each distinct pod that passed its checks.
 	// Its replicas need no checks, and share that memory.
@@ -39,6 +41,8 @@ type inspection struct {
 	kind    string
 	// name describes the object, once something needs that.
 	name string
+	// willBeValidated means that the API server gets to refuse the object before its problems stop the run.
+	willBeValidated bool
 }
 
 func (d *decoder) appendDecoded(results []decoded, piece manifest.Piece, spare []manifest.Object) []decoded {
@@ -153,7 +157,11 @@ func (in *inspection) read(k *kind) {
 	in.noteTime(object.GetCreationTimestamp())
 	in.entry = &Entry{Object: object, Group: k.group, Kind: k.name, At: in.source.Position, Created: object.GetUID() != ""}
 	omitted := ReplicasOf(object) == nil
-	k.prepare(in, object)
+	if !in.entry.Created && k.isApplied() {
+		in.prepareManifest(k, object)
+	} else {
+		k.prepare(in, object)
+	}
 	if in.entry != nil {
 		in.entry.ReplicasOmitted = omitted && ReplicasOf(object) != nil && !in.entry.Created
 	}

@@ -30,6 +30,8 @@ type Entry struct {
 	RunsAgain bool
 	// Written is a Pod of a manifest before it was slimmed, since admission reads more. Pods that are alike share it.
 	Written *v1.PodTemplateSpec
+	// Manifest is nil for an object of a dump, and for one that only describes the cluster.
+	Manifest *Manifest
 	// Replaced is the object of the same name that this one was laid over.
 	Replaced *Entry
 }

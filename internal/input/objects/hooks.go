@@ -5,11 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
@@ -85,27 +82,8 @@ func (e *Entry) IsForced() bool {
 	return !e.Created && (alwaysRemade.match(e) || remadeIfChanged.match(e))
 }
 
-// runsAgain reports whether the entry is the manifest of a Job that starts from nothing. old is the one of its name, or nil.
-func (e *Entry) runsAgain(old *Entry) bool {
-	job, isJob := e.Object.(*batchv1.Job)
-	if !isJob || !e.IsForced() {
-		return false
-	}
-	if old == nil || alwaysRemade.match(e) {
-		return true
-	}
-	running := &old.Object.(*batchv1.Job).Spec
-	wanted := job.Spec.Template
-	wanted.Labels = labels.Merge(running.Template.Labels, wanted.Labels) // The cluster adds some.
-	return old.RunsAgain || refusesCompletions(running, &job.Spec) || !SameTemplate(&running.Template, &wanted)
-}
-
-// refusesCompletions is false for an Indexed Job that is scaled, which changes them together with its parallelism.
-func refusesCompletions(running, wanted *batchv1.JobSpec) bool {
-	indexed := ptr.Equal(wanted.CompletionMode, new(batchv1.IndexedCompletion)) && ptr.Equal(running.CompletionMode, wanted.CompletionMode)
-	elastic := indexed && ptr.Equal(wanted.Completions, wanted.Parallelism)
-	return wanted.Completions != nil && !ptr.Equal(wanted.Completions, running.Completions) && !elastic
-}
+// IsAlwaysRemade reports whether a manifest's object is made anew even if it is unchanged.
+func (e *Entry) IsAlwaysRemade() bool { return !e.Created && alwaysRemade.match(e) }
 
 // IsInstallHook reports whether Helm makes the object only when it first installs the chart.
 func (e *Entry) IsInstallHook() bool {

@@ -17,12 +17,7 @@ type Opaque struct {
 }
 
 // NewOpaque takes the entry of a Raw or a Custom object.
-func NewOpaque(entry *Entry) Opaque {
-	if custom, is := entry.Object.(*Custom); is {
-		return Opaque{entry, &custom.Raw}
-	}
-	return Opaque{entry, entry.Object.(*Raw)}
-}
+func NewOpaque(entry *Entry) Opaque { return Opaque{entry, entry.Raw()} }
 
 // IsUnknown reports whether nothing says what a Custom object does. One without a name is some tool's configuration, which no cluster would take.
 func (s *Store) IsUnknown(entry *Entry) bool {

@@ -35,6 +35,7 @@ func newBatch() *batch { return &batch{pieces: pieceLists.Get().(*[]manifest.Pie
 func (s *Store) Read(ctx context.Context, sources ...manifest.Source) error {
 	r := &reading{Store: s, origins: map[string]string{}, filled: map[string]bool{}}
 	d := &decoder{namespace: s.Namespace}
+	hadEntries := len(s.Entries) > 0
 	for _, source := range sources { // First, since it explains the problems of the patches beside it.
 		if source.IsKustomization() {
 			r.noteCause(filepath.Dir(source.Name), notKustomized)
@@ -42,6 +43,7 @@ func (s *Store) Read(ctx context.Context, sources ...manifest.Source) error {
 		}
 	}
 	for _, source := range slices.DeleteFunc(slices.Clone(sources), manifest.Source.IsKustomization) {
+		d.isLater = hadEntries || originOf(source) != originOf(sources[0])
 		results, splitErr := d.decodeSource(ctx, source)
 		if err := cmp.Or(ctx.Err(), r.take(source, results, splitErr)); err != nil {
 			return err

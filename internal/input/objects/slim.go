@@ -16,7 +16,7 @@ import (
 var keptAnnotations = []string{
 	"cluster-autoscaler.", "autoscaling.x-k8s.io/", "cluster.x-k8s.io/", "machine.openshift.io/", "kueue.x-k8s.io/",
 	v1.MirrorPodAnnotationKey, v1.PodDeletionCost, HelmHookAnnotation, argoHookAnnotation, batchv1.JobIndexFailureCountAnnotation,
-	StartTimeAnnotation,
+	StartTimeAnnotation, MergedAnnotation,
 }
 
 // SlimAnnotations returns those that can bear on a scale-up, or nil. It saves memory; package shareable says which may leave.

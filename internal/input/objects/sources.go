@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -128,8 +127,7 @@ func (r *reading) acceptEntry(entry *Entry, result *decoded, afterNodes bool) er
 }
 
 func makesPods(entry *Entry) bool {
-	_, isCronJob := entry.Object.(*batchv1.CronJob)
-	return TemplateOf(entry.Object) != nil || isCronJob || isCustom(entry.Object) || entry.Kind == "Pod"
+	return AnyTemplateOf(entry.Object) != nil || isCustom(entry.Object) || entry.Kind == "Pod"
 }
 
 func (r *reading) finish(sources []manifest.Source) error {

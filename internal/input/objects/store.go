@@ -40,6 +40,10 @@ type Store struct {
 	// Newest is the latest creation or condition time seen.
 	Newest      time.Time
 	Diagnostics diag.List
+	// Previous are the objects of diff --before, on both of its sides.
+	Previous []*Entry
+	// Deleted are the objects that the store had, and that the change deletes.
+	Deleted []*Entry
 
 	// index has the places in Entries, by name.
 	index       map[scope]map[string]int
@@ -66,6 +70,41 @@ func (s *Store) Clone() *Store {
 	clone.workloadKinds = slices.Clone(s.workloadKinds)
 	clone.largeTotals = maps.Clone(s.largeTotals)
 	return &clone
+}
+
+// With returns a store that has other entries in the place of some, or none for nil. Neither store may take more objects.
+func (s *Store) With(outcomes map[*Entry]*Entry) *Store {
+	changed := *s
+	if len(outcomes) == 0 {
+		return &changed
+	}
+	changed.Entries = slices.Clone(s.Entries)
+	for entry, outcome := range outcomes {
+		changed.Entries[s.index[entry.scope()][entry.Object.GetName()]] = outcome
+	}
+	if !slices.Contains(changed.Entries, nil) {
+		return &changed
+	}
+	entries := changed.Entries
+	changed.Entries = make([]*Entry, 0, len(entries))
+	changed.index = nil
+	for _, entry := range entries {
+		if entry != nil {
+			changed.Put(entry)
+		}
+	}
+	return &changed
+}
+
+// Since lists the entries that were read after the store was cloned from another.
+func (s *Store) Since(base *Store) []*Entry {
+	var entries []*Entry
+	for i, entry := range s.Entries {
+		if i >= len(base.Entries) || entry != base.Entries[i] {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
 }
 
 // Put adds an entry, or puts it in the place of the one with its name, which it returns.
@@ -142,7 +181,7 @@ func All[T metav1.Object](s *Store) []T {
 	return list
 }
 
-// add lays a freshly decoded object over the store.
+// add lays a freshly decoded object over the store. Package apiserver merges it with the one beneath.
 func (s *Store) add(entry *Entry) error {
 	migrate(entry)
 
@@ -159,11 +198,12 @@ func (s *Store) add(entry *Entry) error {
 			return err
 		}
 	}
-	old := s.Put(entry)
-	entry.RunsAgain = entry.runsAgain(old)
-	if old != nil && (!old.Created || !entry.RunsAgain) {
+	if old := s.Put(entry); old != nil {
 		entry.Replaced = old
-		inherit(object, old.Object)
+		object.SetUID(cmp.Or(object.GetUID(), old.Object.GetUID()))
+		if object.GetCreationTimestamp().Time.IsZero() {
+			object.SetCreationTimestamp(old.Object.GetCreationTimestamp())
+		}
 		return nil
 	}
 	if !entry.Created {
@@ -198,7 +238,7 @@ func (s *Store) IsDump() bool {
 func (s *Store) DescribedKinds() sets.Set[string] {
 	kinds := sets.New[string]()
 	isDump := s.IsDump()
-	for _, entry := range s.Entries {
+	for _, entry := range slices.Concat(s.Entries, s.Deleted) {
 		if !isDump || entry.Deployed().Created {
 			kinds.Insert(entry.Kind)
 		}

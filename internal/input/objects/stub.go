@@ -18,8 +18,8 @@ import (
 const (
 	// bodyDigestAnnotation stands for all but the metadata.
 	bodyDigestAnnotation = apis.Group + "/body-digest"
-	// appliedDigestAnnotation stands for the body that kubectl last applied.
-	appliedDigestAnnotation = apis.Group + "/applied-digest"
+	// AppliedDigestAnnotation stands for the body, or a workload's template, that kubectl last applied.
+	AppliedDigestAnnotation = apis.Group + "/applied-digest"
 	// annotationDigestsAnnotation has a digest of each annotation's key and value.
 	annotationDigestsAnnotation = apis.Group + "/annotation-digests"
 )
@@ -28,7 +28,7 @@ const (
 func (o Opaque) StubAnnotations() map[string]string {
 	annotations := map[string]string{
 		bodyDigestAnnotation:        o.bodyDigest(),
-		appliedDigestAnnotation:     o.appliedDigest(),
+		AppliedDigestAnnotation:     o.appliedDigest(),
 		annotationDigestsAnnotation: o.annotationDigests().String(),
 	}
 	maps.DeleteFunc(annotations, func(_, value string) bool { return value == "" })
@@ -48,7 +48,7 @@ func (o Opaque) bodyDigest() string {
 // appliedDigest is empty unless the object is what kubectl last applied, with only defaults added since.
 func (o Opaque) appliedDigest() string {
 	if o.raw.IsStub() {
-		return o.raw.Annotations[appliedDigestAnnotation]
+		return o.raw.Annotations[AppliedDigestAnnotation]
 	}
 	var live struct {
 		Metadata metav1.ObjectMeta `json:"metadata"`
@@ -76,7 +76,7 @@ func digestOfBody(body map[string]any) string {
 }
 
 // inertMarks change with each release of a chart, or repeat the object.
-var inertMarks = []string{"helm.sh/chart", "chart", "app.kubernetes.io/version", v1.LastAppliedConfigAnnotation}
+var inertMarks = []string{"helm.sh/chart", "chart", "app.kubernetes.io/version", v1.LastAppliedConfigAnnotation, AppliedFieldsAnnotation, MergedAnnotation}
 
 func isInert(key, _ string) bool { return slices.Contains(inertMarks, key) }
 

@@ -46,6 +46,14 @@ func TemplateOf(object metav1.Object) *v1.PodTemplateSpec {
 	return nil
 }
 
+// AnyTemplateOf also has that of a CronJob.
+func AnyTemplateOf(object metav1.Object) *v1.PodTemplateSpec {
+	if cronJob, is := object.(*batchv1.CronJob); is {
+		return &cronJob.Spec.JobTemplate.Spec.Template
+	}
+	return TemplateOf(object)
+}
+
 // ReplicasOf is nil for an object that has no such field, or that omits it and is not defaulted yet.
 func ReplicasOf(object metav1.Object) *int32 {
 	switch workload := object.(type) {

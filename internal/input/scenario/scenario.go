@@ -15,6 +15,8 @@ import (
 
 // Scenario is what the input says of the autoscaler.
 type Scenario struct {
+	// Store has the objects once they are applied, and before any is deleted.
+	Store *objects.Store
 	Input decision.Input
 	flags.Settings
 	// Args are the flags in force, from the input and the command line.

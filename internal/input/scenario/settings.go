@@ -26,6 +26,7 @@ import (
 
 // ReadSettings starts a scenario. The command line wins over the input's flags.
 func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, commandLine []flags.Arg) error {
+	s.Store = store
 	s.Diagnostics = slices.Clone(store.Diagnostics)
 	s.PassedOver = map[string]int{}
 	maps.Copy(s.PassedOver, store.PassedOver)
@@ -45,7 +46,7 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 			configSource = fmt.Sprintf("%s: %s: spec.schedulerConfig", entry.At, entry)
 		}
 	}
-	s.Unrepeatable = s.Diagnostics.Where((*diag.Kind).Bears)
+	s.Unrepeatable = s.Diagnostics.Where(func(kind *diag.Kind) bool { return kind.Bears() || kind == diag.ReplicasDropped })
 	s.Args = flags.Overlay(s.Args, commandLine)
 	settings, diagnostics, err := flags.Parse(s.Args)
 	if err != nil {

@@ -21,10 +21,12 @@ parts:
   - &rollingUpdate {maxSurge, maxUnavailable}
   - &podClaim {name, resourceClaimName, resourceClaimTemplateName}
 
+  # A capture adds scaleupsim/applied-fields, which it makes from the fields that it has kept.
   - &annotations
     scaleupsim/annotation-digests:
     scaleupsim/applied-digest:
     scaleupsim/body-digest:
+    scaleupsim/merged:
     scaleupsim/new:
     scaleupsim/pod-security:
     scaleupsim/start-seconds:

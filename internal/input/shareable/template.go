@@ -3,8 +3,8 @@ package shareable
 import (
 	"slices"
 
-	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
@@ -21,13 +21,6 @@ func Template(full *v1.PodTemplateSpec) v1.PodTemplateSpec {
 	return kept
 }
 
-// JobSpec returns what may leave of a Job's spec.
-func JobSpec(full *batchv1.JobSpec) batchv1.JobSpec {
-	kept := keep(Kinds()["Job.batch"]["spec"], full)
-	kept.Template = Template(&full.Template)
-	return kept
-}
-
 // keep copies the listed fields of an API type.
 func keep[T any](fields Fields, full *T) T {
 	parts, err := runtime.DefaultUnstructuredConverter.ToUnstructured(full)
@@ -35,5 +28,15 @@ func keep[T any](fields Fields, full *T) T {
 
 	var kept T
 	utilruntime.Must(runtime.DefaultUnstructuredConverter.FromUnstructured(fields.Keep(parts), &kept))
+	return kept
+}
+
+// TemplateWithDigest is a workload's template in a capture. It keeps enough to tell whether another template equals it.
+func TemplateWithDigest(template v1.PodTemplateSpec) v1.PodTemplateSpec {
+	kept := Template(&template)
+	if !objects.IsPartial(&template) {
+		objects.CopyImages(&kept.Spec, &template.Spec, objects.ImageDigest)
+		metav1.SetMetaDataAnnotation(&kept.ObjectMeta, objects.DigestAnnotation, objects.TemplateDigest(&template))
+	}
 	return kept
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 )
 
@@ -117,8 +118,12 @@ func load(t *testing.T, whatIf controllers.WhatIf, files ...string) (*testCluste
 	for _, text := range files {
 		require.NoError(t, store.Read(t.Context(), manifest.FromBytes("in", []byte("---\n"+text))))
 	}
+	applied, err := apiserver.Apply(t.Context(), &store, apiserver.DropLiveFields)
+	if err != nil {
+		return nil, err
+	}
 	var warnings diag.List
-	workloads, given, err := controllers.Load(t.Context(), &store, whatIf, &warnings)
+	workloads, given, err := controllers.Load(t.Context(), applied.Store, whatIf, &warnings)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,8 @@ func (c *custom) findScale() {
 	switch {
 	case c.wanted.Scale != nil:
 		c.scale = int(*c.wanted.Scale)
+	case c.entry.IsMerged(): // The manifest has dropped it.
+		c.scale = 1
 	case c.running != nil:
 		c.scale = int(ptr.Deref(c.running.Scale, 1))
 	case c.wanted.Scalable && len(c.sets) == 1 && c.sets[0].spec.Count == 1:

@@ -3,6 +3,7 @@ package controllers_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -28,7 +29,11 @@ func TestRolloutsKeepTheirBounds(t *testing.T) {
 			"DaemonSet":   fmt.Sprintf("updateStrategy: {rollingUpdate: {maxSurge: %d, maxUnavailable: %d}}", surge, unavailable),
 			"StatefulSet": fmt.Sprintf("updateStrategy: {rollingUpdate: {maxUnavailable: %d}}, podManagementPolicy: %s", unavailable, []string{"Parallel", "OrderedReady"}[seed%2]),
 		}[kind]
-		c := start(t, dump(kind, replicas), applied(kind, second, spec))
+		running := dump(kind, replicas)
+		if kind == "StatefulSet" && seed%2 == 0 { // The policy is immutable.
+			running = strings.Replace(running, "replicas: ", "podManagementPolicy: Parallel, replicas: ", 1)
+		}
+		c := start(t, running, applied(kind, second, spec))
 		worst := 0
 		for pending := 1; pending > 0; c.MarkReady(0) {
 			c.step()

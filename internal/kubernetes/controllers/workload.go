@@ -138,16 +138,14 @@ func (l *loader) missingPods(w *workload) int {
 	return max(0, w.replicas-l.running[w].active)
 }
 
-// replicasOf keeps the running count for a manifest that gives none, as kubectl apply does.
+// replicasOf goes by the running pods for a manifest that gives no count, and has no live object to take it from.
 func (l *loader) replicasOf(w *workload) int {
 	pods := l.running[w]
 	if w.kind == "DaemonSet" {
 		return 0
 	}
-	for entry := w.entry; entry != nil; entry = entry.Replaced {
-		if !entry.ReplicasOmitted {
-			return int(*objects.ReplicasOf(entry.Object))
-		}
+	if !w.entry.ReplicasOmitted {
+		return int(*objects.ReplicasOf(w.object()))
 	}
 	return max(1, pods.active)
 }

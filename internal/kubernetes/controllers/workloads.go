@@ -122,7 +122,6 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics 
 	l.warnOfUnsimulated()
 	l.doubtAdmissions()
 	l.admitter.CheckObjectCounts()
-	l.refuseImmutableChanges()
 	l.checkNewBarePods()
 	l.bufferOptions = whatIf.Buffers
 	if l.bufferOptions.Inject {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/kueue"
 )
 
@@ -67,7 +68,7 @@ func inject(suspended *batchv1.Job, count int32, additions []addition) (*batchv1
 	job.Spec.Suspend = new(false)
 	// These are all changes that a Job which never started accepts, so only the others need the slow check.
 	if hasStarted(suspended) {
-		if refused := refusedFields(suspended, job); len(refused) > 0 {
+		if refused := apiserver.ImmutableFields(job, suspended); len(refused) > 0 {
 			return nil, refuse(failedToStart, "the API server would refuse to change %s, because the Job has started", strings.Join(refused, ", "))
 		}
 	}

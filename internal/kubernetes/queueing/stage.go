@@ -119,11 +119,7 @@ func Admit(ctx context.Context, store *objects.Store, options Options, diagnosti
 
 func (s *stage) findJobs() {
 	s.indexWorkloads()
-	for given, entry := range objects.Each[*batchv1.Job](s.given) {
-		job := applyChange(entry, s.diagnostics)
-		if job != given {
-			s.put(entry, job)
-		}
+	for job, entry := range objects.Each[*batchv1.Job](s.given) {
 		name := s.queueOf(job, entry)
 		if name == "" {
 			continue

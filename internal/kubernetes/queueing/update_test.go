@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-const refusal = "the API server would refuse this change"
+const refusal = "the API server refuses it: "
 
 func TestAffinityTransitions(t *testing.T) {
 	nearWeb := "podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: web}}}]}"
@@ -34,7 +34,7 @@ func TestAffinityTransitions(t *testing.T) {
 			standing := c.changed
 			if c.refused {
 				standing = c.old
-				assert.Contains(t, o.warned(), "Job default/a: spec.template.spec.affinity: "+refusal)
+				assert.Contains(t, o.warned(), "Job default/a: "+refusal+"spec.template.spec.affinity")
 			} else {
 				assert.NotContains(t, o.warned(), refusal)
 			}
@@ -62,7 +62,7 @@ func TestOnlyAStoppedJobMayChangeItsDirectives(t *testing.T) {
 	} {
 		warned := simulate(t, c.old, plain.unsuspended().podSpec("nodeSelector: {zone: a}", "tolerations: [{operator: Exists}]")).warned()
 		if c.refused {
-			assert.Contains(t, warned, "spec.template.spec.nodeSelector, spec.template.spec.tolerations: "+refusal, name)
+			assert.Contains(t, warned, refusal+"spec.template.spec.nodeSelector: Invalid value: field is immutable; spec.template.spec.tolerations", name)
 		} else {
 			assert.NotContains(t, warned, refusal, name)
 		}
@@ -73,8 +73,8 @@ func TestOtherChangesToAJob(t *testing.T) {
 	old := job("a", "cpu: 1").unqueued().spec("completions: 2").meta("uid: u1")
 
 	assert.NotContains(t, simulate(t, old, job("a", "cpu: 2").unqueued().spec("completions: 2", "parallelism: 2")).warned(), refusal)
-	assert.Contains(t, simulate(t, old, old.spec("completions: 3")).warned(), "spec.completions: "+refusal)
-	assert.Contains(t, simulate(t, old, old.podSpec("schedulerName: other")).warned(), "spec.template.spec.schedulerName: "+refusal)
+	assert.Contains(t, simulate(t, old, old.spec("completions: 3")).warned(), refusal+"spec.completions")
+	assert.Contains(t, simulate(t, old, old.podSpec("schedulerName: other")).warned(), refusal+"spec.template.spec.schedulerName")
 	assert.NotContains(t, simulate(t, old, old.spec("completions: 3").meta("uid: u2")).warned(), refusal, "a new UID is a new Job")
 }
 

@@ -1,0 +1,65 @@
+package apiserver
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+)
+
+// A refusal gives this many of its causes.
+const mostCauses = 3
+
+// refusal has a topic of its own for each manifest, so that a diff tells one refused change from another.
+func refusal(entry *objects.Entry, errs field.ErrorList) diag.Diagnostic {
+	var causes []string
+	for _, err := range errs {
+		causes = append(causes, withoutSecrets(err))
+	}
+	slices.Sort(causes) // Some come from maps.
+	causes = slices.Compact(causes)
+	if more := len(causes) - mostCauses; more > 0 {
+		causes = append(causes[:mostCauses], fmt.Sprintf("and %d more", more))
+	}
+	d := entry.Diagnose(diag.ChangeRefused, "", "the API server refuses it: %s", strings.Join(causes, "; "))
+	sum := sha256.Sum256(textOf(liveFields(entry)))
+	return d.On(fmt.Sprintf("%x", sum[:5]))
+}
+
+var (
+	// quotable are fields whose values a capture keeps.
+	quotable = regexp.MustCompile(`\.(resources|affinity|tolerations|topologySpreadConstraints|nodeSelector|strategy|updateStrategy)\b` +
+		`|\.(replicas|parallelism|completions|restartPolicy|hostPort)$|metadata\.(name|labels)$|ontainers\[\d+\]\.name$`)
+	// freeText are fields of which Kubernetes may repeat any part in its explanation.
+	freeText = regexp.MustCompile(`\.(annotations|env|envFrom|volumes|sysctls|parameters|timeZone)\b`)
+	quoted   = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+)
+
+// withoutSecrets is an error in the API server's words, less the values that may be private and the diff that follows some.
+func withoutSecrets(err *field.Error) string {
+	plain := *err
+	plain.Detail, _, _ = strings.Cut(err.Detail, "\n")
+	value := reflect.ValueOf(err.BadValue)
+	isScalar := value.Kind() == reflect.String || value.CanInt()
+	if isScalar && quotable.MatchString(err.Field) {
+		return plain.Error()
+	}
+	plain.BadValue = field.OmitValueType{}
+	if err.Type == field.ErrorTypeNotSupported { // It lists what is supported, and no more.
+		return plain.Error()
+	}
+	if value.Kind() == reflect.String && value.Len() > 3 {
+		plain.Detail = strings.ReplaceAll(plain.Detail, value.String(), "…")
+	}
+	if freeText.MatchString(err.Field) {
+		plain.Detail = quoted.ReplaceAllString(plain.Detail, "…")
+	}
+	return plain.Error()
+}
