@@ -44,6 +44,14 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: componen
 subjects: [{kind: User, name: guest}]
 `
 
+// someRuntimeClass shows in each dump that the kind was listed, so that a missing class is a failure and no doubt.
+const someRuntimeClass = `---
+apiVersion: node.k8s.io/v1
+kind: RuntimeClass
+metadata: {name: sandbox}
+handler: sandbox
+`
+
 // schedulerConfig takes the path of a kubeconfig. The back-off is the shortest there is, and less than lastQuiet.
 const schedulerConfig = `
 apiVersion: kubescheduler.config.k8s.io/v1
@@ -60,7 +68,7 @@ clientConnection:
 func startRealCluster(t *testing.T) *realCluster {
 	t.Setenv("GOGC", "400") // The servers are short of processor time, not of memory.
 	plane := testcontrolplane.Start(t, "--enable-priority-and-fairness=false")
-	plane.Kubectl(t, componentRole, "create", "-f", "-")
+	plane.Kubectl(t, componentRole+someRuntimeClass, "create", "-f", "-")
 
 	config := filepath.Join(t.TempDir(), "scheduler.yaml")
 	require.NoError(t, os.WriteFile(config, []byte(schedulerConfig+plane.Guest), 0o600))
