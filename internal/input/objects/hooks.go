@@ -58,6 +58,9 @@ func (e *Entry) IsHook() bool {
 	return earlyHooks.match(e) || syncHooks.match(e) || lateHooks.match(e)
 }
 
+// IsEarlyHook reports whether it has to finish before the other objects are applied.
+func (e *Entry) IsEarlyHook() bool { return e.IsHook() && earlyHooks.match(e) }
+
 // InHookOrder has the entries in the order in which their pods ask for room. A hook that runs both early and late counts as late, when there is less.
 func (s *Store) InHookOrder() []*Entry {
 	if !slices.ContainsFunc(s.Entries, (*Entry).IsHook) {
@@ -68,7 +71,7 @@ func (s *Store) InHookOrder() []*Entry {
 		switch {
 		case e.IsHook() && lateHooks.match(e):
 			late = append(late, e)
-		case e.IsHook() && earlyHooks.match(e):
+		case e.IsEarlyHook():
 			early = append(early, e)
 		default:
 			others = append(others, e)

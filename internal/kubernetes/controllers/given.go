@@ -46,6 +46,9 @@ func (l *loader) readCluster(cronJobs bool) {
 	deleted := map[types.NamespacedName]bool{}
 	for _, entry := range store.InHookOrder() {
 		position := len(maker.made.Pods)
+		if entry.IsEarlyHook() {
+			l.earlyHooks = append(l.earlyHooks, keyOf(entry))
+		}
 		switch object := entry.Object.(type) {
 		case *v1.Pod:
 			job := l.remadeJobOf(object, entry)

@@ -37,4 +37,35 @@ func (m *Manager) finish(p *podState) {
 	}
 	m.finishedHooks[p.pod.UID] = true
 	m.deletePods(p)
+
+	for _, c := range m.behindHooks {
+		m.enqueue(c)
+	}
+	m.behindHooks = nil
+}
+
+// waitsForHook holds back a change that deletes pods, since an early hook of its namespace has to run without that room.
+// A change that only adds pods goes ahead, so that a single loop shows them.
+func (m *Manager) waitsForHook(c *controller) bool {
+	if len(m.workloads.earlyHooks) == 0 || c.origin == nil || !c.origin.IsManifest() || c.origin.IsHook() {
+		return false
+	}
+	if shrinks := c.onNode == nil && len(c.pods) > c.replicas; !shrinks && !c.rolls() {
+		return false
+	}
+
+	waits := slices.ContainsFunc(m.workloads.earlyHooks, func(hook objectKey) bool { return hook.namespace == c.namespace && m.hasYetToRun(hook) })
+	if waits {
+		m.behindHooks = append(m.behindHooks, c)
+	}
+	return waits
+}
+
+func (m *Manager) hasYetToRun(hook objectKey) bool {
+	if hook.kind == "Pod" {
+		pod := m.cluster.Pods.Get(types.NamespacedName{Namespace: hook.namespace, Name: hook.name})
+		return pod != nil && !m.Finished(pod)
+	}
+	c := m.byKey[hook]
+	return c != nil && c.entry != nil && c.entry.RunsAgain && c.job.finished < c.replicas
 }

@@ -85,13 +85,20 @@ func TestHooks(t *testing.T) {
 	}
 	job := applied("Job", first, "")
 	api := strings.ReplaceAll(applied("Deployment", first, ""), "web", "api")
+	running := dump("Deployment", 1)
+	recreated := applied("Deployment", second, "strategy: {type: Recreate}")
+	migrate := func(moments, container string) string {
+		return hook(moments, strings.ReplaceAll(applied("Job", container, ""), "web", "migrate"))
+	}
 	runCases(t, map[string]runCase{
-		"before the others":   {change: api + hook("pre-upgrade", job), steps: "+web-0 +api-0 | -web-0"},
-		"after them":          {change: hook("post-install", job) + api, steps: "+api-0 +web-0 | -web-0"},
-		"many completions":    {change: hook("pre-install", applied("Job", first, "completions: 1000000")), steps: "+web-0 | -web-0"},
-		"one with no room":    {change: hook("pre-install", applied("Job", huge, "")), steps: "+web-0"},
-		"a Pod":               {change: hook("pre-install", object("v1", "Pod", "name: p", "spec: {containers: ["+first+"]}")), steps: "-p"},
-		"a test's Deployment": {change: hook("test", api) + job, steps: "+web-0"},
-		"forced, and no hook": {change: withMeta("annotations: {argocd.argoproj.io/sync-options: Force=true}", job), steps: "+web-0"},
+		"before the others":        {change: api + hook("pre-upgrade", job), steps: "+web-0 +api-0 | -web-0"},
+		"after them":               {change: hook("post-install", job) + api, steps: "+api-0 +web-0 | -web-0"},
+		"a rollout waits":          {dump: running, change: recreated + migrate("pre-upgrade", first), steps: "+migrate-0 | -migrate-0 -web-a-0 +web-0", rollout: "Complete old=0 new=1 unavailable=1"},
+		"and frees no room for it": {dump: running, change: recreated + migrate("post-install,pre-upgrade", huge), steps: "+migrate-0", rollout: "Stuck old=1 new=0 unavailable=0"},
+		"many completions":         {change: hook("pre-install", applied("Job", first, "completions: 1000000")), steps: "+web-0 | -web-0"},
+		"one with no room":         {change: hook("pre-install", applied("Job", huge, "")), steps: "+web-0"},
+		"a Pod":                    {change: hook("pre-install", object("v1", "Pod", "name: p", "spec: {containers: ["+first+"]}")), steps: "-p"},
+		"a test's Deployment":      {change: hook("test", api) + job, steps: "+web-0"},
+		"forced, and no hook":      {change: withMeta("annotations: {argocd.argoproj.io/sync-options: Force=true}", job), steps: "+web-0"},
 	})
 }

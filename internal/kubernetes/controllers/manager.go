@@ -50,6 +50,8 @@ type Manager struct {
 	startTime   *time.Duration
 	keepsOrder  bool
 	aheadOfTurn []*v1.Pod
+	// behindHooks are the controllers that wait for one.
+	behindHooks []*controller
 	// kubelets is by node name. It has those that a template names, and lasts for one Step.
 	kubelets kubelets
 	// finished is by namespace, and nil until a budget needs it.
@@ -213,7 +215,7 @@ func (m *Manager) Step(ctx context.Context) (Changes, error) {
 }
 
 func (m *Manager) sync(c *controller) {
-	if c.entry != nil && c.object().GetDeletionTimestamp() != nil {
+	if c.entry != nil && c.object().GetDeletionTimestamp() != nil || m.waitsForHook(c) {
 		return
 	}
 	switch object := c.object().(type) {

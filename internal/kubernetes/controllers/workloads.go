@@ -47,6 +47,8 @@ type Workloads struct {
 	bareHooks []types.NamespacedName
 	// refusedPods are the Pods of the input that admission refuses.
 	refusedPods []NotCreated
+	// earlyHooks are the Jobs and Pods that it runs before it applies the rest.
+	earlyHooks []objectKey
 	// described are the kinds of which the input has all that the cluster has.
 	described sets.Set[string]
 	quotas    []*v1.ResourceQuota
