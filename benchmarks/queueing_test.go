@@ -50,7 +50,12 @@ func BenchmarkQueueAdmission(b *testing.B) {
 
 // queuedJobs has 10 Cohorts of 10 queues, and 100 Jobs of four priorities in each queue.
 func queuedJobs(gpus int, preemption string) []byte {
-	const queues, cohorts, priorities, jobs = 100, 10, 4, 10_000
+	const (
+		queues     = 100
+		cohorts    = 10
+		priorities = 4
+		jobs       = 10_000
+	)
 	var items [][]byte
 	add := func(kind, name, format string, args ...any) {
 		items = append(items, fmt.Appendf(nil, `{"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": %q, "metadata": {"name": %q}, %s}`,

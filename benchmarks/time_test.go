@@ -94,7 +94,10 @@ func BenchmarkUntilStable(b *testing.B) {
 
 // BenchmarkDrain evicts one pod at a time, so every pod that waits asks its budget again and again.
 func BenchmarkDrain(b *testing.B) {
-	const nodes, pods = 100, 1000
+	const (
+		nodes = 100
+		pods  = 1000
+	)
 	documents := []string{
 		in.Args("--until-stable, --drain=pool=g"), in.Group("g", "4", "maxSize: 1000"),
 		`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {maxUnavailable: 1, selector: {}}}`,

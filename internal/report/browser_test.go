@@ -20,7 +20,9 @@ const (
 	oddName = `</script><img src=x onerror="document.title='run'">`
 	gkeDump = "../autoscaler/nodegroups/testdata/gke.yaml"
 	// These are WebDriver's codes for keys.
-	escape, arrowRight, arrowDown = "\ue00c", "\ue014", "\ue015"
+	escape     = "\ue00c"
+	arrowRight = "\ue014"
+	arrowDown  = "\ue015"
 )
 
 // crowd has 400 workloads and more node groups than the page shows. The even ones fit no group, and web fits in part.

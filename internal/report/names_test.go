@@ -17,7 +17,10 @@ func TestOnlyAWholeIDIsShortened(t *testing.T) {
 }
 
 func TestTablesHaveShortNamesAndJSONHasIDs(t *testing.T) {
-	const old, replaced = "aks-web-11112222-vmss", "aks-web-33334444-vmss"
+	const (
+		old      = "aks-web-11112222-vmss"
+		replaced = "aks-web-33334444-vmss"
+	)
 	document := func(id, cpu string) *Document {
 		return NewDocument(in.Run(t, in.Group(id, "4", "maxSize: 9"), in.Deployment("api", "2", cpu, "")))
 	}

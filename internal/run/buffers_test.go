@@ -14,8 +14,9 @@ import (
 
 func TestWhatABufferCopies(t *testing.T) {
 	const (
-		argo, leaders = "argoproj.io", "leaderworkerset.x-k8s.io"
-		notReady      = `conditions: [{type: ReadyForProvisioning, status: "False"}]`
+		argo     = "argoproj.io"
+		leaders  = "leaderworkerset.x-k8s.io"
+		notReady = `conditions: [{type: ReadyForProvisioning, status: "False"}]`
 	)
 	template := func(cpu string) string { return "{spec: " + in.PodSpec(cpu, "") + "}" }
 	web := func(version, kind, spec string) string {

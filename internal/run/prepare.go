@@ -56,7 +56,7 @@ func prepare(ctx context.Context, store *objects.Store, commandLine []flags.Arg,
 	}
 }
 
-// prepareOnce takes the ProvisioningRequests that are known to fail.
+// prepareOnce builds the scenario, in which the given ProvisioningRequests have failed.
 func prepareOnce(ctx context.Context, change change, failed map[string]provisioning.Answer) (*Prepared, error) {
 	// 1. The flags, which every later step reads, and what is deleted.
 	p := &Prepared{change: change}

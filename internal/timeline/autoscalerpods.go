@@ -4,11 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // autoscalerProcess is the autoscaler as a workload of the cluster that it scales.
@@ -89,6 +92,31 @@ func (s *Simulation) doubtStoppedAutoscaler(context.Context) error {
 		name := s.history.Source().Autoscaler.String()
 		s.history.Diagnostics.Add(diag.AutoscalerDiffers.New(diag.Subject{Kind: "Deployment", Name: name},
 			"the autoscaler, %s, is left without a pod that runs; add --until-stable to see whether it runs again", name))
+	}
+	return nil
+}
+
+// doubtEmptiedGroups is for a group that a drain left with no node, and that grew again only because the autoscaler
+// remembered a label of the old ones. Any restart of the autoscaler would lose that.
+func (s *Simulation) doubtEmptiedGroups(context.Context) error {
+	source := s.history.Source()
+	for _, g := range s.groups {
+		borrowed := source.Borrowed[g.given.ID]
+		drained := slices.ContainsFunc(g.given.Members, func(node *v1.Node) bool { return matchesAny(source.Drain, node) })
+		if !drained || len(g.info.Members) > 0 || g.forgotten || !borrowed.Undeclared {
+			continue
+		}
+		for _, arrived := range g.arrived {
+			bare := borrowed.TakenFrom(&scheduler.Template{Node: s.cluster.Nodes.Named(arrived.name)}).Node
+			for _, pod := range s.cluster.PodsOn(arrived.name) {
+				if matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(bare); matches || kube.StaysOnItsNode(pod) {
+					continue
+				}
+				workload := kube.Workload(pod)
+				s.history.Diagnostics.AddNew(diag.NotSimulated.New(diag.Workload(workload), "%s selects a label that only the drained nodes told the autoscaler, "+
+					"so %s does not grow for it if the autoscaler restarts meanwhile; add the label to the group's tags", workload, g.given.ID))
+			}
+		}
 	}
 	return nil
 }

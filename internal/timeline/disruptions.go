@@ -19,6 +19,8 @@ import (
 type drain struct {
 	node *v1.Node
 	pods []*v1.Pod
+	// hangs means that it waits for ever for an unreachable kubelet to stop its pods.
+	hangs bool
 }
 
 func (s *Simulation) disrupt(context.Context) error {
@@ -31,7 +33,7 @@ func (s *Simulation) disrupt(context.Context) error {
 		return err
 	}
 	for _, node := range nodes {
-		if d.Replace[node.Name] && !slices.Contains(drained, node) {
+		if (d.Replace[node.Name] || s.begunDrains[node.Name]) && !slices.Contains(drained, node) {
 			drained = append(drained, node)
 		}
 	}
@@ -41,15 +43,14 @@ func (s *Simulation) disrupt(context.Context) error {
 	return nil
 }
 
-// resumeDrains finishes those that the autoscaler has begun.
-func (s *Simulation) resumeDrains(context.Context) error {
-	var begun []*v1.Node
+// findBegunDrains has disrupt finish those that the autoscaler has begun.
+func (s *Simulation) findBegunDrains(context.Context) error {
+	s.begunDrains = map[string]bool{}
 	for _, node := range s.history.Input.Cluster.Nodes {
-		if kube.BeingRemoved(node) && !s.history.Source().takes(node) {
-			begun = append(begun, node)
+		if kube.BeingRemoved(node) {
+			s.begunDrains[node.Name] = true
 		}
 	}
-	s.cordon(begun)
 	return nil
 }
 
@@ -174,7 +175,15 @@ func (s *Simulation) cordon(nodes []*v1.Node) {
 		node = cordoned(s.cluster.Nodes.Named(node.Name))
 		s.cluster.Nodes.Put(node)
 		pods := slices.Clone(s.cluster.PodsOn(node.Name))
-		s.drains = append(s.drains, &drain{node, slices.DeleteFunc(pods, kube.StaysOnItsNode)})
+		d := &drain{node: node, pods: slices.DeleteFunc(pods, kube.StaysOnItsNode)}
+		s.drains = append(s.drains, d)
+
+		// The autoscaler and the clouds delete the node after a while, and kubectl does not.
+		d.hangs = len(d.pods) > 0 && kube.KeepsDeletedPods(node) && matchesAny(s.history.Source().Drain, node)
+		if d.hangs {
+			s.history.Diagnostics.Add(diag.NotSimulated.New(diag.Flag("drain"),
+				"the drain of %s does not end, since that is unreachable and its pods stay Terminating; --lose-nodes asks what if it is deleted", node.Name))
+		}
 	}
 }
 
@@ -200,7 +209,11 @@ func (s *Simulation) evict() {
 					"PodDisruptionBudget %s blocks the drain unless a %s has a scale subresource; a dump with the budget's status shows that",
 					answer.Budget, answer.AssumedScale))
 			}
-			s.removePods(pod)
+			if d.hangs {
+				s.deleteOnItsNode(pod)
+			} else {
+				s.removePods(pod)
+			}
 			return true
 		})
 	}
@@ -210,10 +223,11 @@ func (s *Simulation) evict() {
 func (s *Simulation) removeDrainedNodes() bool {
 	var nodes []*v1.Node
 	s.drains = slices.DeleteFunc(s.drains, func(d *drain) bool {
-		if len(d.pods) == 0 {
+		done := len(d.pods) == 0 && !d.hangs
+		if done {
 			nodes = append(nodes, d.node)
 		}
-		return len(d.pods) == 0
+		return done
 	})
 	if len(nodes) == 0 {
 		return false

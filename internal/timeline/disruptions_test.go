@@ -12,7 +12,10 @@ import (
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 )
 
-const loseN1, drainN1 = "--lose-nodes=kubernetes.io/hostname=n1", "--drain=kubernetes.io/hostname=n1"
+const (
+	loseN1  = "--lose-nodes=kubernetes.io/hostname=n1"
+	drainN1 = "--drain=kubernetes.io/hostname=n1"
+)
 
 var request = `{apiVersion: v1, kind: PodTemplate, metadata: {name: r}, template: {spec: ` + in.PodSpec("3", "") + "}}\n---\n" +
 	`{apiVersion: autoscaling.x-k8s.io/v1, kind: ProvisioningRequest, metadata: {name: r},

@@ -56,7 +56,7 @@ type History struct {
 type End string
 
 const (
-	// AfterOneLoop means that no node arrived and no pod was bound.
+	// AfterOneLoop is for a run that was not asked to go on.
 	AfterOneLoop End = "AfterOneLoop"
 	// AtRest means that nothing more would happen.
 	AtRest End = "AtRest"

@@ -5,10 +5,13 @@ import (
 	"slices"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
@@ -46,14 +49,17 @@ func TestNothingListsTheClusterAgainDuringARun(t *testing.T) {
 
 	var record *decision.Record
 	var listed []int
+	templates := sets.New[*scheduler.Template]()
 	for !simulation.Done() {
 		record, err = simulation.Tick(t.Context())
 		require.NoError(t, err)
+		templates.Insert(record.Group("old").Template)
 		listed = append(listed, record.Cluster.Listed())
 	}
 
 	require.Greater(t, len(listed), 10)
-	assert.Len(t, slices.Compact(listed[ticksThatMayList-1:]), 1, "objects listed by the end of each tick: %v", listed)
+	assert.Len(t, slices.Compact(slices.Clone(listed[ticksThatMayList-1:])), 1, "objects listed by the end of each tick: %v", listed)
+	assert.Less(t, len(templates), len(listed)-3, "a template is kept while its group stays as it is")
 	assert.Nil(t, record.Cluster.Nodes.Named("old-5"), "nodes and pods were removed")
 	assert.Equal(t, 12, record.Cluster.Nodes.Len(), "nodes arrived")
 	assert.Equal(t, 6, record.Cluster.PersistentVolumes.Len(), "claims were bound")

@@ -24,8 +24,9 @@ type Simulation struct {
 	names  nodeNames
 	groups []*nodeGroup
 	// arrivals are the nodes on their way, in the order in which they were asked for.
-	arrivals []arrival
-	drains   []*drain
+	arrivals    []arrival
+	drains      []*drain
+	begunDrains map[string]bool
 	// unreachable are the nodes whose kubelets do not answer.
 	unreachable []*v1.Node
 	tolerations tolerationTimers

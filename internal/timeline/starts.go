@@ -5,8 +5,10 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/volumes"
+	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
 // startDuePods lets the cluster settle at each moment since the last tick at which a pod became ready.
@@ -75,10 +77,16 @@ func (s *Simulation) findUnstartedPods(context.Context) error {
 	s.addProblems(ProblemCannotStart, pods, kube.Workload, func(pods []*v1.Pod) string { return why[pods[0]] })
 
 	for _, withheld := range s.plane.controllers.Withheld() {
-		if withheld.Failing {
-			why := "OrderedReady makes them only once " + withheld.Behind + " is ready, and that keeps failing"
-			h.Problems = append(h.Problems, Problem{ProblemCannotStart, withheld.Workload, withheld.Pods, why})
+		name := withheld.Behind.Name
+		if pod := s.cluster.Pods.Get(withheld.Behind); pod == nil || len(pod.Spec.SchedulingGates) > 0 {
+			continue // One that was refused is a failure already, and whoever gates one means the others to wait too.
 		}
+		if why := s.plane.controllers.WhyUnready(withheld.Behind); why != "" {
+			h.Problems = append(h.Problems, Problem{ProblemCannotStart, withheld.Workload, withheld.Pods, "OrderedReady waits for " + name + ", and " + why})
+			continue
+		}
+		h.Diagnostics.Add(diag.PodsMayNotStart.New(diag.Workload(withheld.Workload), "%s makes %s only once %s is ready, and the dump does not show why that is not",
+			withheld.Workload, words.Some(withheld.Pods, 3), name))
 	}
 	return nil
 }

@@ -105,3 +105,33 @@ func TestAVolumeWhoseZoneIsChance(t *testing.T) {
 	assert.Equal(t, sets.New(verdict.Pass), states(""))
 	assert.Equal(t, sets.New(verdict.Unknown, verdict.Fail), states("taints: [{key: closed, effect: NoSchedule}]"))
 }
+
+// replica is a pod of the StatefulSet db in the dump.
+func replica(ordinal, node, status string) string {
+	return `{apiVersion: v1, kind: Pod, metadata: {name: db-` + ordinal + `, labels: {app: db},
+	  ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: db, uid: db, controller: true}]},
+	  spec: ` + in.PodSpec("1", "nodeName: "+node) + `, status: {` + status + `}}`
+}
+
+func TestPodsThatWaitBehindAnother(t *testing.T) {
+	for name, c := range map[string]struct {
+		first string
+		want  verdict.State
+	}{
+		"that is ready":                  {"phase: Running", verdict.Pass},
+		"that crashes":                   {crashing, verdict.Fail},
+		"that is unready with no reason": {`phase: Running, conditions: [{type: Ready, status: "False"}]`, verdict.Unknown},
+	} {
+		t.Run(name, func(t *testing.T) {
+			pods := []string{replica("0", "n0", c.first), replica("1", "n0", "phase: Running"), replica("2", "n1", "phase: Running")}
+			status := overTime(t, "--drain=pool=old", append(pods, in.Node("n1", "old", "", "", ""), statefulSet(""))...).Status
+			assert.Equal(t, c.want, status.State, status.Reasons)
+		})
+	}
+}
+
+func TestADrainDoesNotFreeAPodFromAnUnreachableNode(t *testing.T) {
+	pods := []string{replica("0", "n0", "phase: Running"), replica("1", "n0", "phase: Running"), replica("2", "n1", "phase: Running")}
+	status := overTime(t, "--outage=pool=old, --drain=pool=old", append(pods, in.Node("n1", "old", "", "", ""), statefulSet(""))...).Status
+	assert.Equal(t, verdict.Fail, status.State, status.Reasons)
+}

@@ -158,14 +158,19 @@ func (s *Simulation) evictUntil(end time.Duration) {
 	s.sortByPosition(pods)
 
 	for _, pod := range pods {
-		if !kube.KeepsDeletedPods(s.cluster.Nodes.Named(pod.Spec.NodeName)) {
-			s.removePods(pod)
-			continue
-		}
-		s.plane.noteLoss(pod)
-		s.cluster.Pods.Put(kube.Terminating(pod))
-		s.tick.PodsDeleted++
+		s.deleteOnItsNode(pod)
 	}
+}
+
+// deleteOnItsNode leaves the pod Terminating if no kubelet can stop it.
+func (s *Simulation) deleteOnItsNode(pod *v1.Pod) {
+	if !kube.KeepsDeletedPods(s.cluster.Nodes.Named(pod.Spec.NodeName)) {
+		s.removePods(pod)
+		return
+	}
+	s.plane.noteLoss(pod)
+	s.cluster.Pods.Put(kube.Terminating(pod))
+	s.tick.PodsDeleted++
 }
 
 func (s *Simulation) sortByPosition(pods []*v1.Pod) {

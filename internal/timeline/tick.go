@@ -12,7 +12,7 @@ type step func(*Simulation, context.Context) error
 // plan is what a run does: once at its start, in each tick, and once at its end.
 type plan struct {
 	start, tick, finish []step
-	// review follows each tick of a run that is reported, and only warns.
+	// review follows each tick, and only warns. The trials of fixes leave it out.
 	review []step
 }
 
@@ -23,8 +23,8 @@ var overTime = plan{
 		(*Simulation).startControlPlane,
 		(*Simulation).letPodsStart,
 		(*Simulation).addStartedPods,
+		(*Simulation).findBegunDrains,
 		(*Simulation).disrupt,
-		(*Simulation).resumeDrains,
 		(*Simulation).expectUpcomingNodes,
 	},
 	tick: []step{
@@ -40,7 +40,7 @@ var overTime = plan{
 		(*Simulation).scheduleNextTick,
 	},
 	review: []step{(*Simulation).compareShapes},
-	finish: []step{(*Simulation).accountBoundPods, (*Simulation).findUnstartedPods},
+	finish: []step{(*Simulation).accountBoundPods, (*Simulation).findUnstartedPods, (*Simulation).doubtEmptiedGroups},
 }
 
 // oneLoop is a run in which no node arrives and no pod is bound. It decides on the view that Start took.

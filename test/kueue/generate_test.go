@@ -17,9 +17,10 @@ const gpu = "example.com/gpu"
 var (
 	epoch = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	// Few keys, values and amounts, so that selectors clash and quotas run out.
-	labelKeys, labelValues = []string{"type", "zone"}, []string{"a", "b"}
-	groupResources         = [][]v1.ResourceName{{v1.ResourceCPU, v1.ResourceMemory}, {gpu, v1.ResourcePods}}
-	groupFlavors           = [][]string{{"f0", "f1", "f2"}, {"g0", "g1"}}
+	labelKeys      = []string{"type", "zone"}
+	labelValues    = []string{"a", "b"}
+	groupResources = [][]v1.ResourceName{{v1.ResourceCPU, v1.ResourceMemory}, {gpu, v1.ResourcePods}}
+	groupFlavors   = [][]string{{"f0", "f1", "f2"}, {"g0", "g1"}}
 )
 
 // world is a random set of queues, in Kueue's own types.

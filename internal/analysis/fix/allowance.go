@@ -66,7 +66,7 @@ func loopSteps(r *decision.Record) int {
 	return steps*len(r.Rounds()) + len(r.Pending.Groups)*r.NodeCount/16
 }
 
-// tickSteps is for a loop that first has to read the cluster again.
+// tickSteps is for a loop over time, before which the controllers and the scheduler act.
 func tickSteps(r *decision.Record) int { return loopSteps(r) + r.Cluster.Pods.Len() }
 
 // explainSteps is for asking every plugin about one pod on each group.

@@ -51,7 +51,11 @@ func TestAdmission(t *testing.T) {
 	on := func(poolLabel string, more ...string) string {
 		return cluster(2, append(more, node("n3", poolLabel+": g"))...)
 	}
-	const aks, eks, gke = "kubernetes.azure.com/agentpool", "eks.amazonaws.com/nodegroup", "cloud.google.com/gke-nodepool"
+	const (
+		aks = "kubernetes.azure.com/agentpool"
+		eks = "eks.amazonaws.com/nodegroup"
+		gke = "cloud.google.com/gke-nodepool"
+	)
 	selecting := func(selector string) string {
 		return defaultNamespace("annotations: {scheduler.alpha.kubernetes.io/node-selector: " + selector + "}")
 	}

@@ -48,7 +48,9 @@ func (q *inquiry) hasPlaceBesideEach(ctx context.Context, bound *v1.Pod, candida
 	last := q.history.Last
 	pod := new(*bound)
 	pod.Spec.NodeName = ""
-	pod.Spec.Volumes = nil
+	pod.Spec.Volumes = slices.DeleteFunc(slices.Clone(pod.Spec.Volumes), func(own v1.Volume) bool {
+		return q.history.DrawnVolumes[types.NamespacedName{Namespace: pod.Namespace, Name: kube.ClaimName(pod, &own)}] != nil
+	})
 	rejections, err := last.Snapshot.Rejections(ctx, pod)
 	if err != nil {
 		return false, err

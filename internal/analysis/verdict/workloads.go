@@ -34,7 +34,9 @@ func (q *inquiry) judgeWorkloads(failing sets.Set[string]) {
 	}
 	q.concerns = slices.Concat(rollouts, q.concerns)
 	for _, problem := range h.Problems {
-		if problem.Kind != timeline.ProblemDrainBlocked || !q.allBelongTo(excused, problem.Pods) {
+		mayUnblock := problem.Kind == timeline.ProblemDrainBlocked && q.allBelongTo(excused, problem.Pods)
+		mayStart := problem.Kind == timeline.ProblemCannotStart && excused.Has(problem.Name)
+		if !mayUnblock && !mayStart {
 			q.add(problemKinds[problem.Kind].New(subjectOf(problem), "%s", describeProblem(problem)), len(problem.Pods))
 		}
 	}

@@ -6,7 +6,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-var nodeList, podList = TypeMeta{"v1", "NodeList"}, TypeMeta{"v1", "PodList"}
+var (
+	nodeList = TypeMeta{"v1", "NodeList"}
+	podList  = TypeMeta{"v1", "PodList"}
+)
 
 // isSnapshotMember recognises the parts of the autoscaler's /snapshotz, which is one large JSON object without a kind.
 func isSnapshotMember(name string, value jsontext.Kind) bool {

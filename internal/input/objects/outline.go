@@ -75,7 +75,9 @@ var (
 			leaf("podIP", droppedText), leaf("hostIP", droppedText), parent("podIPs", leaf("ip", droppedText)), parent("hostIPs", leaf("ip", droppedText)),
 			parent("containerStatuses", inContainerStatus...), parent("initContainerStatuses", inContainerStatus...)),
 	)
-	elsewhere, anyLabel, droppedAnnotation = &place{}, leaf("", labelValue), leaf("", droppedText)
+	elsewhere         = &place{}
+	anyLabel          = leaf("", labelValue)
+	droppedAnnotation = leaf("", droppedText)
 )
 
 func (p *place) member(name []byte) *place {

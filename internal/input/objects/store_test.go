@@ -19,7 +19,11 @@ func TestUIDIsANameBasedUUID(t *testing.T) {
 }
 
 func TestEachPodOfALongListKeepsWhatIsItsOwn(t *testing.T) {
-	const pods, newest, unplaced = 1000, 700, 800
+	const (
+		pods     = 1000
+		newest   = 700
+		unplaced = 800
+	)
 	var text strings.Builder
 	for i := range pods {
 		year := 2020

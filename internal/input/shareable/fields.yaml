@@ -291,7 +291,7 @@ kinds:
 
   Deployment.apps:
     <<: *object
-    spec: {paused, replicas, selector: *selector, strategy: {type, rollingUpdate: *rollingUpdate}, template: *template}
+    spec: {minReadySeconds, paused, replicas, selector: *selector, strategy: {type, rollingUpdate: *rollingUpdate}, template: *template}
     status: {conditions: {type, status, reason}}
   ReplicaSet.apps:
     <<: *object

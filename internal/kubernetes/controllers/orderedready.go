@@ -3,6 +3,8 @@ package controllers
 import (
 	"strconv"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 
@@ -14,9 +16,8 @@ type Withheld struct {
 	// Workload and Pods are namespace/name.
 	Workload string
 	Pods     []string
-	// Behind names the pod that is not ready. Failing means that the dump shows why.
-	Behind  string
-	Failing bool
+	// Behind names the pod that is not ready.
+	Behind types.NamespacedName
 }
 
 // KeepOrder is for a run in which pods become ready. Without it, an OrderedReady StatefulSet makes
@@ -46,7 +47,7 @@ func (m *Manager) createReplicas(c *controller, set *appsv1.StatefulSet, replica
 	for _, r := range replicas {
 		old := r.held && c.oldPod != nil
 		missing := r.podState == nil || r.gone
-		early := c.withheld.Behind != ""
+		early := c.withheld.Behind.Name != ""
 		switch {
 		case !missing:
 			if r.held && r.old {
@@ -63,10 +64,28 @@ func (m *Manager) createReplicas(c *controller, set *appsv1.StatefulSet, replica
 			}
 		}
 		if ordered && !early && (missing || !r.ready) {
-			c.withheld.Behind = c.replicaName(r.ordinal)
-			c.withheld.Failing = !missing && objects.Failure(r.pod) != ""
+			c.withheld.Behind = types.NamespacedName{Namespace: c.namespace, Name: c.replicaName(r.ordinal)}
+			if !missing {
+				c.withheld.Behind.Name = r.pod.Name
+			}
 		}
 	}
 }
 
 func (c *controller) replicaName(ordinal int) string { return c.name + "-" + strconv.Itoa(ordinal) }
+
+// WhyUnready says, of a cluster at rest, what keeps a pod from being ready. It is empty if nothing shows why.
+func (m *Manager) WhyUnready(name types.NamespacedName) string {
+	switch p := m.named(name); {
+	case p == nil:
+		return ""
+	case p.pod.Spec.NodeName == "":
+		return "it has no node"
+	case m.isUnreachable(p.pod):
+		return "its node is unreachable"
+	case objects.Failure(p.pod) != "":
+		return "it is in " + objects.Failure(p.pod)
+	default:
+		return m.whyNotStarting(p)
+	}
+}

@@ -39,8 +39,11 @@ func (l *loader) warnOfRevisions(w *workload) {
 	}
 	alone := w.entry.Replaced == nil
 	current := w.currentPod
+	isInDoubt := func(pod *v1.Pod) bool {
+		return !slices.Contains(w.oldRevisions, revisionOf(pod)) && l.isUnreadyWithoutCause(pod, w)
+	}
 	switch {
-	case w.rolls() && current != nil && l.isUnreadyWithoutCause(current, w):
+	case w.rolls() && slices.ContainsFunc(l.running[w].unready, isInDoubt):
 		warn(diag.PodsMayNotStart, "has pods that run and are not ready; they are taken to be starting, but if they keep failing the rollout is stuck")
 	case alone && w.entry.Created:
 		if current != nil && w.replicaSetOf(current) == nil && l.plainlyDiffers(current, w) {

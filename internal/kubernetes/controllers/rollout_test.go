@@ -11,7 +11,10 @@ import (
 )
 
 func TestDeployment(t *testing.T) {
-	const kind, oneByOne = "Deployment", "replicas: 2, strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}"
+	const (
+		kind     = "Deployment"
+		oneByOne = "replicas: 2, strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}"
+	)
 	const scaled = "annotations: {deployment.kubernetes.io/desired-replicas: '2'}"
 	runCases(t, map[string]runCase{
 		"default strategy": {dump: dump(kind, 4), change: applied(kind, second, "replicas: 4"),
@@ -47,7 +50,10 @@ func TestDeployment(t *testing.T) {
 
 func TestWhatRolls(t *testing.T) {
 	const withEnv = "{name: main, image: 'app:1', env: [{name: A}], resources: {requests: {cpu: 1}}}"
-	const noImage, resized = "{name: main, resources: {requests: {cpu: 1}}}", "{name: main, image: 'app:1', resources: {requests: {cpu: 2}}}"
+	const (
+		noImage = "{name: main, resources: {requests: {cpu: 1}}}"
+		resized = "{name: main, image: 'app:1', resources: {requests: {cpu: 2}}}"
+	)
 	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet"} {
 		onlyPods := nodes(1) + pods(kind, "a", first, 1)
 		restarted := strings.Replace(dump(kind, 1), "template: {metadata: {", "template: {metadata: {annotations: {kubectl.kubernetes.io/restartedAt: x}, ", 1)

@@ -76,7 +76,7 @@ func (ws *Workloads) startingFor(pod *v1.Pod, w *workload) (time.Duration, bool)
 		limit = max(limit, 2*w.starts.startTime())
 	}
 	elapsed := max(0, ws.now.Sub(since))
-	return elapsed, elapsed < limit
+	return elapsed, 0 < elapsed && elapsed < limit // With no later time in the input, any time may have passed.
 }
 
 // SetStartTime takes the place of each workload's own time in the dump.
@@ -90,7 +90,9 @@ func (m *Manager) resumeStart(p *podState) {
 	}
 	elapsed, starting := m.workloads.startingFor(p.pod, w)
 	rollsOn := w != nil && !p.old && w.rolls() && objects.Failure(p.pod) == "" // Load has raised a doubt about these.
-	if starting || rollsOn {
+	_, holder := volumes.HeldElsewhere(m.cluster, p.pod)
+	waitsForVolume := holder != nil && p.pod.Status.Phase == v1.PodPending
+	if starting || rollsOn || waitsForVolume {
 		p.startedEarlier = elapsed
 		m.starting = append(m.starting, p)
 	}
@@ -183,7 +185,7 @@ type Unstarted struct {
 	Why string
 }
 
-// Unstarted leaves out a failing pod that only takes the place of one which failed in the dump.
+// Unstarted leaves out a failing pod that only takes the place of one which failed in the dump, or that a DaemonSet gives a new node.
 func (m *Manager) Unstarted() []Unstarted {
 	m.follow()
 	var list []Unstarted
@@ -192,7 +194,7 @@ func (m *Manager) Unstarted() []Unstarted {
 		if p.gone || p.timed {
 			continue
 		}
-		if c := p.owner; c != nil && c.starts.failureOf(p.pod) != "" && excused[c] < c.replacedFailures() {
+		if c := p.owner; c != nil && c.starts.failureOf(p.pod) != "" && (c.onNode != nil || excused[c] < c.replacedFailures()) {
 			excused[c]++
 			continue
 		}

@@ -29,7 +29,7 @@ func (o order) compare(other order) int {
 // Under the reference engine each pod has its own.
 type podQueue struct {
 	pods []*pendingPod
-	// filter is nil if the framework decides; it then tries again from the cluster's version retryAt on.
+	// filter is nil if the framework decides; retryAt is then the first version of the cluster that is worth another try.
 	filter  *queueFilter
 	retryAt int
 	// These say where in the queueSet it is; listed includes parked.

@@ -23,6 +23,9 @@ func check(file *ast.File) []fault {
 		if assignment, is := node.(*ast.AssignStmt); is && isParallel(assignment) {
 			faults = append(faults, fault{assignment.Pos(), parallelAssignment})
 		}
+		if declaration, is := node.(*ast.ValueSpec); is && len(declaration.Values) > 1 {
+			faults = append(faults, fault{declaration.Pos(), parallelAssignment})
+		}
 		if header := headerOf(node); header != nil && !isDeclaration(header) {
 			faults = append(faults, fault{header.Pos(), writingHeader})
 		}
