@@ -5,14 +5,26 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // Finished reports whether the pod is a hook's, and has run to its end.
 func (m *Manager) Finished(pod *v1.Pod) bool { return m.finishedHooks[pod.UID] }
 
+// isHook is false for the Job of an installation that is over.
+func (w *workload) isHook() bool { return w.entry != nil && w.entry.RunsAgain && w.entry.IsHook() }
+
+func (m *Manager) isHookPod(p *podState) bool {
+	if p.owner != nil {
+		return p.owner.isHook()
+	}
+	return slices.Contains(m.workloads.bareHooks, kube.NameOf(p.pod))
+}
+
 // finishHookPods is for a Job. Its later completions would only take the room of these again, so they are left out.
 func (m *Manager) finishHookPods(c *controller) {
-	if !c.entry.RunsAgain || !c.entry.IsHook() {
+	if !c.isHook() {
 		return
 	}
 	for _, p := range slices.Clone(c.pods) {
@@ -67,5 +79,5 @@ func (m *Manager) hasYetToRun(hook objectKey) bool {
 		return pod != nil && !m.Finished(pod)
 	}
 	c := m.byKey[hook]
-	return c != nil && c.entry != nil && c.entry.RunsAgain && c.job.finished < c.replicas
+	return c != nil && c.isHook() && c.job.finished < c.replicas
 }

@@ -134,6 +134,10 @@ func (m *Manager) setReady(p *podState) {
 const longestWait = math.MaxInt64 / 4
 
 func (m *Manager) timeToReady(p *podState) time.Duration {
+	if m.isHookPod(p) { // It finishes at once.
+		return 0
+	}
+
 	var own, minReady time.Duration
 	if p.owner != nil {
 		own = p.owner.starts.startTime()
