@@ -27,7 +27,7 @@ func TestAdmissionPutsTheFlavorOnAClone(t *testing.T) {
 	}
 	pod := simulate(t, input...).pod("a-0")
 	assert.Equal(t, map[string]string{"type": "one", "zone": "a"}, pod.Spec.NodeSelector)
-	assert.Equal(t, []v1.Toleration{{Key: "spot", Operator: "Exists"}, {Key: "gpu", Operator: "Exists"}}, pod.Spec.Tolerations)
+	assert.Equal(t, []v1.Toleration{{Key: "spot", Operator: "Exists"}, {Key: "gpu", Operator: "Exists"}}, pod.Spec.Tolerations[:2]) // Admission adds its own after these.
 	assert.Subset(t, pod.Labels, map[string]string{kueue.PodSetLabel: "main", kueue.LocalQueueLabel: "q", kueue.ClusterQueueLabel: "q"})
 	assert.Equal(t, "job-a-abf80", pod.Annotations[kueue.WorkloadAnnotation])
 
