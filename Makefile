@@ -35,6 +35,7 @@ test-race:
 # Starts and stops etcd, kube-apiserver, kube-scheduler and kube-controller-manager on loopback. They and kubectl must be on the PATH.
 test-live:
 	go test -race -count=1 -tags live ./internal/input/live
+	go test -count=1 -tags live ./internal/judge
 
 # Needs chromium and chromedriver on the PATH.
 test-browser:

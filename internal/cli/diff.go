@@ -100,18 +100,23 @@ func (d *diffCommand) run(ctx context.Context, paths []string) error {
 func (d *diffCommand) simulateBoth(ctx context.Context, base *objects.Store, unchanged, args []flags.Arg) (before, after *run.Finished, err error) {
 	earlier := base.Clone()
 	err = d.input.overlay(ctx, earlier, d.before)
-	if err == nil {
-		earlier.Previous = earlier.Since(base)
-		before, err = d.simulate(ctx, earlier, unchanged, nil)
-	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("before the change: %w", err)
 	}
-	base.Previous = earlier.Previous
-	err = d.input.overlay(ctx, base, slices.Concat(d.with, d.after))
-	if err == nil {
-		after, err = d.simulate(ctx, base, args, before.Prepared)
+	later := base.Clone()
+	err = d.input.overlay(ctx, later, slices.Concat(d.with, d.after))
+	if err != nil {
+		return nil, nil, fmt.Errorf("after the change: %w", err)
 	}
+	earlier.Previous = earlier.Since(base)
+	earlier.Next = later.Since(base)
+	later.Previous = earlier.Previous
+
+	before, err = d.simulate(ctx, earlier, unchanged, nil)
+	if err != nil {
+		return nil, nil, fmt.Errorf("before the change: %w", err)
+	}
+	after, err = d.simulate(ctx, later, args, before.Prepared)
 	if err != nil {
 		return nil, nil, fmt.Errorf("after the change: %w", err)
 	}

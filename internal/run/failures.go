@@ -12,9 +12,16 @@ import (
 // readReplicaFailures leaves out the messages, in which a webhook or the API server may quote a secret.
 func (p *Prepared) readReplicaFailures(store *objects.Store) {
 	p.Source.ReplicaFailures = map[string]string{}
+	// The controllers try again once a quota goes, and the run shows whether another refuses their pods.
+	eased := map[string]bool{}
+	for _, entry := range store.Deleted {
+		if entry.Kind == "ResourceQuota" {
+			eased[entry.Object.GetNamespace()] = true
+		}
+	}
 	for _, entry := range store.Entries {
 		reason, failed := kube.ReplicaFailure(entry.Object)
-		if !failed {
+		if !failed || eased[entry.Object.GetNamespace()] {
 			continue
 		}
 		name := entry.Object.GetName()

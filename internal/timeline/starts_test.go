@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/stretchr/testify/assert"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -17,7 +19,7 @@ const dumpTime = "2026-01-01T12:00:00Z"
 
 // served is a pod of the dump, of the ReplicaSet web-HASH, on node n0.
 func served(name, hash, status string) string {
-	return `{apiVersion: v1, kind: Pod, metadata: {name: ` + name + `, uid: ` + name + `, creationTimestamp: "2026-01-01T00:00:00Z",
+	return `{apiVersion: v1, kind: Pod, metadata: {name: ` + name + `, uid: ` + name + `, resourceVersion: "1", creationTimestamp: "2026-01-01T00:00:00Z",
 	  labels: {app: web, pod-template-hash: ` + hash + `}, ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web-` + hash + `, uid: rs, controller: true}]},
 	  spec: ` + in.PodSpec("1", "nodeName: n0") + `, status: {` + status + `}}`
 }
@@ -134,4 +136,22 @@ func TestADrainDoesNotFreeAPodFromAnUnreachableNode(t *testing.T) {
 	pods := []string{replica("0", "n0", "phase: Running"), replica("1", "n0", "phase: Running"), replica("2", "n1", "phase: Running")}
 	status := overTime(t, "--outage=pool=old, --drain=pool=old", append(pods, in.Node("n1", "old", "", "", ""), statefulSet(""))...).Status
 	assert.Equal(t, verdict.Fail, status.State, status.Reasons)
+}
+
+// The figures are those of a real control plane.
+func TestMoreReplicasAreSharedAmongTheRevisionsOfAStuckRollout(t *testing.T) {
+	const strategy = "strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}, selector:"
+	deployment := func(replicas, cpu string) string {
+		return strings.Replace(in.Deployment("web", replicas, cpu, ""), "selector:", strategy, 1)
+	}
+	documents := []string{strings.Replace(deployment("4", "100"), "name: web}", "name: web, uid: web}", 1)}
+	for _, name := range []string{"web-a", "web-b", "web-c", "web-d"} {
+		documents = append(documents, served(name, "a", readyAfter("00")))
+	}
+	stuck := strings.NewReplacer("nodeName: n0", "", "cpu: 1}", "cpu: 100}").Replace(served("web-e", "b", "phase: Pending"))
+
+	outcome := overTime(t, "", append(documents, stuck, deployment("7", "100"))...)
+	require.Len(t, outcome.Rollouts, 1)
+	assert.Equal(t, 6, outcome.Rollouts[0].OldPods)
+	assert.Equal(t, 2, outcome.Rollouts[0].NewPods)
 }

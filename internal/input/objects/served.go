@@ -21,7 +21,7 @@ var servedPod = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarsha
 	skip[v1.Lifecycle](),
 	skip[v1.SecurityContext](),
 	skip[v1.ProjectedVolumeSource](),
-	skip[v1.ContainerState](),
+	skip[v1.ContainerStateRunning](),
 	skip[[]v1.VolumeMountStatus](),
 )))
 

@@ -42,6 +42,8 @@ type Store struct {
 	Diagnostics diag.List
 	// Previous are the objects of diff --before, on both of its sides.
 	Previous []*Entry
+	// Next are the objects of diff --after, on its earlier side alone.
+	Next []*Entry
 	// Deleted are the objects that the store had, and that the change deletes.
 	Deleted []*Entry
 

@@ -4,6 +4,7 @@ package apiserver
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -40,8 +41,8 @@ type applier struct {
 	Applied
 	given           *objects.Store
 	withoutOriginal WithoutOriginal
-	// previous has the manifests of --before.
-	previous map[objectKey]*objects.Entry
+	// previous and next have the manifests of --before and of --after.
+	previous, next map[objectKey]*objects.Entry
 	// served means that an API server wrote the dump.
 	served bool
 	// dumped are the kinds that the dump holds. They are listed on first use.
@@ -84,12 +85,8 @@ func Apply(ctx context.Context, store *objects.Store, withoutOriginal WithoutOri
 func newApplier(store *objects.Store, withoutOriginal WithoutOriginal) *applier {
 	a := &applier{
 		given: store, withoutOriginal: withoutOriginal,
-		previous: map[objectKey]*objects.Entry{}, sketches: sets.New[string](), podErrors: map[*byte]field.ErrorList{},
-	}
-	for _, entry := range store.Previous {
-		if entry.Manifest != nil {
-			a.previous[keyOf(entry)] = entry
-		}
+		previous: manifestsIn(store.Previous), next: manifestsIn(store.Next),
+		sketches: sets.New[string](), podErrors: map[*byte]field.ErrorList{},
 	}
 	for _, entry := range store.Entries {
 		a.served = a.served || isServed(entry.Deployed())
@@ -98,6 +95,27 @@ func newApplier(store *objects.Store, withoutOriginal WithoutOriginal) *applier 
 		}
 	}
 	return a
+}
+
+func manifestsIn(entries []*objects.Entry) map[objectKey]*objects.Entry {
+	byKey := map[objectKey]*objects.Entry{}
+	for _, entry := range entries {
+		if entry.Manifest != nil {
+			byKey[keyOf(entry)] = entry
+		}
+	}
+	return byKey
+}
+
+// isSuperseded reports whether a manifest of --before is applied already, and --after changes it. Nobody
+// applies it again, so the earlier side has the live object with whatever has been edited in it since.
+func (a *applier) isSuperseded(entry, live *objects.Entry) bool {
+	next := a.next[keyOf(entry)]
+	if next == nil || live.LastApplied() == nil {
+		return false
+	}
+	own := appliedFields(entry.Manifest.JSON, entry)
+	return reflect.DeepEqual(own, appliedFields(live.LastApplied(), entry)) && !reflect.DeepEqual(own, appliedFields(next.Manifest.JSON, next))
 }
 
 // applyAll applies the versions of one object in their order. It is nil if the object does not come to exist.
@@ -113,6 +131,8 @@ func (a *applier) applyAll(ctx context.Context, entry, previous *objects.Entry) 
 		return over(entry, live)
 	case live == nil:
 		return a.create(ctx, entry, previous)
+	case a.isSuperseded(entry, live):
+		return live
 	case entry.IsMerged() && live.Deployed().Created:
 		return over(entry, live)
 	case entry.Kind == "Job" && (entry.IsAlwaysRemade() || entry.IsForced() && live.RunsAgain):

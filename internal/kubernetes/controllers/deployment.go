@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -12,8 +13,11 @@ import (
 // oldReplicas is the size of a Deployment's old ReplicaSets at the start.
 func (c *controller) oldReplicas() int {
 	deployment, _ := c.object().(*appsv1.Deployment)
-	if deployment == nil || c.old == 0 || c.old < len(c.pods) {
+	if deployment == nil || c.old == 0 {
 		return c.old
+	}
+	if c.old < len(c.pods) {
+		return cmp.Or(c.oldShare, c.old)
 	}
 	if c.isBlueGreen() { // Argo keeps the stable ReplicaSet at the full count.
 		return c.replicas
@@ -23,6 +27,32 @@ func (c *controller) oldReplicas() int {
 		return c.replicas
 	}
 	return c.old
+}
+
+// oldShareOf is the size of the old ReplicaSets once Kubernetes has shared a change of replicas among all that have pods.
+// It is zero unless a rolling update is under way in the dump, and the replicas change.
+func (l *loader) oldShareOf(w *workload) int {
+	given, is := w.object().(*appsv1.Deployment)
+	pods := l.running[w]
+	if !is || w.oldPod == nil || w.currentPod == nil || !w.deployed().Created || !deploymentutil.IsRollingUpdate(given) {
+		return 0
+	}
+	deployed := w.deployed().Object.(*appsv1.Deployment)
+	before := int(*deployed.Spec.Replicas + deploymentutil.MaxSurge(*deployed))
+	if w.replicas == int(*deployed.Spec.Replicas) || before == 0 {
+		return 0
+	}
+
+	scaled := *given
+	scaled.Spec.Replicas = new(int32(w.replicas))
+	allowed := w.replicas + int(deploymentutil.MaxSurge(scaled))
+	share := func(size int) int { return int(math.Round(float64(size*allowed) / float64(before))) }
+	current := pods.byRevision[revisionOf(w.currentPod)]
+	old := pods.active - current
+	if old > current { // The larger one takes what rounding leaves.
+		return max(0, allowed-share(current))
+	}
+	return share(old)
 }
 
 // syncDeployment goes at once to where Kubernetes' alternate scaling up and down would stop: it keeps

@@ -36,7 +36,9 @@ type workload struct {
 	// replicaSets are a Deployment's, in the input.
 	replicaSets []*appsv1.ReplicaSet
 	revisions
-	starts startEvidence
+	// oldShare, unless zero, is how many old pods a Deployment wants once a change of replicas has been shared out.
+	oldShare int
+	starts   startEvidence
 	// model is its admitted pod, if Load could tell that pods will be made.
 	model *model
 	// dormancy is empty unless its template makes no pod today. It then says when it will.
@@ -64,7 +66,8 @@ func (w *workload) object() metav1.Object {
 type runningPods struct {
 	active, succeeded int
 	// unready are those that have a node, and are not ready.
-	unready []*v1.Pod
+	unready    []*v1.Pod
+	byRevision map[string]int
 	// newest has one pod of each revision.
 	newest []*v1.Pod
 }
@@ -72,7 +75,7 @@ type runningPods struct {
 func (l *loader) countPods() {
 	l.running = make(map[*workload]*runningPods, len(l.list))
 	for _, w := range l.list {
-		l.running[w] = &runningPods{}
+		l.running[w] = &runningPods{byRevision: map[string]int{}}
 	}
 	of := func(pod *v1.Pod) *workload {
 		if w := l.byPod[kube.NameOf(pod)]; w != nil {
@@ -95,6 +98,7 @@ func (l *loader) countPods() {
 			continue
 		}
 		pods.active++
+		pods.byRevision[revisionOf(pod)]++
 		w.starts.add(pod)
 		if slices.ContainsFunc(pod.Status.Conditions, objects.SaysUnready) {
 			pods.unready = append(pods.unready, pod)

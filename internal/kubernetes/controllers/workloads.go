@@ -116,6 +116,7 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics 
 		return nil, l.cluster, errors.Join(l.problems.Err(), err)
 	}
 	for _, w := range l.list {
+		w.oldShare = l.oldShareOf(w)
 		if l.missingPods(w) > 0 || w.oldPod != nil {
 			l.admitTemplate(w)
 		}
