@@ -50,7 +50,7 @@ func TestBuffersQuotasAttachLimitsAndSalvos(t *testing.T) {
 			nodes: 12},
 		"a buffer of a StatefulSet": {args: withBuffers + "--until-stable",
 			documents: []string{general, stateful, in.Buffer("scalableRef: {apiGroup: apps, kind: StatefulSet, name: web}, percentage: 100", "")},
-			nodes:     8, loops: 1, seconds: 10},
+			nodes:     8, loops: 3, seconds: 30},
 		"a buffer's workload is not in the input": {args: withBuffers, documents: []string{general, chunk, in.Buffer(ofWeb+"percentage: 50", readyStatus)}, nodes: 2},
 		"a buffer of 1.36": {args: withBuffers + "--autoscaler-version=1.36", documents: []string{general, in.Deployment("web", "5", "4", ""), in.Buffer(ofWeb+"percentage: 50, replicas: 4", "")},
 			nodes: 7},
