@@ -28,9 +28,11 @@ func (p *Prepared) deleteObjects(ctx context.Context) (*objects.Store, error) {
 		return nil, err
 	}
 	var diagnostics diag.List
-	remaining := apiserver.Delete(applied, slices.Concat(apiserver.Pruned(p.change.given), named), &diagnostics)
+	doomed := slices.Concat(apiserver.Pruned(p.change.given), named)
+	remaining := apiserver.Delete(applied, doomed, &diagnostics)
 
-	at := slices.IndexFunc(remaining.Deleted, func(entry *objects.Entry) bool {
+	deleted := slices.Concat(remaining.Deleted, doomed) // The dump may lack what --before has.
+	at := slices.IndexFunc(deleted, func(entry *objects.Entry) bool {
 		return flags.RunsAutoscaler(entry) || entry.Kind == "Deployment" && entry.Name() == p.Deployment.String()
 	})
 	switch {
@@ -39,7 +41,7 @@ func (p *Prepared) deleteObjects(ctx context.Context) (*objects.Store, error) {
 		err = p.ReadSettings(ctx, remaining, p.change.commandLine)
 		p.Store = applied
 	default:
-		entry := remaining.Deleted[at]
+		entry := deleted[at]
 		doubt := diag.DeletionNotSimulated.New(entry.Subject(), "%s runs the autoscaler and is deleted, so no node comes from then on", entry)
 		diagnostics.Add(doubt)
 		p.Unrepeatable.Add(doubt)

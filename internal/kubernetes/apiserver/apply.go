@@ -133,7 +133,7 @@ func (a *applier) applyAll(ctx context.Context, entry, previous *objects.Entry) 
 		return a.create(ctx, entry, previous)
 	case a.isSuperseded(entry, live):
 		return live
-	case entry.IsMerged() && live.Deployed().Created:
+	case entry.IsMerged() && live.Deployed().Created && len(entry.Manifest.Problems) == 0:
 		return over(entry, live)
 	case entry.Kind == "Job" && (entry.IsAlwaysRemade() || entry.IsForced() && live.RunsAgain):
 		return a.remake(ctx, entry, live)

@@ -84,7 +84,7 @@ func outlineItems(captured, applied []any, schema strategicpatch.LookupPatchMeta
 	return both
 }
 
-// appliedDigest is that of the template last applied, if the live one has more, and applying it again would start no rollout.
+// appliedDigest is that of the template last applied, if applying it again would start no rollout.
 func appliedDigest(live *objects.Entry, original []byte) string {
 	template := objects.AnyTemplateOf(live.Object)
 	if template == nil {
@@ -99,15 +99,11 @@ func appliedDigest(live *objects.Entry, original []byte) string {
 	if err != nil {
 		return ""
 	}
-	digest := objects.TemplateDigest(objects.AnyTemplateOf(alone.Object))
-	if digest == objects.TemplateDigest(template) {
-		return ""
-	}
 	again, err := mergeThreeWay(original, &last, live)
 	if err != nil || !objects.SameTemplate(template, objects.AnyTemplateOf(again.Object)) {
 		return ""
 	}
-	return digest
+	return objects.TemplateDigest(objects.AnyTemplateOf(alone.Object))
 }
 
 // keepDigest says that a merged template is the captured one in the fields that the capture left out, if the manifest is the one last applied.
