@@ -44,7 +44,7 @@ func TestOnlyWhatAChangeMakesWorseCounts(t *testing.T) {
 		"it differs between two dumps":               {"", cluster(2, dumped(release("a: 1"))), cluster(2, dumped(release("a: 2"))), "Unknown UnknownKind(shop)", 0},
 		"it is removed":                              {cluster(2), join(web, release("")), web, "Unknown UnknownKind(shop)", 0},
 		"it is removed, and the dump has it":         {cluster(2, dumped(release(""))), join(web, release("")), web, "Unknown UnknownKind(shop)", 0},
-		"a class is removed":                         {cluster(2, dumped(class)), join(web, class), web, "Unknown DeletionNotSimulated(urgent)", 0},
+		"an unused class is removed":                 {cluster(2, dumped(class)), join(web, class), web, "Pass", 0},
 		"the earlier side is empty":                  {cluster(2), "# Nothing.", web, "Unknown InputCutShort(0.yaml)", 0},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -139,8 +139,11 @@ func (i installation) restarts() bool {
 // status is the dump's, as long as a manifest only restates the Deployment.
 func (i installation) status() appsv1.DeploymentStatus {
 	entry := i.entry
-	if !i.restarts() {
+	switch {
+	case !i.restarts():
 		entry = entry.Deployed()
+	case !entry.Created: // It has only the status of its earlier pods.
+		return appsv1.DeploymentStatus{}
 	}
 	return entry.Object.(*appsv1.Deployment).Status
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/scaleupsim/scaleupsim/internal/cli"
 	"github.com/scaleupsim/scaleupsim/internal/input/shareable"
@@ -35,6 +36,12 @@ var notPlanted = anyOf(
 	// The sample has markers among the flags and settings.
 	`^Autoscaler\(default\)\.spec$`,
 	`^Deployment\(cluster-autoscaler\)\.spec\.template\.spec\.containers\.command$`,
+)
+
+// validated are the kinds whose manifests an API server checks.
+var validated = anyOf(
+	`^(Deployment|ReplicaSet|StatefulSet|DaemonSet|Job|CronJob|PodTemplate|HorizontalPodAutoscaler|PodDisruptionBudget)$`,
+	`^(Namespace|LimitRange|ResourceQuota|PersistentVolume(Claim)?|CSIDriver|(Priority|Runtime|Storage|Device)Class)$`,
 )
 
 // simulate returns all that a command prints.
@@ -69,7 +76,20 @@ func TestOnlyListedFieldsLeave(t *testing.T) {
 		p.plantSample(s)
 		all = append(all, s.object)
 	}
+	// The markers make a manifest invalid. With a UID, it is simulated all the same.
+	refused := tempFile(t, all)
+	for _, object := range all {
+		object := unstructured.Unstructured{Object: object.(map[string]any)}
+		if validated.MatchString(object.GetKind()) && object.GetUID() == "" {
+			object.SetUID(types.UID(object.GetName()))
+		}
+	}
 	cluster := tempFile(t, all)
+	for _, command := range []string{"capture -o json", "-o json"} {
+		printed, _ := simulate(t, append(strings.Fields(command), "-f", refused)...)
+		assert.Empty(t, p.leaks(printed), command)
+		assert.True(t, strings.Contains(printed, "the API server refuses it"), "%s: %.3000s", command, printed)
+	}
 	// The change scales the Deployments, and rolls them, since their templates get other markers.
 	var changed []any
 	for _, s := range samples(t) {
