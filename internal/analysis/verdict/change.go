@@ -24,6 +24,8 @@ type change struct {
 	dormant sets.Set[string]
 	// surroundings says that it alters something that decides whether other workloads' pods can run.
 	surroundings bool
+	// requoted are the namespaces in which it adds or alters a ResourceQuota.
+	requoted sets.Set[string]
 	// tries picks the templates to try, of those that make no pod today.
 	tries func(controllers.AskKey, controllers.Ask) bool
 }
@@ -35,6 +37,7 @@ func (c *change) notYetMade() *change {
 	return &change{
 		workloads:    func() sets.Set[string] { return nil },
 		surroundings: c.surroundings,
+		requoted:     c.requoted,
 		tries:        func(_ controllers.AskKey, ask controllers.Ask) bool { return c.surroundings && ask.Replicas > 0 },
 	}
 }
@@ -70,6 +73,7 @@ func changeBetween(before, after *timeline.History) *change {
 		running:      sets.New[string](),
 		dormant:      sets.New[string](),
 		surroundings: surroundingsDiffer(before, after),
+		requoted:     requotedNamespaces(before, after),
 	}
 	workloads := sets.New[string]()
 	tried := sets.New[controllers.AskKey]()

@@ -42,7 +42,7 @@ func (q *inquiry) readmitRunningTemplates() error {
 	if !q.change.surroundings {
 		return nil
 	}
-	trials, err := q.source.Controllers.Replacements()
+	trials, err := q.source.Controllers.Replacements(q.change.requoted)
 	for _, trial := range trials {
 		isNew := func(pod *v1.Pod) bool { return !q.isFromTheDump(pod) }
 		isRefused := func(refused controllers.NotCreated) bool { return refused.Workload == trial.Key.Workload }

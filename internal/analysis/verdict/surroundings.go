@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
@@ -20,6 +22,17 @@ func surroundingsDiffer(before, after *timeline.History) bool {
 	was := before.Source().Controllers.Store()
 	is := after.Source().Controllers.Store()
 	return hasOtherSurroundings(was, is) || hasOtherSurroundings(is, was)
+}
+
+func requotedNamespaces(before, after *timeline.History) sets.Set[string] {
+	namespaces := sets.New[string]()
+	for quota := range objects.Each[*v1.ResourceQuota](after.Source().Controllers.Store()) {
+		was := before.Source().Controllers.Store().Find("", "ResourceQuota", quota.Namespace, quota.Name)
+		if was == nil || !equality.Semantic.DeepEqual(was.Object.(*v1.ResourceQuota).Spec, quota.Spec) {
+			namespaces.Insert(quota.Namespace)
+		}
+	}
+	return namespaces
 }
 
 func hasOtherSurroundings(store, other *objects.Store) bool {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/input/scenario"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/report"
 )
 
@@ -58,6 +59,7 @@ func Write(ctx context.Context, w io.Writer, format Format, built *scenario.Scen
 		return err
 	}
 	r := &reducer{store: store, keepServices: built.SchedulerConfigText != nil, undiscovered: built.Found.Undiscovered}
+	r.countingReplicaSets = apiserver.CountingReplicaSets(store)
 	for entries := range slices.Chunk(withReplaced(store.Entries...), chunk) {
 		texts := make([][]byte, len(entries))
 		var workers errgroup.Group

@@ -34,9 +34,7 @@ func withAdmissionKept(entry *objects.Entry) *objects.Entry {
 // withDigest trims a workload's template, and keeps what a rollout and admission need of the rest.
 func withDigest(template v1.PodTemplateSpec) v1.PodTemplateSpec {
 	kept := shareable.TemplateWithDigest(template)
-	if !objects.IsPartial(&template) {
-		keepForAdmission(&kept.ObjectMeta, &kept.Spec, &template)
-	}
+	keepForAdmission(&kept.ObjectMeta, &kept.Spec, &template)
 	return kept
 }
 

@@ -23,6 +23,8 @@ import (
 type reducer struct {
 	store        *objects.Store
 	keepServices bool
+	// countingReplicaSets are the namespaces in which a quota needs the unused ones too.
+	countingReplicaSets map[string]bool
 	// undiscovered are the ids of the cloud's groups that are not the autoscaler's.
 	undiscovered map[string]bool
 }
@@ -122,7 +124,7 @@ func (r *reducer) trim(object any) bool {
 	case *appsv1.Deployment:
 		o.Spec.Template = withDigest(o.Spec.Template)
 	case *appsv1.ReplicaSet:
-		if r.isUnused(o) {
+		if r.isUnused(o) && !r.countingReplicaSets[o.Namespace] {
 			return false
 		}
 		o.Spec.Template = withDigest(o.Spec.Template)

@@ -27,7 +27,7 @@ func (in *inspection) limitRange(limitRange *v1.LimitRange) {
 
 // serviceAccount counts as passed over, since only its name is read.
 func (in *inspection) serviceAccount(account *v1.ServiceAccount) {
-	account.Annotations = nil
+	account.Annotations = SlimAnnotations(account.Annotations)
 	*account = v1.ServiceAccount{TypeMeta: account.TypeMeta, ObjectMeta: account.ObjectMeta}
 	in.passedOver = in.kind
 }

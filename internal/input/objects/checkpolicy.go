@@ -3,6 +3,7 @@ package objects
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -93,9 +94,14 @@ func (in *inspection) resourceQuota(quota *v1.ResourceQuota) {
 	in.refuseAll(validation.ValidateResourceQuotaSpec(&spec, specPath))
 	// What is used is counted from the pods and claims. A zero tells that a dump without claims lacks none.
 	used := quota.Status.Used
-	maps.DeleteFunc(used, func(_ v1.ResourceName, amount resource.Quantity) bool { return !amount.IsZero() })
+	maps.DeleteFunc(used, func(name v1.ResourceName, amount resource.Quantity) bool {
+		return !amount.IsZero() && !objectCount.MatchString(string(name))
+	})
 	quota.Status = v1.ResourceQuotaStatus{Used: used}
 }
+
+// objectCount matches the uses that a quota's status has to tell, since a dump may lack their objects.
+var objectCount = regexp.MustCompile(`^(count/|services|secrets$|configmaps$|replicationcontrollers$|resourcequotas$)`)
 
 func (in *inspection) deploymentStrategy(given *appsv1.DeploymentStrategy) {
 	var strategy apps.DeploymentStrategy

@@ -102,6 +102,9 @@ func (d *decoder) inspect(source *manifest.Object, listsKnown bool) decoded {
 		in.read(k)
 		d.kept.Add(1)
 	}
+	if in.passedOver != "" && in.entry == nil {
+		in.keepName(t)
+	}
 	if t.Kind != "" && t.APIVersion == "" && in.entry == nil { // A chart's values may say which kind it makes.
 		in.foreign = !claimsToBeObject(source.JSON)
 	}

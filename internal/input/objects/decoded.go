@@ -18,6 +18,8 @@ type decoded struct {
 	// alike are the entries that came next, if there is no more to say of them than of this one.
 	alike      []*Entry
 	passedOver string
+	// nameOnly stands for an object that is passed over without an entry.
+	nameOnly *Entry
 	// postponed has no kind of its own, and its list has not given one yet.
 	postponed *manifest.Object
 	problems  []manifest.Problem

@@ -61,6 +61,9 @@ func (e *Entry) IsHook() bool {
 // IsEarlyHook reports whether it has to finish before the other objects are applied.
 func (e *Entry) IsEarlyHook() bool { return e.IsHook() && earlyHooks.match(e) }
 
+// FollowsEarlyHooks reports whether the entry is a manifest that is applied only once those have finished.
+func (e *Entry) FollowsEarlyHooks() bool { return e.IsManifest() && !earlyHooks.match(e) }
+
 // InHookOrder has the entries in the order in which their pods ask for room. A hook that runs both early and late counts as late, when there is less.
 func (s *Store) InHookOrder() []*Entry {
 	if !slices.ContainsFunc(s.Entries, (*Entry).IsHook) {
@@ -93,14 +96,19 @@ func (e *Entry) IsInstallHook() bool {
 	return installHook.MatchString(e.Object.GetAnnotations()[HelmHookAnnotation]) && !alwaysRemade.match(e)
 }
 
-// isIdleHook reports whether Helm renders a workload and does not make it now:
-// it is for a test, a deletion or a rollback, or it is an unchanged Pod of an installation that is over.
+// idleArgoHooks are those that no sync runs, unless it fails.
+var idleArgoHooks = annotationValues{argoHookAnnotation: regexp.MustCompile(`^(\s*(Skip|SyncFail|PreDelete|PostDelete)\s*(,|$))+$`)}
+
+// isIdleHook reports whether a deployment tool renders a workload and does not make it now:
+// it is for a test, a failure, a deletion or a rollback, or it is an unchanged Pod of an installation that is over.
 func (s *Store) isIdleHook(e *Entry) bool {
-	isHook := !e.Created && e.Object.GetAnnotations()[HelmHookAnnotation] != ""
-	if !isHook || !makesPods(e) || alwaysRemade.match(e) {
+	if e.Created || !makesPods(e) {
 		return false
 	}
-	return !remadeIfChanged.match(e) || s.restatesDumpedPod(e)
+	if e.Object.GetAnnotations()[HelmHookAnnotation] == "" {
+		return idleArgoHooks.match(e)
+	}
+	return !alwaysRemade.match(e) && (!remadeIfChanged.match(e) || s.restatesDumpedPod(e))
 }
 
 // restatesDumpedPod compares only what a cluster leaves as it was written.

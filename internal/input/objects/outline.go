@@ -84,7 +84,7 @@ func (p *place) member(name []byte) *place {
 	if p.role == podLabels && isLiteral(name) {
 		return anyLabel
 	}
-	if p.role == annotations && isLiteral(name) && !bytes.Contains(name, []byte(".security.")) && // Pod Security reads those of AppArmor and seccomp.
+	if p.role == annotations && isLiteral(name) && !isForPodSecurity(name) &&
 		!slices.ContainsFunc(keptAnnotations, func(prefix string) bool { return strings.HasPrefix(string(name), prefix) }) {
 		return droppedAnnotation
 	}
@@ -94,6 +94,11 @@ func (p *place) member(name []byte) *place {
 		}
 	}
 	return elsewhere
+}
+
+// isForPodSecurity holds for the annotations of AppArmor and seccomp, and for a capture's record.
+func isForPodSecurity(annotation []byte) bool {
+	return bytes.Contains(annotation, []byte(".security.")) || string(annotation) == SecurityAnnotation
 }
 
 // read takes valid JSON. It is false if a string needs decoding after all, or only some conditions have a time.

@@ -99,6 +99,9 @@ func (r *reading) accept(result *decoded, afterNodes bool) error {
 		}
 		r.PassedOver[result.passedOver]++
 	}
+	if result.nameOnly != nil {
+		r.NamesOnly = append(r.NamesOnly, result.nameOnly)
+	}
 	if result.namespaceOmitted && r.Namespace == "" && result.passedOver == "" {
 		r.unplaced = append(r.unplaced, result)
 	}
@@ -112,7 +115,7 @@ func (r *reading) accept(result *decoded, afterNodes bool) error {
 
 func (r *reading) acceptEntry(entry *Entry, result *decoded, afterNodes bool) error {
 	if r.isIdleHook(entry) {
-		r.Diagnostics.Add(entry.Diagnose(diag.NoEffect, "", "is a Helm hook that does not run on an upgrade, and is left out"))
+		r.Diagnostics.Add(entry.Diagnose(diag.NoEffect, "", "is a hook that does not run on an upgrade, and is left out"))
 		return nil
 	}
 	markIfNew(entry, afterNodes)

@@ -37,6 +37,8 @@ type Store struct {
 	Entries   []*Entry
 	// PassedOver counts, by kind, the objects that play no part.
 	PassedOver map[string]int
+	// NamesOnly has the objects that are passed over and not kept, such as Secrets. Quotas may count them.
+	NamesOnly []*Entry
 	// Newest is the latest creation or condition time seen.
 	Newest      time.Time
 	Diagnostics diag.List
@@ -68,6 +70,7 @@ func (s *Store) Clone() *Store {
 		clone.index[within] = maps.Clone(names)
 	}
 	clone.PassedOver = maps.Clone(s.PassedOver)
+	clone.NamesOnly = slices.Clip(s.NamesOnly)
 	clone.Diagnostics = slices.Clone(s.Diagnostics)
 	clone.workloadKinds = slices.Clone(s.workloadKinds)
 	clone.largeTotals = maps.Clone(s.largeTotals)

@@ -174,6 +174,7 @@
       - &monitoringLabels >-
         {'metadata': {'labels': {'app.kubernetes.io/managed-by': 'prometheus-operator',
           ?'app.kubernetes.io/version': spec.?podMetadata.labels[?'app.kubernetes.io/version'].or(spec.?version.optMap(v, v.startsWith('v') ? v.substring(1) : v))}}}
+      - &ownAccount "spec.?serviceAccountName.optMap(name, {'spec': {'serviceAccountName': name}})"
       - "{'metadata': {'labels': {'operator.prometheus.io/name': metadata.name}}}"
       - >-
         !spec.?hostNetwork.orValue(false) || spec.?listenLocal.orValue(false) ? {} :
@@ -194,6 +195,7 @@
       - *ownContainers
       additions:
       - *monitoringLabels
+      - *ownAccount
       - "!spec.?hostNetwork.orValue(false) ? {} : {'spec': {'containers': [{'name': 'alertmanager', 'ports': [{'containerPort': 9094}]}]}}"
       labels: "{'app.kubernetes.io/name': 'alertmanager', 'app.kubernetes.io/instance': metadata.name, 'alertmanager': metadata.name}"
 
@@ -252,6 +254,7 @@
       - >-
         {'metadata': {'labels': {'cnpg.io/instanceRole': 'replica', 'role': 'replica', 'app.kubernetes.io/name': 'postgresql',
           'app.kubernetes.io/instance': metadata.name, 'app.kubernetes.io/component': 'database', 'app.kubernetes.io/managed-by': 'cloudnative-pg'}}}
+      - *ownAccount
       # A larger size, or another class, moves no instance that runs.
       - >-
         {'spec': {'volumes': [?spec.?ephemeralVolumeSource.optMap(source, {'name': 'scratch-data', 'ephemeral': source})] + (

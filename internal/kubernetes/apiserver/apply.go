@@ -67,6 +67,10 @@ func Apply(ctx context.Context, store *objects.Store, withoutOriginal WithoutOri
 	a := newApplier(store, withoutOriginal)
 	outcomes := map[*objects.Entry]*objects.Entry{}
 	for _, entry := range store.Entries {
+		if a.refusesAsTerminating(entry) {
+			outcomes[entry] = nil
+			continue
+		}
 		if entry.Manifest == nil && entry.Replaced == nil {
 			continue
 		}
@@ -78,7 +82,7 @@ func Apply(ctx context.Context, store *objects.Store, withoutOriginal WithoutOri
 		}
 	}
 	a.Store = store.With(outcomes)
-	a.Store.Diagnostics = slices.Concat(store.Diagnostics, a.diagnostics)
+	a.Store.Diagnostics = slices.Concat(store.Diagnostics, a.diagnostics, doubtOtherCounts(a.Store))
 	return a.Applied, a.problems.Err()
 }
 

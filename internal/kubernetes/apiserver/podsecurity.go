@@ -21,12 +21,26 @@ func (p *admissionPlugins) podSecurity() admissionStep {
 	return admissionStep{
 		plugin: "PodSecurity",
 		concerns: func(request PodRequest, _ *v1.PodSpec) bool {
-			return enforcedIn(p.namespace(request.Namespace)).Level != securityapi.LevelPrivileged && !request.ByOperator && showsSecurity(request.Template)
+			return enforcedIn(p.namespace(request.Namespace)).Level != securityapi.LevelPrivileged && request.Template != nil
 		},
 		validate: func(request PodRequest, _ *core.Pod) error {
-			return violation(enforcedIn(p.namespace(request.Namespace)), request.Template)
+			enforced := enforcedIn(p.namespace(request.Namespace))
+			if !request.ByOperator && showsSecurity(request.Template) {
+				return violation(enforced, request.Template)
+			}
+			enforced.Level = securityapi.LevelBaseline // The restricted level asks for what such a template leaves out.
+			return violation(enforced, hostNetworking(request.Template))
 		},
 	}
+}
+
+// hostNetworking is the part of a template that even a sketch shows, and that no operator takes away.
+func hostNetworking(template *v1.PodTemplateSpec) *v1.PodTemplateSpec {
+	part := &v1.PodTemplateSpec{Spec: v1.PodSpec{HostNetwork: template.Spec.HostNetwork}}
+	for container := range kube.Containers(&template.Spec) {
+		part.Spec.Containers = append(part.Spec.Containers, v1.Container{Name: container.Name, Ports: container.Ports})
+	}
+	return part
 }
 
 func (p *admissionPlugins) podSecurityDoubts(request PodRequest) []string {

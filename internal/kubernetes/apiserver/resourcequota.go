@@ -19,8 +19,9 @@ const QuotaPlugin = resourcequota.PluginName
 
 var (
 	// The evaluator reads the clock only for a pod that is being deleted, and is shown none.
-	podEvaluator   = evaluators.NewPodEvaluator(nil, clock.RealClock{})
-	claimEvaluator = evaluators.NewPersistentVolumeClaimEvaluator(nil)
+	podEvaluator     = evaluators.NewPodEvaluator(nil, clock.RealClock{})
+	claimEvaluator   = evaluators.NewPersistentVolumeClaimEvaluator(nil)
+	serviceEvaluator = evaluators.NewServiceEvaluator(nil)
 )
 
 func evaluatorOf(object runtime.Object) quotautil.Evaluator {
@@ -29,6 +30,8 @@ func evaluatorOf(object runtime.Object) quotautil.Evaluator {
 		return podEvaluator
 	case *v1.PersistentVolumeClaim:
 		return claimEvaluator
+	case *v1.Service:
+		return serviceEvaluator
 	}
 	return countEvaluator(object.GetObjectKind().GroupVersionKind())
 }

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -12,7 +13,7 @@ import (
 
 // admit reports whether the API server takes one more such pod. It charges the quotas if so, and else counts the pod as not created.
 func (m *Manager) admit(c *controller, pod *v1.Pod) bool {
-	denial := m.templateDenial(c, pod)
+	denial := cmp.Or(m.templateDenial(c, pod), ownClaimsDenial(m.admitter, pod))
 	if quotas := m.chargedQuotas(c.namespace); !denial.Refuses() && len(quotas) > 0 {
 		denial = quotas.Take(m.withOwnClaims(pod)...)
 	}
@@ -59,12 +60,27 @@ func (m *Manager) heed(c *controller, denial apiserver.Denial) bool {
 // withOwnClaims lists what quotas count for a pod: itself, and the claims of its ephemeral volumes, which go with it.
 func (k *maker) withOwnClaims(pod *v1.Pod) []runtime.Object {
 	list := []runtime.Object{pod}
-	for i := range pod.Spec.Volumes {
-		if source := pod.Spec.Volumes[i].Ephemeral; source != nil && source.VolumeClaimTemplate != nil {
-			list = append(list, k.admitter.VolumeClaim(&v1.PersistentVolumeClaim{Spec: source.VolumeClaimTemplate.Spec}))
-		}
+	for _, claim := range ownClaims(pod) {
+		list = append(list, k.admitter.VolumeClaim(claim))
 	}
 	return list
+}
+
+// ownClaimsDenial is that of a LimitRange which refuses the claim of an ephemeral volume.
+func ownClaimsDenial(admitter *apiserver.Admitter, pod *v1.Pod) (denial apiserver.Denial) {
+	for _, claim := range ownClaims(pod) {
+		denial = cmp.Or(denial, admitter.ClaimDenial(claim))
+	}
+	return denial
+}
+
+func ownClaims(pod *v1.Pod) (claims []*v1.PersistentVolumeClaim) {
+	for i := range pod.Spec.Volumes {
+		if source := pod.Spec.Volumes[i].Ephemeral; source != nil && source.VolumeClaimTemplate != nil {
+			claims = append(claims, &v1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace}, Spec: source.VolumeClaimTemplate.Spec})
+		}
+	}
+	return claims
 }
 
 // chargedQuotas are a namespace's quotas, with its pods and claims counted.
@@ -83,6 +99,7 @@ func (m *Manager) chargedQuotas(namespace string) apiserver.Quotas {
 			ns.quotas.Charge(m.withOwnClaims(p.pod)...)
 		}
 	}
+	ns.quotas.Charge(m.workloads.finishedPods[namespace]...)
 	for _, claim := range ns.claims {
 		ns.quotas.Charge(claim)
 	}

@@ -25,7 +25,7 @@ func (l *loader) takesGivenPod(admitted apiserver.Admitted, entry *objects.Entry
 
 	denial := admitted.Denial
 	if isNew && !denial.Refuses() {
-		denial = l.givenQuotas(pod.Namespace).Take(pod)
+		denial = l.takeNewPod(pod, entry)
 	}
 	if denial.Refuses() {
 		l.noteRefusedPod(pod, denial)
@@ -35,6 +35,17 @@ func (l *loader) takesGivenPod(admitted apiserver.Admitted, entry *objects.Entry
 		l.doubtAdmission(entry, apiserver.PodRequest{Namespace: pod.Namespace, Template: entry.Written})
 	}
 	return true
+}
+
+func (l *loader) takeNewPod(pod *v1.Pod, entry *objects.Entry) apiserver.Denial {
+	if denial := ownClaimsDenial(l.admitter, pod); denial.Refuses() {
+		return denial
+	}
+	quotas := l.givenQuotas(pod.Namespace)
+	if entry.IsHook() { // It has finished when the next pod asks.
+		return quotas.Denial(pod)
+	}
+	return quotas.Take(pod)
 }
 
 func (l *loader) noteRefusedPod(pod *v1.Pod, denial apiserver.Denial) {

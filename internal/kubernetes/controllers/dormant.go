@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -92,7 +93,7 @@ type Trial struct {
 	MayMatchNothing bool
 	// ChangedMark names a label or an annotation of its namespace that a manifest changes, and that bears on new pods.
 	ChangedMark string
-	// Denial is set if admission would refuse the pod even with no quota used.
+	// Denial is set if admission would refuse the pod.
 	Denial apiserver.Denial
 	// Doubts are what the input does not tell of its admission.
 	Doubts []string
@@ -101,20 +102,20 @@ type Trial struct {
 // Trials has one for each dormant workload that is wanted.
 func (ws *Workloads) Trials(wanted func(AskKey, Ask) bool) ([]Trial, error) {
 	unwanted := func(w *workload) bool { return !wanted(w.askKey(), w.ask()) }
-	return ws.trialsOf(slices.DeleteFunc(slices.Clone(ws.dormant), unwanted))
+	return ws.trialsOf(slices.DeleteFunc(slices.Clone(ws.dormant), unwanted), ws.newQuotaUse(nil))
 }
 
 // Replacements has a trial for each workload that has pods, as if one had to be replaced.
-func (ws *Workloads) Replacements() ([]Trial, error) {
+// In the given namespaces, the other pods keep their share of the quotas meanwhile.
+func (ws *Workloads) Replacements(charged sets.Set[string]) ([]Trial, error) {
 	idle := func(w *workload) bool { return w.dormancy != "" || w.currentPod == nil || w.kind == "Job" }
-	return ws.trialsOf(slices.DeleteFunc(slices.Clone(ws.list), idle))
+	return ws.trialsOf(slices.DeleteFunc(slices.Clone(ws.list), idle), ws.newQuotaUse(charged))
 }
 
-func (ws *Workloads) trialsOf(workloads []*workload) ([]Trial, error) {
+func (ws *Workloads) trialsOf(workloads []*workload, use *quotaUse) ([]Trial, error) {
 	var trials []Trial
-	namespaces := ws.newNamespaces()
 	for _, w := range workloads {
-		trial, err := ws.trialOf(w, namespaces[w.namespace])
+		trial, err := ws.trialOf(w, use.withoutOnePodOf(w))
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +124,7 @@ func (ws *Workloads) trialsOf(workloads []*workload) ([]Trial, error) {
 	return trials, nil
 }
 
-func (ws *Workloads) trialOf(w *workload, ns *namespace) (Trial, error) {
+func (ws *Workloads) trialOf(w *workload, quotas apiserver.Quotas) (Trial, error) {
 	admitter := ws.admitter.WithDiagnostics(&diag.List{})
 	model, err := w.newModel(admitter)
 	if err != nil {
@@ -145,9 +146,11 @@ func (ws *Workloads) trialOf(w *workload, ns *namespace) (Trial, error) {
 	trial.ChangedMark = ws.changedNamespaceMark(w.namespace)
 	trial.Made = maker.made
 	trial.Doubts = admitter.Doubts(w.podRequest())
-	trial.Denial = model.denial
-	if ns != nil {
-		trial.Denial = cmp.Or(trial.Denial, ns.quotas.Clone().Take(maker.withOwnClaims(pod)...))
+	trial.Denial = cmp.Or(model.denial, quotas.Take(maker.withOwnClaims(pod)...))
+	if w.dormancy != "" {
+		trial.Denial = cmp.Or(trial.Denial, ownClaimsDenial(admitter, pod))
+	} else if !w.isPodSet { // An operator, like a StatefulSet, gives a replacement the claims that it has.
+		trial.Denial = cmp.Or(trial.Denial, ownClaimsDenial(admitter, model.pod))
 	}
 	return trial, nil
 }

@@ -109,6 +109,9 @@ func (l *loader) remadeJobOf(pod *v1.Pod, entry *objects.Entry) *objects.Entry {
 // admitPod is nil for a pod that has finished or is refused.
 func (l *loader) admitPod(pod *v1.Pod, entry *objects.Entry) *v1.Pod {
 	if kube.Finished(pod) {
+		if pod.DeletionTimestamp == nil {
+			l.finishedPods[pod.Namespace] = append(l.finishedPods[pod.Namespace], pod)
+		}
 		return nil
 	}
 	if node := kube.NodeOf(pod); node != "" && l.store.Find("", "Node", "", node) == nil {

@@ -33,8 +33,13 @@ func (l *loader) sizeJob(w *workload, job *batchv1.Job) {
 	failedIndexes := failedIndexesOf(job)
 
 	switch limit := limitPassed(job, int(job.Status.Failed), failedIndexes); {
-	case JobFinished(job) || ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName:
+	case JobFinished(job):
 		w.keepsSurplus = true
+	case ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName:
+		w.keepsSurplus = true
+		if w.isNewJob() && pods.active == 0 && !ptr.Deref(job.Spec.Suspend, false) { // Kueue leaves suspended those that it has judged.
+			l.diagnostics.Add(w.origin.Diagnose(diag.NotSimulated, "", "is managed by %s, whose pods are not simulated", *job.Spec.ManagedBy))
+		}
 	case ptr.Deref(job.Spec.Suspend, false) || l.replacedJobs.Has(w.objectKey):
 	case limit != "":
 		l.diagnostics.Add(diag.PodsLost.New(w.entry.Subject(), "Job %s fails: it is past its %s", w, limit))

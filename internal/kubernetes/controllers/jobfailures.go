@@ -3,6 +3,7 @@ package controllers
 import (
 	"slices"
 	"strconv"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
@@ -19,6 +20,8 @@ type FailedJob struct {
 
 // jobRun is what has happened to a Job's pods since the start.
 type jobRun struct {
+	// startedAt is set only for a Job with a deadline.
+	startedAt *time.Duration
 	// finished counts the pods of a hook that have run.
 	finished int
 	// lost are the pods that count as failures.

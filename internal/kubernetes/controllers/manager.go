@@ -31,7 +31,9 @@ type Manager struct {
 	controllers []*controller
 	// daemons are those of them that keep a pod on each node.
 	daemons []*controller
-	byKey   map[objectKey]*controller
+	// withDeadline are the new Jobs that have one.
+	withDeadline []*controller
+	byKey        map[objectKey]*controller
 	// queue holds the controllers that may have something to do.
 	queue []*controller
 
@@ -149,6 +151,9 @@ func (m *Manager) addController(w *workload, daemon bool) *controller {
 	c := &controller{workload: w, order: len(m.controllers), admitted: w.model}
 	m.controllers = append(m.controllers, c)
 	m.byKey[w.objectKey] = c
+	if w.hasDeadline() {
+		m.withDeadline = append(m.withDeadline, c)
+	}
 	if daemon {
 		m.daemons = append(m.daemons, c)
 		c.onNode = map[string][]*podState{}

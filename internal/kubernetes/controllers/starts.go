@@ -100,6 +100,9 @@ func (m *Manager) resumeStart(p *podState) {
 
 // startPods makes ready the pods whose time is over, and starts the clock of those that now have all they need.
 func (m *Manager) startPods(now time.Duration) (changed bool) {
+	for _, c := range m.withDeadline {
+		m.checkDeadline(c, now)
+	}
 	var left []*podState
 	for _, p := range m.starting {
 		if p.gone || p.ready || m.isUnreachable(p.pod) {

@@ -77,22 +77,13 @@ func (l *loader) countPods() {
 	for _, w := range l.list {
 		l.running[w] = &runningPods{byRevision: map[string]int{}}
 	}
-	of := func(pod *v1.Pod) *workload {
-		if w := l.byPod[kube.NameOf(pod)]; w != nil {
-			return w
-		}
-		if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-			return l.workloadOf(pod.Namespace, owner)
-		}
-		return nil
-	}
 	for pod := range objects.Each[*v1.Pod](l.store) {
-		if pod.Status.Phase == v1.PodSucceeded && of(pod) != nil {
-			l.running[of(pod)].succeeded++
+		if pod.Status.Phase == v1.PodSucceeded && l.workloadOfPod(pod) != nil {
+			l.running[l.workloadOfPod(pod)].succeeded++
 		}
 	}
 	for _, pod := range l.cluster.Pods {
-		w := of(pod)
+		w := l.workloadOfPod(pod)
 		pods := l.running[w]
 		if pods == nil || !isReplica(pod) && !l.isAwaited(pod) {
 			continue

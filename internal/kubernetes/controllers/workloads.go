@@ -17,6 +17,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -47,6 +48,8 @@ type Workloads struct {
 	bareHooks []types.NamespacedName
 	// refusedPods are the Pods of the input that admission refuses.
 	refusedPods []NotCreated
+	// finishedPods are by namespace. A quota's count/pods still counts them.
+	finishedPods map[string][]runtime.Object
 	// earlyHooks are the Jobs and Pods that it runs before it applies the rest.
 	earlyHooks []objectKey
 	// described are the kinds of which the input has all that the cluster has.
@@ -124,7 +127,8 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics 
 	l.findDormant()
 	l.warnOfUnsimulated()
 	l.doubtAdmissions()
-	l.admitter.CheckObjectCounts()
+	l.admitter.CheckObjectCounts(l.newChildren())
+	l.admitter.CheckEarlyHooks()
 	l.checkNewBarePods()
 	l.bufferOptions = whatIf.Buffers
 	if l.bufferOptions.Inject {
@@ -146,6 +150,7 @@ func newWorkloads(store *objects.Store, diagnostics *diag.List) *Workloads {
 	return &Workloads{
 		store: store, admitter: apiserver.NewAdmitter(store, diagnostics), byOwner: map[objectKey]*workload{}, byPod: map[types.NamespacedName]*workload{},
 		quotas: objects.All[*v1.ResourceQuota](store), budgets: objects.All[*policyv1.PodDisruptionBudget](store),
+		finishedPods: map[string][]runtime.Object{},
 	}
 }
 
