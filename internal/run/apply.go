@@ -18,11 +18,16 @@ type change struct {
 	apiserver.Applied
 	// before is the earlier side of a diff, or nil.
 	before *Prepared
+	// deletesNothing gives the cluster as a pre-hook finds it.
+	deletesNothing bool
 }
 
 // deleteObjects returns the store without what --after lacks and what --delete names.
 func (p *Prepared) deleteObjects(ctx context.Context) (*objects.Store, error) {
 	applied := p.change.Store
+	if p.change.deletesNothing {
+		return applied, nil
+	}
 	named, err := apiserver.Find(applied, p.Delete)
 	if err != nil {
 		return nil, err

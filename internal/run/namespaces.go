@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
@@ -55,4 +56,32 @@ func readsNamespaceLabels(term v1.PodAffinityTerm) bool {
 		keys.Insert(expression.Key)
 	}
 	return keys.Delete(v1.LabelMetadataName).Len() > 0
+}
+
+// builtInNamespaces exist on every cluster.
+var builtInNamespaces = []string{"", metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic, v1.NamespaceNodeLease}
+
+// doubtMissingNamespaces is no failure, since a deployment tool can be told to make the Namespace.
+func (p *Prepared) doubtMissingNamespaces(store *objects.Store) {
+	if !store.IsDump() || !p.Source.Controllers.Describes("Namespace") {
+		return
+	}
+	known := sets.New(builtInNamespaces...)
+	for _, entry := range store.Entries {
+		if entry.Kind == "Namespace" {
+			known.Insert(entry.Object.GetName())
+		} else if entry.Deployed().Created {
+			known.Insert(entry.Object.GetNamespace())
+		}
+	}
+	for _, entry := range store.Entries {
+		namespace := entry.Object.GetNamespace()
+		if known.Has(namespace) {
+			continue
+		}
+		if entry.Kind == "Pod" || objects.AnyTemplateOf(entry.Object) != nil || store.WorkloadKindOf(entry) != nil {
+			p.Diagnostics.Add(diag.Namesake.New(entry.Subject(),
+				"%s is refused unless something makes Namespace %s, which neither the dump nor the change has", entry, namespace).On(namespace))
+		}
+	}
 }

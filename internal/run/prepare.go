@@ -34,7 +34,11 @@ func Prepare(ctx context.Context, store *objects.Store, commandLine []flags.Arg)
 	if len(store.Entries) == 0 {
 		return nil, errors.New("the input holds nothing to simulate: no nodes, pods, workloads or node groups")
 	}
-	return prepare(ctx, store, commandLine, apiserver.DropLiveFields)
+	p, err := prepare(ctx, store, commandLine, apiserver.DropLiveFields)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.doubtEarlyHooks(ctx)
 }
 
 func prepare(ctx context.Context, store *objects.Store, commandLine []flags.Arg, withoutOriginal apiserver.WithoutOriginal) (*Prepared, error) {
@@ -90,6 +94,7 @@ func prepareOnce(ctx context.Context, change change, failed map[string]provision
 	}
 	p.readZones()
 	p.warnOfNamespaceSelectors()
+	p.doubtMissingNamespaces(store)
 
 	// 5. The pods of a Job that waits for capacity become its ProvisioningRequest.
 	p.Input.Cluster.Pods, p.Source.Requests = p.queues.TakeRequests(p.Input.Cluster.Pods)

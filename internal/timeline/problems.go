@@ -8,6 +8,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -43,6 +44,11 @@ func (s *Simulation) addProblems(kind ProblemKind, pods []*v1.Pod, name func(*v1
 
 func (s *Simulation) findFailedJobs() {
 	for _, job := range s.plane.controllers.FailedJobs() {
+		if job.PolicyUnknown {
+			s.history.Diagnostics.Add(diag.NotSimulated.New(diag.Workload(job.Workload),
+				"Job %s fails by its %s, unless it has a podFailurePolicy, which this older capture leaves out; make the capture again", job.Workload, job.Field))
+			continue
+		}
 		s.history.Problems = append(s.history.Problems, Problem{ProblemPodsLost, job.Workload, kube.Keys(job.Lost), "the Job fails, by its " + job.Field})
 	}
 }

@@ -133,10 +133,9 @@ func (r *reducer) trim(object any) bool {
 	case *appsv1.DaemonSet:
 		o.Spec.Template = withDigest(o.Spec.Template)
 	case *batchv1.Job:
-		o.Spec.Template = withDigest(o.Spec.Template)
+		trimJob(&o.Spec)
 	case *batchv1.CronJob:
-		job := &o.Spec.JobTemplate.Spec
-		job.Template = withDigest(job.Template)
+		trimJob(&o.Spec.JobTemplate.Spec)
 	case *v1.PodTemplate:
 		o.Template = shareable.Template(&o.Template)
 	case *v1.ConfigMap:
@@ -145,6 +144,14 @@ func (r *reducer) trim(object any) bool {
 		return r.keepServices
 	}
 	return true
+}
+
+func trimJob(job *batchv1.JobSpec) {
+	wasHidden := objects.MayHideFailurePolicy(job)
+	job.Template = withDigest(job.Template)
+	if !wasHidden && objects.MayHideFailurePolicy(job) {
+		job.Template.Annotations[objects.FailurePolicyAnnotation] = "none"
+	}
 }
 
 // isUnused reports whether a ReplicaSet is an earlier revision that is scaled to zero.

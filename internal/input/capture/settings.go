@@ -14,6 +14,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/input/scenario"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 // settingsOf gathers the flags from wherever they came, and fixes the clock, since most timestamps are dropped.
@@ -43,8 +44,15 @@ func settingsOf(built *scenario.Scenario) (any, error) {
 		SchedulerConfig map[string]any `json:"schedulerConfig,omitzero"`
 	}{texts, config}
 	metadata := map[string]any{"name": "default"}
+	annotations := map[string]string{}
 	if len(built.Unrepeatable) > 0 {
-		metadata["annotations"] = map[string]string{objects.DiagnosticsAnnotation: built.Unrepeatable.JSON()}
+		annotations[objects.DiagnosticsAnnotation] = built.Unrepeatable.JSON()
+	}
+	if apiserver.IsServed(built.Store) {
+		annotations[objects.ServedAnnotation] = "true"
+	}
+	if len(annotations) > 0 {
+		metadata["annotations"] = annotations
 	}
 	return map[string]any{"apiVersion": apis.Group + "/" + apis.Version, "kind": "Autoscaler", "metadata": metadata, "spec": spec}, nil
 }

@@ -2,6 +2,7 @@ package objects
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,10 +21,13 @@ const (
 	MergedAnnotation = apis.Group + "/merged"
 	// AppliedFieldsAnnotation stands, in a capture, for kubectl's last-applied annotation.
 	AppliedFieldsAnnotation = apis.Group + "/applied-fields"
+	// LiveEditsAnnotation says that a template was edited on the cluster, in the part that a capture leaves out.
+	// It holds the digest of that part as it was last applied.
+	LiveEditsAnnotation = apis.Group + "/live-edits"
 )
 
 // BookkeepingAnnotations say how an object was applied, and are no part of it.
-var BookkeepingAnnotations = []string{v1.LastAppliedConfigAnnotation, AppliedFieldsAnnotation, AppliedDigestAnnotation, MergedAnnotation}
+var BookkeepingAnnotations = []string{v1.LastAppliedConfigAnnotation, AppliedFieldsAnnotation, AppliedDigestAnnotation, LiveEditsAnnotation, MergedAnnotation}
 
 // Manifest is what kubectl would read of an object that has not been through an API server.
 type Manifest struct {
@@ -35,6 +39,11 @@ type Manifest struct {
 	// Problems are those of a later manifest. They are bad input only if the API server does not refuse the object.
 	Problems manifest.Problems
 }
+
+var blankImage = regexp.MustCompile(`"image"\s*:\s*(null|"")`)
+
+// HasBlankImage tells a chart's unset value from a manifest that is written without images.
+func (m *Manifest) HasBlankImage() bool { return blankImage.Match(m.JSON) }
 
 // isApplied is false for the kinds that describe a cluster or its autoscaler. A later one of those replaces an earlier one.
 func (k *kind) isApplied() bool {
@@ -53,7 +62,7 @@ func (in *inspection) prepareManifest(k *kind, object metav1.Object) {
 	}
 	// Pods that are written by hand can be very many, and most only describe the cluster.
 	pod, isPod := object.(*v1.Pod)
-	if !isPod || len(written.Problems) > 0 || written.IsLater && !IsPartial(&v1.PodTemplateSpec{Spec: pod.Spec}) {
+	if !isPod || len(written.Problems) > 0 || written.IsLater && (!IsPartial(&v1.PodTemplateSpec{Spec: pod.Spec}) || written.HasBlankImage()) {
 		in.entry.Manifest = written
 	}
 }

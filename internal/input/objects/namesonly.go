@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/go-json-experiment/json"
+	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -20,6 +21,8 @@ func (in *inspection) keepName(t manifest.TypeMeta) {
 			Name      string `json:"name"`
 			Namespace string `json:"namespace"`
 			UID       string `json:"uid"`
+			// Annotations may say that a manifest's object is never pruned.
+			Annotations map[string]any `json:"annotations"`
 		} `json:"metadata"`
 	}
 	_ = json.Unmarshal(in.source.JSON, &object, lenient) // Whatever it has is enough.
@@ -30,5 +33,13 @@ func (in *inspection) keepName(t manifest.TypeMeta) {
 		Kind:    t.Kind,
 		At:      in.source.Position,
 		Created: given.UID != "",
+	}
+	if in.nameOnly.Created {
+		return
+	}
+	for key, value := range given.Annotations {
+		if text, isText := value.(string); isText && key != v1.LastAppliedConfigAnnotation { // That one repeats the data.
+			metav1.SetMetaDataAnnotation(in.nameOnly.Object.(*metav1.ObjectMeta), key, text)
+		}
 	}
 }

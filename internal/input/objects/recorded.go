@@ -10,6 +10,9 @@ import (
 // DiagnosticsAnnotation holds, on the Autoscaler of a capture, the JSON of those that a replay cannot find again.
 const DiagnosticsAnnotation = apis.Group + "/diagnostics"
 
+// ServedAnnotation says, on the Autoscaler of a capture, that an API server wrote its source.
+const ServedAnnotation = apis.Group + "/served"
+
 // addRecorded takes over the diagnostics of a capture.
 func (s *Store) addRecorded(autoscaler *Entry) error {
 	annotations := autoscaler.Object.GetAnnotations()

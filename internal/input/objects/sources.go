@@ -54,6 +54,10 @@ func (r *reading) take(source manifest.Source, results []*decoded, splitErr mani
 	origin := originOf(source)
 	afterNodes := r.nodes > 0
 	r.origins[source.Name] = origin
+	if r.paths == nil {
+		r.paths = map[string]string{}
+	}
+	r.paths[source.Name] = origin
 	switch {
 	case source.Folder == "":
 	case isSideFile(source, results, splitErr):

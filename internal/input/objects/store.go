@@ -49,6 +49,8 @@ type Store struct {
 	// Deleted are the objects that the store had, and that the change deletes.
 	Deleted []*Entry
 
+	// paths maps a file to the path that the user gave for it.
+	paths map[string]string
 	// index has the places in Entries, by name.
 	index       map[scope]map[string]int
 	pods, nodes int
@@ -69,6 +71,7 @@ func (s *Store) Clone() *Store {
 	for within, names := range s.index {
 		clone.index[within] = maps.Clone(names)
 	}
+	clone.paths = maps.Clone(s.paths)
 	clone.PassedOver = maps.Clone(s.PassedOver)
 	clone.NamesOnly = slices.Clip(s.NamesOnly)
 	clone.Diagnostics = slices.Clone(s.Diagnostics)
@@ -101,7 +104,7 @@ func (s *Store) With(outcomes map[*Entry]*Entry) *Store {
 	return &changed
 }
 
-// Since lists the entries that were read after the store was cloned from another.
+// Since lists the entries, also those with only a name, that were read after the store was cloned from another.
 func (s *Store) Since(base *Store) []*Entry {
 	var entries []*Entry
 	for i, entry := range s.Entries {
@@ -109,8 +112,11 @@ func (s *Store) Since(base *Store) []*Entry {
 			entries = append(entries, entry)
 		}
 	}
-	return entries
+	return append(entries, s.NamesOnly[len(base.NamesOnly):]...)
 }
+
+// PathOf is the file or the folder that the user gave, in which an entry was found.
+func (s *Store) PathOf(entry *Entry) string { return cmp.Or(s.paths[entry.At.File], entry.At.File) }
 
 // Put adds an entry, or puts it in the place of the one with its name, which it returns.
 func (s *Store) Put(entry *Entry) (replaced *Entry) {

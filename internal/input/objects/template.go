@@ -26,7 +26,9 @@ const (
 	DigestAnnotation = apis.Group + "/template-digest"
 	// SecurityAnnotation stands, on a captured template or Pod, for what Pod Security reads.
 	SecurityAnnotation = apis.Group + "/pod-security"
-	imageDigestPrefix  = "digest-"
+	// FailurePolicyAnnotation says, on a Job's captured template, that the Job has no podFailurePolicy. Earlier builds left that field out.
+	FailurePolicyAnnotation = apis.Group + "/failure-policy"
+	imageDigestPrefix       = "digest-"
 )
 
 // TemplateOf is nil for an object that is not a workload.
@@ -75,6 +77,13 @@ func IsPartial(template *v1.PodTemplateSpec) bool {
 		}
 	}
 	return template.Annotations[DigestAnnotation] == ""
+}
+
+// MayHideFailurePolicy reports whether a Job is captured, could have a podFailurePolicy, and does not show whether it has.
+func MayHideFailurePolicy(job *batchv1.JobSpec) bool {
+	annotations := job.Template.Annotations
+	isShown := job.PodFailurePolicy != nil || annotations[DigestAnnotation] == "" || annotations[FailurePolicyAnnotation] != ""
+	return !isShown && job.Template.Spec.RestartPolicy == v1.RestartPolicyNever
 }
 
 // ServiceAccountOf is empty for a pod that names none.

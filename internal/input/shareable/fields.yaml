@@ -26,6 +26,8 @@ parts:
     scaleupsim/annotation-digests:
     scaleupsim/applied-digest:
     scaleupsim/body-digest:
+    scaleupsim/failure-policy:
+    scaleupsim/live-edits:
     scaleupsim/merged:
     scaleupsim/new:
     scaleupsim/pod-security:
@@ -335,7 +337,7 @@ kinds:
       volumeAttributesClassName:
       volumeMode:
     status: {phase}
-  StorageClass.storage.k8s.io: {<<: *object, allowedTopologies: {matchLabelExpressions: {key, values}}, provisioner, reclaimPolicy, volumeBindingMode}
+  StorageClass.storage.k8s.io: {<<: *object, allowVolumeExpansion, allowedTopologies: {matchLabelExpressions: {key, values}}, provisioner, reclaimPolicy, volumeBindingMode}
   CSIDriver.storage.k8s.io: {<<: *object, spec: {attachRequired, preventPodSchedulingIfMissing, storageCapacity, volumeLifecycleModes}}
   CSINode.storage.k8s.io: {<<: *object, spec: {drivers: {name, allocatable: {count}, nodeID, topologyKeys}}}
   CSIStorageCapacity.storage.k8s.io: {<<: *object, capacity, maximumVolumeSize, nodeTopology: *selector, storageClassName}

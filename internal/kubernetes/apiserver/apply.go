@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/apis"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
@@ -47,8 +48,10 @@ type applier struct {
 	served bool
 	// dumped are the kinds that the dump holds. They are listed on first use.
 	dumped sets.Set[string]
-	// sketches are the files that have a workload without images.
-	sketches sets.Set[string]
+	// captures are the files that are captures of such a dump.
+	captures sets.Set[string]
+	// sketches are the workloads that are written without images.
+	sketches sets.Set[objectInFile]
 	// podErrors is by the start of a manifest's text, which replicas share.
 	podErrors   map[*byte]field.ErrorList
 	diagnostics diag.List
@@ -56,6 +59,11 @@ type applier struct {
 }
 
 type objectKey struct{ group, kind, namespace, name string }
+
+type objectInFile struct {
+	objectKey
+	file string
+}
 
 func keyOf(entry *objects.Entry) objectKey {
 	return objectKey{entry.Group, entry.Kind, entry.Object.GetNamespace(), entry.Object.GetName()}
@@ -88,14 +96,15 @@ func Apply(ctx context.Context, store *objects.Store, withoutOriginal WithoutOri
 
 func newApplier(store *objects.Store, withoutOriginal WithoutOriginal) *applier {
 	a := &applier{
-		given: store, withoutOriginal: withoutOriginal,
+		given: store, withoutOriginal: withoutOriginal, served: IsServed(store), captures: servedCaptures(store),
 		previous: manifestsIn(store.Previous), next: manifestsIn(store.Next),
-		sketches: sets.New[string](), podErrors: map[*byte]field.ErrorList{},
+		sketches: sets.New[objectInFile](), podErrors: map[*byte]field.ErrorList{},
 	}
 	for _, entry := range store.Entries {
-		a.served = a.served || isServed(entry.Deployed())
-		if entry.Manifest != nil && isSketch(entry) {
-			a.sketches.Insert(entry.At.File)
+		for version := entry; version != nil; version = version.Replaced {
+			if version.Manifest != nil && isSketch(version) {
+				a.sketches.Insert(objectInFile{keyOf(version), version.At.File})
+			}
 		}
 	}
 	return a
@@ -258,6 +267,24 @@ func (a *applier) warnOfDroppedReplicas(entry *objects.Entry, running int64) {
 	}
 }
 
+// IsServed reports whether an API server wrote the dump, or the one of which the input is a capture.
+func IsServed(store *objects.Store) bool {
+	hasServedObject := slices.ContainsFunc(store.Entries, func(entry *objects.Entry) bool { return isServed(entry.Deployed()) })
+	return hasServedObject || len(servedCaptures(store)) > 0
+}
+
+func servedCaptures(store *objects.Store) sets.Set[string] {
+	files := sets.New[string]()
+	for _, entry := range objects.Each[*apis.Autoscaler](store) {
+		for version := entry; version != nil; version = version.Replaced {
+			if version.Object.GetAnnotations()[objects.ServedAnnotation] != "" {
+				files.Insert(version.At.File)
+			}
+		}
+	}
+	return files
+}
+
 // isServed reports whether an object is as an API server wrote it, and neither a capture's nor written by hand.
 func isServed(entry *objects.Entry) bool {
 	return entry.Created && (entry.Object.GetResourceVersion() != "" || entry.Object.GetGeneration() > 0)
@@ -265,7 +292,7 @@ func isServed(entry *objects.Entry) bool {
 
 func isSketch(entry *objects.Entry) bool {
 	template := objects.AnyTemplateOf(entry.Object)
-	return template != nil && objects.IsPartial(template)
+	return template != nil && objects.IsPartial(template) && (entry.Manifest == nil || !entry.Manifest.HasBlankImage())
 }
 
 // isDeployed reports whether a cluster is known to have the object as it is written, so that its immutable fields hold.

@@ -27,6 +27,9 @@ func AppliedAnnotations(entry *objects.Entry, captured map[string]any) map[strin
 	if digest := appliedDigest(entry, original); digest != "" {
 		annotations[objects.AppliedDigestAnnotation] = digest
 	}
+	if digest := liveEditsDigest(entry, original); digest != "" {
+		annotations[objects.LiveEditsAnnotation] = digest
+	}
 	return annotations
 }
 
@@ -93,17 +96,23 @@ func appliedDigest(live *objects.Entry, original []byte) string {
 	if hasDigest(template) {
 		return live.Object.GetAnnotations()[objects.AppliedDigestAnnotation]
 	}
-	last := *live
-	last.Manifest = &objects.Manifest{JSON: original, APIVersion: live.APIVersion()}
-	alone, err := last.Rewritten(textOf(appliedFields(original, &last)))
+	last, alone, err := lastAppliedTo(live, original)
 	if err != nil {
 		return ""
 	}
-	again, err := mergeThreeWay(original, &last, live)
+	again, err := mergeThreeWay(original, last, live)
 	if err != nil || !objects.SameTemplate(template, objects.AnyTemplateOf(again.Object)) {
 		return ""
 	}
 	return objects.TemplateDigest(objects.AnyTemplateOf(alone.Object))
+}
+
+// lastAppliedTo returns the live object with the original for its manifest, and the object that the original alone would make.
+func lastAppliedTo(live *objects.Entry, original []byte) (last, alone *objects.Entry, err error) {
+	last = new(*live)
+	last.Manifest = &objects.Manifest{JSON: original, APIVersion: live.APIVersion()}
+	alone, err = last.Rewritten(textOf(appliedFields(original, last)))
+	return last, alone, err
 }
 
 // keepDigest says that a merged template is the captured one in the fields that the capture left out, if the manifest is the one last applied.

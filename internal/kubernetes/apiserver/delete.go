@@ -12,6 +12,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -105,7 +106,8 @@ func isStillWritten(previous *objects.Entry, store *objects.Store) bool {
 			return false
 		}
 	}
-	return entry != nil
+	isRestated := func(named *objects.Entry) bool { return !named.Created && keyOf(named) == keyOf(previous) }
+	return entry != nil || slices.ContainsFunc(store.NamesOnly, isRestated)
 }
 
 func isNeverPruned(entry *objects.Entry) bool {
@@ -211,6 +213,9 @@ func (d *deletion) checkAftermath(entry *objects.Entry) {
 	if strings.HasPrefix(entry.Kind, "Machine") && entry.Raw() != nil {
 		doubt("its nodes go too")
 	}
+	if instance := d.instanceOf(entry); instance != nil {
+		doubt(instance.String() + " goes too")
+	}
 	owner := metav1.GetControllerOfNoCopy(entry.Object)
 	if owner == nil {
 		return
@@ -219,4 +224,20 @@ func (d *deletion) checkAftermath(entry *objects.Entry) {
 	if !d.gone.Has(key) && (!remakers.Has(key.kind) || find(d.store, key) == nil) {
 		doubt("its " + owner.Kind + " makes it again")
 	}
+}
+
+// instanceOf is, for a CustomResourceDefinition, an object of its kind that is not deleted itself. Otherwise it is nil.
+func (d *deletion) instanceOf(definition *objects.Entry) *objects.Entry {
+	if definition.Kind != "CustomResourceDefinition" || definition.Raw() == nil {
+		return nil
+	}
+	written := fieldsIn(definition.Raw().JSON)
+	group, _, _ := unstructured.NestedString(written, "spec", "group")
+	kind, _, _ := unstructured.NestedString(written, "spec", "names", "kind")
+	for _, entry := range d.store.Entries {
+		if entry.Group == group && entry.Kind == kind && !d.gone.Has(keyOf(entry)) {
+			return entry
+		}
+	}
+	return nil
 }

@@ -23,7 +23,11 @@ var errNoMerge = errors.New("kubectl cannot merge it with the live object")
 
 // merge is the object that kubectl apply would send on. previous is the manifest of --before, or nil.
 func (a *applier) merge(entry, live, previous *objects.Entry) *objects.Entry {
+	if previous != entry { // The earlier side of a diff is what runs.
+		a.doubtLiveEdits(entry, live)
+	}
 	if !a.canMerge(entry, live) {
+		a.doubtUnmerged(entry, live, previous)
 		return over(entry, live)
 	}
 	original := live.LastApplied()

@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -35,6 +36,13 @@ func (d *deletion) checkNeeds(entry *objects.Entry) {
 	report(diag.DeletionNotSimulated, d.indirectNeeds(entry.Object))
 	spec, makesPods := specOf(entry)
 	namespace := entry.Object.GetNamespace()
+	templates := customTemplates(d.store, entry)
+	for _, set := range slices.Sorted(maps.Keys(templates)) {
+		report(diag.DeletionNotSimulated, configsOf(&templates[set].Spec, namespace))
+	}
+	if spec != nil && !d.hasTemplateAbove(entry) { // Something outside the input may make these again.
+		report(diag.DeletionNotSimulated, configsOf(spec, namespace))
+	}
 	switch {
 	case spec == nil || d.hasTemplateAbove(entry):
 	case makesPods:

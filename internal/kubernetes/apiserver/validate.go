@@ -51,6 +51,7 @@ func (a *applier) validate(ctx context.Context, entry, live *objects.Entry) fiel
 		errs = without(registryErrors(ctx, object, nil), func() field.ErrorList { return registryErrors(ctx, old, nil) })
 		errs = append(errs, errorsOfTheStep(ctx, entry, live)...)
 	}
+	errs = append(errs, a.resizeErrors(entry, live)...)
 	return slices.DeleteFunc(errs, func(err *field.Error) bool { return a.isExcused(err, entry, live) })
 }
 
@@ -164,9 +165,11 @@ func without(errs field.ErrorList, regardless func() field.ErrorList) field.Erro
 var behindFeatureGate = regexp.MustCompile(`tolerations\[\d+\]\.operator: [^:]*: "(Lt|Gt)"|^spec\.updateStrategy\S*: .*"Recreate"|^spec\.minReplicas: [^:]*: 0:`)
 
 func (a *applier) isExcused(err *field.Error, entry, live *objects.Entry) bool {
-	handWritten := !a.served || a.sketches.Has(entry.At.File)
+	handWritten := !a.served || a.captures.Has(entry.At.File) || a.sketches.Has(objectInFile{keyOf(entry), entry.At.File})
 	switch {
 	case strings.HasSuffix(err.Field, ".privileged") && err.Type == field.ErrorTypeForbidden: // Every cluster runs with --allow-privileged.
+		return true
+	case mayBeMendedByLiveEdits(err, live):
 		return true
 	case behindFeatureGate.MatchString(err.Error()):
 		if !handWritten {

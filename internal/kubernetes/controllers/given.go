@@ -47,7 +47,7 @@ func (l *loader) readCluster(cronJobs bool) {
 	for _, entry := range store.InHookOrder() {
 		position := len(maker.made.Pods)
 		if entry.IsEarlyHook() {
-			l.earlyHooks = append(l.earlyHooks, keyOf(entry))
+			l.earlyHooks = append(l.earlyHooks, entry)
 		}
 		switch object := entry.Object.(type) {
 		case *v1.Pod:

@@ -6,6 +6,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
@@ -56,7 +57,7 @@ func (m *Manager) finish(p *podState) {
 	m.behindHooks = nil
 }
 
-// waitsForHook holds back a change that deletes pods, since an early hook of its namespace has to run without that room.
+// waitsForHook holds back a change that deletes pods, since an early hook of its namespace or its path has to run without that room.
 // A change that only adds pods goes ahead, so that a single loop shows them.
 func (m *Manager) waitsForHook(c *controller) bool {
 	if len(m.workloads.earlyHooks) == 0 || c.origin == nil || !c.origin.IsManifest() || c.origin.IsHook() {
@@ -66,7 +67,11 @@ func (m *Manager) waitsForHook(c *controller) bool {
 		return false
 	}
 
-	waits := slices.ContainsFunc(m.workloads.earlyHooks, func(hook objectKey) bool { return hook.namespace == c.namespace && m.hasYetToRun(hook) })
+	store := m.workloads.store
+	waits := slices.ContainsFunc(m.workloads.earlyHooks, func(hook *objects.Entry) bool {
+		sameRelease := hook.Object.GetNamespace() == c.namespace || store.PathOf(hook) == store.PathOf(c.origin)
+		return sameRelease && m.hasYetToRun(keyOf(hook))
+	})
 	if waits {
 		m.behindHooks = append(m.behindHooks, c)
 	}

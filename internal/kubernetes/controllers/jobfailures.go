@@ -7,6 +7,8 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
 
 // FailedJob can no longer complete, because of the pods that it has lost in this run.
@@ -16,6 +18,8 @@ type FailedJob struct {
 	Lost     []*v1.Pod
 	// Field is the one that does not allow the loss.
 	Field string
+	// PolicyUnknown means that the Job may have a podFailurePolicy which the input does not show.
+	PolicyUnknown bool
 }
 
 // jobRun is what has happened to a Job's pods since the start.
@@ -44,7 +48,9 @@ func (m *Manager) FailedJobs() []FailedJob {
 	var list []FailedJob
 	for _, c := range m.controllers {
 		if c.job.failedBy != "" {
-			list = append(list, FailedJob{c.String(), c.job.lost, c.job.failedBy})
+			job := c.object().(*batchv1.Job)
+			unknown := objects.MayHideFailurePolicy(&job.Spec)
+			list = append(list, FailedJob{c.String(), c.job.lost, c.job.failedBy, unknown})
 		}
 	}
 	return list
