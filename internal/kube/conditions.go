@@ -41,21 +41,21 @@ func ScheduledAt(pod *v1.Pod) time.Time {
 	return time.Time{}
 }
 
-// ReplicaFailure is what a Deployment or a ReplicaSet says of the pods that it could not create.
-func ReplicaFailure(object any) (reason string, failed bool) {
+// ReplicaFailure is what a Deployment or a ReplicaSet says of the pods that it could not create. The message may quote a secret.
+func ReplicaFailure(object any) (reason, message string, failed bool) {
 	switch o := object.(type) {
 	case *appsv1.Deployment:
 		for _, c := range o.Status.Conditions {
 			if c.Type == appsv1.DeploymentReplicaFailure && c.Status == v1.ConditionTrue {
-				return c.Reason, true
+				return c.Reason, c.Message, true
 			}
 		}
 	case *appsv1.ReplicaSet:
 		for _, c := range o.Status.Conditions {
 			if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == v1.ConditionTrue && (o.Spec.Replicas == nil || *o.Spec.Replicas > 0) {
-				return c.Reason, true
+				return c.Reason, c.Message, true
 			}
 		}
 	}
-	return "", false
+	return "", "", false
 }
