@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"context"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
 
@@ -85,7 +86,14 @@ func (s *Simulation) findUnstartedPods(context.Context) error {
 			h.Problems = append(h.Problems, Problem{ProblemCannotStart, withheld.Workload, withheld.Pods, "OrderedReady waits for " + name + ", and " + why})
 			continue
 		}
-		h.Diagnostics.Add(diag.PodsMayNotStart.New(diag.Workload(withheld.Workload), "%s makes %s only once %s is ready, and the dump does not show why that is not",
+		subject := diag.Workload(withheld.Workload)
+		saysSo := func(d diag.Diagnostic) bool {
+			return d.Kind == diag.PodsMayNotStart && slices.Contains(d.Subjects, subject)
+		}
+		if slices.ContainsFunc(h.Source().Diagnostics, saysSo) {
+			continue
+		}
+		h.Diagnostics.Add(diag.PodsMayNotStart.New(subject, "%s makes %s only once %s is ready, and the dump does not show why that is not",
 			withheld.Workload, words.Some(withheld.Pods, 3), name))
 	}
 	return nil

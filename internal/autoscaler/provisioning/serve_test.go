@@ -9,6 +9,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/fixtures"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
+	"github.com/scaleupsim/scaleupsim/internal/mirror"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 	"github.com/scaleupsim/scaleupsim/orchestrator"
 )
@@ -35,5 +36,5 @@ func TestTheLibraryServesRequestsAsTheCommandDoes(t *testing.T) {
 	result, err := orchestrator.Simulate(t.Context(), scenario.Input, scenario.Options)
 	require.NoError(t, err)
 	assert.Equal(t, []orchestrator.ScaleUp{{NodeGroup: "g", NewSize: 1, MaxSize: 9}}, result.ScaleUps)
-	assert.Equal(t, in.Run(t, documents...).Result, result)
+	assert.Equal(t, mirror.As[*orchestrator.Result](in.Run(t, documents...).Result), result)
 }

@@ -122,7 +122,8 @@ func patch(original, modified, current fields, schema strategicpatch.LookupPatch
 // decodeOver makes an entry of merged fields, with the identity and the status that an update leaves alone.
 func decodeOver(merged fields, entry, live *objects.Entry) (*objects.Entry, error) {
 	status := fieldsIn(entry.Manifest.JSON)["status"]
-	if live.Raw() == nil && (status == nil || live.Deployed().Created) {
+	written, _ := status.(fields)
+	if live.Raw() == nil && (len(written) == 0 || live.Deployed().Created) {
 		status = liveFields(live)["status"]
 	}
 	merged["status"] = status

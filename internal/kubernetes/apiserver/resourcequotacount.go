@@ -24,10 +24,11 @@ type Child struct {
 }
 
 // CheckObjectCounts reports each workload that a manifest or a controller adds to a dump past a quota such as count/jobs.batch.
-func (a *Admitter) CheckObjectCounts(children []Child) {
+// It returns the manifests that are refused.
+func (a *Admitter) CheckObjectCounts(children []Child) (refused []*objects.Entry) {
 	quotas := a.workloadQuotas()
 	if len(quotas) == 0 {
-		return
+		return nil
 	}
 
 	var added []*objects.Entry
@@ -43,6 +44,7 @@ func (a *Admitter) CheckObjectCounts(children []Child) {
 	for _, entry := range added {
 		if denial := quotas[entry.Object.GetNamespace()].Take(countedAs(entry)); denial.Refuses() {
 			a.diagnostics.Add(entry.Diagnose(diag.ChangeRefused, "", "is refused by the admission plugin %s: %s", denial.Plugin, denial.Message))
+			refused = append(refused, entry)
 		}
 	}
 	for _, child := range children {
@@ -50,6 +52,7 @@ func (a *Admitter) CheckObjectCounts(children []Child) {
 			a.diagnostics.Add(child.Parent.Diagnose(diag.OverQuota, "", "cannot create its %s: %s", child.Kind.Kind, denial.Message))
 		}
 	}
+	return refused
 }
 
 // workloadQuotas are by namespace. For a kind that the dump does not hold, the use is what their statuses say.

@@ -127,7 +127,7 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics 
 	l.findDormant()
 	l.warnOfUnsimulated()
 	l.doubtAdmissions()
-	l.admitter.CheckObjectCounts(l.newChildren())
+	l.dropRefused(l.admitter.CheckObjectCounts(l.newChildren()))
 	l.admitter.CheckEarlyHooks()
 	l.checkNewBarePods()
 	l.bufferOptions = whatIf.Buffers
@@ -135,6 +135,11 @@ func Load(ctx context.Context, store *objects.Store, whatIf WhatIf, diagnostics 
 		l.readBuffers()
 	}
 	return l.Workloads, l.cluster, l.problems.Err()
+}
+
+// dropRefused keeps the workloads that never come to exist from making pods.
+func (l *loader) dropRefused(refused []*objects.Entry) {
+	l.list = slices.DeleteFunc(l.list, func(w *workload) bool { return slices.Contains(refused, w.origin) && l.running[w].active == 0 })
 }
 
 // ForDaemonSets is for a caller that has no store. The sets are taken to run on the existing nodes already.
