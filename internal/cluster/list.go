@@ -81,6 +81,9 @@ func (l *List[T]) Get(name types.NamespacedName) (found T) {
 	return found
 }
 
+// At is nil if the object at that position was removed.
+func (l *List[T]) At(position int) T { return l.objects[position] }
+
 // Named is Get for a kind that has no namespace.
 func (l *List[T]) Named(name string) T { return l.Get(types.NamespacedName{Name: name}) }
 

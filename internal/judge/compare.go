@@ -39,7 +39,7 @@ func Compare(ctx context.Context, r *Record, folder string) []*Difference {
 	return differences
 }
 
-// compareOverSeeds is nil if any seed agrees, and else the difference of the default seed.
+// compareOverSeeds is nil if any seed agrees, and else the difference of the default seed. No other seed excuses a wrong pass.
 func compareOverSeeds(ctx context.Context, r *Record, f form, folder string) *Difference {
 	var first *Difference
 	for seed := range seedsTried {
@@ -48,8 +48,8 @@ func compareOverSeeds(ctx context.Context, r *Record, f form, folder string) *Di
 			return &Difference{record: r, form: f, Details: []string{"no result: " + err.Error()}}
 		}
 		d := compare(r, ours, f)
-		if d == nil {
-			return nil
+		if d == nil || d.WrongPass {
+			return d
 		}
 		if first == nil {
 			first = d

@@ -88,5 +88,7 @@ func TestEveryCaseChangesSomething(t *testing.T) {
 }
 
 func TestASeedGivesOneCase(t *testing.T) {
-	assert.Equal(t, generated(0, defaultChanges), generated(0, defaultChanges))
+	first := generated(0, defaultChanges)
+	second := generated(0, defaultChanges)
+	assert.Equal(t, first, second)
 }

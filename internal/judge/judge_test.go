@@ -42,6 +42,7 @@ func TestReplay(t *testing.T) {
 
 // judge prints every difference, and one of them as a case, since that is long.
 func judge(t *testing.T, records []*Record) {
+	require.NotEmpty(t, records)
 	folder := t.TempDir()
 	found := make([][]*Difference, len(records))
 	workqueue.ParallelizeUntil(t.Context(), runtime.GOMAXPROCS(0), len(records), func(i int) {

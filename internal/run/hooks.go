@@ -21,11 +21,9 @@ func (p *Prepared) doubtEarlyHooks(ctx context.Context) error {
 		return err
 	}
 	for _, hook := range store.Entries {
-		fails := func(reason verdict.Reason) bool {
-			return reason.State == verdict.Fail && slices.Contains(reason.Subjects, hook.Subject())
-		}
+		fails := func(reason verdict.Reason) bool { return slices.Contains(reason.Subjects, hook.Subject()) }
 		if hook.IsEarlyHook() && slices.ContainsFunc(reasons, fails) {
-			p.Diagnostics.Add(diag.DeletionNotSimulated.New(hook.Subject(), "%s is a pre-hook, so it runs before anything is deleted, and until then it cannot", hook))
+			p.Diagnostics.Add(diag.DeletionNotSimulated.New(hook.Subject(), "%s is a pre-hook, so it runs before anything is deleted, and until then it may not", hook))
 		}
 	}
 	return nil

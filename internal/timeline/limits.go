@@ -36,17 +36,19 @@ const (
 type usage struct {
 	arrivedNodes, arrivedPods int
 	loops                     int
-	steps, allowedSteps       int64
+	steps                     int64
+	// allowedSteps is zero until the run has taken more than any input is allowed.
+	allowedSteps int64
 }
 
-func newUsage(input *decision.Input, runs int) usage {
+func allowedStepsFor(input *decision.Input, runs int) int64 {
 	given := int64(len(input.Cluster.Nodes)) * nodeSteps
 	for _, pod := range input.Cluster.Pods {
 		if pod.Spec.NodeName != "" {
 			given++
 		}
 	}
-	return usage{allowedSteps: (allowedSteps + given*freeLoops) * wholeRuns / int64(max(runs, wholeRuns))}
+	return (allowedSteps + given*freeLoops) * wholeRuns / int64(max(runs, wholeRuns))
 }
 
 // chargeArrivals counts the nodes that are due, and their pods, before any is made.
@@ -99,6 +101,12 @@ func (s *Simulation) chargeLoop(record *decision.Record, now time.Duration) erro
 	steps := loopSteps + len(record.Groups) + len(record.Nodes)*nodeSteps + record.Cluster.Pods.Len() + len(record.Pending.Queue)
 	s.used.steps += int64(steps + s.tick.PodsBound*changeSteps)
 	s.used.loops++
+	if s.used.steps <= allowedStepsFor(&decision.Input{}, s.options.Runs) {
+		return nil
+	}
+	if s.used.allowedSteps == 0 {
+		s.used.allowedSteps = allowedStepsFor(&s.history.Input, s.options.Runs)
+	}
 	if s.used.steps <= s.used.allowedSteps {
 		return nil
 	}

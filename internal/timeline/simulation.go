@@ -51,7 +51,7 @@ type Simulation struct {
 func Start(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*Simulation, error) {
 	s := &Simulation{
 		history: &History{Input: input, Workloads: workloads, Answers: workloads.answers, Totals: Totals{Seed: options.Seed}, schedulers: &sync.Map{}},
-		options: &options, loopState: decision.FirstState(options.Seed), start: input.Now, used: newUsage(&input, options.Runs),
+		options: &options, loopState: decision.FirstState(options.Seed), start: input.Now,
 	}
 	s.plan = planFor(&options, workloads.source.Disruptions)
 	if err := s.readInput(ctx); err != nil {

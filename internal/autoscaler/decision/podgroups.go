@@ -53,10 +53,14 @@ func (v *View) groupPending(queued []*waitingPod) {
 		}
 	}
 
-	var unnumbered []*v1.Pod
-	for i, p := range queued {
-		if p.group == 0 {
-			unnumbered = append(slices.Grow(unnumbered, len(queued)-i), p.pod)
+	own := v.pending.Queue[len(v.pending.Queue)-len(queued):]
+	unnumbered := own
+	if slices.ContainsFunc(queued, func(p *waitingPod) bool { return p.group != 0 }) {
+		unnumbered = nil
+		for _, p := range queued {
+			if p.group == 0 {
+				unnumbered = append(unnumbered, p.pod)
+			}
 		}
 	}
 	key := v.options.Scheduler.GroupKey(grouping.Among(sync.OnceValue(v.selectedLabels)))
@@ -73,8 +77,7 @@ func (v *View) groupPending(queued []*waitingPod) {
 		}
 		numbers[i] = p.group
 	}
-	queue := v.pending.Queue
-	for _, pods := range g.numbering.Split(queue[len(queue)-len(queued):], numbers) {
+	for _, pods := range g.numbering.Split(own, numbers) {
 		v.pending.Groups = append(v.pending.Groups, &equivalence.PodGroup{Pods: pods})
 	}
 }

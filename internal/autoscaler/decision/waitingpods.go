@@ -118,7 +118,9 @@ func IsExpendable(pod *v1.Pod, cutoff int) bool {
 func (a *Autoscaler) podChanged(change cluster.Change) {
 	before, after := cluster.Of[*v1.Pod](change)
 	a.waiting.groups.podChanged(before, after)
-	a.setPod(after, change.Position)
+	if after == a.cluster.Pods.At(change.Position) { // Otherwise a later change replaces it.
+		a.setPod(after, change.Position)
+	}
 	for _, pod := range []*v1.Pod{before, after} {
 		if pod != nil && isCopiedWithNode(pod) {
 			a.rereadNode(kube.NodeOf(pod))

@@ -120,7 +120,9 @@ func RunsAutoscaler(entry *objects.Entry) bool {
 	if !is || isStopped(entry) {
 		return false
 	}
-	return strings.HasSuffix(deployment.Name, "cluster-autoscaler") || slices.ContainsFunc(deployment.Spec.Template.Spec.Containers, func(container v1.Container) bool {
+	template := &deployment.Spec.Template
+	hidden := template.Annotations[objects.DigestAnnotation] != "" || objects.IsPartial(template)
+	return hidden && strings.HasSuffix(deployment.Name, "cluster-autoscaler") || slices.ContainsFunc(deployment.Spec.Template.Spec.Containers, func(container v1.Container) bool {
 		_, found := commandLine(&container, deployment.Namespace)
 		return found
 	})

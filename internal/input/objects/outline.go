@@ -122,12 +122,13 @@ func (o *outline) read(text []byte) bool {
 		case '"':
 			start := i
 			i = closingQuote(text, start)
-			if isName(text[i+1:]) {
+			switch {
+			case isName(text[i+1:]):
 				name = text[start+1 : i]
 				here = open[len(open)-1].member(name)
-			} else if here.role == conditionType { // It stays in the outline too.
+			case here.role == conditionType: // It stays in the outline too.
 				o.conditions = append(o.conditions, text[start+1:i])
-			} else if here.role != 0 {
+			case here.role != 0:
 				if !o.take(here.role, name, text[start:i+1], served) {
 					return false
 				}

@@ -88,7 +88,7 @@ func TestOnlyListedFieldsLeave(t *testing.T) {
 	for _, command := range []string{"capture -o json", "-o json"} {
 		printed, _ := simulate(t, append(strings.Fields(command), "-f", refused)...)
 		assert.Empty(t, p.leaks(printed), command)
-		assert.True(t, strings.Contains(printed, "the API server refuses it"), "%s: %.3000s", command, printed)
+		assert.Contains(t, printed, "the API server refuses it", command)
 	}
 	// The change scales the Deployments, and rolls them, since their templates get other markers.
 	var changed []any

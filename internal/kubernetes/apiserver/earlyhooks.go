@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"slices"
+	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -18,6 +19,8 @@ var referencesTo = map[string]func(spec *v1.PodSpec, name string) bool{
 	},
 	"PriorityClass":         func(spec *v1.PodSpec, name string) bool { return spec.PriorityClassName == name },
 	"RuntimeClass":          func(spec *v1.PodSpec, name string) bool { return ptr.Equal(spec.RuntimeClassName, &name) },
+	"ConfigMap":             needsConfig("ConfigMap"),
+	"Secret":                needsConfig("Secret"),
 	"PersistentVolumeClaim": kube.MountsClaim,
 	"StorageClass": func(spec *v1.PodSpec, name string) bool {
 		return slices.ContainsFunc(spec.Volumes, func(v v1.Volume) bool {
@@ -32,6 +35,12 @@ var referencesTo = map[string]func(spec *v1.PodSpec, name string) bool{
 	},
 }
 
+func needsConfig(kind string) func(*v1.PodSpec, string) bool {
+	return func(spec *v1.PodSpec, name string) bool {
+		return slices.Contains(configsOf(spec, ""), objectKey{kind: kind, name: name})
+	}
+}
+
 // ruleKinds decide whether any pod of a namespace is admitted.
 var ruleKinds = []string{"Namespace", "LimitRange", "ResourceQuota"}
 
@@ -39,7 +48,7 @@ var ruleKinds = []string{"Namespace", "LimitRange", "ResourceQuota"}
 func (a *Admitter) CheckEarlyHooks() {
 	var hooks []*objects.Entry
 	for _, entry := range a.store.Entries {
-		if entry.IsEarlyHook() && (entry.RunsAgain || entry.Written != nil) {
+		if entry.IsEarlyHook() && (entry.RunsAgain || entry.Written != nil) && !a.runsAfterInstall(entry) {
 			hooks = append(hooks, entry)
 		}
 	}
@@ -49,7 +58,7 @@ func (a *Admitter) CheckEarlyHooks() {
 
 	var later []*objects.Entry
 	earlierRules := map[*objects.Entry]*objects.Entry{}
-	for _, entry := range a.store.Entries {
+	for _, entry := range slices.Concat(a.store.Entries, a.store.NamesOnly) {
 		isRule := slices.Contains(ruleKinds, entry.Kind)
 		switch deployed := entry.Deployed(); {
 		case !entry.FollowsEarlyHooks():
@@ -70,6 +79,17 @@ func (a *Admitter) CheckEarlyHooks() {
 	}
 }
 
+// runsAfterInstall is for a hook that comes first only in an upgrade, where nothing shows that the release is installed.
+func (a *Admitter) runsAfterInstall(hook *objects.Entry) bool {
+	events := hook.Object.GetAnnotations()[objects.HelmHookAnnotation]
+	if !strings.Contains(events, "post-install") || strings.Contains(events, "pre-install") || len(a.store.Previous) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(a.store.Entries, func(entry *objects.Entry) bool {
+		return entry.IsManifest() && entry.Deployed().Created && entry.Object.GetNamespace() == hook.Object.GetNamespace()
+	})
+}
+
 func templateOfHook(hook *objects.Entry) *v1.PodTemplateSpec {
 	if hook.Written != nil {
 		return hook.Written
@@ -83,7 +103,7 @@ func (a *Admitter) checkReferences(hook *objects.Entry, later []*objects.Entry) 
 		inReach := entry.Object.GetNamespace() == "" || entry.Object.GetNamespace() == namespace
 		switch {
 		case !inReach || !referencesTo[entry.Kind](&templateOfHook(hook).Spec, entry.Object.GetName()):
-		case a.plugins().described.Has(entry.Kind):
+		case a.plugins().described.Has(entry.Kind) && entry.Kind != "ConfigMap" && entry.Kind != "Secret": // A dump has only some of those.
 			a.diagnostics.Add(hook.Diagnose(diag.NotCreated, "", "is a pre-hook, and needs %s, which is applied only after it", entry).On(entry.String()))
 		case !a.seemsInstalled(entry):
 			a.diagnostics.Add(hook.Diagnose(diag.AdmissionUnknown, "",
@@ -94,7 +114,9 @@ func (a *Admitter) checkReferences(hook *objects.Entry, later []*objects.Entry) 
 
 // seemsInstalled is for a kind that the dump lacks. The earlier side of a diff has the object, or something in the dump uses it.
 func (a *Admitter) seemsInstalled(object *objects.Entry) bool {
-	if slices.ContainsFunc(a.store.Previous, func(entry *objects.Entry) bool { return keyOf(entry) == keyOf(object) }) {
+	isSame := func(entry *objects.Entry) bool { return keyOf(entry) == keyOf(object) }
+	isDumped := func(entry *objects.Entry) bool { return entry.Created && isSame(entry) }
+	if slices.ContainsFunc(a.store.Previous, isSame) || slices.ContainsFunc(a.store.NamesOnly, isDumped) {
 		return true
 	}
 	namespace := object.Object.GetNamespace()

@@ -21,6 +21,6 @@ func (a *applier) refusesAsTerminating(entry *objects.Entry) bool {
 	if namespace.DeletionTimestamp == nil && namespace.Status.Phase != v1.NamespaceTerminating {
 		return false
 	}
-	a.diagnostics.Add(entry.Diagnose(diag.ChangeRefused, "", "the API server refuses it: namespace %s is being terminated", namespace.Name))
+	a.diagnostics.Add(entry.Diagnose(diag.ChangeRefused, "", "the API server refuses it: namespace %s is being terminated", namespace.Name).On(topicOf(entry)))
 	return true
 }

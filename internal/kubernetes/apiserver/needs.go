@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -40,7 +41,7 @@ func (d *deletion) checkNeeds(entry *objects.Entry) {
 	for _, set := range slices.Sorted(maps.Keys(templates)) {
 		report(diag.DeletionNotSimulated, configsOf(&templates[set].Spec, namespace))
 	}
-	if spec != nil && !d.hasTemplateAbove(entry) { // Something outside the input may make these again.
+	if spec != nil && !d.hasTemplateAbove(entry) && !d.hasCustomTemplateAbove(entry) { // Something outside the input may make these again.
 		report(diag.DeletionNotSimulated, configsOf(spec, namespace))
 	}
 	switch {
@@ -65,6 +66,17 @@ func specOf(entry *objects.Entry) (spec *v1.PodSpec, makesPods bool) {
 		return nil, false
 	}
 	return &template.Spec, ptr.Deref(objects.ReplicasOf(entry.Object), 1) > 0
+}
+
+// hasCustomTemplateAbove is for a ReplicaSet or a pod of a kind such as a Rollout.
+func (d *deletion) hasCustomTemplateAbove(entry *objects.Entry) bool {
+	owner := metav1.GetControllerOfNoCopy(entry.Object)
+	if owner == nil {
+		return false
+	}
+	group, _, _ := strings.Cut(owner.APIVersion, "/")
+	above := d.store.Find(group, owner.Kind, entry.Object.GetNamespace(), owner.Name)
+	return above != nil && len(customTemplates(d.store, above)) > 0
 }
 
 // hasTemplateAbove reports whether the object's controller is in the input. Its template then says what later pods need.

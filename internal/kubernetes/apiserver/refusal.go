@@ -34,8 +34,13 @@ func refusal(entry *objects.Entry, errs field.ErrorList) diag.Diagnostic {
 		causes = append(causes[:mostCauses], fmt.Sprintf("and %d more", more))
 	}
 	d := entry.Diagnose(diag.ChangeRefused, "", "the API server refuses it: %s", strings.Join(causes, "; "))
-	sum := sha256.Sum256(textOf(object))
-	return d.On(fmt.Sprintf("%x", sum[:5]))
+	return d.On(topicOf(entry))
+}
+
+// topicOf lets a diff tell the refusal of a changed manifest from that of the earlier one.
+func topicOf(entry *objects.Entry) string {
+	sum := sha256.Sum256(textOf(liveFields(entry)))
+	return fmt.Sprintf("%x", sum[:5])
 }
 
 var (

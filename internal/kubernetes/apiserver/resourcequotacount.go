@@ -41,9 +41,14 @@ func (a *Admitter) CheckObjectCounts(children []Child) (refused []*objects.Entry
 			added = append(added, entry)
 		}
 	}
+	for _, entry := range a.store.Deleted { // Tools prune only after they have created.
+		if isCountedWorkload(entry) && entry.Deployed().Created {
+			quotas[entry.Object.GetNamespace()].Charge(countedAs(entry))
+		}
+	}
 	for _, entry := range added {
 		if denial := quotas[entry.Object.GetNamespace()].Take(countedAs(entry)); denial.Refuses() {
-			a.diagnostics.Add(entry.Diagnose(diag.ChangeRefused, "", "is refused by the admission plugin %s: %s", denial.Plugin, denial.Message))
+			a.diagnostics.Add(entry.Diagnose(diag.ChangeRefused, "", "is refused by the admission plugin %s: %s", denial.Plugin, denial.Message).On(topicOf(entry)))
 			refused = append(refused, entry)
 		}
 	}

@@ -23,6 +23,12 @@ func doubtOtherCounts(store *objects.Store) (doubts diag.List) {
 			counted.Insert(keyOf(entry))
 		}
 	}
+	described := store.DescribedKinds()
+	for _, entry := range store.Previous {
+		if !described.Has(entry.Kind) && entry.Kind != "Service" { // A Service may count anew, by its type.
+			counted.Insert(keyOf(entry))
+		}
+	}
 	for _, entry := range slices.Concat(store.Entries, store.NamesOnly) {
 		own := quotas[entry.Object.GetNamespace()]
 		isSimulated := isCountedWorkload(entry) || entry.Kind == "Pod" || entry.Kind == "PersistentVolumeClaim"

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -49,8 +50,11 @@ func (l *loader) sizeCustoms() {
 		l.countPods()
 	}
 	for _, set := range rolling {
-		for _, pod := range l.running[set.workload].newest {
-			set.oldPod = pod
+		// The oldest revision is the stable one, and its pods go last.
+		pods := slices.Clone(l.running[set.workload].newest)
+		slices.SortStableFunc(pods, func(a, b *v1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+		for _, pod := range pods {
+			set.oldPod = cmp.Or(set.oldPod, pod)
 			set.oldRevisions = append(set.oldRevisions, revisionOf(pod))
 		}
 		if set.oldPod != nil {

@@ -13,11 +13,12 @@ func (m *Manager) follow() {
 	for _, change := range m.cluster.ChangesSince(m.seen) {
 		switch object := change.Object().(type) {
 		case *v1.Pod:
-			if change.After == nil {
+			switch {
+			case change.After == nil:
 				m.podRemoved(object)
-			} else if object.DeletionTimestamp != nil {
+			case object.DeletionTimestamp != nil:
 				m.podTerminating(object)
-			} else if object.Spec.NodeName != "" {
+			case object.Spec.NodeName != "":
 				m.podBound(object)
 			}
 		case *v1.Node:
