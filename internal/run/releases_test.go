@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/scaleupsim/scaleupsim/internal/input/capture"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 )

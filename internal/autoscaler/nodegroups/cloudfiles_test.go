@@ -10,7 +10,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
-	"github.com/scaleupsim/scaleupsim/internal/input/capture"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"

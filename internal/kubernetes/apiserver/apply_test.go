@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
-	"github.com/scaleupsim/scaleupsim/internal/input/capture"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/scaleupsim/scaleupsim/internal/input/capture"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/run"

@@ -10,19 +10,19 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/scaleupsim/scaleupsim/internal/input/capture"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 )
 
 // sourceOf says what each stored capture was made from.
 var sourceOf = map[string]string{
 	"capacity":          "testdata/capacity.yaml",
-	"clusterapi":        "../../autoscaler/nodegroups/testdata/clusterapi.yaml",
-	"dra-devices":       "../../../fixtures/conformance/dra-devices.yaml",
-	"gke":               "../../autoscaler/nodegroups/testdata/gke.yaml",
-	"kueue-gpu":         "../../../fixtures/examples/kueue-gpu.yaml",
+	"clusterapi":        "../autoscaler/nodegroups/testdata/clusterapi.yaml",
+	"dra-devices":       "../../fixtures/conformance/dra-devices.yaml",
+	"gke":               "../autoscaler/nodegroups/testdata/gke.yaml",
+	"kueue-gpu":         "../../fixtures/examples/kueue-gpu.yaml",
 	"rollout":           "testdata/rollout.yaml",
-	"volume-bound-zone": "../../../fixtures/conformance/volume-bound-zone.yaml",
+	"volume-bound-zone": "../../fixtures/conformance/volume-bound-zone.yaml",
 }
 
 // Each folder of testdata/earlier holds what the build of that commit wrote. Users keep such files, so never write them again.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/fixtures"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
-	"github.com/scaleupsim/scaleupsim/internal/input/capture"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/report"
@@ -59,7 +59,7 @@ func TestEveryExampleReplays(t *testing.T) {
 }
 
 func TestDumpsReplayWithNothingPrivate(t *testing.T) {
-	for _, folder := range []string{"testdata", "../../autoscaler/nodegroups/testdata"} {
+	for _, folder := range []string{"testdata", "../autoscaler/nodegroups/testdata"} {
 		sources, err := manifest.FromPath(folder)
 		require.NoError(t, err)
 		for _, source := range sources {
