@@ -8,6 +8,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
 // doubtEarlyHooks finds the pre-hooks that run only in the room which a deletion frees. Helm and Argo CD prune after them.
@@ -44,4 +45,10 @@ func (p *Prepared) reasonsBeforeDeleting(ctx context.Context) ([]verdict.Reason,
 	}
 	status, err := verdict.Of(ctx, finished.Run, verdict.Gates{})
 	return status.Reasons, err
+}
+
+func (p *Prepared) doubtHookConfigs(store *objects.Store) {
+	doubts := apiserver.DoubtHookConfigs(store)
+	p.Diagnostics.AddNew(doubts...)
+	p.Unrepeatable.AddNew(doubts...)
 }

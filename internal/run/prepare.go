@@ -79,6 +79,7 @@ func prepareOnce(ctx context.Context, change change, failed map[string]provision
 	admitted := p.queues.Store
 	p.readOpaque(admitted)
 	p.readReplicaFailures(admitted)
+	p.doubtHookConfigs(admitted)
 
 	// 3. The controllers make pods. Their error waits, so that it is shown with that of the next step.
 	controllersErr := p.stepControllers(ctx, admitted)

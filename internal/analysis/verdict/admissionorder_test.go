@@ -16,6 +16,9 @@ func TestHooksCountsAndJobs(t *testing.T) {
 	argo := func(phases, object string) string {
 		return marked("annotations: {argocd.argoproj.io/hook: '"+phases+"'}", object)
 	}
+	installed := func(more, object string) string {
+		return marked("annotations: {helm.sh/hook: 'post-install,pre-upgrade', "+more+"}", object)
+	}
 	task := func(cpu, spec string) string {
 		return object("batch/v1", "Job", "task", "spec: {"+template("task", cpu, "restartPolicy: Never, "+spec)+"}")
 	}
@@ -38,6 +41,7 @@ func TestHooksCountsAndJobs(t *testing.T) {
 	finished := dumped(object("v1", "Pod", "done", "spec: {containers: [{name: c}]}, status: {phase: Succeeded}"))
 	service := object("v1", "Service", "s", "spec: {ports: [{port: 80}]}")
 	secret := object("v1", "Secret", "s", "data: {}")
+	mountsSecret := "volumes: [{name: v, secret: {secretName: s}}]"
 	smallClaims := dumped(object("v1", "LimitRange", "l", "spec: {limits: [{type: PersistentVolumeClaim, max: {storage: 1Mi}}]}"))
 	scratch := "volumes: [{name: v, ephemeral: {volumeClaimTemplate: {" + claimSpec("ssd", "ReadWriteOnce") + "}}}]"
 	slow := cluster(3, in.Args("--node-boot-time=5m"))
@@ -52,7 +56,13 @@ func TestHooksCountsAndJobs(t *testing.T) {
 		"an account that is in use": {
 			cluster(2, running("app", "1", "serviceAccountName: app", "n1")), join(account("app"), migrate), "Pass",
 		},
-		"a pre-hook before its class": {cluster(2, dumped(class("low"))), join(class("high"), early(task("1", "priorityClassName: high"))), "Fail NotCreated(task)"},
+		"a hook after a first install": {accounts, join(account("app"), installed("", task("1", "serviceAccountName: app"))), "Pass"},
+		"one that Argo CD runs first": {
+			accounts, join(account("app"), installed("argocd.argoproj.io/hook: PreSync", task("1", "serviceAccountName: app"))), "Fail NotCreated(task)",
+		},
+		"a pre-hook before its Secret": {cluster(2), join(secret, early(task("1", mountsSecret))), "Unknown AdmissionUnknown(task)"},
+		"a Secret that is a hook too":  {cluster(2), join(early(secret), early(task("1", mountsSecret))), "Pass"},
+		"a pre-hook before its class":  {cluster(2, dumped(class("low"))), join(class("high"), early(task("1", "priorityClassName: high"))), "Fail NotCreated(task)"},
 		"a pre-hook before its claim": {
 			cluster(2, late, dumped(strings.Replace(claim("ReadWriteOnce"), "name: data", "name: old", 1))),
 			join(claim("ReadWriteOnce"), early(task("1", "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]"))), "Fail NotCreated(task)",
@@ -109,6 +119,25 @@ func TestAQuotaBelowItsUse(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			before, after := sides(t, cluster(2, dumped(quota(c.hard))), "", c.change)
+			status, err := verdict.OfChange(t.Context(), before, after, verdict.Gates{})
+			require.NoError(t, err)
+			assert.Equal(t, c.want, brief(status))
+		})
+	}
+}
+
+func TestToolsPruneAfterTheyCreate(t *testing.T) {
+	web := deployment("web", 2, "1", "")
+	api := deployment("api", 1, "1", "")
+	one := quota("count/deployments.apps: 1")
+	two := quota("count/deployments.apps: 2")
+	for name, c := range map[string]struct{ limit, after, want string }{
+		"a workload for another":   {one, join(one, api), "Fail ChangeRefused(api)"},
+		"with room for both":       {two, join(two, api), "Pass"},
+		"a workload for the quota": {one, join(web, api), "Fail ChangeRefused(api)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			before, after := sides(t, cluster(2, dumped(c.limit)), join(c.limit, web), c.after)
 			status, err := verdict.OfChange(t.Context(), before, after, verdict.Gates{})
 			require.NoError(t, err)
 			assert.Equal(t, c.want, brief(status))

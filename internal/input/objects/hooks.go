@@ -61,6 +61,13 @@ func (e *Entry) IsHook() bool {
 // IsEarlyHook reports whether it has to finish before the other objects are applied.
 func (e *Entry) IsEarlyHook() bool { return e.IsHook() && earlyHooks.match(e) }
 
+// IsEarlyOnlyInUpgrade reports whether Helm runs it after an install. Argo CD's own annotation knows no such difference.
+func (e *Entry) IsEarlyOnlyInUpgrade() bool {
+	annotations := e.Object.GetAnnotations()
+	events := installHook.FindAllString(annotations[HelmHookAnnotation], -1)
+	return slices.Equal(events, []string{"post-install"}) && annotations[argoHookAnnotation] == ""
+}
+
 // FollowsEarlyHooks reports whether the entry is a manifest that is applied only once those have finished.
 func (e *Entry) FollowsEarlyHooks() bool { return e.IsManifest() && !earlyHooks.match(e) }
 

@@ -2,7 +2,6 @@ package apiserver
 
 import (
 	"slices"
-	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -46,23 +45,18 @@ var ruleKinds = []string{"Namespace", "LimitRange", "ResourceQuota"}
 
 // CheckEarlyHooks reports those that need something of the manifests which are applied only after them.
 func (a *Admitter) CheckEarlyHooks() {
-	var hooks []*objects.Entry
-	for _, entry := range a.store.Entries {
-		if entry.IsEarlyHook() && (entry.RunsAgain || entry.Written != nil) && !a.runsAfterInstall(entry) {
-			hooks = append(hooks, entry)
-		}
-	}
-	if len(hooks) == 0 || !a.plugins().isDump {
+	hooks := a.earlyHooks()
+	if len(hooks) == 0 {
 		return
 	}
 
 	var later []*objects.Entry
 	earlierRules := map[*objects.Entry]*objects.Entry{}
-	for _, entry := range slices.Concat(a.store.Entries, a.store.NamesOnly) {
+	for _, entry := range a.store.Entries {
 		isRule := slices.Contains(ruleKinds, entry.Kind)
 		switch deployed := entry.Deployed(); {
 		case !entry.FollowsEarlyHooks():
-		case referencesTo[entry.Kind] != nil && !deployed.Created:
+		case referencesTo[entry.Kind] != nil && !isConfig(entry) && !deployed.Created:
 			later = append(later, entry)
 		case isRule && deployed.Created:
 			earlierRules[entry] = deployed
@@ -79,10 +73,44 @@ func (a *Admitter) CheckEarlyHooks() {
 	}
 }
 
+// DoubtHookConfigs is CheckEarlyHooks for ConfigMaps and Secrets. It stands alone because a capture has neither, and so stores the answer.
+func DoubtHookConfigs(store *objects.Store) (doubts diag.List) {
+	a := NewAdmitter(store, &doubts)
+	hooks := a.earlyHooks()
+	if len(hooks) == 0 {
+		return nil
+	}
+
+	var later []*objects.Entry
+	for _, entry := range slices.Concat(store.Entries, store.NamesOnly) {
+		if isConfig(entry) && entry.FollowsEarlyHooks() && !entry.Deployed().Created {
+			later = append(later, entry)
+		}
+	}
+	for _, hook := range hooks {
+		a.checkReferences(hook, later)
+	}
+	return doubts
+}
+
+func isConfig(entry *objects.Entry) bool { return entry.Kind == "ConfigMap" || entry.Kind == "Secret" }
+
+// earlyHooks are those that run. Without a dump, nothing tells what they find.
+func (a *Admitter) earlyHooks() (hooks []*objects.Entry) {
+	for _, entry := range a.store.Entries {
+		if entry.IsEarlyHook() && (entry.RunsAgain || entry.Written != nil) && !a.runsAfterInstall(entry) {
+			hooks = append(hooks, entry)
+		}
+	}
+	if len(hooks) == 0 || !a.plugins().isDump {
+		return nil
+	}
+	return hooks
+}
+
 // runsAfterInstall is for a hook that comes first only in an upgrade, where nothing shows that the release is installed.
 func (a *Admitter) runsAfterInstall(hook *objects.Entry) bool {
-	events := hook.Object.GetAnnotations()[objects.HelmHookAnnotation]
-	if !strings.Contains(events, "post-install") || strings.Contains(events, "pre-install") || len(a.store.Previous) > 0 {
+	if !hook.IsEarlyOnlyInUpgrade() || len(a.store.Previous) > 0 {
 		return false
 	}
 	return !slices.ContainsFunc(a.store.Entries, func(entry *objects.Entry) bool {
@@ -103,7 +131,7 @@ func (a *Admitter) checkReferences(hook *objects.Entry, later []*objects.Entry) 
 		inReach := entry.Object.GetNamespace() == "" || entry.Object.GetNamespace() == namespace
 		switch {
 		case !inReach || !referencesTo[entry.Kind](&templateOfHook(hook).Spec, entry.Object.GetName()):
-		case a.plugins().described.Has(entry.Kind) && entry.Kind != "ConfigMap" && entry.Kind != "Secret": // A dump has only some of those.
+		case a.plugins().described.Has(entry.Kind) && !isConfig(entry): // A dump has only some of those.
 			a.diagnostics.Add(hook.Diagnose(diag.NotCreated, "", "is a pre-hook, and needs %s, which is applied only after it", entry).On(entry.String()))
 		case !a.seemsInstalled(entry):
 			a.diagnostics.Add(hook.Diagnose(diag.AdmissionUnknown, "",

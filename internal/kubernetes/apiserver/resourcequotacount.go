@@ -26,44 +26,53 @@ type Child struct {
 // CheckObjectCounts reports each workload that a manifest or a controller adds to a dump past a quota such as count/jobs.batch.
 // It returns the manifests that are refused.
 func (a *Admitter) CheckObjectCounts(children []Child) (refused []*objects.Entry) {
-	quotas := a.workloadQuotas()
+	// Tools prune only after they have created. Controllers try again once that is done.
+	quotas := a.workloadQuotas(append(slices.Clip(a.store.Entries), a.prunedEntries()...))
 	if len(quotas) == 0 {
 		return nil
 	}
-
-	var added []*objects.Entry
+	remaining := a.workloadQuotas(a.store.Entries)
 	for _, entry := range a.store.Entries {
-		switch {
-		case !isCountedWorkload(entry):
-		case entry.Deployed().Created:
-			quotas[entry.Object.GetNamespace()].Charge(countedAs(entry))
-		default:
-			added = append(added, entry)
+		if !isCountedWorkload(entry) || entry.Deployed().Created {
+			continue
 		}
-	}
-	for _, entry := range a.store.Deleted { // Tools prune only after they have created.
-		if isCountedWorkload(entry) && entry.Deployed().Created {
-			quotas[entry.Object.GetNamespace()].Charge(countedAs(entry))
-		}
-	}
-	for _, entry := range added {
-		if denial := quotas[entry.Object.GetNamespace()].Take(countedAs(entry)); denial.Refuses() {
+		namespace := entry.Object.GetNamespace()
+		if denial := quotas[namespace].Take(countedAs(entry)); denial.Refuses() {
 			a.diagnostics.Add(entry.Diagnose(diag.ChangeRefused, "", "is refused by the admission plugin %s: %s", denial.Plugin, denial.Message).On(topicOf(entry)))
 			refused = append(refused, entry)
+			continue
 		}
+		remaining[namespace].Charge(countedAs(entry))
 	}
+
 	for _, child := range children {
-		if denial := quotas[child.Parent.Object.GetNamespace()].Take(anyOf(child.Kind)); denial.Refuses() {
+		if denial := remaining[child.Parent.Object.GetNamespace()].Take(anyOf(child.Kind)); denial.Refuses() {
 			a.diagnostics.Add(child.Parent.Diagnose(diag.OverQuota, "", "cannot create its %s: %s", child.Kind.Kind, denial.Message))
 		}
 	}
 	return refused
 }
 
-// workloadQuotas are by namespace. For a kind that the dump does not hold, the use is what their statuses say.
-func (a *Admitter) workloadQuotas() map[string]Quotas {
+// prunedEntries are the deleted objects that the earlier side of a diff has.
+func (a *Admitter) prunedEntries() (pruned []*objects.Entry) {
+	for _, entry := range a.store.Deleted {
+		isSame := func(earlier *objects.Entry) bool { return keyOf(earlier) == keyOf(entry) }
+		if entry.Kind != "Pod" && slices.ContainsFunc(a.store.Previous, isSame) {
+			pruned = append(pruned, entry)
+		}
+	}
+	return pruned
+}
+
+// workloadQuotas are by namespace, and charged with the deployed workloads among the entries.
+// For a kind that the dump does not hold, the use is what their statuses say.
+func (a *Admitter) workloadQuotas(entries []*objects.Entry) map[string]Quotas {
 	quotas := map[string]Quotas{}
-	for quota, entry := range objects.Each[*v1.ResourceQuota](a.store) {
+	for _, entry := range entries {
+		quota, isQuota := entry.Object.(*v1.ResourceQuota)
+		if !isQuota {
+			continue
+		}
 		deployed := entry.Deployed()
 		if !deployed.Created { // A new one may be applied after the workloads.
 			continue
@@ -77,6 +86,15 @@ func (a *Admitter) workloadQuotas() map[string]Quotas {
 			if known && !a.plugins().described.Has(kind.Kind) {
 				list[len(list)-1].Status.Used[name] = used
 			}
+		}
+	}
+	if len(quotas) == 0 {
+		return nil
+	}
+
+	for _, entry := range entries {
+		if isCountedWorkload(entry) && entry.Deployed().Created {
+			quotas[entry.Object.GetNamespace()].Charge(countedAs(entry))
 		}
 	}
 	return quotas
