@@ -60,6 +60,9 @@ func TestHooksCountsAndJobs(t *testing.T) {
 		"one that Argo CD runs first": {
 			accounts, join(account("app"), installed("argocd.argoproj.io/hook: PreSync", task("1", "serviceAccountName: app"))), "Fail NotCreated(task)",
 		},
+		"one that Argo CD runs last": {
+			accounts, join(account("app"), installed("argocd.argoproj.io/hook: PostSync", task("1", "serviceAccountName: app"))), "Pass",
+		},
 		"a pre-hook before its Secret": {cluster(2), join(secret, early(task("1", mountsSecret))), "Unknown AdmissionUnknown(task)"},
 		"a Secret that is a hook too":  {cluster(2), join(early(secret), early(task("1", mountsSecret))), "Pass"},
 		"a pre-hook before its class":  {cluster(2, dumped(class("low"))), join(class("high"), early(task("1", "priorityClassName: high"))), "Fail NotCreated(task)"},

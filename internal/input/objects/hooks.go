@@ -65,7 +65,8 @@ func (e *Entry) IsEarlyHook() bool { return e.IsHook() && earlyHooks.match(e) }
 func (e *Entry) IsEarlyOnlyInUpgrade() bool {
 	annotations := e.Object.GetAnnotations()
 	events := installHook.FindAllString(annotations[HelmHookAnnotation], -1)
-	return slices.Equal(events, []string{"post-install"}) && annotations[argoHookAnnotation] == ""
+	isPreSync := earlyHooks[argoHookAnnotation].MatchString(annotations[argoHookAnnotation])
+	return slices.Equal(events, []string{"post-install"}) && !isPreSync
 }
 
 // FollowsEarlyHooks reports whether the entry is a manifest that is applied only once those have finished.

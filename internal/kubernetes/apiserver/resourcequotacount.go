@@ -27,7 +27,7 @@ type Child struct {
 // It returns the manifests that are refused.
 func (a *Admitter) CheckObjectCounts(children []Child) (refused []*objects.Entry) {
 	// Tools prune only after they have created. Controllers try again once that is done.
-	quotas := a.workloadQuotas(append(slices.Clip(a.store.Entries), a.prunedEntries()...))
+	quotas := a.workloadQuotas(slices.Concat(a.store.Entries, a.store.Deleted))
 	if len(quotas) == 0 {
 		return nil
 	}
@@ -51,17 +51,6 @@ func (a *Admitter) CheckObjectCounts(children []Child) (refused []*objects.Entry
 		}
 	}
 	return refused
-}
-
-// prunedEntries are the deleted objects that the earlier side of a diff has.
-func (a *Admitter) prunedEntries() (pruned []*objects.Entry) {
-	for _, entry := range a.store.Deleted {
-		isSame := func(earlier *objects.Entry) bool { return keyOf(earlier) == keyOf(entry) }
-		if entry.Kind != "Pod" && slices.ContainsFunc(a.store.Previous, isSame) {
-			pruned = append(pruned, entry)
-		}
-	}
-	return pruned
 }
 
 // workloadQuotas are by namespace, and charged with the deployed workloads among the entries.
