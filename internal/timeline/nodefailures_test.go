@@ -103,7 +103,7 @@ func TestNodesThatFail(t *testing.T) {
 		"an operator's pod":              {outageOfA, healthy, []string{operated}, "Unknown NodeFails at 5m0s"},
 		"a pod that outlasts the outage": {outageOfA, healthy, web(tolerates(""), "n1"), "Fail PodsStranded at 0s"},
 		"an outage of every node":        {"--outage=pool=g", healthy, web("", "n1"), "Fail PodsStranded at 0s"},
-		"an outage in one loop":          {outageOfA + ", --until-stable=false", healthy, db, "Fail PodsStranded at 0s"},
+		"an outage in one loop":          {outageOfA + ", --until-stable=false", healthy, db, "Fail PodsStranded NodeFails at 0s"},
 		"a dump in one loop":             {"--until-stable=false", down, web("", "n1"), "Unknown NodeFails at 0s"},
 		"a young node counts as starting": {
 			"", nodeA("creationTimestamp: "+noon, "", unreachable), []string{in.Pod("p", "4", "", ""), in.Pod("q", "4", "", ""), in.Pod("r", "4", "", "")},
