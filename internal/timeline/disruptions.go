@@ -201,7 +201,7 @@ func (s *Simulation) evict() {
 				return true
 			}
 			answer := s.plane.controllers.TryEviction(pod)
-			if answer.Refusal != "" {
+			if answer.Refused {
 				return false
 			}
 			if answer.AssumedScale != "" {

@@ -71,6 +71,6 @@ func (s *Simulation) findBlockedDrains() {
 		for _, pod := range pods {
 			nodes = append(nodes, pod.Spec.NodeName)
 		}
-		return "the PodDisruptionBudget allows no eviction from " + words.Some(slices.Compact(nodes), 3) + ": " + s.plane.controllers.TryEviction(pods[0]).Refusal
+		return "the PodDisruptionBudget allows no eviction from " + words.Some(slices.Compact(nodes), 3) + ": " + s.plane.controllers.TryEviction(pods[0]).Cause()
 	})
 }

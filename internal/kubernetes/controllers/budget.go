@@ -37,11 +37,14 @@ type budgetStatus struct {
 // Eviction is the API server's answer to a request to evict a pod.
 type Eviction struct {
 	// Budget is the pod's PodDisruptionBudget, as namespace/name, if one was consulted.
-	Budget string
-	// Refusal is empty if the pod may go.
-	Refusal string
+	Budget  string
+	Refused bool
 	// AssumedScale is the kind of a controller without whose scale subresource the budget would refuse, if the input does not show that it has one.
 	AssumedScale string
+
+	// A drain is refused many times for each time that a cause is shown, so that is worded only on demand.
+	status budgetStatus
+	ready  bool
 }
 
 // TryEviction follows the eviction API. It changes nothing.
@@ -64,21 +67,22 @@ func (m *Manager) TryEviction(pod *v1.Pod) Eviction {
 	}
 
 	b := matching[0]
-	answer := Eviction{Budget: pod.Namespace + "/" + b.Name}
+	answer := Eviction{Budget: pod.Namespace + "/" + b.Name, ready: p.ready}
 	switch {
 	case len(matching) > 1:
-		answer.Refusal = matching[1].Name + " selects the same pods, and a pod with two budgets cannot be evicted"
+		answer.Refused = true
+		answer.status.failure = matching[1].Name + " selects the same pods, and a pod with two budgets cannot be evicted"
 	case p.ready || ptr.Deref(b.Spec.UnhealthyPodEvictionPolicy, "") != policyv1.AlwaysAllow:
-		status := m.countBudget(b, ns)
-		answer.Refusal = status.refusal(p.ready)
-		answer.AssumedScale = status.assumed
+		answer.status = m.countBudget(b, ns)
+		answer.Refused = !answer.status.allows(p.ready)
+		answer.AssumedScale = answer.status.assumed
 	}
 	return answer
 }
 
 // BlockingBudget names the PodDisruptionBudget that forbids evicting the pod now, as namespace/name. It is empty if none does.
 func (m *Manager) BlockingBudget(pod *v1.Pod) string {
-	if answer := m.TryEviction(pod); answer.Refusal != "" {
+	if answer := m.TryEviction(pod); answer.Refused {
 		return answer.Budget
 	}
 	return ""
@@ -99,19 +103,25 @@ func (b *budget) selects(pod *v1.Pod) bool {
 	return b.selector.Matches(labels.Set(pod.Labels))
 }
 
-// refusal is empty if a pod may go.
-func (s budgetStatus) refusal(ready bool) string {
+func (s budgetStatus) allows(ready bool) bool {
 	switch {
 	case s.failure != "":
-		return s.failure
+		return false
 	case s.healthy > s.desired:
-		return ""
-	case !ready && s.desired > 0 && s.healthy == s.desired:
-		return ""
+		return true
+	}
+	return !ready && s.desired > 0 && s.healthy == s.desired
+}
+
+// Cause says why the eviction is refused. It is empty if it is not.
+func (e Eviction) Cause() string {
+	s := e.status
+	if !e.Refused || s.failure != "" {
+		return s.failure
 	}
 
 	counts := fmt.Sprintf("its minAvailable or maxUnavailable asks for %s, and it has %d", words.Count(s.desired, "ready pod"), s.healthy)
-	if ready {
+	if e.ready {
 		return counts
 	}
 	return counts + "; with unhealthyPodEvictionPolicy: AlwaysAllow, pods that are not ready could go"

@@ -34,7 +34,7 @@ func needsScale(spec *policyv1.PodDisruptionBudgetSpec) bool {
 
 // checkScale says in a status whether the controller of each of the budget's pods has a scale subresource. Finished pods count too.
 func (m *Manager) checkScale(b *budget) budgetStatus {
-	var pods []*v1.Pod
+	pods := make([]*v1.Pod, 0, len(b.pods))
 	for _, p := range b.pods {
 		if !p.gone {
 			pods = append(pods, p.pod)
@@ -47,14 +47,21 @@ func (m *Manager) checkScale(b *budget) budgetStatus {
 	}
 
 	var status budgetStatus
+	var scalable *metav1.OwnerReference
 	for _, pod := range pods {
 		owner := metav1.GetControllerOfNoCopy(pod)
 		if owner == nil {
 			continue
 		}
+		if scalable != nil && owner.Kind == scalable.Kind && owner.APIVersion == scalable.APIVersion {
+			continue
+		}
 		has, known := hasScale[schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()]
 		if known && !has {
 			return budgetStatus{failure: "a " + owner.Kind + " has no scale subresource" + wholeNumberAdvice}
+		}
+		if has {
+			scalable = owner
 		}
 		// The owner of a pod that was made here may stand for a ReplicaSet or a StatefulSet.
 		if !known && m.store.Find("", "Pod", pod.Namespace, pod.Name) != nil {
