@@ -26,7 +26,7 @@ type Input struct {
 	Now time.Time
 	// Quotas hold beside the cluster-wide totals of the Options.
 	Quotas []Quota
-	// PodDisruptionBudgets steer preemption and drains. Nil leaves those of the Workloads.
+	// PodDisruptionBudgets steer preemption, drains and scale-down. Nil leaves those of the Workloads.
 	PodDisruptionBudgets []*policyv1.PodDisruptionBudget
 	// Workloads is set by package fixtures, and may be left out.
 	Workloads Workloads
@@ -60,6 +60,8 @@ type NodeGroupInfo struct {
 	PricePerHour *float64
 	// BootTime wins over Options.NodeBootTime.
 	BootTime *time.Duration
+	// ScaleDown wins, field by field, over Options.ScaleDown.NodeGroupDefaults.
+	ScaleDown NodeGroupScaleDown
 }
 
 // NodeGroupState is what the autoscaler remembers about a group from earlier loops.

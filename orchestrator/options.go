@@ -78,6 +78,9 @@ type Options struct {
 	// StartupTaints is --startup-taint, StartupTaintPrefixes --startup-taint-prefix, and StatusTaints --status-taint.
 	StartupTaints, StartupTaintPrefixes, StatusTaints []string
 
+	// ScaleDown bears on a run with UntilStable.
+	ScaleDown ScaleDownOptions
+
 	// DisableSkippedGroupSimulation is --scaleup-simulation-for-skipped-node-groups-enabled=false.
 	DisableSkippedGroupSimulation bool
 	// AllOrNothing asks for capacity for every pod or for none.

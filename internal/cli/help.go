@@ -68,7 +68,7 @@ func usage(command *cobra.Command) error {
 	section("Usage", lines)
 	section("Examples", command.Example)
 	section("Commands", commands)
-	for _, heading := range []string{"", flags.SimulationHeading, flags.AutoscalerHeading} {
+	for _, heading := range []string{"", flags.SimulationHeading, flags.AutoscalerHeading, flags.ScaleDownHeading} {
 		set := &pflag.FlagSet{}
 		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 			if flags.Heading(flag) == heading {

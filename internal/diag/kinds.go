@@ -12,6 +12,8 @@ var (
 	OtherInstanceType = declare("OtherInstanceType", None, Always, Warning)
 	// ReplicasDropped is a manifest that no longer gives replicas, which takes them to 1.
 	ReplicasDropped = declare("ReplicasDropped", None, Always, Warning)
+	// ScaleDownUnknown is a fact that scale-down needs, and that the input lacks. No node is then removed, and the result has nothing settled.
+	ScaleDownUnknown = declare("ScaleDownUnknown", None, Always, Nowhere)
 	// CloudError quotes why a group is in backoff, which is simulated.
 	CloudError = declare("CloudError", None, Always, Terminal)
 )

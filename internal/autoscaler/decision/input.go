@@ -62,13 +62,14 @@ type NodeGroupInfo struct {
 	ZeroOrMax        bool
 	PricePerHour     *float64
 	BootTime         *time.Duration
+	ScaleDown        NodeGroupScaleDown
 }
 
 // equal goes by the addresses of what the fields point to.
 func (i *NodeGroupInfo) equal(other *NodeGroupInfo) bool {
 	return slices.Equal(i.Members, other.Members) && i.Template == other.Template && i.RealNode == other.RealNode &&
 		i.State == other.State && i.LongUnregistered == other.LongUnregistered && i.BackoffCode == other.BackoffCode &&
-		i.ZeroOrMax == other.ZeroOrMax && i.PricePerHour == other.PricePerHour && i.BootTime == other.BootTime
+		i.ZeroOrMax == other.ZeroOrMax && i.PricePerHour == other.PricePerHour && i.BootTime == other.BootTime && i.ScaleDown == other.ScaleDown
 }
 
 // NodeGroupState is what the autoscaler remembers about a group from earlier loops.

@@ -48,6 +48,8 @@ type Options struct {
 	ScaleFromUnschedulable                            bool
 	StartupTaints, StartupTaintPrefixes, StatusTaints []string
 
+	ScaleDown ScaleDownOptions
+
 	DisableSkippedGroupSimulation bool
 	AllOrNothing                  bool
 	Seed                          int64
@@ -74,6 +76,7 @@ func Defaults() Options {
 		MaxNodesPerScaleUp: new(1000), MaxCores: new(int64(320_000)), MaxMemoryGiB: new(int64(6_400_000)),
 		MemoryDifferenceRatio: new(0.015), AllocatableDifferenceRatio: new(0.05), FreeDifferenceRatio: new(0.05),
 		ExpendablePriorityCutoff: new(-10), MaxNodeStartupTime: new(15 * time.Minute), OKUnreadyCount: new(3), MaxUnreadyPercentage: new(45.0),
+		ScaleDown: scaleDownDefaults(),
 	}
 }
 
@@ -84,6 +87,7 @@ func (o *Options) provider() releases.Provider {
 func defaultsOf(release releases.Release) Options {
 	o := Defaults()
 	o.DynamicResourceAllocation = new(release.Has(releases.DRAByDefault))
+	o.ScaleDown.Cordon = new(release.Has(releases.CordonsByDefault))
 	if !release.Has(releases.LeastWasteByDefault) {
 		o.Expanders = []string{"random"}
 	}
@@ -97,12 +101,7 @@ func Complete(ctx context.Context, o Options) (_ Options, err error) {
 		return o, err
 	}
 	o.AutoscalerVersion = release.String()
-	defaults := reflect.ValueOf(defaultsOf(release))
-	for field, value := range reflect.ValueOf(&o).Elem().Fields() {
-		if value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0 {
-			value.Set(defaults.FieldByIndex(field.Index))
-		}
-	}
+	fillIn(reflect.ValueOf(&o).Elem(), reflect.ValueOf(defaultsOf(release)))
 	if o.Engine == scheduler.Reference {
 		o.Workers = 1
 	} else if o.Workers <= 0 {
@@ -112,6 +111,18 @@ func Complete(ctx context.Context, o Options) (_ Options, err error) {
 		o.Scheduler, err = scheduler.New(ctx, scheduler.Options{})
 	}
 	return o, err
+}
+
+// fillIn gives each empty field of a struct the value that the defaults have.
+func fillIn(options, defaults reflect.Value) {
+	for i := range options.NumField() {
+		switch value := options.Field(i); {
+		case value.Kind() == reflect.Struct:
+			fillIn(value, defaults.Field(i))
+		case value.IsZero(), value.Kind() == reflect.Slice && value.Len() == 0:
+			value.Set(defaults.Field(i))
+		}
+	}
 }
 
 // tooManyUnready is the health test for the cluster and for each group.

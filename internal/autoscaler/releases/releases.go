@@ -1,4 +1,4 @@
-// Package releases is the table of what the Cluster Autoscaler's releases and providers do differently in a scale-up.
+// Package releases is the table of what the Cluster Autoscaler's releases and providers do differently.
 package releases
 
 import (
@@ -47,6 +47,16 @@ const (
 	ClusterAPIMachineTaints
 	AwaitsSlicesOfCopies
 	BuffersTakeLargerCount
+
+	CandidatesLeaveFirst
+	ThresholdPasses
+	CandidatesRemainDomains
+	SystemPodTimeout
+	CordonsByDefault
+	ZeroOrMaxByRegisteredNodes
+	PlansAfterScaleUp
+	EvictOnCompletion
+	MovesByPriority
 )
 
 // since has the first release with each feature. docs/differences.md says what each means.
@@ -76,25 +86,46 @@ var since = [...]Release{
 	ClusterAPIMachineTaints:    36,
 	AwaitsSlicesOfCopies:       36,
 	BuffersTakeLargerCount:     37,
+
+	CandidatesLeaveFirst:       32,
+	ThresholdPasses:            32,
+	CandidatesRemainDomains:    33,
+	SystemPodTimeout:           33,
+	CordonsByDefault:           34,
+	ZeroOrMaxByRegisteredNodes: 34,
+	PlansAfterScaleUp:          34,
+	EvictOnCompletion:          36,
+	MovesByPriority:            37,
 }
 
 // flagSince has the first release with each flag that we simulate and that the oldest lacks.
 var flagSince = map[string]Release{
-	"enable-dynamic-resource-allocation":    32,
-	"capacity-buffer-pod-injection-enabled": 34,
-	"capacity-buffer-controller-enabled":    34,
-	"allowed-scheduler-names":               35,
-	"enable-csi-node-aware-scheduling":      35,
-	"max-node-startup-time":                 35,
-	"scale-from-unschedulable":              35,
-	"capacity-buffer-pod-dry-run-enabled":   36,
-	"capacity-quotas-enabled":               36,
-	"salvo-scale-up":                        36,
-	"startup-taint-prefix":                  36,
+	"enable-dynamic-resource-allocation":      32,
+	"blocking-system-pod-distruption-timeout": 33,
+	"node-deletion-candidate-ttl":             34,
+	"capacity-buffer-pod-injection-enabled":   34,
+	"capacity-buffer-controller-enabled":      34,
+	"allowed-scheduler-names":                 35,
+	"enable-csi-node-aware-scheduling":        35,
+	"max-node-startup-time":                   35,
+	"scale-from-unschedulable":                35,
+	"capacity-buffer-pod-dry-run-enabled":     36,
+	"capacity-quotas-enabled":                 36,
+	"salvo-scale-up":                          36,
+	"startup-taint-prefix":                    36,
+}
+
+// flagUntil has the last release with each flag that the newest lacks.
+var flagUntil = map[string]Release{
+	"parallel-drain":        31,
+	"max-empty-bulk-delete": 32,
 }
 
 // HasFlag reports whether the release would start with one of the flags that we simulate.
-func (r Release) HasFlag(name string) bool { return r == Unknown || r >= flagSince[name] }
+func (r Release) HasFlag(name string) bool {
+	last, removed := flagUntil[name]
+	return r == Unknown || r >= flagSince[name] && (!removed || r <= last)
+}
 
 // Has reports whether the release has the feature.
 func (r Release) Has(feature Feature) bool { return r == Unknown || r >= since[feature] }

@@ -104,6 +104,7 @@ func Parse(args []Arg) (settings *Settings, diagnostics diag.List, err error) {
 		o.Expanders = slices.DeleteFunc(o.Expanders, func(name string) bool { return name == "grpc" })
 		diagnostics.Add(diag.UnknownChoice.New(diag.Flag("expander"), "the grpc expander is not simulated; the rest of the chain decides"))
 	}
+	readOlderScaleDownFlags(set, &o.ScaleDown, &diagnostics)
 	release := settings.Release()
 	settings.WhatIf.Buffers.SmallerCount = !release.Has(releases.BuffersTakeLargerCount)
 	set.Visit(func(flag *pflag.Flag) {

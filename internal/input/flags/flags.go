@@ -68,12 +68,6 @@ func (s *Settings) define() *pflag.FlagSet {
 	custom := func(name, standard, usage string, parse func(string) error) {
 		set.Var(&parsed{parse: parse, standard: standard}, name, usage)
 	}
-	negated := func(name, usage string, disabled *bool) {
-		set.VarPF(&negation{disabled}, name, "", usage).NoOptDefVal = "true"
-	}
-	optional := func(name, usage string, target **bool) {
-		set.VarPF(&optionalBool{target}, name, "", usage).NoOptDefVal = "true"
-	}
 
 	set.BoolVar(&o.UntilStable, "until-stable", false, "let nodes arrive, pods bind and workloads roll, until the cluster is at rest")
 	set.DurationVar(&o.NodeBootTime, "node-boot-time", 0, "how long a new node takes to arrive, with --until-stable")
@@ -98,7 +92,7 @@ func (s *Settings) define() *pflag.FlagSet {
 	set.StringVar(&s.Namespace, namespaceFlag, "", "the autoscaler's own --namespace: only ConfigMaps in this `NAMESPACE` count")
 	custom(deploymentFlag, "", "the Deployment that runs the autoscaler, as `NAMESPACE/NAME`: no loop runs while it has no pod that does", s.setDeployment)
 	custom(archFlag, "", "`ARCH` of a Cluster API group's new nodes, if nothing else gives one (default: amd64)", s.setDefaultArch)
-	optional("extended-resource-toleration", "new pods tolerate the taints named after their extended resources (default: on EKS, GKE and AKS)", &s.ExtendedResourceToleration)
+	optional(set, "extended-resource-toleration", "new pods tolerate the taints named after their extended resources (default: on EKS, GKE and AKS)", &s.ExtendedResourceToleration)
 	putUnder(SimulationHeading, set)
 
 	custom("expander", defaults.Expanders[0], "`CHAIN` of least-waste, most-pods, least-nodes, priority, price and random", s.setExpanders)
@@ -108,13 +102,13 @@ func (s *Settings) define() *pflag.FlagSet {
 	set.DurationVar(&o.ScanInterval, "scan-interval", defaults.ScanInterval, "time between loops, with --until-stable")
 	set.IntVar(&o.MaxNodesTotal, "max-nodes-total", 0, "most nodes in the cluster; 0 is no limit")
 	o.MaxNodesPerScaleUp = set.Int("max-nodes-per-scaleup", *defaults.MaxNodesPerScaleUp, "most nodes in one scale-up; 0 is no limit")
-	custom("cores-total", fmt.Sprint("0:", *defaults.MaxCores), "cores in the cluster, as `MIN:MAX`", maximumInto(&o.MaxCores))
-	custom("memory-total", fmt.Sprint("0:", *defaults.MaxMemoryGiB), "GiB of memory in the cluster, as `MIN:MAX`", maximumInto(&o.MaxMemoryGiB))
+	custom("cores-total", fmt.Sprint("0:", *defaults.MaxCores), "cores in the cluster, as `MIN:MAX`", boundsInto(&o.ScaleDown.MinCores, &o.MaxCores))
+	custom("memory-total", fmt.Sprint("0:", *defaults.MaxMemoryGiB), "GiB of memory in the cluster, as `MIN:MAX`", boundsInto(&o.ScaleDown.MinMemoryGiB, &o.MaxMemoryGiB))
 	custom("gpu-total", "", "GPUs of one type in the cluster, as `TYPE:MIN:MAX`; repeatable", s.addGPULimit)
 	set.BoolVar(&s.CapacityQuotas, "capacity-quotas-enabled", false, "enforce CapacityQuotas")
 	set.BoolVar(&o.EnforceMinSize, "enforce-node-group-min-size", false, "grow groups to their minimum size")
 	set.BoolVar(&o.SalvoScaleUp, "salvo-scale-up", false, "go on to further scale-ups in the same loop, for the pods that are left")
-	negated("scaleup-simulation-for-skipped-node-groups-enabled", "try the pods that remain on the skipped groups too", &o.DisableSkippedGroupSimulation)
+	negated(set, "scaleup-simulation-for-skipped-node-groups-enabled", "try the pods that remain on the skipped groups too", &o.DisableSkippedGroupSimulation)
 
 	set.BoolVar(&o.BalanceSimilarNodeGroups, "balance-similar-node-groups", false, "share a scale-up among similar groups")
 	set.StringArrayVar(&o.BalancingLabels, "balancing-label", nil, "compare groups by this `LABEL` alone; repeatable")
@@ -131,13 +125,13 @@ func (s *Settings) define() *pflag.FlagSet {
 	buffers := &s.WhatIf.Buffers
 	set.BoolVar(&buffers.Inject, "capacity-buffer-pod-injection-enabled", false, "keep room for the CapacityBuffers that are ready")
 	set.BoolVar(&buffers.Controller, "capacity-buffer-controller-enabled", false, "work out a CapacityBuffer's pods from its spec, and not from its status")
-	negated("capacity-buffer-pod-dry-run-enabled", "admit a CapacityBuffer's pod as the API server would", &buffers.NoDryRun)
-	optional("enable-dynamic-resource-allocation", "plan for the devices that pods claim (default: from release 1.35)", &o.DynamicResourceAllocation)
+	negated(set, "capacity-buffer-pod-dry-run-enabled", "admit a CapacityBuffer's pod as the API server would", &buffers.NoDryRun)
+	optional(set, "enable-dynamic-resource-allocation", "plan for the devices that pods claim (default: from release 1.35)", &o.DynamicResourceAllocation)
 
 	o.MaxNodeStartupTime = set.Duration("max-node-startup-time", *defaults.MaxNodeStartupTime, "an unready node that is younger is still starting")
 	o.OKUnreadyCount = set.Int("ok-total-unready-count", *defaults.OKUnreadyCount, "this many unready nodes are always tolerated")
 	o.MaxUnreadyPercentage = set.Float64("max-total-unready-percentage", *defaults.MaxUnreadyPercentage, "a larger share of unready nodes stops scale-ups")
-	negated("scale-up-from-zero", "scale up a cluster that has no ready nodes", &o.DisableScaleUpFromZero)
+	negated(set, "scale-up-from-zero", "scale up a cluster that has no ready nodes", &o.DisableScaleUpFromZero)
 	set.BoolVar(&o.ForceDaemonSets, "force-ds", false, "add missing DaemonSets to templates copied from nodes")
 	set.BoolVar(&o.CSINodeAwareScheduling, "enable-csi-node-aware-scheduling", false, "give new nodes the CSI drivers and attach limits of their template")
 	set.BoolVar(&o.ScaleFromUnschedulable, "scale-from-unschedulable", false, "uncordon templates copied from cordoned nodes")
@@ -146,6 +140,9 @@ func (s *Settings) define() *pflag.FlagSet {
 	set.StringArrayVar(&o.StatusTaints, "status-taint", nil, "taint `KEY` that templates leave out; repeatable")
 	custom("ignore-taint", "", "older name of --startup-taint `KEY`", func(key string) error { return set.Set("startup-taint", key) })
 	putUnder(AutoscalerHeading, set)
+
+	defineScaleDown(set, &o.ScaleDown)
+	putUnder(ScaleDownHeading, set)
 	set.SetNormalizeFunc(Normalize)
 	return set
 }
@@ -201,32 +198,34 @@ func (s *Settings) addNodeGroup(text string) error {
 
 func (s *Settings) addGPULimit(text string) error {
 	gpuType, bounds, _ := strings.Cut(text, ":")
-	most, err := parseMaximum(bounds)
+	least, most, err := parseBounds(bounds)
 	if err != nil || gpuType == "" {
 		return errors.New("want TYPE:MIN:MAX, with MIN from 0 to MAX")
 	}
 	if s.Options.MaxGPUs == nil {
 		s.Options.MaxGPUs = map[string]int64{}
+		s.Options.ScaleDown.MinGPUs = map[string]int64{}
 	}
 	s.Options.MaxGPUs[gpuType] = most
+	s.Options.ScaleDown.MinGPUs[gpuType] = least
 	return nil
 }
 
-func maximumInto(target **int64) func(string) error {
+func boundsInto(minimum *int64, maximum **int64) func(string) error {
 	return func(text string) error {
-		most, err := parseMaximum(text)
-		*target = &most
+		least, most, err := parseBounds(text)
+		*minimum = least
+		*maximum = &most
 		return err
 	}
 }
 
-// parseMaximum checks the minimum too, though only a scale-down would use it.
-func parseMaximum(text string) (int64, error) {
+func parseBounds(text string) (least, most int64, err error) {
 	first, second, _ := strings.Cut(text, ":")
 	least, errLeast := strconv.ParseInt(first, 10, 64)
 	most, errMost := strconv.ParseInt(second, 10, 64)
 	if errLeast != nil || errMost != nil || least < 0 || most < least {
-		return 0, errors.New("want MIN:MAX, with MIN from 0 to MAX")
+		return 0, 0, errors.New("want MIN:MAX, with MIN from 0 to MAX")
 	}
-	return most, nil
+	return least, most, nil
 }

@@ -6,6 +6,7 @@ import "github.com/spf13/pflag"
 const (
 	SimulationHeading = "Flags for the simulation"
 	AutoscalerHeading = "The Cluster Autoscaler's flags"
+	ScaleDownHeading  = "Its flags for scale-down"
 )
 
 const headingKey = "heading"

@@ -19,23 +19,20 @@ var unsimulated = map[string]string{
 	"node-autoprovisioning-enabled": "false",
 }
 
-// Flags with these prefixes, and those in harmless, have no bearing on what one loop decides.
+// Flags with these prefixes, and those in harmless, have no bearing on what the autoscaler decides.
 var harmlessPrefixes = []string{
-	"scale-down-", "skip-", "leader-elect", "log", "kube", "aws-", "gce-", "azure-", "cloud-", "clusterapi-", "grpc-",
-	"node-delet", "daemonset-eviction-", "max-bulk-", "force-delete-", "provisioning-request-", "check-capacity-",
+	"leader-elect", "log", "kube", "aws-", "gce-", "azure-", "cloud-", "clusterapi-", "grpc-",
+	"force-delete-", "provisioning-request-", "check-capacity-",
 }
 
 var harmless = strings.Fields(`
-	v vmodule stderrthreshold alsologtostderr add-dir-header one-output address cluster-name regional user-agent profiling
+	v vmodule stderrthreshold alsologtostderr add-dir-header one-output address cluster-name skip-headers skip-log-headers regional user-agent profiling
 	frequent-loops-enabled write-status-configmap status-config-map-name record-duplicated-events
 	emit-per-nodegroup-metrics debugging-snapshot-enabled node-info-cache-expire-time parallel-scale-up predicate-parallelism
 	cluster-snapshot-parallelism scheduler-verbosity bypassed-scheduler-names enable-inter-pod-affinity-hostname-fast-path
 	max-node-provision-time max-inactivity max-failing-time max-startup-time max-binpacking-time max-nodegroup-binpacking-duration
 	initial-node-group-backoff-duration max-node-group-backoff-duration node-group-backoff-reset-timeout pod-injection-limit
 	salvo-scale-up-budget pending-pods-batching-timeout bulk-mig-instances-listing-enabled max-autoprovisioned-node-group-count
-	max-pod-eviction-time max-graceful-termination-sec max-empty-bulk-delete max-scale-down-parallelism max-drain-parallelism parallel-drain
-	ignore-daemonsets-utilization ignore-mirror-pods-utilization unremovable-node-recheck-timeout cordon-node-before-terminating
-	min-replica-count blocking-system-pod-distruption-timeout dynamic-node-delete-delay-after-taint-enabled drain-priority-config
 	node-removal-latency-tracking-enabled max-node-skip-eval-time-tracker-enabled`)
 
 // diagnoseUnknownFlag is empty for a flag that cannot change the answer.

@@ -1,6 +1,10 @@
 package flags
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/spf13/pflag"
+)
 
 // parsed is a flag with a syntax of its own. It remembers what it was given, for Given.
 type parsed struct {
@@ -21,6 +25,10 @@ func (p *parsed) Set(text string) error {
 // negation is a flag that is true by default, over an option that is false by default.
 type negation struct{ disabled *bool }
 
+func negated(set *pflag.FlagSet, name, usage string, disabled *bool) {
+	set.VarPF(&negation{disabled}, name, "", usage).NoOptDefVal = "true"
+}
+
 func (n *negation) Type() string   { return "bool" }
 func (n *negation) String() string { return strconv.FormatBool(!*n.disabled) }
 
@@ -32,6 +40,10 @@ func (n *negation) Set(text string) error {
 
 // optionalBool is a flag whose default depends on the input, so it stays nil until it is given.
 type optionalBool struct{ value **bool }
+
+func optional(set *pflag.FlagSet, name, usage string, target **bool) {
+	set.VarPF(&optionalBool{target}, name, "", usage).NoOptDefVal = "true"
+}
 
 func (o *optionalBool) Type() string   { return "bool" }
 func (o *optionalBool) String() string { return strconv.FormatBool(*o.value != nil && **o.value) }

@@ -53,19 +53,25 @@ var anyClass = &class{opaque: true}
 
 // classOf needs c.mu.
 func (c *Cache) classOf(pod *v1.Pod) *class {
-	if !c.fast {
-		return anyClass
-	}
-	known := &c.classes
-	known.key = fingerprint.Pod(known.key[:0], pod)
-	found := known.byKey[string(known.key)]
+	found := c.knownClassOf(pod)
 	if found == nil {
+		known := &c.classes
 		key := string(known.key)
 		found = c.newClass(pod)
 		found.id = len(known.byKey)
 		known.byKey[key] = found
 	}
 	return found
+}
+
+// knownClassOf is nil for the first pod of a class, and leaves its fingerprint in the registry's key. It needs c.mu.
+func (c *Cache) knownClassOf(pod *v1.Pod) *class {
+	if !c.fast {
+		return anyClass
+	}
+	known := &c.classes
+	known.key = fingerprint.Pod(known.key[:0], pod)
+	return known.byKey[string(known.key)]
 }
 
 // classOfBound has only what is read of a pod that already has a node, and is not shared. It needs c.mu.

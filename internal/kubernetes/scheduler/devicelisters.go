@@ -99,7 +99,7 @@ func (l claimLister) GatherAllocatedState() (*structured.AllocatedState, error) 
 	for _, slice := range visible.slices {
 		if pool := poolOf(slice); !seen[pool] {
 			seen[pool] = true
-			markAllocated(state, l.session.cache.devices.held[pool])
+			markAllocated(state, l.session.devices.givenIn(pool, l.session.cache.devices))
 			markAllocated(state, l.session.devices.held[pool])
 		}
 	}

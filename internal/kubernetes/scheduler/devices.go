@@ -132,13 +132,15 @@ func (d *deviceCatalog) backsAny(requested map[v1.ResourceName]int64) bool {
 type deviceAllocations struct {
 	claims map[types.NamespacedName]*resourceapi.ResourceClaim
 	held   map[poolID]allocation
+	// takenOver are the pools of which held has the catalog's allocations too, since some were released.
+	takenOver []poolID
 	// outcomes and deferred belong to the fast engine; see devicestate.go.
 	outcomes map[step]deviceState
 	deferred map[int][]*v1.Pod
 }
 
 func (d *deviceAllocations) clone() deviceAllocations {
-	return deviceAllocations{maps.Clone(d.claims), maps.Clone(d.held), maps.Clone(d.outcomes), maps.Clone(d.deferred)}
+	return deviceAllocations{maps.Clone(d.claims), maps.Clone(d.held), d.takenOver, maps.Clone(d.outcomes), maps.Clone(d.deferred)}
 }
 
 func (d *deviceAllocations) record(claim *resourceapi.ResourceClaim) {

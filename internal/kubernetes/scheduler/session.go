@@ -34,16 +34,21 @@ type session struct {
 	alone bool
 	// focus, unless it is wholeCluster, hides the devices of all other nodes.
 	focus int
+	// departures is nil unless a Mover has taken nodes out.
+	departures *departures
 
 	lastRejection *Rejection
 	infos         []fwk.NodeInfo
 	infosSeen     progress
-	specs         []byte
-	lastSpecs     string
-	indexes       map[string]int
-	indexesSeen   int
-	volumes       map[string]int
-	volumesSeen   progress
+	// present is infos without the nodes that have departed.
+	present        []fwk.NodeInfo
+	departuresSeen int
+	specs          []byte
+	lastSpecs      string
+	indexes        map[string]int
+	indexesSeen    int
+	volumes        map[string]int
+	volumesSeen    progress
 }
 
 const wholeCluster = -1

@@ -80,11 +80,16 @@ func (s *Snapshot) removePod(class *class, index int) {
 		class.holds[i].value *= -1
 	}
 	s.addPod(class, class.pod, index)
+	s.resetNode(index, n.object, remaining)
+}
 
-	// The scheduler's view starts afresh, since it can drop only pods that have a UID.
+// resetNode starts the scheduler's view of a node afresh, since that can drop only pods that have a UID.
+func (s *Snapshot) resetNode(index int, object *v1.Node, pods []*v1.Pod) {
+	n := &s.nodes[index]
 	from := *n.baseNode
-	from.pods = remaining
-	from.info = s.cache.lazyNodeInfo(from.object, remaining)
+	from.object = object
+	from.pods = pods
+	from.info = s.cache.lazyNodeInfo(object, pods)
 	n.baseNode = &from
 	n.view = nil
 	n.newest = 0

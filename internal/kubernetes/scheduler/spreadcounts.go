@@ -15,6 +15,8 @@ type spreadCounts struct {
 	withCount []int32
 
 	domains, fewest int32
+	// vacant is how many of the domains have lost all their nodes to a Mover. They have no pods, and no longer take part.
+	vacant int32
 	// fewestRose is how often that has happened.
 	fewestRose int
 }
@@ -65,6 +67,17 @@ func (g *topologyGroup) coversNode(s *Snapshot, index int, byShape map[*shape]bo
 		byShape[n.shape] = covered
 	}
 	return covered
+}
+
+// lowest is the count that skew is measured from. It is zero while there are too few domains.
+func (c *spreadCounts) lowest(minDomains int32) int32 {
+	if c.domains-c.vacant < minDomains {
+		return 0
+	}
+	if c.vacant == 0 || c.withCount[0] > c.vacant {
+		return c.fewest
+	}
+	return 1 + int32(slices.IndexFunc(c.withCount[1:], func(domains int32) bool { return domains > 0 }))
 }
 
 // add takes a change of 1 or -1.

@@ -131,10 +131,7 @@ func (f *topologyFilter) rejection(node int) *Rejection {
 	}
 	for i, counts := range f.spreadCounts {
 		rule := &f.spread[i]
-		fewest := counts.spread.fewest
-		if counts.spread.domains < rule.minDomains {
-			fewest = 0
-		}
+		fewest := counts.spread.lowest(rule.minDomains)
 		count, labelled := counts.at(node)
 		if !labelled {
 			return lacksTopologyLabel

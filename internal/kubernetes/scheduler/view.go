@@ -79,6 +79,13 @@ func (s *session) nodeInfos() []fwk.NodeInfo {
 	if s.alone {
 		return nil
 	}
+	if s.departures != nil {
+		return s.presentInfos()
+	}
+	return s.allInfos()
+}
+
+func (s *session) allInfos() []fwk.NodeInfo {
 	if s.infosSeen == s.progress() {
 		return s.infos // Score plugins ask from several goroutines, so this path must not write.
 	}

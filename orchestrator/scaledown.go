@@ -1,0 +1,74 @@
+package orchestrator
+
+import "time"
+
+// ScaleDownOptions are the autoscaler's flags for removing nodes. The zero value gives its defaults.
+type ScaleDownOptions struct {
+	// Disabled is --scale-down-enabled=false.
+	Disabled bool
+	// UnreadyDisabled is --scale-down-unready-enabled=false.
+	UnreadyDisabled bool
+
+	// NodeGroupDefaults are the flags that a node group may override.
+	NodeGroupDefaults NodeGroupScaleDown
+	// IgnoreMirrorPods is --ignore-mirror-pods-utilization.
+	IgnoreMirrorPods bool
+
+	// EvictSystemPods is --skip-nodes-with-system-pods=false.
+	EvictSystemPods bool
+	// EvictLocalStorage is --skip-nodes-with-local-storage=false.
+	EvictLocalStorage bool
+	// EvictCustomControllerPods is --skip-nodes-with-custom-controller-pods=false.
+	EvictCustomControllerPods bool
+	// MinReplicaCount is --min-replica-count.
+	MinReplicaCount int
+	// SystemPodTimeout is --blocking-system-pod-distruption-timeout (1 hour), which is spelled so.
+	SystemPodTimeout *time.Duration
+
+	// DelayAfterAdd is --scale-down-delay-after-add (10 minutes).
+	DelayAfterAdd *time.Duration
+	// DelayAfterDelete is --scale-down-delay-after-delete.
+	DelayAfterDelete time.Duration
+	// DelayAfterFailure is --scale-down-delay-after-failure (3 minutes).
+	DelayAfterFailure *time.Duration
+	// DelayTypeLocal is --scale-down-delay-type-local.
+	DelayTypeLocal bool
+	// RecheckTimeout is --unremovable-node-recheck-timeout (5 minutes).
+	RecheckTimeout *time.Duration
+	// CandidateTTL is --node-deletion-candidate-ttl.
+	CandidateTTL time.Duration
+
+	// MinCores is the minimum of --cores-total.
+	MinCores int64
+	// MinMemoryGiB is the minimum of --memory-total.
+	MinMemoryGiB int64
+	// MinGPUs holds the minima of --gpu-total, by accelerator type.
+	MinGPUs map[string]int64
+
+	// MaxParallelism is --max-scale-down-parallelism (10).
+	MaxParallelism *int
+	// MaxDrainParallelism is --max-drain-parallelism (1).
+	MaxDrainParallelism *int
+	// MaxSoftTaints is --max-bulk-soft-taint-count (10).
+	MaxSoftTaints *int
+	// Cordon is --cordon-node-before-terminating (true, and false up to release 1.33).
+	Cordon *bool
+	// DelayAfterTaint is --node-delete-delay-after-taint (5 seconds).
+	DelayAfterTaint *time.Duration
+	// MaxPodEvictionTime is --max-pod-eviction-time (2 minutes).
+	MaxPodEvictionTime *time.Duration
+}
+
+// NodeGroupScaleDown are the options of scale-down that may differ from group to group. Nil is the default.
+type NodeGroupScaleDown struct {
+	// UtilizationThreshold is --scale-down-utilization-threshold (0.5).
+	UtilizationThreshold *float64
+	// GPUUtilizationThreshold is --scale-down-gpu-utilization-threshold (0.5).
+	GPUUtilizationThreshold *float64
+	// UnneededTime is --scale-down-unneeded-time (10 minutes).
+	UnneededTime *time.Duration
+	// UnreadyTime is --scale-down-unready-time (20 minutes).
+	UnreadyTime *time.Duration
+	// IgnoreDaemonSets is --ignore-daemonsets-utilization.
+	IgnoreDaemonSets *bool
+}
