@@ -5,7 +5,7 @@ metadata:
   name: scaleupsim
 rules:
 - apiGroups: [""]
-  resources: [nodes, pods, namespaces, limitranges, resourcequotas, persistentvolumes, persistentvolumeclaims, podtemplates, services]
+  resources: [nodes, pods, namespaces, limitranges, resourcequotas, persistentvolumes, persistentvolumeclaims, podtemplates, services, replicationcontrollers]
   verbs: [list]
 - apiGroups: [apps]
   resources: [daemonsets, deployments, replicasets, statefulsets]

@@ -1,5 +1,5 @@
 // Package capture writes what a simulation read as one scenario that replays to the same
-// result. It is meant to be shared, so it keeps what scheduling reads and drops the rest.
+// result. It is meant to be shared, so it keeps what scheduling and scale-down read, and drops the rest.
 package capture
 
 import (
@@ -60,6 +60,7 @@ func Write(ctx context.Context, w io.Writer, format Format, built *scenario.Scen
 	}
 	r := &reducer{store: store, keepServices: built.SchedulerConfigText != nil, undiscovered: built.Found.Undiscovered}
 	r.countingReplicaSets = apiserver.CountingReplicaSets(store)
+	r.replicaSetsWithPods = replicaSetsWithPods(store)
 	for entries := range slices.Chunk(withReplaced(store.Entries...), chunk) {
 		texts := make([][]byte, len(entries))
 		var workers errgroup.Group
@@ -101,7 +102,7 @@ func (f Format) marshal(object any) ([]byte, error) {
 // withReplaced puts before each manifest the object that it was laid over, so that a replay has the same change.
 func withReplaced(entries ...*objects.Entry) (all []*objects.Entry) {
 	for _, entry := range entries {
-		if entry.Replaced != nil && (!entry.Created || objects.TemplateOf(entry.Object) != nil || isCustom(entry)) {
+		if entry.Replaced != nil && (!entry.Created || objects.TemplateOf(entry.Object) != nil || entry.Custom() != nil) {
 			all = append(all, withReplaced(entry.Replaced)...)
 		}
 		all = append(all, entry)

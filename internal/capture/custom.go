@@ -1,6 +1,8 @@
 package capture
 
 import (
+	v1 "k8s.io/api/core/v1"
+
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/input/shareable"
@@ -42,6 +44,10 @@ func stubOf(entry *objects.Entry) (any, error) {
 	}
 	metadata["annotations"] = annotations
 	parts := map[string]any{"apiVersion": object.APIVersion(), "kind": entry.Kind, "metadata": metadata}
+	if controller, is := entry.Object.(*v1.ReplicationController); is {
+		parts["spec"] = map[string]any{"replicas": *controller.Spec.Replicas}
+		return shareable.Kinds()[entry.Kind].Keep(parts), nil
+	}
 	return shareable.Kinds()["custom"].Keep(parts), nil
 }
 

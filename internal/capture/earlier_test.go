@@ -22,6 +22,7 @@ var sourceOf = map[string]string{
 	"gke":               "../autoscaler/nodegroups/testdata/gke.yaml",
 	"kueue-gpu":         "../../fixtures/examples/kueue-gpu.yaml",
 	"rollout":           "testdata/rollout.yaml",
+	"scale-down":        "testdata/scale-down.yaml",
 	"volume-bound-zone": "../../fixtures/conformance/volume-bound-zone.yaml",
 }
 

@@ -14,9 +14,8 @@ import (
 func trimmedPod(pod *v1.Pod) *v1.Pod {
 	kept := *pod
 	kept.Spec = objects.SlimSpec(&pod.Spec)
-	if len(pod.Spec.Volumes) > 0 { // This leaves out those with no listed source. It is slow, and most pods have none.
-		kept.Spec = shareable.Template(&v1.PodTemplateSpec{Spec: pod.Spec}).Spec
-	}
+	kept.Spec.Volumes = shareable.Volumes(pod.Spec.Volumes)
+	kept.Spec.TerminationGracePeriodSeconds = objects.GraceIfDeleted(pod)
 	objects.CopyImages(&kept.Spec, &pod.Spec, objects.ImageDigest)
 	kept.Spec.ServiceAccountName = pod.Spec.ServiceAccountName
 	return &kept
@@ -31,9 +30,10 @@ func withAdmissionKept(entry *objects.Entry) *objects.Entry {
 	return entry
 }
 
-// withDigest trims a workload's template, and keeps what a rollout and admission need of the rest.
+// withDigest trims a workload's template, and keeps what a rollout, admission and scale-down need of the rest.
 func withDigest(template v1.PodTemplateSpec) v1.PodTemplateSpec {
 	kept := shareable.TemplateWithDigest(template)
+	kept.Spec.Volumes = shareable.Volumes(template.Spec.Volumes)
 	keepForAdmission(&kept.ObjectMeta, &kept.Spec, &template)
 	return kept
 }

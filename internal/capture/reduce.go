@@ -8,7 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
@@ -25,6 +27,8 @@ type reducer struct {
 	keepServices bool
 	// countingReplicaSets are the namespaces in which a quota needs the unused ones too.
 	countingReplicaSets map[string]bool
+	// replicaSetsWithPods are those that control a pod of the input.
+	replicaSetsWithPods sets.Set[types.NamespacedName]
 	// undiscovered are the ids of the cloud's groups that are not the autoscaler's.
 	undiscovered map[string]bool
 }
@@ -137,7 +141,9 @@ func (r *reducer) trim(object any) bool {
 	case *batchv1.CronJob:
 		trimJob(&o.Spec.JobTemplate.Spec)
 	case *v1.PodTemplate:
+		volumes := shareable.Volumes(o.Template.Spec.Volumes)
 		o.Template = shareable.Template(&o.Template)
+		o.Template.Spec.Volumes = volumes
 	case *v1.ConfigMap:
 		return trimConfigMap(o)
 	case *v1.Service:
@@ -154,14 +160,27 @@ func trimJob(job *batchv1.JobSpec) {
 	}
 }
 
-// isUnused reports whether a ReplicaSet is an earlier revision that is scaled to zero.
+// isUnused reports whether a ReplicaSet is an earlier revision that is scaled to zero, and whose pods have all gone.
 func (r *reducer) isUnused(set *appsv1.ReplicaSet) bool {
 	owner := metav1.GetControllerOfNoCopy(set)
 	if owner == nil || owner.Kind != "Deployment" || *set.Spec.Replicas > 0 {
 		return false
 	}
+	if r.replicaSetsWithPods.Has(types.NamespacedName{Namespace: set.Namespace, Name: set.Name}) {
+		return false
+	}
 	deployment := r.store.Find(appsv1.GroupName, "Deployment", set.Namespace, owner.Name)
 	return deployment != nil && !objects.SameTemplate(&set.Spec.Template, objects.TemplateOf(deployment.Object))
+}
+
+func replicaSetsWithPods(store *objects.Store) sets.Set[types.NamespacedName] {
+	names := sets.New[types.NamespacedName]()
+	for pod := range objects.Each[*v1.Pod](store) {
+		if owner := metav1.GetControllerOfNoCopy(pod); owner != nil && owner.Kind == "ReplicaSet" {
+			names.Insert(types.NamespacedName{Namespace: pod.Namespace, Name: owner.Name})
+		}
+	}
+	return names
 }
 
 func trimConfigMap(configMap *v1.ConfigMap) bool {

@@ -43,17 +43,14 @@ func settingsOf(built *scenario.Scenario) (any, error) {
 		Args            []string       `json:"args,omitempty"`
 		SchedulerConfig map[string]any `json:"schedulerConfig,omitzero"`
 	}{texts, config}
-	metadata := map[string]any{"name": "default"}
-	annotations := map[string]string{}
+	annotations := map[string]string{objects.FormatAnnotation: objects.CaptureFormat}
 	if len(built.Unrepeatable) > 0 {
 		annotations[objects.DiagnosticsAnnotation] = built.Unrepeatable.JSON()
 	}
 	if apiserver.IsServed(built.Store) {
 		annotations[objects.ServedAnnotation] = "true"
 	}
-	if len(annotations) > 0 {
-		metadata["annotations"] = annotations
-	}
+	metadata := map[string]any{"name": objects.CapturedAutoscaler, "annotations": annotations}
 	return map[string]any{"apiVersion": apis.Group + "/" + apis.Version, "kind": "Autoscaler", "metadata": metadata, "spec": spec}, nil
 }
 

@@ -80,13 +80,14 @@ func containers(buf []byte, list []v1.Container) []byte {
 }
 
 // Spec appends a pod's whole spec, less what differs between the replicas of one controller.
+// It also leaves out a local volume that nothing mounts, which is how loading keeps one for scale-down.
 func Spec(buf []byte, pod *v1.Pod) []byte {
 	spec := pod.Spec.DeepCopy()
 	spec.Hostname = ""
 	projected := map[string]bool{}
 	spec.Volumes = slices.DeleteFunc(spec.Volumes, func(volume v1.Volume) bool {
 		projected[volume.Name] = volume.Projected != nil
-		return volume.Projected != nil
+		return volume.Projected != nil || kube.IsLocalVolume(&volume) && !isMounted(spec, volume.Name)
 	})
 	for container := range kube.Containers(spec) {
 		container.Env = nil
@@ -95,4 +96,13 @@ func Spec(buf []byte, pod *v1.Pod) []byte {
 		})
 	}
 	return Message(buf, spec)
+}
+
+func isMounted(spec *v1.PodSpec, volume string) bool {
+	for container := range kube.Containers(spec) {
+		if slices.ContainsFunc(container.VolumeMounts, func(mount v1.VolumeMount) bool { return mount.Name == volume }) {
+			return true
+		}
+	}
+	return false
 }

@@ -82,7 +82,8 @@ func TestSpecLeavesOutWhatDiffersBetweenReplicas(t *testing.T) {
 		"containers: [{}], hostname: web-0":                                                      true,
 		"containers: [{env: [{name: INDEX}]}]":                                                   true,
 		"containers: [{volumeMounts: [{name: token}]}], volumes: [{name: token, projected: {}}]": true,
-		"containers: [{}], volumes: [{name: scratch, emptyDir: {}}]":                             false,
+		"containers: [{}], volumes: [{name: scratch, emptyDir: {}}]":                             true,
+		"containers: [{volumeMounts: [{name: tmp}]}], volumes: [{name: tmp, emptyDir: {}}]":      false,
 		"containers: [{image: other}]":                                                           false,
 	} {
 		text := "spec: {" + spec + "}"
@@ -90,5 +91,14 @@ func TestSpecLeavesOutWhatDiffersBetweenReplicas(t *testing.T) {
 		same := string(Spec(nil, pod)) == plain
 		assert.Equal(t, wantSame, same, spec)
 		assert.Equal(t, parsePod(t, text), pod, "the pod was written to")
+	}
+}
+
+func TestLocalVolumesTellNoPodsApart(t *testing.T) {
+	plain := &v1.Pod{}
+	for _, source := range []v1.VolumeSource{{EmptyDir: &v1.EmptyDirVolumeSource{}}, {HostPath: &v1.HostPathVolumeSource{Path: "/a"}}} {
+		local := &v1.Pod{Spec: v1.PodSpec{Volumes: []v1.Volume{{Name: "data", VolumeSource: source}}}}
+		assert.Equal(t, Pod(nil, plain), Pod(nil, local))
+		assert.Equal(t, Spec(nil, plain), Spec(nil, local))
 	}
 }

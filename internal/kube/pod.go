@@ -130,6 +130,11 @@ func AffectsScheduling(volume *v1.Volume) bool {
 		volume.DownwardAPI == nil && volume.HostPath == nil && volume.Image == nil
 }
 
+// IsLocalVolume reports whether a volume's data is on the node's disk, and is lost when the pod moves.
+func IsLocalVolume(volume *v1.Volume) bool {
+	return volume.HostPath != nil || volume.EmptyDir != nil && volume.EmptyDir.Medium != v1.StorageMediumMemory
+}
+
 // HasSchedulingVolume reports whether any volume AffectsScheduling.
 func HasSchedulingVolume(spec *v1.PodSpec) bool {
 	return slices.ContainsFunc(spec.Volumes, func(volume v1.Volume) bool { return AffectsScheduling(&volume) })

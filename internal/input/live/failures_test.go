@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/live"
 	"github.com/scaleupsim/scaleupsim/internal/input/podsets"
 )
@@ -64,6 +65,26 @@ func TestPodsOrNodesThatCannotBeListedMakeTheInputIncomplete(t *testing.T) {
 			assert.Regexp(t, "^context test (may not list|does not serve) "+resource, store.Diagnostics.Incomplete()[0])
 			assert.NotContains(t, strings.Join(store.Diagnostics.Warnings(), "\n"), resource)
 		}
+	}
+}
+
+func TestScaleDownNeedsTheBudgetsAndTheControllers(t *testing.T) {
+	for url, c := range map[string]struct{ scaleDown, verdict bool }{
+		"/apis/policy/v1/poddisruptionbudgets": {true, true},
+		"/apis/apps/v1/replicasets":            {true, true},
+		"/apis/apps/v1/statefulsets":           {true, true},
+		"/apis/apps/v1/daemonsets":             {true, true},
+		"/apis/batch/v1/jobs":                  {true, true},
+		"/api/v1/replicationcontrollers":       {true, false},
+		"/api/v1/limitranges":                  {false, true},
+	} {
+		t.Run(url, func(t *testing.T) {
+			store, err := read(t, serve(t, map[string]http.HandlerFunc{url: refuse(http.StatusForbidden)}))
+			require.NoError(t, err)
+			unknown := store.Diagnostics.Where(func(kind *diag.Kind) bool { return kind == diag.ScaleDownUnknown })
+			assert.Equal(t, c.scaleDown, len(unknown) > 0)
+			assert.Equal(t, c.verdict, len(store.Diagnostics.Where((*diag.Kind).Bears)) > 0)
+		})
 	}
 }
 

@@ -91,6 +91,27 @@ func podPages(t testing.TB, mediaType string, count, perPage int) (handler http.
 	return func(w http.ResponseWriter, r *http.Request) { pages[r.FormValue("continue")](w, r) }, total
 }
 
+func TestWhatScaleDownReadsComesInEitherEncoding(t *testing.T) {
+	pod := runningPod(0)
+	pod.DeletionTimestamp = &pod.CreationTimestamp
+	pod.Spec.TerminationGracePeriodSeconds = new(int64(600))
+	pod.Spec.Volumes = append(pod.Spec.Volumes, v1.Volume{Name: "cache", VolumeSource: v1.VolumeSource{EmptyDir: &v1.EmptyDirVolumeSource{}}})
+	controller := v1.ReplicationController{ObjectMeta: pod.ObjectMeta, Spec: v1.ReplicationControllerSpec{Replicas: new(int32(3))}}
+
+	for _, mediaType := range []string{runtime.ContentTypeJSON, runtime.ContentTypeProtobuf} {
+		handlers := map[string]http.HandlerFunc{}
+		handlers["/api/v1/pods"], _ = encoded(t, mediaType, &v1.PodList{Items: []v1.Pod{pod}})
+		handlers["/api/v1/replicationcontrollers"], _ = encoded(t, mediaType, &v1.ReplicationControllerList{Items: []v1.ReplicationController{controller}})
+		store, err := read(t, serve(t, handlers))
+		require.NoError(t, err)
+
+		spec := objects.All[*v1.Pod](store)[0].Spec
+		assert.Equal(t, pod.Spec.Volumes[1:], spec.Volumes)
+		assert.EqualValues(t, 600, *spec.TerminationGracePeriodSeconds)
+		assert.EqualValues(t, 3, *objects.All[*v1.ReplicationController](store)[0].Spec.Replicas)
+	}
+}
+
 func TestProtobufReadsAsJSONDoes(t *testing.T) {
 	model := runningPod(0)
 	readAs := func(mediaType string) []*objects.Entry {

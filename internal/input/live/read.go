@@ -163,6 +163,14 @@ func (r *reading) listOnce(ctx context.Context, url, onlyName string) error {
 	return nil
 }
 
+// onlyForScaleDown is the resource on which nothing else rests.
+const onlyForScaleDown = "replicationcontrollers"
+
+// forScaleDown are the budgets, and the controllers that the autoscaler looks up before it moves a pod.
+var forScaleDown = []string{"poddisruptionbudgets", "replicasets", "statefulsets", "daemonsets", "jobs", onlyForScaleDown}
+
+func isNotForScaleDown(resource string) bool { return !slices.Contains(forScaleDown, resource) }
+
 func (r *reading) warn(store *objects.Store) {
 	note := func(kind *diag.Kind, format string, args ...any) {
 		store.Diagnostics.Add(kind.New(diag.File(r.name), "context %s %s", r.name, fmt.Sprintf(format, args...)))
@@ -180,6 +188,10 @@ func (r *reading) warn(store *objects.Store) {
 	if count := r.throttled.Load(); count > 0 {
 		note(diag.NoEffect, "throttled %d of the requests (status 429), which were sent again", count)
 	}
+	if lacking := slices.DeleteFunc(slices.Clone(r.forbidden), isNotForScaleDown); len(lacking) > 0 {
+		note(diag.ScaleDownUnknown, "may not list %s; grant the ClusterRole of docs/cluster.md", strings.Join(lacking, ", "))
+	}
+	r.forbidden = slices.DeleteFunc(r.forbidden, func(what string) bool { return what == onlyForScaleDown })
 	if len(r.forbidden) > 0 {
 		note(diag.ObjectsNotDumped, "may not list %s, so the result does without them", strings.Join(r.forbidden, ", "))
 	}

@@ -19,6 +19,7 @@ type Group struct {
 var Groups = []Group{
 	{Name: "", Versions: []string{"v1"}, Resources: []string{
 		"nodes", "pods", "namespaces", "limitranges", "resourcequotas", "persistentvolumes", "persistentvolumeclaims", "podtemplates", "services",
+		"replicationcontrollers",
 	}},
 	{Name: "apps", Versions: []string{"v1"}, Resources: []string{"daemonsets", "deployments", "replicasets", "statefulsets"}},
 	{Name: "batch", Versions: []string{"v1"}, Resources: []string{"jobs", "cronjobs"}},

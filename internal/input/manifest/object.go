@@ -89,12 +89,15 @@ type Contents struct {
 	Objects []Object
 	// HasList is set where a list ends, even an empty one.
 	HasList bool
+	// ListKinds are those of the lists that end.
+	ListKinds []string
 	// CutShort says why the source seems to end early, if it does.
 	CutShort string
 }
 
 func (c *Contents) noteList(header TypeMeta) {
 	c.HasList = true
+	c.ListKinds = append(c.ListKinds, header.Kind)
 	if !header.isList() {
 		c.CutShort = "a List has no kind, which kubectl prints last, so it may be cut short"
 	}

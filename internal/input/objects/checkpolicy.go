@@ -77,9 +77,14 @@ func (in *inspection) disruptionBudget(budget *policyv1.PodDisruptionBudget) {
 	budget.Status = slimBudgetStatus(&budget.Status)
 }
 
-// slimBudgetStatus keeps what shows whether the disruption controller finds the replicas of the pods' controllers.
+// slimBudgetStatus keeps the counts, and what shows whether the disruption controller finds the replicas of the pods' controllers.
 func slimBudgetStatus(full *policyv1.PodDisruptionBudgetStatus) policyv1.PodDisruptionBudgetStatus {
-	slim := policyv1.PodDisruptionBudgetStatus{ExpectedPods: full.ExpectedPods}
+	slim := policyv1.PodDisruptionBudgetStatus{
+		DisruptionsAllowed: full.DisruptionsAllowed,
+		CurrentHealthy:     full.CurrentHealthy,
+		DesiredHealthy:     full.DesiredHealthy,
+		ExpectedPods:       full.ExpectedPods,
+	}
 	for _, c := range full.Conditions {
 		if c.Reason == policyv1.SyncFailedReason {
 			slim.Conditions = append(slim.Conditions, metav1.Condition{Type: c.Type, Status: c.Status, Reason: c.Reason})

@@ -55,6 +55,9 @@ func (in *inspection) custom(t manifest.TypeMeta) {
 			in.warnings[0].Topic += digest(in.source.JSON) // Nothing else would tell a diff that it has changed.
 		}
 	}
+	if in.entry != nil && in.entry.Created && isReplicationController(gvk.Group, t.Kind) { // Scale-down reads it.
+		return
+	}
 	in.passedOver = t.Kind
 }
 

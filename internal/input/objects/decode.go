@@ -55,7 +55,7 @@ func (d *decoder) appendDecoded(results []decoded, piece manifest.Piece, spare [
 		return append(results, decoded{problems: []manifest.Problem{problem}, foreign: foreign})
 	}
 	if contents.HasList || len(contents.Objects) == 0 {
-		results = append(results, decoded{blank: !contents.HasList, lost: contents.CutShort})
+		results = append(results, decoded{blank: !contents.HasList, lost: contents.CutShort, listKinds: contents.ListKinds})
 	}
 	for i := range contents.Objects {
 		results = appendResult(results, d.decode(&contents.Objects[i], false))
@@ -159,6 +159,7 @@ func (in *inspection) read(k *kind) {
 	object.SetManagedFields(nil)
 	in.noteTime(object.GetCreationTimestamp())
 	in.entry = &Entry{Object: object, Group: k.group, Kind: k.name, At: in.source.Position, Created: object.GetUID() != ""}
+	in.entry.looksCaptured = looksCaptured(object, in.source.JSON)
 	omitted := ReplicasOf(object) == nil
 	if !in.entry.Created && k.isApplied() {
 		in.prepareManifest(k, object)

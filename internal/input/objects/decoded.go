@@ -29,6 +29,8 @@ type decoded struct {
 	foreign bool
 	// blank marks a piece with only comments.
 	blank bool
+	// listKinds are those of the lists that end here.
+	listKinds []string
 	// lost says why the source may lack objects.
 	lost             string
 	namespaceOmitted bool

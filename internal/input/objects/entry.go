@@ -26,6 +26,8 @@ type Entry struct {
 	PriorityOmitted bool
 	// Unnamed means that it came with neither a name nor a generateName.
 	Unnamed bool
+	// looksCaptured means that its text is as a capture writes it.
+	looksCaptured bool
 	// RunsAgain means that a deployment tool deletes the Job of this name, and makes it anew.
 	RunsAgain bool
 	// Written is a Pod of a manifest before it was slimmed, since admission reads more. Pods that are alike share it.
@@ -34,6 +36,9 @@ type Entry struct {
 	Manifest *Manifest
 	// Replaced is the object of the same name that this one was laid over.
 	Replaced *Entry
+
+	// custom is a ReplicationController as it was read.
+	custom *Custom
 }
 
 func (e *Entry) String() string { return describe(e.Kind, e.Object.GetNamespace(), e.Object.GetName()) }

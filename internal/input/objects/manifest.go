@@ -98,9 +98,17 @@ func (e *Entry) LastApplied() []byte {
 // IsMerged reports whether the object is the outcome of a three-way merge.
 func (e *Entry) IsMerged() bool { return e.Object.GetAnnotations()[MergedAnnotation] != "" }
 
-// Raw is nil for an object that has a Go type here.
-func (e *Entry) Raw() *Raw {
+// Custom is nil for an object that was not read as one.
+func (e *Entry) Custom() *Custom {
 	if custom, is := e.Object.(*Custom); is {
+		return custom
+	}
+	return e.custom
+}
+
+// Raw is nil for an object that has a Go type here, but for a ReplicationController.
+func (e *Entry) Raw() *Raw {
+	if custom := e.Custom(); custom != nil {
 		return &custom.Raw
 	}
 	raw, _ := e.Object.(*Raw)

@@ -21,7 +21,7 @@ func NewOpaque(entry *Entry) Opaque { return Opaque{entry, entry.Raw()} }
 
 // IsUnknown reports whether nothing says what a Custom object does. One without a name is some tool's configuration, which no cluster would take.
 func (s *Store) IsUnknown(entry *Entry) bool {
-	if !isCustom(entry.Object) || entry.Unnamed {
+	if entry.Custom() == nil || entry.Unnamed {
 		return false
 	}
 	return !isHarmless(schema.GroupKind{Group: entry.Group, Kind: entry.Kind}) && s.WorkloadKindOf(entry) == nil
@@ -32,7 +32,7 @@ func (o Opaque) APIVersion() string { return o.raw.APIVersion }
 
 // Subject leaves out the default namespace, since the kind may have none.
 func (o Opaque) Subject() diag.Subject {
-	name := o.raw.Name
+	name := o.Object.GetName()
 	if prefix := o.raw.GenerateName; prefix != "" && !o.Created && strings.HasPrefix(name, prefix) { // We made up the rest.
 		name = prefix
 	}

@@ -17,7 +17,7 @@ import (
 
 var servedPod = strings.ReplaceAll(`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web-1", "uid": "u", "resourceVersion" : "7",
 "creationTimestamp": "2026-01-05T10:00:00Z", "labels": {"app": "web", "job": "j1", "none": null, "a\/b": "c"}, "annotations": {"note": "{\"a\": \\", "cluster-autoscaler.kubernetes.io/safe-to-evict": "true"}},
-"spec": {"nodeName": "n", "hostname": "h", "volumes": [{"name": "token", "emptyDir": {}}, {"name": "data", "persistentVolumeClaim": {"claimName": "c"}}],
+"spec": {"nodeName": "n", "hostname": "h", "volumes": [{"name": "token", "secret": {"secretName": "s"}}, {"name": "cache", "emptyDir": {"medium": ""}}, {"name": "logs", "hostPath": {"path": "/l"}}, {"name": "data", "persistentVolumeClaim": {"claimName": "c"}}],
 "containers": [{"name": "main", "image": "i", "command": ["c"], "args": ["a", "b"], "env": [{"name": "A", "value": "v"}],
 "volumeMounts": [{"name": "token", "mountPath": "/t"}], "resources": {"requests": {"cpu": "1"}}}]},
 "status": {"phase": "Running", "podIP": "192.0.2.1", "hostIPs": [{"ip": "192.0.2.2"}], "startTime": "2026-01-05T10:00:01Z",

@@ -12,14 +12,14 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
-// Annotations under these prefixes can bear on a scale-up; no others do.
+// Annotations under these prefixes can bear on the autoscaler; no others do.
 var keptAnnotations = []string{
 	"cluster-autoscaler.", "autoscaling.x-k8s.io/", "cluster.x-k8s.io/", "machine.openshift.io/", "kueue.x-k8s.io/",
 	v1.MirrorPodAnnotationKey, v1.PodDeletionCost, HelmHookAnnotation, argoHookAnnotation, batchv1.JobIndexFailureCountAnnotation,
 	StartTimeAnnotation, MergedAnnotation,
 }
 
-// SlimAnnotations returns those that can bear on a scale-up, or nil. It saves memory; package shareable says which may leave.
+// SlimAnnotations returns those that can bear on the autoscaler, or nil. It saves memory; package shareable says which may leave.
 func SlimAnnotations(annotations map[string]string) map[string]string {
 	var kept map[string]string
 	for key, value := range annotations {
@@ -90,9 +90,11 @@ func CopyImages(slim, full *v1.PodSpec, form func(image string) string) {
 	}
 }
 
-// SlimPod drops what scheduling and the controllers do not read: most of a dump's bulk.
+// SlimPod drops what scheduling, the controllers and scale-down do not read: most of a dump's bulk.
 func SlimPod(pod *v1.Pod) {
 	spec := SlimSpec(&pod.Spec)
+	spec.Volumes = SlimVolumes(pod.Spec.Volumes)
+	spec.TerminationGracePeriodSeconds = GraceIfDeleted(pod)
 	CopyImages(&spec, &pod.Spec, func(image string) string { return image })
 	pod.Annotations = SlimAnnotations(pod.Annotations)
 	pod.Finalizers = nil
@@ -127,6 +129,14 @@ func SlimPod(pod *v1.Pod) {
 	if spec.NodeName != "" && unready {
 		pod.Status.Conditions = append(pod.Status.Conditions, v1.PodCondition{Type: v1.PodReady, Status: v1.ConditionFalse, Reason: failure})
 	}
+}
+
+// GraceIfDeleted is the grace period of a pod that is being deleted, by which scale-down tells that it is overdue. It is nil for any other.
+func GraceIfDeleted(pod *v1.Pod) *int64 {
+	if pod.DeletionTimestamp == nil {
+		return nil
+	}
+	return pod.Spec.TerminationGracePeriodSeconds
 }
 
 func isScheduled(c *v1.PodCondition) bool {

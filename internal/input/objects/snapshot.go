@@ -9,6 +9,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// A store has at most one Snapshot, under this kind and name.
+const (
+	snapshotKind = "snapshot"
+	snapshotName = "templates"
+)
+
 // Snapshot is what the autoscaler's /snapshotz holds beside nodes and pods.
 type Snapshot struct {
 	metav1.ObjectMeta `json:"-"`
@@ -23,7 +29,7 @@ type SnapshotNode struct {
 }
 
 func (in *inspection) snapshot() {
-	in.kind = "snapshot"
+	in.kind = snapshotKind
 	var whole struct {
 		TemplateNodes map[string]SnapshotNode `json:"TemplateNodes"`
 		NodeList      []struct{}              `json:"NodeList"`
@@ -36,7 +42,7 @@ func (in *inspection) snapshot() {
 	} else if len(whole.NodeList) > 0 {
 		in.refuse("NodeList", "give the snapshot by itself, and as the JSON that the autoscaler wrote")
 	}
-	snapshot := &Snapshot{ObjectMeta: metav1.ObjectMeta{Name: "templates"}, TemplateNodes: whole.TemplateNodes}
+	snapshot := &Snapshot{ObjectMeta: metav1.ObjectMeta{Name: snapshotName}, TemplateNodes: whole.TemplateNodes}
 	in.entry = &Entry{Object: snapshot, Kind: in.kind, At: in.source.Position, Created: true}
 	for _, id := range slices.Sorted(maps.Keys(snapshot.TemplateNodes)) {
 		template := snapshot.TemplateNodes[id]

@@ -69,6 +69,7 @@ func (r *reading) take(source manifest.Source, results []*decoded, splitErr mani
 	r.reserve(results)
 	for _, result := range results {
 		r.filled[origin] = r.filled[origin] || !result.blank
+		r.noteLists(origin, result.listKinds)
 		if result.lost != "" {
 			r.noteCause(source.Name, result.lost)
 		}
@@ -81,6 +82,9 @@ func (r *reading) take(source manifest.Source, results []*decoded, splitErr mani
 		}
 	}
 	r.problems = append(r.problems, splitErr...)
+	if isEarlierCapture(results) {
+		r.Diagnostics.AddNew(lacksScaleDown(source.Name))
+	}
 	return nil
 }
 
@@ -134,7 +138,7 @@ func (r *reading) acceptEntry(entry *Entry, result *decoded, afterNodes bool) er
 }
 
 func makesPods(entry *Entry) bool {
-	return AnyTemplateOf(entry.Object) != nil || isCustom(entry.Object) || entry.Kind == "Pod"
+	return AnyTemplateOf(entry.Object) != nil || entry.Custom() != nil || entry.Kind == "Pod"
 }
 
 func (r *reading) finish(sources []manifest.Source) error {

@@ -57,6 +57,10 @@ type Store struct {
 	largeTotals map[nodeResource]float64
 	// workloadKinds are in input order, replaced ones included.
 	workloadKinds []*apis.WorkloadKind
+	// clusterInfo is the path of a kubectl cluster-info dump, if one was read.
+	clusterInfo string
+	// budgetsListed means that a source has the list of the PodDisruptionBudgets, which may be empty.
+	budgetsListed bool
 }
 
 type scope struct{ group, kind, namespace string }
@@ -195,6 +199,7 @@ func All[T metav1.Object](s *Store) []T {
 // add lays a freshly decoded object over the store. Package apiserver merges it with the one beneath.
 func (s *Store) add(entry *Entry) error {
 	migrate(entry)
+	s.typeReplicationController(entry)
 
 	object := entry.Object
 	if object.GetName() == "" {
@@ -204,6 +209,9 @@ func (s *Store) add(entry *Entry) error {
 	switch object := object.(type) {
 	case *apis.WorkloadKind:
 		s.workloadKinds = append(s.workloadKinds, object)
+		if isReplicationController(object.Spec.Group, object.Spec.Kind) {
+			s.untypeReplicationControllers()
+		}
 	case *apis.Autoscaler:
 		if err := s.addRecorded(entry); err != nil {
 			return err

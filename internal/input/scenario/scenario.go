@@ -26,7 +26,7 @@ type Scenario struct {
 	// SchedulerName is that of its first profile.
 	SchedulerName string
 	Diagnostics   diag.List
-	// Unrepeatable are the diagnostics that bear on the verdict, and that a capture's objects no longer show.
+	// Unrepeatable are the diagnostics that bear on the verdict or on scale-down, and that a capture's objects no longer show.
 	Unrepeatable diag.List
 	// Found is what is known of the node groups beyond what a decision reads.
 	Found nodegroups.Found

@@ -46,7 +46,8 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 			configSource = fmt.Sprintf("%s: %s: spec.schedulerConfig", entry.At, entry)
 		}
 	}
-	s.Unrepeatable = s.Diagnostics.Where(func(kind *diag.Kind) bool { return kind.Bears() || kind == diag.ReplicasDropped })
+	s.Diagnostics.AddNew(store.PartialSources()...)
+	s.Unrepeatable = s.Diagnostics.Where(isUnrepeatable)
 	s.Args = flags.Overlay(s.Args, commandLine)
 	settings, diagnostics, err := flags.Parse(s.Args)
 	if err != nil {
@@ -69,6 +70,10 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 		return fmt.Errorf("%s: %w", configSource, err)
 	}
 	return nil
+}
+
+func isUnrepeatable(kind *diag.Kind) bool {
+	return kind.Bears() || kind == diag.ReplicasDropped || kind == diag.ScaleDownUnknown
 }
 
 // overlayArgs lays an object's flags over those so far. A relative path in them starts at the object's file.

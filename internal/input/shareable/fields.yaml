@@ -180,7 +180,9 @@ parts:
       <<: *disks
       name:
       csi: {driver}
+      emptyDir: {medium}
       ephemeral: {volumeClaimTemplate: {spec: *volumeClaimSpec}}
+      hostPath: {path} # Only ever a placeholder: see objects.SlimVolumes.
       iscsi: {iqn, readOnly}
       persistentVolumeClaim: {claimName, readOnly}
       rbd: {monitors, pool, image, readOnly}
@@ -188,7 +190,7 @@ parts:
   - &containerStatus {name, allocatedResources: *map, resources: *resources}
   - &pod
     <<: *object
-    spec: *podSpec
+    spec: {<<: *podSpec, terminationGracePeriodSeconds}
     status:
       phase:
       nominatedNodeName:
@@ -278,6 +280,7 @@ kinds:
   ConfigMap: {<<: *object, data: *map} # Only the autoscaler's two, which a capture writes anew.
   LimitRange: {<<: *object, spec: {limits: {type, default: *map, defaultRequest: *map, max: *map, maxLimitRequestRatio: *map, min: *map}}}
   PodTemplate: {<<: *object, template: *template}
+  ReplicationController: {<<: *object, spec: {replicas}}
   ResourceQuota:
     <<: *object
     spec: {hard: *map, scopes, scopeSelector: {matchExpressions: {scopeName, operator, values}}}
@@ -287,7 +290,7 @@ kinds:
   PodDisruptionBudget.policy:
     <<: *object
     spec: {maxUnavailable, minAvailable, selector: *selector, unhealthyPodEvictionPolicy}
-    status: {conditions: {type, status, reason}, expectedPods}
+    status: {conditions: {type, status, reason}, currentHealthy, desiredHealthy, disruptionsAllowed, expectedPods}
   PriorityClass.scheduling.k8s.io: {<<: *object, globalDefault, preemptionPolicy, value}
   RuntimeClass.node.k8s.io: {<<: *object, handler, overhead: {podFixed: *map}, scheduling: {nodeSelector: *map, tolerations: *toleration}}
 

@@ -27,6 +27,7 @@ func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(string
 var rewritten = anyOf(
 	`ontainers\.image$`,
 	`\.serviceAccountName$`,
+	`\.hostPath\.path$`,
 	`(^Pod\(.*|\.Pods\.status)\.conditions\.message$`,
 	`^ConfigMap\(.*\.data\.key-new$`,
 )

@@ -11,15 +11,27 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
 
-// Template returns what may leave of a pod template. It has no images.
+// Template returns what scheduling reads of a pod template, as far as that may leave. It has no images.
 func Template(full *v1.PodTemplateSpec) v1.PodTemplateSpec {
 	// The list chooses fields. SlimSpec also chooses among the ports, mounts and volumes.
 	slim := &v1.PodTemplateSpec{ObjectMeta: full.ObjectMeta, Spec: objects.SlimSpec(&full.Spec)}
 	kept := keep(Kinds()["PodTemplate"]["template"], slim)
 
-	kept.Spec.Volumes = slices.DeleteFunc(kept.Spec.Volumes, func(volume v1.Volume) bool { return volume.VolumeSource == v1.VolumeSource{} })
+	kept.Spec.Volumes = slices.DeleteFunc(kept.Spec.Volumes, hasNoSource)
 	return kept
 }
+
+// Volumes returns what may leave of those that scheduling or scale-down reads.
+func Volumes(full []v1.Volume) []v1.Volume {
+	slim := objects.SlimVolumes(full)
+	if len(slim) == 0 { // The rest is slow, and most pods have none.
+		return nil
+	}
+	kept := keep(Kinds()["Pod"]["spec"], &v1.PodSpec{Volumes: slim})
+	return slices.DeleteFunc(kept.Volumes, hasNoSource)
+}
+
+func hasNoSource(volume v1.Volume) bool { return volume.VolumeSource == v1.VolumeSource{} }
 
 // keep copies the listed fields of an API type.
 func keep[T any](fields Fields, full *T) T {

@@ -88,10 +88,12 @@ func (a *Admitter) FromTemplate(request PodRequest, origin *objects.Entry) (Admi
 
 // Defaulted is the pod of a template before admission.
 func Defaulted(template *v1.PodTemplateSpec, namespace string) *v1.Pod {
+	whole := template.Spec.DeepCopy()
 	pod := &v1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Labels: template.Labels, Annotations: objects.SlimAnnotations(template.Annotations)},
-		Spec:       objects.SlimSpec(template.Spec.DeepCopy()),
+		Spec:       objects.SlimSpec(whole),
 	}
+	pod.Spec.Volumes = objects.SlimVolumes(whole.Volumes)
 	coredefaults.SetObjectDefaults_Pod(pod)
 	return pod
 }

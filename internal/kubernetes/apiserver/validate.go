@@ -139,6 +139,10 @@ func asCaptured(entry *objects.Entry) runtime.Object {
 		*template = shareable.TemplateWithDigest(*template)
 		maps.DeleteFunc(template.Annotations, func(key, _ string) bool { return isRecord(key) && key != objects.DigestAnnotation })
 	}
+	if pod, is := object.(*v1.Pod); is {
+		objects.CopyImages(&pod.Spec, &pod.Spec, objects.ImageDigest) // A pull policy is defaulted from its image.
+		pod.Spec.Volumes = objects.SlimSpec(&pod.Spec).Volumes        // Not every capture shows local volumes.
+	}
 	kept := shareable.Kinds()[schema.GroupKind{Group: entry.Group, Kind: entry.Kind}.String()].Keep(fieldsIn(textOf(object)))
 	reflect.ValueOf(object).Elem().SetZero()
 	_ = json.Unmarshal(textOf(kept), object) // These are some of its own fields.

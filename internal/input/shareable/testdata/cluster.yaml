@@ -114,6 +114,7 @@
 - {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {minAvailable: 1, selector: {matchLabels: {app: web}}}}
 - {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}}}
 - {apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}
+- {apiVersion: v1, kind: ReplicationController, metadata: {name: legacy, uid: legacy}, spec: {replicas: 2}}
 - {apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {pods: 100}}}
 - {apiVersion: v1, kind: LimitRange, metadata: {name: team}, spec: {limits: [{type: Container, defaultRequest: {cpu: 10m}}]}}
 - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 10}
