@@ -179,6 +179,10 @@
       - >-
         !spec.?hostNetwork.orValue(false) || spec.?listenLocal.orValue(false) ? {} :
           {'spec': {'containers': [{'name': 'prometheus', 'ports': [{'containerPort': 9090}]}]}}
+      # Without a claim, its data is on the node.
+      - >-
+        spec.?storage.emptyDir.hasValue() || !spec.?storage.ephemeral.hasValue() && !spec.?storage.volumeClaimTemplate.spec.hasValue() ?
+          {'spec': {'volumes': [{'name': 'prometheus-' + metadata.name + '-db', 'emptyDir': spec.?storage.emptyDir.orValue({})}]}} : {}
       labels: "{'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/instance': metadata.name, 'prometheus': metadata.name}"
 
 - metadata: {name: alertmanagers.monitoring.coreos.com}
@@ -197,6 +201,9 @@
       - *monitoringLabels
       - *ownAccount
       - "!spec.?hostNetwork.orValue(false) ? {} : {'spec': {'containers': [{'name': 'alertmanager', 'ports': [{'containerPort': 9094}]}]}}"
+      - >-
+        spec.?storage.emptyDir.hasValue() || !spec.?storage.ephemeral.hasValue() && !spec.?storage.volumeClaimTemplate.spec.hasValue() ?
+          {'spec': {'volumes': [{'name': 'alertmanager-' + metadata.name + '-db', 'emptyDir': spec.?storage.emptyDir.orValue({})}]}} : {}
       labels: "{'app.kubernetes.io/name': 'alertmanager', 'app.kubernetes.io/instance': metadata.name, 'alertmanager': metadata.name}"
 
 - metadata: {name: scaledjobs.keda.sh}
@@ -257,7 +264,8 @@
       - *ownAccount
       # A larger size, or another class, moves no instance that runs.
       - >-
-        {'spec': {'volumes': [?spec.?ephemeralVolumeSource.optMap(source, {'name': 'scratch-data', 'ephemeral': source})] + (
+        {'spec': {'volumes': [spec.?ephemeralVolumeSource.optMap(source, {'name': 'scratch-data', 'ephemeral': source}).orValue(
+          {'name': 'scratch-data', 'emptyDir': {}})] + (
           [{'name': 'pgdata', 'storage': spec.?storage.orValue({})}] + [?spec.?walStorage.optMap(wal, {'name': 'pg-wal', 'storage': wal})] +
           spec.?tablespaces.orValue([]).map(space, {'name': 'tbs-' + space.name.lowerAscii().replace('_', '-').replace('$', '-'), 'storage': space.storage})
         ).map(v, {'name': v.name, 'ephemeral': {'volumeClaimTemplate': {'spec': {
