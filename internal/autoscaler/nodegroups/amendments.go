@@ -42,6 +42,7 @@ func amended(under, over *apis.NodeGroupSpec) *apis.NodeGroupSpec {
 	spec.Zone = cmp.Or(over.Zone, spec.Zone)
 	spec.Template = cmp.Or(over.Template, spec.Template)
 	spec.PricePerHour = cmp.Or(over.PricePerHour, spec.PricePerHour)
+	spec.ScaleDown = amendedOptions(spec.ScaleDown, over.ScaleDown)
 	return &spec
 }
 

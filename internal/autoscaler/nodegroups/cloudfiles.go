@@ -159,13 +159,14 @@ func (f *finder) addPool(group *Group, pool cloudfiles.Pool) {
 	}
 }
 
-// regroup settles the sizes that depend on whether a group has nodes in the input.
+// regroup reads each group's options, and settles the sizes that depend on whether a group has nodes in the input.
 func (cloudFiles) regroup(f *finder) {
 	var fixed, shared []string
 	for _, group := range f.groups {
 		if group.pool == nil {
 			continue
 		}
+		f.readTagOptions(group)
 		if group.target == nil && len(group.Members) == 0 {
 			group.target = new(int(group.pool.InitialSize))
 		}

@@ -121,6 +121,7 @@ func (f *finder) readScalable(id string, raw *objects.Raw, filters discoveryFilt
 	group.MinSize = least
 	group.MaxSize = most
 	group.sized = true
+	f.readOptions(group, &optionSource{values: raw.Annotations, prefix: r.entry.Group + optionAnnotation})
 	if replicas := scalable.Spec.Replicas; replicas != nil {
 		group.target = new(max(0, int(*replicas)))
 	}

@@ -133,7 +133,7 @@ func (d *declaredGroups) replacementsByName(f *finder) map[*Group]*Group {
 	return replacements
 }
 
-// inherit takes the template, pool, state and target that a NodeGroup leaves out from the groups that it replaces.
+// inherit takes the template, pool, options, state and target that a NodeGroup leaves out from the groups that it replaces.
 func (g *Group) inherit(replaced []*Group) {
 	upcoming := 0
 	state := replaced[0].Info.State
@@ -141,6 +141,7 @@ func (g *Group) inherit(replaced []*Group) {
 		upcoming += listed.TargetSize() - len(listed.Members)
 		g.Info.LongUnregistered += listed.Info.LongUnregistered
 		g.Info.Template = cmp.Or(g.Info.Template, listed.Info.Template)
+		g.Info.ScaleDown = overlaidOptions(listed.Info.ScaleDown, g.Info.ScaleDown)
 		if g.spec.Template == nil || g.spec.InstanceType != "" {
 			g.pool = cmp.Or(g.pool, listed.pool)
 		}

@@ -80,6 +80,9 @@ type Group struct {
 // TargetSize defaults to the number of members.
 func (g *Group) TargetSize() int { return ptr.Deref(g.target, len(g.Members)) }
 
+// MinimumKnown is false if no source gives the group's sizes, so that its MinSize is only assumed to be 0.
+func (g *Group) MinimumKnown() bool { return g.sized }
+
 // Found is what the sources say.
 type Found struct {
 	// Groups are the declared ones, then the autoscaler's, then the other pools.
@@ -166,6 +169,7 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 	}
 	f.dropUpcomingNodes()
 	for _, group := range f.groups {
+		group.addDeclaredOptions()
 		if err := f.buildShapes(group); err != nil {
 			return Found{}, err
 		}

@@ -25,7 +25,7 @@ type NodeGroup struct {
 type NodeGroupSpec struct {
 	// MinSize defaults to 0.
 	MinSize int32 `json:"minSize,omitzero"`
-	// MaxSize is the most nodes that the group may have. Without it, the NodeGroup only adds a type or a price to the group of its name.
+	// MaxSize is the most nodes that the group may have. Without it, the NodeGroup only adds a type, a price or scaleDown to the group of its name.
 	MaxSize *int32 `json:"maxSize,omitempty"`
 	// TargetSize defaults to the number of members. The excess is nodes on their way.
 	TargetSize *int32 `json:"targetSize,omitempty"`
@@ -37,6 +37,8 @@ type NodeGroupSpec struct {
 	PricePerHour *float64 `json:"pricePerHour,omitempty"`
 	// BootTime is how long a new node takes to arrive, such as 2m. It wins over --node-boot-time.
 	BootTime *metav1.Duration `json:"bootTime,omitempty"`
+	// ScaleDown wins over the autoscaler's flags, and over the group's tags or annotations.
+	ScaleDown *ScaleDown `json:"scaleDown,omitempty"`
 	// NodeSelector says which Nodes are members. Without it, they are those whose pool label has the group's name.
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
 	// InstanceType is a type of AWS, Google Cloud or Azure, such as m6i.2xlarge.
@@ -45,6 +47,20 @@ type NodeGroupSpec struct {
 	Zone string `json:"zone,omitempty"`
 	// Template is a new node, or what is laid over the instanceType's. It is used when no member is fit to copy.
 	Template *NodeTemplate `json:"template,omitempty"`
+}
+
+// ScaleDown is a group's own options for scale-down.
+type ScaleDown struct {
+	// UtilizationThreshold is from 0 to 1. A node with a larger share requested stays.
+	UtilizationThreshold *float64 `json:"utilizationThreshold,omitempty"`
+	// GPUUtilizationThreshold is the same for a node's GPUs.
+	GPUUtilizationThreshold *float64 `json:"gpuUtilizationThreshold,omitempty"`
+	// UnneededTime is how long a node is unneeded before it goes, such as 10m.
+	UnneededTime *metav1.Duration `json:"unneededTime,omitempty"`
+	// UnreadyTime is the same for an unready node.
+	UnreadyTime *metav1.Duration `json:"unreadyTime,omitempty"`
+	// IgnoreDaemonSetsUtilization leaves DaemonSet pods out of a node's utilisation.
+	IgnoreDaemonSetsUtilization *bool `json:"ignoreDaemonSetsUtilization,omitempty"`
 }
 
 // NodeTemplate is a new node.

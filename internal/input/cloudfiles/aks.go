@@ -58,7 +58,7 @@ func (p *aksPool) pool() Pool {
 	}
 	for key, value := range p.Tags {
 		key = azureTagKey.Replace(key)
-		if strings.HasPrefix(key, TemplateTag+"resources/") {
+		if strings.HasPrefix(key, TemplateTag+"resources/") || slices.Contains(scaleDownTags, key) {
 			pool.Tags = with(pool.Tags, key, string(value))
 		}
 	}

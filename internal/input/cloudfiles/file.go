@@ -130,9 +130,19 @@ func (f *File) Shareable(without map[string]bool) *File {
 	kept.ObjectMeta = metav1.ObjectMeta{GenerateName: "cloud-file-"}
 	kept.Pools = slices.DeleteFunc(slices.Clone(f.Pools), func(pool Pool) bool { return without[pool.ID] })
 	for i := range kept.Pools {
-		kept.Pools[i].Tags = withPrefix(kept.Pools[i].Tags, TemplateTag+"label/", TemplateTag+"taint/", TemplateTag+"resources/")
+		kept.Pools[i].Tags = shareableTags(kept.Pools[i].Tags)
 	}
 	return &kept
+}
+
+func shareableTags(tags map[string]string) map[string]string {
+	kept := withPrefix(tags, TemplateTag+"label/", TemplateTag+"taint/", TemplateTag+"resources/")
+	for _, key := range scaleDownTags {
+		if value, has := tags[key]; has {
+			kept[key] = value
+		}
+	}
+	return kept
 }
 
 func withPrefix(tags map[string]string, prefixes ...string) map[string]string {

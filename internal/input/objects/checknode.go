@@ -8,6 +8,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubernetes/pkg/util/taints"
@@ -56,13 +57,14 @@ func (in *inspection) nodeGroup(group *apis.NodeGroup) {
 	if spec.MaxSize == nil {
 		rest := *spec
 		rest.PricePerHour = nil
+		rest.ScaleDown = nil
 		if rest.InstanceType != "" {
 			rest.InstanceType = ""
 			rest.Zone = ""
 			rest.Template = nil
 		}
 		if !reflect.ValueOf(rest).IsZero() || reflect.ValueOf(*spec).IsZero() {
-			in.refuse("spec.maxSize", "missing; only a NodeGroup that adds just an instanceType or a pricePerHour can do without")
+			in.refuse("spec.maxSize", "missing; only a NodeGroup that adds just an instanceType, a pricePerHour or scaleDown can do without")
 		}
 	} else if *spec.MaxSize >= 0 && spec.MinSize > *spec.MaxSize {
 		in.refuse("spec.minSize", fmt.Sprintf("%d is above maxSize, %d", spec.MinSize, *spec.MaxSize))
@@ -73,8 +75,12 @@ func (in *inspection) nodeGroup(group *apis.NodeGroup) {
 	if spec.PricePerHour != nil && (*spec.PricePerHour < 0 || *spec.PricePerHour > 1e12) {
 		in.refuse("spec.pricePerHour", "must be between 0 and 1e12")
 	}
-	if spec.BootTime != nil && spec.BootTime.Duration < 0 {
-		in.refuse("spec.bootTime", "must be zero or more")
+	in.checkDuration(spec.BootTime, "spec.bootTime")
+	if options := spec.ScaleDown; options != nil {
+		in.checkShare(options.UtilizationThreshold, "spec.scaleDown.utilizationThreshold")
+		in.checkShare(options.GPUUtilizationThreshold, "spec.scaleDown.gpuUtilizationThreshold")
+		in.checkDuration(options.UnneededTime, "spec.scaleDown.unneededTime")
+		in.checkDuration(options.UnreadyTime, "spec.scaleDown.unreadyTime")
 	}
 	in.refuseAll(metav1validation.ValidateLabels(spec.NodeSelector, specPath.Child("nodeSelector")))
 	if spec.Zone != "" && spec.InstanceType == "" {
@@ -85,6 +91,18 @@ func (in *inspection) nodeGroup(group *apis.NodeGroup) {
 		if len(template.Capacity)+len(template.Allocatable) == 0 && spec.InstanceType == "" {
 			in.refuse("spec.template.capacity", "missing: give at least cpu and memory, or an instanceType")
 		}
+	}
+}
+
+func (in *inspection) checkDuration(duration *metav1.Duration, path string) {
+	if duration != nil && duration.Duration < 0 {
+		in.refuse(path, "must be zero or more")
+	}
+}
+
+func (in *inspection) checkShare(share *float64, path string) {
+	if share != nil && (*share < 0 || *share > 1) {
+		in.refuse(path, "must be between 0 and 1")
 	}
 }
 

@@ -1,14 +1,17 @@
 package objects_test
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 )
 
@@ -82,5 +85,47 @@ func TestSourcesThatLackWhatScaleDownNeeds(t *testing.T) {
 			require.Len(t, reasons, 1)
 			assert.Contains(t, reasons[0].Message, c.want)
 		})
+	}
+}
+
+func TestANodeGroupsOptionsAreChecked(t *testing.T) {
+	for options, want := range map[string]string{
+		`utilizationThreshold: 50`:    "spec.scaleDown.utilizationThreshold: must be between 0 and 1",
+		`gpuUtilizationThreshold: -1`: "spec.scaleDown.gpuUtilizationThreshold: must be between 0 and 1",
+		`unneededTime: -1m`:           "spec.scaleDown.unneededTime: must be zero or more",
+		`unreadyTime: soon`:           "spec.scaleDown.unreadyTime",
+		`threshold: 0.5`:              "spec.scaleDown.threshold: unknown field",
+	} {
+		_, err := read(t, in.Group("web", "4", `maxSize: 3, scaleDown: {`+options+`}`))
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestTheLocalVolumesOfOperatorsPods(t *testing.T) {
+	const monitoring = "monitoring.coreos.com/v1"
+	const claim = `volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`
+	for _, c := range []struct {
+		apiVersion, kind, spec string
+		want                   []string
+	}{
+		{monitoring, "Prometheus", ``, []string{"prometheus-main-db"}},
+		{monitoring, "Prometheus", `storage: {emptyDir: {medium: Memory}}`, nil},
+		{monitoring, "Prometheus", `storage: {` + claim + `}, volumes: [{name: own, emptyDir: {}}]`, []string{"own"}},
+		{monitoring, "Alertmanager", `storage: {emptyDir: {}, ` + claim + `}`, []string{"alertmanager-main-db"}},
+		{"postgresql.cnpg.io/v1", "Cluster", `instances: 1, storage: {size: 1Gi}`, []string{"scratch-data"}},
+		{"argoproj.io/v1alpha1", "Rollout", `template: {spec: ` + in.PodSpec("1", `volumes: [{name: logs, hostPath: {path: /a}}]`) + `}`, []string{"logs"}},
+	} {
+		store := in.Store(t, `{apiVersion: `+c.apiVersion+`, kind: `+c.kind+`, metadata: {name: main}, spec: {`+c.spec+`}}`)
+		entry := store.Entries[0]
+		workload, err := objects.PodSetsOf(entry, store.WorkloadKindOf(entry), &diag.List{})
+		require.NoError(t, err)
+
+		var names []string
+		for _, volume := range cmp.Or(workload.Sets[0].WithAdditions, workload.Sets[0].Template).Spec.Volumes {
+			if kube.IsLocalVolume(&volume) {
+				names = append(names, volume.Name)
+			}
+		}
+		assert.Equal(t, c.want, names, c.kind+" "+c.spec)
 	}
 }

@@ -71,6 +71,10 @@ parts:
     capacity.cluster-autoscaler.kubernetes.io/maxPods:
     capacity.cluster-autoscaler.kubernetes.io/memory:
     capacity.cluster-autoscaler.kubernetes.io/taints:
+    cluster.x-k8s.io/autoscaling-options-scaledowngpuutilizationthreshold:
+    cluster.x-k8s.io/autoscaling-options-scaledownunneededtime:
+    cluster.x-k8s.io/autoscaling-options-scaledownunreadytime:
+    cluster.x-k8s.io/autoscaling-options-scaledownutilizationthreshold:
     cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size:
     cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size:
     cluster.x-k8s.io/cluster-namespace:
@@ -78,6 +82,10 @@ parts:
     cluster.x-k8s.io/owner-name:
     cluster.x-k8s.io/paused:
     machine.openshift.io/GPU:
+    machine.openshift.io/autoscaling-options-scaledowngpuutilizationthreshold:
+    machine.openshift.io/autoscaling-options-scaledownunneededtime:
+    machine.openshift.io/autoscaling-options-scaledownunreadytime:
+    machine.openshift.io/autoscaling-options-scaledownutilizationthreshold:
     machine.openshift.io/cluster-api-autoscaler-node-group-max-size:
     machine.openshift.io/cluster-api-autoscaler-node-group-min-size:
     machine.openshift.io/machine:
@@ -432,6 +440,7 @@ kinds:
       minSize:
       nodeSelector: *map
       pricePerHour:
+      scaleDown: {gpuUtilizationThreshold, ignoreDaemonSetsUtilization, unneededTime, unreadyTime, utilizationThreshold}
       state:
       targetSize:
       template: {allocatable: *map, attachLimits: *map, capacity: *map, labels: *map, resourceSlices: *sliceSpec, taints: *taint}
