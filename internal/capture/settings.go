@@ -50,7 +50,7 @@ func settingsOf(built *scenario.Scenario) (any, error) {
 	if apiserver.IsServed(built.Store) {
 		annotations[objects.ServedAnnotation] = "true"
 	}
-	metadata := map[string]any{"name": objects.CapturedAutoscaler, "annotations": annotations}
+	metadata := map[string]any{"name": "default", "annotations": annotations}
 	return map[string]any{"apiVersion": apis.Group + "/" + apis.Version, "kind": "Autoscaler", "metadata": metadata, "spec": spec}, nil
 }
 

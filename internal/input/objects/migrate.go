@@ -82,7 +82,7 @@ func isEarlierCapture(results []*decoded) bool {
 		for entry := range result.entries() {
 			switch {
 			case entry.Kind == "Autoscaler" && entry.Group == apis.Group:
-				unmarked = entry.Object.GetName() == CapturedAutoscaler && entry.Object.GetAnnotations()[FormatAnnotation] == ""
+				unmarked = entry.Object.GetAnnotations()[FormatAnnotation] == ""
 			case !unmarked:
 			case entry.Kind == "Node":
 				hasCapturedNode = hasCapturedNode || entry.looksCaptured

@@ -1,6 +1,7 @@
 package objects_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -58,6 +59,7 @@ func TestAnEarlierCaptureIsToldFromAScenario(t *testing.T) {
 		"digests":                   {[]string{unmarked, digested}, true},
 		"no images":                 {[]string{unmarked, captured}, true},
 		"added to by hand":          {[]string{unmarked, in.Pod("own", "1", "", ""), captured}, true},
+		"renamed":                   {[]string{strings.Replace(unmarked, "default", "prod", 1), captured}, true},
 		"only nodes":                {[]string{unmarked, node}, true},
 		"only a cloud's file":       {[]string{unmarked, `{apiVersion: scaleupsim/v1, kind: CloudFile, metadata: {name: a}}`}, true},
 		"of today":                  {documents: []string{marked, digested}},

@@ -7,11 +7,10 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
 )
 
-// A capture starts with an Autoscaler of this name, whose FormatAnnotation is CaptureFormat.
+// A capture starts with an Autoscaler whose FormatAnnotation is CaptureFormat.
 const (
-	CapturedAutoscaler = "default"
-	FormatAnnotation   = apis.Group + "/capture-format"
-	CaptureFormat      = "2"
+	FormatAnnotation = apis.Group + "/capture-format"
+	CaptureFormat    = "2"
 )
 
 // DiagnosticsAnnotation holds, on the Autoscaler of a capture, the JSON of those that a replay cannot find again.
