@@ -43,10 +43,15 @@ type Result struct {
 	FinalSizes map[string]int `json:"finalSizes,omitzero"`
 	Timeline   []Tick         `json:"timeline,omitzero"`
 	Preempted  []Preemption   `json:"preempted,omitzero"`
-	// EmptyNodes counts the added nodes that end with DaemonSet pods alone. The autoscaler would remove them later.
+	// EmptyNodes counts the added nodes that end with DaemonSet pods alone.
 	EmptyNodes *int `json:"emptyNodes,omitempty"`
 	// StillChanging is empty if the cluster came to rest. Otherwise it says what went on when MaxSimulatedTime was over.
 	StillChanging string `json:"stillChanging,omitempty"`
+
+	// Settled is the cluster once scale-down has run its course. All of the above is about its first rest, before that.
+	// It is nil for a run that did not come to rest, and if ScaleDownUnknown says which facts the input lacks.
+	Settled          *Settled `json:"settled,omitempty"`
+	ScaleDownUnknown []string `json:"scaleDownUnknown,omitempty"`
 
 	// Range is set if there were several Runs.
 	Range    *Range   `json:"range,omitempty"`

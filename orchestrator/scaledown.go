@@ -72,3 +72,51 @@ type NodeGroupScaleDown struct {
 	// IgnoreDaemonSets is --ignore-daemonsets-utilization.
 	IgnoreDaemonSets *bool
 }
+
+// Settled is a cluster in which no node is left to remove, and every evicted pod has been tried.
+type Settled struct {
+	// Sizes is by node group.
+	Sizes map[string]int `json:"sizes"`
+	// Seconds is when the last thing happened, counted from the start of the run.
+	Seconds float64 `json:"seconds"`
+	// Removed are the nodes that scale-down took, in order.
+	Removed []RemovedNode `json:"removed"`
+	// ClusterCost is that of all nodes. It is nil if none has a price.
+	ClusterCost *Cost `json:"clusterCost,omitempty"`
+	// Timeline goes on from the Result's.
+	Timeline []Tick `json:"timeline"`
+	// LatePods had no node at the first rest, and got one once scale-down had removed another.
+	LatePods []LatePods `json:"latePods,omitempty"`
+	// StuckPods have no node at the end.
+	StuckPods []string `json:"stuckPods"`
+	// StillChanging is empty if the cluster did settle. Otherwise it says what went on when the run stopped.
+	StillChanging string `json:"stillChanging,omitempty"`
+	// Assumptions say what the input does not show, if a node was removed.
+	Assumptions []string `json:"assumptions,omitempty"`
+}
+
+// RemovedNode is one that scale-down took.
+type RemovedNode struct {
+	Node        string  `json:"node"`
+	NodeGroup   string  `json:"nodeGroup"`
+	Seconds     float64 `json:"seconds"`
+	EvictedPods int     `json:"evictedPods"`
+}
+
+// LatePods are pods of one workload, and when they get a node.
+type LatePods struct {
+	Workload string   `json:"workload"`
+	Pods     []string `json:"pods"`
+	Seconds  float64  `json:"seconds"`
+}
+
+// Cost has a total only if every node has a price.
+type Cost struct {
+	Nodes         int      `json:"nodes"`
+	UnpricedNodes int      `json:"unpricedNodes"`
+	Hourly        *float64 `json:"hourly,omitempty"`
+	Monthly       *float64 `json:"monthly,omitempty"`
+	// HourlyAtLeast and MonthlyAtLeast are for the nodes that have a price.
+	HourlyAtLeast  float64 `json:"hourlyAtLeast,omitzero"`
+	MonthlyAtLeast float64 `json:"monthlyAtLeast,omitzero"`
+}

@@ -18,7 +18,7 @@ type Tick struct {
 	Nodes       int     `json:"nodes"`
 	PendingPods int     `json:"pendingPods"`
 
-	// These four count nodes by group. Failed ones were out of stock, and removed ones lost or drained.
+	// These four count nodes by group. Failed ones were out of stock, and removed ones lost, drained or unneeded.
 	Arrived   map[string]int `json:"arrived,omitempty"`
 	Failed    map[string]int `json:"failed,omitempty"`
 	Removed   map[string]int `json:"removed,omitempty"`
@@ -95,6 +95,8 @@ const (
 	ProblemDaemonSetWithoutRoom ProblemKind = "DaemonSetWithoutRoom"
 	// ProblemDrainBlocked pods may not be evicted, because of a PodDisruptionBudget.
 	ProblemDrainBlocked ProblemKind = "DrainBlocked"
+	// ProblemFlapping pods ask for a node that scale-down removes, again and again.
+	ProblemFlapping ProblemKind = "Flapping"
 	// ProblemPodsLost were preempted, evicted or on a lost node, and nothing can replace them.
 	ProblemPodsLost ProblemKind = "PodsLost"
 	// ProblemPodsStranded are on an unreachable node, and are not replaced while it exists.

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,15 +28,19 @@ type explainCommand struct {
 func newExplainCommand(streams Streams) *cobra.Command {
 	e := &explainCommand{streams: streams}
 	command := &cobra.Command{
-		Use:   "explain ([KIND] NAME | --node-group NAME) [-f PATH]... [PATH]...",
-		Short: "Say why a pod or a node group ended as it did, and what would change that",
+		Use:   "explain ([KIND] NAME | nodes | node/NAME | --node-group NAME) [-f PATH]... [PATH]...",
+		Short: "Say why a pod, a node or a node group ended as it did, and what would change that",
 		Long: `For a pod, a workload or a queued Job, named [KIND/][NAMESPACE/]NAME or KIND NAME: its outcome,
 every obstacle in every node group, the nearest miss first, and changes that were simulated and place it.
+
+For nodes, or node/NAME: whether scale-down removes each and when, or why it stays, what that costs,
+and changes that were simulated and free it.
 
 For a node group: its new node, why it is skipped, its expander scores, and what it balances with.`,
 		Example: `  simulate explain whole-node --example template-daemonset-overhead
   simulate explain shop/checkout -f cluster.yaml
   simulate explain pod web-7c9f5-x2kfp -n shop --current-context
+  simulate explain nodes -f cluster.yaml
   simulate explain --node-group general-b --example balance-broken-by-label`,
 		SuggestFor: []string{"describe", "why"},
 		Args:       cobra.ArbitraryArgs,
@@ -51,12 +57,12 @@ func (e *explainCommand) run(ctx context.Context, paths []string) error {
 	name := ""
 	if e.nodeGroup == "" {
 		if len(paths) == 0 {
-			return errors.New("say what to explain: a pod, a workload, a queued Job or --node-group NAME (see simulate explain --help)")
+			return errors.New("say what to explain: a pod, a workload, a queued Job, nodes, node/NAME or --node-group NAME (see simulate explain --help)")
 		}
 		// Before a path, a word such as job is a workload's own name.
 		name = paths[0]
 		paths = paths[1:]
-		if len(paths) > 0 && report.IsKind(name) && !isPath(paths[0]) {
+		if len(paths) > 0 && (report.IsKind(name) || isNodeKind(name)) && !isPath(paths[0]) {
 			name += "/" + paths[0]
 			paths = paths[1:]
 		}
@@ -64,6 +70,9 @@ func (e *explainCommand) run(ctx context.Context, paths []string) error {
 	loaded, err := e.input.load(ctx, e.input.args(), paths...)
 	if err != nil {
 		return err
+	}
+	if kind, node, named := strings.Cut(name, "/"); isNodeKind(kind) && !strings.Contains(node, "/") && (!named || node != "") {
+		return e.explainNodes(ctx, loaded, node)
 	}
 	progress := e.streams.startProgress("simulating")
 	document, explanation, err := e.explain(ctx, loaded, name)
@@ -96,4 +105,23 @@ func (e *explainCommand) explain(ctx context.Context, loaded *run.Prepared, name
 	}
 	explanation, err := report.NewDocument(outcome).Explain(ctx, subject)
 	return document, explanation, err
+}
+
+// isNodeKind takes the words that kubectl does.
+func isNodeKind(word string) bool {
+	return slices.Contains([]string{"nodes", "node", "no"}, strings.ToLower(word))
+}
+
+// explainNodes takes an empty name for all.
+func (e *explainCommand) explainNodes(ctx context.Context, loaded *run.Prepared, node string) error {
+	progress := e.streams.startProgress("simulating")
+	answer, err := loaded.ExplainNodes(ctx, node)
+	progress.stop()
+	if err != nil {
+		return err
+	}
+	explanation := report.NewNodesExplanation(loaded, answer, node != "")
+	e.streams.warn(explanation.Incomplete, explanation.Warnings, loaded.PassedOver)
+	e.output.quote(loaded.Diagnostics)
+	return e.output.print(ctx, explanation, nil)
 }

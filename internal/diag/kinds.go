@@ -109,10 +109,20 @@ var (
 // The run.
 var (
 	NotAtRest = declare("NotAtRest", Doubt, Always|IfAnyPodWaits|IfAnyPodIsStuck, Warning)
+	// NotSettled is a run that came to rest, and whose scale-down did not end in time.
+	NotSettled = declare("NotSettled", Doubt, IfAnyPodIsStuck, Nowhere)
+	// Flapping is a node that is added and removed again and again.
+	Flapping = declare("Flapping", Failure, Always, Nowhere)
+	// EvictedJob is a Job that scale-down makes fail, unless it has finished by then.
+	EvictedJob = declare("EvictedJob", Doubt, Always, Nowhere)
+	// UnknownMinimum is a saving that rests on a group whose minimum size is not in the input.
+	UnknownMinimum = declare("UnknownMinimum", Doubt, Always, Nowhere)
 	// PodsUndecided are those of which a single loop does not tell whether they run.
 	PodsUndecided = declare("PodsUndecided", NoAnswer, Always, Nowhere)
 	// UnderWay is a rollout or a drain of which a single loop shows only the first step.
 	UnderWay = declare("UnderWay", NoAnswer, Always, Nowhere)
+	// CostNotSettled is a limit on the lasting cost of a cluster that does not settle.
+	CostNotSettled = declare("CostNotSettled", NoAnswer, Always, Nowhere)
 	// Unpriced is a group that grows under a limit on cost, and has no price.
 	Unpriced = declare("Unpriced", NoAnswer, Always, Nowhere)
 )

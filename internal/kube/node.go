@@ -11,6 +11,9 @@ import (
 // ToBeDeletedTaint is on a node that the autoscaler is draining and will remove.
 const ToBeDeletedTaint = "ToBeDeletedByClusterAutoscaler"
 
+// DeletionCandidateTaint is on a node that the autoscaler finds unneeded. The scheduler prefers other nodes.
+const DeletionCandidateTaint = "DeletionCandidateOfClusterAutoscaler"
+
 // BeingRemoved reports whether the node has the ToBeDeletedTaint.
 func BeingRemoved(node *v1.Node) bool {
 	return slices.ContainsFunc(node.Spec.Taints, func(taint v1.Taint) bool { return taint.Key == ToBeDeletedTaint })

@@ -40,10 +40,24 @@ func ReportsResources(pod *v1.Pod) bool {
 
 // GPUs counts the GPUs in a list, whoever makes them, but for the excepted resources.
 func GPUs(list v1.ResourceList, except ...v1.ResourceName) int64 {
+	amount := list[GPUResource(list, except...)]
+	return amount.Value()
+}
+
+// GPUResource is the name under which a list has GPUs. It is empty if it has none.
+func GPUResource(list v1.ResourceList, except ...v1.ResourceName) v1.ResourceName {
 	for _, name := range gpuResources {
 		if amount := list[name]; amount.Sign() > 0 && !slices.Contains(except, name) {
-			return amount.Value()
+			return name
 		}
 	}
-	return 0
+	return ""
+}
+
+// Held is what the pod takes of its node. It differs from Requests only during a resize.
+func Held(pod *v1.Pod) v1.ResourceList {
+	if HasPlainRequests(pod) {
+		return Requests(pod)
+	}
+	return resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{UseStatusResources: true})
 }

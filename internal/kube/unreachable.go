@@ -40,7 +40,7 @@ func KeepsDeletedPods(node *v1.Node) bool {
 	return Unreachable(node) && !taints.TaintKeyExists(node.Spec.Taints, v1.TaintNodeOutOfService)
 }
 
-// Terminating is the pod once it has been deleted. Nothing reads the time of that.
+// Terminating is the pod once it has been deleted. Its deletionTimestamp is only a mark, and no time.
 func Terminating(pod *v1.Pod) *v1.Pod {
 	if pod.DeletionTimestamp != nil {
 		return pod

@@ -3,13 +3,14 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
-	"github.com/scaleupsim/scaleupsim/internal/run"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -56,7 +57,7 @@ func sourceLines(sources []string) []string {
 	return []string{"Prices: " + strings.Join(sources, "; ") + "."}
 }
 
-func costWords(c run.Cost) string {
+func costWords(c cost.Cost) string {
 	switch hourly, monthly := costCells(c); {
 	case c.UnpricedNodes == 0:
 		return fmt.Sprintf("%s an hour (%s a month)", hourly, monthly)
@@ -67,7 +68,7 @@ func costWords(c run.Cost) string {
 }
 
 // costCells never pass off a part for the whole.
-func costCells(c run.Cost) (hourly, monthly string) {
+func costCells(c cost.Cost) (hourly, monthly string) {
 	switch {
 	case c.Hourly != nil:
 		return money(*c.Hourly), money(*c.Monthly)
@@ -77,16 +78,44 @@ func costCells(c run.Cost) (hourly, monthly string) {
 	return "unknown", "unknown"
 }
 
-// costRows compare the whole cluster.
+// costRows compare the whole cluster at its first rest. They are left to settledRows where scale-down changes nothing.
 func (d *Diff) costRows() [][]string {
-	was := d.Before.ClusterCost
-	is := d.After.ClusterCost
+	switch {
+	case !d.settles():
+		return compareCosts("Cluster cost", d.Before.ClusterCost, d.After.ClusterCost)
+	case len(d.Before.Settled.Removed)+len(d.After.Settled.Removed) == 0:
+		return nil
+	}
+	return compareCosts("Cluster cost at the peak,", d.Before.ClusterCost, d.After.ClusterCost)
+}
+
+// settles reports whether scale-down runs its course on both sides.
+func (d *Diff) settles() bool {
+	was := d.Before.Settled
+	is := d.After.Settled
+	return was != nil && is != nil && was.StillChanging == "" && is.StillChanging == ""
+}
+
+// settledRows compare the whole cluster once it has settled.
+func (d *Diff) settledRows() (rows [][]string) {
+	if !d.settles() {
+		return nil
+	}
+	was := d.before.Simulation.FinalBill().Cost()
+	is := d.after.Simulation.FinalBill().Cost()
+	if was.Nodes != is.Nodes {
+		rows = append(rows, []string{"Settled nodes", strconv.Itoa(was.Nodes), strconv.Itoa(is.Nodes), signed(float64(is.Nodes-was.Nodes), number)})
+	}
+	return append(rows, compareCosts("Settled cost", was, is)...)
+}
+
+func compareCosts(title string, was, is cost.Cost) [][]string {
 	if was.HourlyAtLeast == is.HourlyAtLeast {
 		return nil
 	}
 	wasHourly, wasMonthly := costCells(was)
 	isHourly, isMonthly := costCells(is)
-	rows := [][]string{{"Cluster cost an hour", wasHourly, isHourly, ""}, {"Cluster cost a month", wasMonthly, isMonthly, ""}}
+	rows := [][]string{{title + " an hour", wasHourly, isHourly, ""}, {title + " a month", wasMonthly, isMonthly, ""}}
 	if was.Hourly != nil && is.Hourly != nil {
 		rows[0][3] = signed(*is.Hourly-*was.Hourly, money)
 		rows[1][3] = signed(*is.Monthly-*was.Monthly, money)
@@ -94,19 +123,19 @@ func (d *Diff) costRows() [][]string {
 	return rows
 }
 
-// costChange is the cluster's where nodes are replaced or only repriced. Otherwise it is that of the new nodes,
-// since a lost zone is no saving. It is 0 if unknown.
-func (d *Diff) costChange() float64 {
+// peakCost is the cluster's where nodes are replaced or only repriced. Otherwise it is that of the new nodes,
+// since a lost zone is no saving. It is nil if unknown.
+func (d *Diff) peakCost() *cost.Rate {
 	was := d.Before.ClusterCost
 	is := d.After.ClusterCost
 	repriced := was.Nodes == is.Nodes && d.Before.Added.Nodes == d.After.Added.Nodes
 	switch replaced := len(d.after.Simulation.Prepared.Source.Replace) > 0; {
 	case (replaced || repriced) && was.Hourly != nil && is.Hourly != nil:
-		return *is.Hourly - *was.Hourly
+		return new(cost.RateOf(*is.Hourly - *was.Hourly))
 	case !replaced && d.Before.cost() >= 0 && d.After.cost() >= 0:
-		return d.After.cost() - d.Before.cost()
+		return new(cost.RateOf(d.After.cost() - d.Before.cost()))
 	}
-	return 0
+	return nil
 }
 
 func (d *Document) foundGroup(id string) *nodegroups.Group {

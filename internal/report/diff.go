@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/finding"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
@@ -23,8 +24,12 @@ type Diff struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
 	// Status judges what the change makes worse.
-	Status     verdict.Status `json:"status"`
-	Changed    bool           `json:"changed"`
+	Status  verdict.Status `json:"status"`
+	Changed bool           `json:"changed"`
+	// LastingCost is after minus before, once scale-down has settled on both sides. It is nil if that, or a price, is unknown.
+	LastingCost *cost.Rate `json:"lastingCost,omitempty"`
+	// Peak is after minus before at the first rest, with the nodes that only pass through.
+	Peak       Peak           `json:"peak"`
 	Before     Side           `json:"before"`
 	After      Side           `json:"after"`
 	NodeGroups []GroupDiff    `json:"nodeGroups"`
@@ -41,12 +46,18 @@ type Diff struct {
 	// Findings do not count as a difference.
 	Findings []finding.Finding `json:"findings,omitempty"`
 
-	after *Document
-	names shortNames
+	before, after *Document
+	names         shortNames
 	// newlyStuck are the summaries of the workloads that have more stuck pods than before.
 	newlyStuck []*summary
 	// newlyStuckPods counts those pods, which the totals hide when others are placed instead.
 	newlyStuckPods int
+}
+
+// Peak is what a change adds before scale-down takes any of it away.
+type Peak struct {
+	Nodes int        `json:"nodes"`
+	Cost  *cost.Rate `json:"cost,omitempty"`
 }
 
 // Side sums up one of the two results.
@@ -55,13 +66,16 @@ type Side struct {
 	Added      Added            `json:"added"`
 	HourlyCost *float64         `json:"hourlyCost,omitempty"`
 	// ClusterCost is that of all nodes at the end, and PriceSources has the lists that it rests on.
-	ClusterCost  run.Cost        `json:"clusterCost"`
+	ClusterCost  cost.Cost       `json:"clusterCost"`
 	PriceSources []string        `json:"priceSources,omitempty"`
 	Pods         map[outcome]int `json:"pods"`
 	Preempted    int             `json:"preempted"`
 	// Seconds is how long the cluster took to come to rest.
 	Seconds float64       `json:"seconds"`
 	Range   *result.Range `json:"range,omitempty"`
+	// Settled and ScaleDownUnknown are as in a result.
+	Settled          *result.Settled `json:"settled,omitempty"`
+	ScaleDownUnknown []string        `json:"scaleDownUnknown,omitempty"`
 }
 
 // GroupDiff is a node group that grows differently, or ends at another size.
@@ -75,6 +89,8 @@ type GroupDiff struct {
 type GroupSize struct {
 	Added int `json:"added"`
 	Size  int `json:"size"`
+	// Settled is the Size again if scale-down is not simulated.
+	Settled int `json:"settled"`
 }
 
 // WorkloadDiff counts a workload's pending pods by outcome. Replicas that only trade places are no difference.
@@ -95,8 +111,10 @@ type JobDiff struct {
 
 // NewDiff compares two results. The later one has the status of the change.
 func NewDiff(before, after *Document) *Diff {
-	d := &Diff{APIVersion: after.APIVersion, Kind: "Diff", Status: after.Status, Before: before.side(), After: after.side(), Warnings: union(after.Warnings, before.Warnings), after: after}
+	d := &Diff{APIVersion: after.APIVersion, Kind: "Diff", Status: after.Status, Before: before.side(), After: after.side(), Warnings: union(after.Warnings, before.Warnings), before: before, after: after}
 	d.names = namesInBoth(before, after)
+	d.LastingCost = run.LastingCost(before.Simulation, after.Simulation)
+	d.Peak = Peak{Nodes: d.After.Added.Nodes - d.Before.Added.Nodes, Cost: d.peakCost()}
 	was := before.groupSizes()
 	is := after.groupSizes()
 	for _, name := range kube.KeysOfBoth(was, is) {
@@ -113,7 +131,7 @@ func NewDiff(before, after *Document) *Diff {
 	d.Incomplete = verdict.Incomplete(d.Status)
 	d.Findings = findingsAfter(before, after)
 	d.Changed = verdict.Differs(d.Status) || len(d.NodeGroups)+len(d.Workloads)+len(d.Jobs)+len(d.Rollouts)+len(d.NotCreated)+len(d.Problems)+len(d.Solved) > 0 ||
-		before.StillChanging != after.StillChanging || d.Before.Verdict != d.After.Verdict || len(d.costRows())+len(after.Simulation.Prepared.Source.Replace) > 0 ||
+		before.StillChanging != after.StillChanging || d.Before.Verdict != d.After.Verdict || len(d.costRows())+len(d.settledRows())+len(after.Simulation.Prepared.Source.Replace) > 0 ||
 		d.Before.Added != d.After.Added || d.Before.cost() != d.After.cost() || d.Before.Seconds != d.After.Seconds || d.Before.worst() != d.After.worst()
 	return d
 }
@@ -140,9 +158,11 @@ func (d *Document) side() Side {
 	side.Preempted = len(d.Preempted)
 	side.Seconds = d.Simulation.History.Elapsed.Seconds()
 	side.Range = d.Range
-	cost := d.Simulation.Cost()
-	side.ClusterCost = cost.After
-	side.PriceSources = cost.Sources
+	side.Settled = d.Settled
+	side.ScaleDownUnknown = d.ScaleDownUnknown
+	total := d.Simulation.Cost()
+	side.ClusterCost = total.After
+	side.PriceSources = total.Sources
 	counts := d.counts()
 	for _, o := range outcomes {
 		side.Pods[o] = counts[o]
@@ -174,8 +194,9 @@ func (s Side) worst() (w worstFigures) {
 func (d *Document) groupSizes() map[string]GroupSize {
 	sizes := map[string]GroupSize{}
 	added := d.growth()
+	end := d.Simulation.History.Final()
 	for _, group := range d.Simulation.History.Last.Groups {
-		sizes[group.ID] = GroupSize{Added: added[group.ID], Size: group.NewSize}
+		sizes[group.ID] = GroupSize{Added: added[group.ID], Size: group.NewSize, Settled: end.Sizes[group.ID]}
 	}
 	return sizes
 }

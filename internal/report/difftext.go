@@ -34,13 +34,9 @@ func (d *Diff) headline() string {
 	if !d.Changed {
 		return "No difference"
 	}
-	var parts []string
+	parts := d.lastingWords()
 	delta := func(n int, noun string) {
-		if n > 0 {
-			parts = append(parts, words.Count(n, "more "+noun))
-		} else if n < 0 {
-			parts = append(parts, words.Count(-n, "fewer "+noun))
-		}
+		parts = append(parts, difference(n, noun)...)
 	}
 	if d.after.StillChanging != "" {
 		parts = append(parts, "the cluster does not come to rest")
@@ -61,9 +57,8 @@ func (d *Diff) headline() string {
 	if replaced := len(d.after.Simulation.Prepared.Source.Replace); replaced > 0 {
 		parts = append(parts, words.Count(replaced, "node")+" to replace")
 	}
-	delta(d.After.Added.Nodes-d.Before.Added.Nodes, "new node")
-	if change := d.costChange(); change != 0 {
-		parts = append(parts, signed(change, money)+" an hour")
+	if !d.settles() {
+		parts = append(parts, d.peakWords()...)
 	}
 	delta(d.After.Pods[unschedulable]-d.Before.Pods[unschedulable], "unschedulable pod")
 	delta(d.After.Pods[deferred]-d.Before.Pods[deferred], "deferred pod")
@@ -71,6 +66,57 @@ func (d *Diff) headline() string {
 		parts = append(parts, words.Count(d.newlyStuckPods, "pod")+" newly without a node")
 	}
 	return "The change makes a difference" + strings.TrimSuffix(": "+strings.Join(parts, ", "), ": ")
+}
+
+// difference is empty for none.
+func difference(n int, noun string) []string {
+	switch {
+	case n > 0:
+		return []string{words.Count(n, "more "+noun)}
+	case n < 0:
+		return []string{words.Count(-n, "fewer "+noun)}
+	}
+	return nil
+}
+
+// lastingWords are what is left of a change once both sides have settled.
+func (d *Diff) lastingWords() []string {
+	if !d.settles() {
+		return nil
+	}
+	nodes := difference(d.lastingNodes(), "node")
+	switch lasting := d.LastingCost; {
+	case lasting == nil:
+		return nodes
+	case lasting.Hourly != 0:
+		return append([]string{signed(lasting.Monthly, money) + " a month for good"}, nodes...)
+	case d.Peak.Nodes > 0 || len(nodes) > 0:
+		return append([]string{"no lasting cost"}, nodes...)
+	}
+	return nil
+}
+
+func (d *Diff) lastingNodes() int {
+	return d.after.Simulation.FinalBill().Cost().Nodes - d.before.Simulation.FinalBill().Cost().Nodes
+}
+
+func (d *Diff) peakWords() []string {
+	parts := difference(d.Peak.Nodes, "new node")
+	if peak := d.Peak.Cost; peak != nil && peak.Hourly != 0 {
+		parts = append(parts, signed(peak.Hourly, money)+" an hour")
+	}
+	return parts
+}
+
+// peakLines set apart the nodes that only pass through, or say why those cannot be told.
+func (d *Diff) peakLines() []remark {
+	switch {
+	case !d.Changed:
+		return nil
+	case d.settles() && d.Peak.Nodes > 0 && d.Peak.Nodes != d.lastingNodes():
+		return []remark{{plain, "At the peak: " + strings.Join(d.peakWords(), ", ") + "."}}
+	}
+	return unknownScaleDownLines(union(d.After.ScaleDownUnknown, d.Before.ScaleDownUnknown), dim)
 }
 
 func signed(value float64, format func(float64) string) string {
@@ -125,6 +171,7 @@ func (d *Diff) totals() grid {
 	if was.Verdict != is.Verdict {
 		rows = append(rows, []string{"Result", string(was.Verdict), string(is.Verdict), ""})
 	}
+	rows = append(rows, d.settledRows()...)
 	row("New nodes", float64(was.Added.Nodes), float64(is.Added.Nodes), number)
 	row("Cost an hour", was.cost(), is.cost(), money)
 	rows = append(rows, d.costRows()...)
@@ -142,7 +189,12 @@ func (d *Diff) totals() grid {
 	return grid{rows: rows}
 }
 
-func (s GroupSize) String() string { return fmt.Sprintf("+%d (size %d)", s.Added, s.Size) }
+func (s GroupSize) String() string {
+	if s.Settled != s.Size {
+		return fmt.Sprintf("+%d (size %d, settles at %d)", s.Added, s.Size, s.Settled)
+	}
+	return fmt.Sprintf("+%d (size %d)", s.Added, s.Size)
+}
 
 func countWords(counts map[outcome]int) string {
 	var parts []string
@@ -178,6 +230,9 @@ func (d *Diff) details(t *terminal) {
 		t.linef(green, "No longer: %s", line)
 	}
 	t.lines(unchangedLines(d.Status))
+	if d.Changed && d.After.Settled != nil {
+		t.lines(d.after.settledLines())
+	}
 	if d.After.Range != nil {
 		t.linef(plain, "After the change. %s", d.after.rangeWords())
 	}
@@ -203,6 +258,7 @@ func (d *Diff) Table(w io.Writer, colour bool) error {
 	why := &terminal{colour: colour, names: d.names}
 	t.lines(d.statusLines())
 	t.linef(bold, "%s", d.headline())
+	t.lines(d.peakLines())
 	for _, g := range d.grids() {
 		t.titledColumns(g.rows)
 	}

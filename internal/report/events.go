@@ -69,25 +69,36 @@ func (d *Document) timeNotes() (notes []string) {
 		victim := d.Preempted[0]
 		notes = append(notes, fmt.Sprintf("The scheduler preempts %s, such as %s for %s.", words.Count(len(d.Preempted), "pod"), victim.Pod, victim.By))
 	}
-	if empty := d.Simulation.History.EmptyNodes; empty > 0 {
+	if empty := d.Simulation.History.EmptyNodes; empty > 0 && d.Settled == nil {
 		notes = append(notes, fmt.Sprintf("Left empty: %s, which the autoscaler may remove later.", words.Count(empty, "new node")))
 	}
 	return notes
 }
 
 func (t *table) timeline() {
-	if len(t.Timeline) < 2 {
+	if len(t.ticks()) < 2 {
 		return
 	}
-	rows := [][]string{{"TIME", "NODES", "PENDING", "WHAT HAPPENS"}}
-	for i, tick := range t.Timeline {
-		if left := len(t.Timeline) - 1 - i; i < mostTicks || left == 0 {
-			rows = append(rows, []string{seconds(tick.Seconds), strconv.Itoa(tick.Nodes), strconv.Itoa(tick.PendingPods), describeTick(tick)})
+	rows := append([][]string{{"TIME", "NODES", "PENDING", "WHAT HAPPENS"}}, tickRows(t.Timeline)...)
+	if t.Settled != nil {
+		rows = append(rows, tickRows(t.Settled.Timeline)...)
+	}
+	t.titledColumns(rows)
+}
+
+func tickRows(ticks []timeline.Tick) (rows [][]string) {
+	for i, tick := range ticks {
+		if left := len(ticks) - 1 - i; i < mostTicks || left == 0 {
+			rows = append(rows, tickRow(tick))
 		} else if i == mostTicks {
 			rows = append(rows, []string{"...", "", "", words.Count(left, "more tick") + "; -o json lists them all"})
 		}
 	}
-	t.titledColumns(rows)
+	return rows
+}
+
+func tickRow(tick timeline.Tick) []string {
+	return []string{seconds(tick.Seconds), strconv.Itoa(tick.Nodes), strconv.Itoa(tick.PendingPods), describeTick(tick)}
 }
 
 func describeTick(tick timeline.Tick) string {

@@ -50,6 +50,7 @@ func (d *Document) Markdown(w io.Writer) error {
 	head.verdict()
 	m.head(&head.terminal)
 	m.table(grid{d.scaleUpRows(), 1}.cut())
+	m.table(grid{d.shrinkRows(), 1}.cut())
 	m.table(grid{rolloutRows(d.Rollouts), 1}.cut())
 	rest.costAndNotes(summaries)
 	rest.details(summaries)
@@ -69,6 +70,7 @@ func (d *Diff) Markdown(w io.Writer) error {
 	head.lines(d.statusLines())
 	m.head(head)
 	m.printf("\n%s.\n", d.headline())
+	why.lines(d.peakLines())
 	for _, g := range d.grids() {
 		m.table(g)
 	}

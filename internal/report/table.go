@@ -26,6 +26,7 @@ func (d *Document) Table(w io.Writer, colour bool) error {
 	summaries := d.summaries()
 	t.verdict()
 	t.scaleUps()
+	t.scaleDowns()
 	t.costAndNotes(summaries)
 	t.rollouts()
 	t.details(summaries)
@@ -51,6 +52,7 @@ func (t *table) costAndNotes(summaries []*summary) {
 	for _, line := range t.costLines() {
 		t.linef(plain, "%s", line)
 	}
+	t.lines(t.settledLines())
 	for _, note := range t.notes(summaries) {
 		t.linef(yellow, "%s", note)
 	}

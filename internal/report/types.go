@@ -10,6 +10,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -41,10 +42,10 @@ type TypeRun struct {
 	InstanceType string `json:"instanceType,omitempty"`
 	Arm          bool   `json:"arm,omitzero"`
 	// Nodes and Waste are those of the groups that change, and ClusterCost is that of all.
-	Nodes       int      `json:"nodes"`
-	Waste       float64  `json:"waste"`
-	ClusterCost run.Cost `json:"clusterCost"`
-	PodsLeft    int      `json:"podsLeft"`
+	Nodes       int       `json:"nodes"`
+	Waste       float64   `json:"waste"`
+	ClusterCost cost.Cost `json:"clusterCost"`
+	PodsLeft    int       `json:"podsLeft"`
 	// Problems, such as a blocked drain, rank a type below those without.
 	Problems []string `json:"problems"`
 

@@ -3,9 +3,11 @@ package run
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/finding"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/stays"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
@@ -45,6 +47,7 @@ func (p *Prepared) Simulate(ctx context.Context) (*Finished, error) {
 	}
 	run, err := verdict.NewRun(ctx, history)
 	run.Again = p.run
+	run.Prices = sync.OnceValue(p.prices)
 	run.Dropped = p.change.Dropped
 	run.Keeping = p.runKeepingLiveFields
 	return &Finished{p, run}, err
@@ -70,9 +73,10 @@ func (s *Finished) Outcome(ctx context.Context, status verdict.Status, extras re
 	if extras.Findings {
 		o.Findings = slices.Concat(s.Findings, finding.Others(history))
 	}
-	if cost := s.Cost(); cost.Before.Priced() || cost.After.Priced() {
-		o.ClusterCost = cost
+	if total := s.Cost(); total.Before.Priced() || total.After.Priced() {
+		o.ClusterCost = total
 	}
+	extras.Prices = s.Prices
 	extras.Files = s.Prepared.Found.Files()
 	o.Result, err = result.New(ctx, history, status, extras)
 	return o, err
@@ -130,4 +134,9 @@ func (p *Prepared) Compare(ctx context.Context) (outcomes []*Outcome, notRun map
 		outcomes = append(outcomes, outcome)
 	}
 	return outcomes, notRun, nil
+}
+
+// ExplainNodes says why each node stays or goes. With a name, it is about that one alone.
+func (p *Prepared) ExplainNodes(ctx context.Context, node string) (*stays.Answer, error) {
+	return stays.Ask(ctx, stays.Question{Input: p.Input, Workloads: p.Workloads(), Options: p.Options, Prices: p.prices(), Node: node})
 }

@@ -14,6 +14,7 @@ func (s *Simulation) runAutoscaler(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.lastLoopState = s.loopState
 	s.loopState = record.Next
 	if err := s.chargeLoop(record, s.now); err != nil {
 		return err
@@ -45,17 +46,23 @@ func (s *Simulation) viewCluster(ctx context.Context) error {
 	}
 
 	autoscaler := s.autoscaler
-	// After the run, explanations try pods on the cluster as the first loop saw it. So that loop gets a fork, which never changes.
+	// After the run, explanations try pods on the cluster as the first loop saw it. So that loop gets a fork.
 	if s.history.First == nil {
-		autoscaler, err = decision.New(ctx, s.cluster.Fork(), &s.history.Input, *s.options)
+		autoscaler, err = s.forkAutoscaler(ctx)
 		if err != nil {
 			return err
 		}
 	}
 	s.view, err = autoscaler.View(moment)
+	s.moment = moment
 	s.viewedAt = s.cluster.Version()
 	s.outdated = false
 	return err
+}
+
+// forkAutoscaler reads a fork of the cluster, which never changes.
+func (s *Simulation) forkAutoscaler(ctx context.Context) (*decision.Autoscaler, error) {
+	return decision.New(ctx, s.cluster.Fork(), &s.history.Input, *s.options)
 }
 
 func (s *Simulation) currentMoment() (decision.Moment, error) {
@@ -65,7 +72,7 @@ func (s *Simulation) currentMoment() (decision.Moment, error) {
 	}
 	injected := s.plane.stillInjected(s.history.Input.Injected)
 	moment := decision.Moment{
-		Now:            s.start.Add(s.now),
+		Now:            s.clock(),
 		Stopped:        s.process.stopped,
 		Injected:       s.history.Workloads.withBuffers(injected, buffers),
 		LacksScheduler: s.history.lacksScheduler,

@@ -56,6 +56,9 @@ func (s *Simulation) watchAutoscalerPods(context.Context) error {
 	stopped := len(running) == 0
 	if stopped != s.process.stopped || slices.ContainsFunc(s.process.pods, ended) {
 		s.forgetTemplates()
+		if s.down.planner != nil {
+			s.down.planner.ResetTimers()
+		}
 		s.outdated = true
 	}
 	s.process = autoscalerProcess{pods: running, stopped: stopped}
@@ -69,7 +72,7 @@ func (s *Simulation) forgetTemplates() {
 		return !kube.Down(node) && !node.Spec.Unschedulable
 	}
 	for _, g := range s.groups {
-		if g.forgotten || len(g.given.Members) == 0 || g.info.State == decision.StateBackoff || slices.ContainsFunc(g.currentInfo().Members, canBeCopied) {
+		if g.forgotten || len(g.given.Members) == 0 && g.info.Template == g.given.Info.Template || g.info.State == decision.StateBackoff || slices.ContainsFunc(g.currentInfo().Members, canBeCopied) {
 			continue
 		}
 		borrowed := s.history.Source().Borrowed[g.given.ID]

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	v1 "k8s.io/api/core/v1"
-
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -17,34 +15,59 @@ import (
 // A real loop takes about this long, and with no bound the loops during one boot could be countless.
 const shortestInterval = time.Second
 
-// scheduleNextTick moves the clock to the next tick in which something can happen, or ends the run.
-func (s *Simulation) scheduleNextTick(context.Context) error {
-	h := s.history
-	tooYoung := h.Last.Pending.Ignored[decision.IgnoredTooYoung]
-	if len(tooYoung) > 0 { // They age, even if the cluster stays as it is.
-		s.outdated = true
-	}
-	due := s.dueTimes(tooYoung)
-	due = append(due, s.nodeFailureTimes()...)
-	if len(due) == 0 {
-		h.End = AtRest
-		return nil
-	}
+func (s *Simulation) interval() time.Duration { return max(s.options.ScanInterval, shortestInterval) }
 
-	interval := max(s.options.ScanInterval, shortestInterval)
-	wait := max(1, slices.Min(due)-s.now)
-	ticks := (wait-1)/interval + 1
-	ticksLeft := (s.options.MaxSimulatedTime - s.now) / interval
-	if ticks <= ticksLeft {
-		s.now += ticks * interval
-		return nil
-	}
+// clock is the time of the tick that runs.
+func (s *Simulation) clock() time.Time { return s.start.Add(s.now) }
 
-	h.End = OutOfTime
-	h.StillChanging = s.describeChange(tooYoung)
-	h.Diagnostics.Add(diag.NotAtRest.New(diag.Flag("max-simulated-time"),
-		"the cluster is not at rest after %s of simulated time (--max-simulated-time): %s", s.options.MaxSimulatedTime, h.StillChanging))
+// plus stops short of an overflow.
+func plus(at, wait time.Duration) time.Duration { return at + min(wait, never-at) }
+
+// scheduleUntilRest moves the clock to the next tick in which something can happen. The timers of scale-down alone do not keep the run going.
+func (s *Simulation) scheduleUntilRest(context.Context) error {
+	due := s.dueTimes()
+	switch {
+	case len(due) == 0:
+		s.history.End = AtRest
+	case !s.advanceClock(append(due, s.planTimes()...)):
+		s.runOutOfTime(diag.NotAtRest)
+	}
 	return nil
+}
+
+// scheduleUntilSettled waits for those timers too. A node that nothing would try again within the simulated time is taken to stay.
+func (s *Simulation) scheduleUntilSettled(context.Context) error {
+	due := s.dueTimes()
+	switch {
+	case s.advanceClock(append(due, s.planTimes()...)):
+	case len(due)+len(s.down.plan.Removals)+s.down.plan.Waiting == 0:
+		s.history.End = AtRest
+	default:
+		s.runOutOfTime(diag.NotSettled)
+	}
+	return nil
+}
+
+// advanceClock goes to the first tick from the earliest of some times on. It is false if the simulated time has none.
+func (s *Simulation) advanceClock(due []time.Duration) bool {
+	if len(due) == 0 {
+		return false
+	}
+	wait := max(1, slices.Min(due)-s.now)
+	ticks := (wait-1)/s.interval() + 1
+	if ticks > (s.options.MaxSimulatedTime-s.now)/s.interval() {
+		return false
+	}
+	s.now += ticks * s.interval()
+	return true
+}
+
+func (s *Simulation) runOutOfTime(kind *diag.Kind) {
+	h := s.history
+	h.End = OutOfTime
+	h.StillChanging = s.describeChange()
+	h.Diagnostics.Add(kind.New(diag.Flag("max-simulated-time"),
+		"the cluster is not at rest after %s of simulated time (--max-simulated-time): %s", s.options.MaxSimulatedTime, h.StillChanging))
 }
 
 // recordTick keeps the first tick, and those in which something happened.
@@ -62,8 +85,8 @@ func (s *Simulation) recordTick(context.Context) error {
 }
 
 // dueTimes are those from which a tick may differ from this one.
-func (s *Simulation) dueTimes(tooYoung []*v1.Pod) []time.Duration {
-	var due []time.Duration
+func (s *Simulation) dueTimes() []time.Duration {
+	due := slices.Concat(s.nodeFailureTimes(), s.removalTimes())
 	record := s.history.Last
 	grew := len(record.FirstRound().ScaleUps) > 0
 	// While nodes boot, each loop places the pods in another order, and may find that some do not fit.
@@ -77,7 +100,8 @@ func (s *Simulation) dueTimes(tooYoung []*v1.Pod) []time.Duration {
 	if ready, found := s.plane.controllers.NextReady(); found {
 		due = append(due, ready)
 	}
-	for _, pod := range tooYoung {
+	for _, pod := range record.Pending.Ignored[decision.IgnoredTooYoung] {
+		s.outdated = true // They age, even if the cluster stays as it is.
 		delay, _ := decision.ScaleUpDelay(s.options, pod)
 		due = append(due, pod.CreationTimestamp.Add(delay).Sub(s.start))
 	}
@@ -86,7 +110,7 @@ func (s *Simulation) dueTimes(tooYoung []*v1.Pod) []time.Duration {
 
 func mayGrow(group *decision.Group) bool { return group.NewSize < group.MaxSize }
 
-func (s *Simulation) describeChange(tooYoung []*v1.Pod) string {
+func (s *Simulation) describeChange() string {
 	var changes []string
 	for _, g := range s.groups {
 		if slices.ContainsFunc(s.arrivals, func(a arrival) bool { return a.group == g }) {
@@ -96,9 +120,12 @@ func (s *Simulation) describeChange(tooYoung []*v1.Pod) string {
 	if _, found := s.plane.controllers.NextReady(); found {
 		changes = append(changes, "pods are still starting")
 	}
-	if len(tooYoung) > 0 {
+	if tooYoung := s.history.Last.Pending.Ignored[decision.IgnoredTooYoung]; len(tooYoung) > 0 {
 		changes = append(changes, kube.Workload(tooYoung[0])+" waits for its scale-up delay")
 	}
 	changes = append(changes, s.describeNodeFailures()...)
+	if going := len(s.down.removals) + len(s.down.plan.Removals) + s.down.plan.Waiting; going > 0 && len(changes) == 0 {
+		changes = append(changes, "scale-down has yet to remove "+words.Count(going, "node"))
+	}
 	return words.Some(changes, 3)
 }

@@ -3,6 +3,7 @@ package timeline
 import (
 	"context"
 	"slices"
+	"time"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,6 +30,8 @@ type controlPlane struct {
 	preempted []Preemption
 	// lost pods were removed, and have no controller.
 	lost []*v1.Pod
+	// podTimes says when the run made a system pod, or deleted one that stays Terminating. Scale-down goes by their age.
+	podTimes map[*v1.Pod]time.Time
 }
 
 // startControlPlane is for a run in which the cluster does not stay as the input has it.
@@ -51,22 +54,28 @@ func (s *Simulation) startControlPlane(ctx context.Context) (err error) {
 	s.startTolerationTimers()
 	s.findAutoscalerPods()
 
-	workloads := source.Controllers
-	if workloads == nil {
-		workloads = controllers.ForDaemonSets(s.history.Input.DaemonSets)
-	}
-	if budgets := s.history.Workloads.budgets; budgets != nil {
-		workloads = workloads.WithBudgets(budgets)
-	}
+	workloads := h.controllers()
 	var withheld []*v1.Pod
 	for _, request := range source.Requests {
 		withheld = append(withheld, request.Pods...)
 	}
-	s.plane = &controlPlane{controllers: workloads.Start(s.cluster, withheld...), moved: map[types.NamespacedName]bool{}}
+	s.plane = &controlPlane{controllers: workloads.Start(s.cluster, withheld...), moved: map[types.NamespacedName]bool{}, podTimes: map[*v1.Pod]time.Time{}}
 
 	options := scheduler.BinderOptions{Engine: s.options.Engine, Seed: s.options.Seed, PodDisruptionBudgets: workloads.Budgets(), Leaves: h.lacksScheduler}
 	s.plane.binder, err = s.options.Scheduler.NewBinder(ctx, s.cluster, options)
 	return err
+}
+
+// controllers are the source's or, for an input that has none, those of its DaemonSets.
+func (h *History) controllers() *controllers.Workloads {
+	workloads := h.Source().Controllers
+	if workloads == nil {
+		workloads = controllers.ForDaemonSets(h.Input.DaemonSets)
+	}
+	if budgets := h.Workloads.budgets; budgets != nil {
+		workloads = workloads.WithBudgets(budgets)
+	}
+	return workloads
 }
 
 // addStartedPods adds those of the Jobs whose ProvisioningRequests were met.
@@ -84,7 +93,7 @@ func (s *Simulation) stepControllers(ctx context.Context) error {
 	}
 	s.cluster.RemovePods(changes.Deleted...)
 	s.plane.noteMoved(changes.Deleted...)
-	s.cluster.Add(kube.Cluster{Pods: changes.Terminating})
+	s.leaveTerminating(changes.Terminating...)
 	s.tick.PodsDeleted += len(changes.Deleted) + len(changes.Terminating)
 
 	changes.Created.Pods = s.history.Workloads.edited(changes.Created.Pods)
@@ -102,6 +111,9 @@ func (s *Simulation) bindPods(ctx context.Context) error {
 			p.preempted = append(p.preempted, Preemption{Pod: kube.Key(victim), Node: b.Pod.Spec.NodeName, By: kube.Key(b.Pod)})
 		}
 		p.noteMoved(b.Pod)
+		if b.Pod.Namespace == metav1.NamespaceSystem {
+			p.podTimes[b.Pod] = s.clock()
+		}
 		p.bindings = append(p.bindings, b.Pod)
 		s.tick.PodsBound++
 		s.tick.PodsPreempted += len(b.Victims)
@@ -114,8 +126,22 @@ func (s *Simulation) removePods(pods ...*v1.Pod) {
 	for _, pod := range pods {
 		s.plane.noteLoss(pod)
 	}
+	s.removeDispensablePods(pods...)
+}
+
+// removeDispensablePods is for scale-down. A pod that it takes and that has no controller was marked as safe to evict, or is expendable.
+func (s *Simulation) removeDispensablePods(pods ...*v1.Pod) {
+	s.plane.noteMoved(pods...)
 	s.cluster.RemovePods(pods...)
 	s.tick.PodsDeleted += len(pods)
+}
+
+// leaveTerminating takes deleted pods that no kubelet can stop.
+func (s *Simulation) leaveTerminating(pods ...*v1.Pod) {
+	for _, pod := range pods {
+		s.cluster.Pods.Put(pod)
+		s.plane.podTimes[pod] = s.clock()
+	}
 }
 
 // exists is false for a pod that was removed, or has changed since.

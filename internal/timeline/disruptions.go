@@ -21,6 +21,8 @@ type drain struct {
 	pods []*v1.Pod
 	// hangs means that it waits for ever for an unreachable kubelet to stop its pods.
 	hangs bool
+	// removal is set if scale-down drains the node.
+	removal *removal
 }
 
 func (s *Simulation) disrupt(context.Context) error {
@@ -156,9 +158,7 @@ func (s *Simulation) removeNodes(nodes []*v1.Node) map[*nodeGroup]int {
 		gone[node.Name] = true
 	}
 	for _, g := range s.groups {
-		members := slices.DeleteFunc(slices.Clone(g.info.Members), func(name string) bool { return gone[name] })
-		removed[g] = len(g.info.Members) - len(members)
-		g.info.Members = members
+		removed[g] = g.remove(gone)
 		if removed[g] > 0 {
 			count(&s.tick.Removed, g.given.ID, removed[g])
 			ungrouped -= removed[g]
@@ -167,6 +167,8 @@ func (s *Simulation) removeNodes(nodes []*v1.Node) map[*nodeGroup]int {
 	if ungrouped > 0 {
 		count(&s.tick.Removed, "", ungrouped)
 	}
+	s.drains = slices.DeleteFunc(s.drains, func(d *drain) bool { return gone[d.node.Name] })
+	s.endRemovals(gone)
 	return removed
 }
 
@@ -209,9 +211,14 @@ func (s *Simulation) evict() {
 					"PodDisruptionBudget %s blocks the drain unless a %s has a scale subresource; a dump with the budget's status shows that",
 					answer.Budget, answer.AssumedScale))
 			}
-			if d.hangs {
+			switch {
+			case d.hangs:
 				s.deleteOnItsNode(pod)
-			} else {
+			case d.removal != nil:
+				d.removal.evicted++
+				s.down.evicted[pod.UID] = true
+				s.removeDispensablePods(pod)
+			default:
 				s.removePods(pod)
 			}
 			return true
@@ -222,13 +229,17 @@ func (s *Simulation) evict() {
 // removeDrainedNodes reports whether there were any.
 func (s *Simulation) removeDrainedNodes() bool {
 	var nodes []*v1.Node
-	s.drains = slices.DeleteFunc(s.drains, func(d *drain) bool {
-		done := len(d.pods) == 0 && !d.hangs
-		if done {
-			nodes = append(nodes, d.node)
+	for _, d := range s.drains {
+		isListed := func(node *v1.Node) bool { return node.Name == d.node.Name }
+		if len(d.pods) > 0 || d.hangs || d.removal != nil && slices.ContainsFunc(nodes, isListed) {
+			continue
 		}
-		return done
-	})
+		nodes = append(nodes, d.node)
+		if d.removal != nil {
+			s.removeDispensablePods(s.cluster.PodsOn(d.node.Name)...)
+			s.group(d.removal.NodeGroup).rememberCopy(s.history.Last.Group(d.removal.NodeGroup))
+		}
+	}
 	if len(nodes) == 0 {
 		return false
 	}

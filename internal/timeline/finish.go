@@ -36,8 +36,23 @@ func (s *Simulation) finish(ctx context.Context) (_ *History, err error) {
 		h.Deferred += len(entry.Pods)
 	}
 	s.accountGrowth()
+	h.Ending = s.ending()
 	h.Diagnostics.Add(s.shapeDiagnostics...)
+	s.shapeDiagnostics = nil
 	return h, s.findProblems(ctx)
+}
+
+func (s *Simulation) ending() *Ending {
+	e := &Ending{Sizes: sizesOf(s.history.Last), Gone: map[string]bool{}}
+	if s.plane == nil {
+		return e
+	}
+	for _, node := range s.history.Input.Cluster.Nodes {
+		if s.cluster.Nodes.Named(node.Name) == nil {
+			e.Gone[node.Name] = true
+		}
+	}
+	return e
 }
 
 // AtRest reports whether the run has ended because nothing more happens.

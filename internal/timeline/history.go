@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"time"
@@ -42,6 +43,15 @@ type History struct {
 	// Diagnostics are the run's own. Those of its input are in the Source.
 	Diagnostics diag.List
 
+	// Removed are the nodes that scale-down has taken since the start.
+	Removed []RemovedNode
+	// Settled goes on from this History's rest, until scale-down has run its course. It is this History itself if nothing is left to do.
+	// It is nil for a run that did not come to rest, and if ScaleDownUnknown says which facts the input lacks.
+	Settled          *History
+	ScaleDownUnknown []string
+	// Late are, in a Settled one, the pods that did not run at the first rest, and have since.
+	Late []LatePods
+
 	Totals
 	// Runs has the totals of every run, this one included.
 	Runs []Totals
@@ -62,6 +72,8 @@ const (
 	AtRest End = "AtRest"
 	// OutOfTime means that the limit of simulated time came first.
 	OutOfTime End = "OutOfTime"
+	// Flapping means that a node is added and removed again and again.
+	Flapping End = "Flapping"
 )
 
 // Totals is what a gate needs to know of a run.
@@ -86,14 +98,42 @@ type Totals struct {
 	Draining, Preempting bool
 	// StillChanging says what was going on when the limit of simulated time stopped the run, if it did.
 	StillChanging string
+
+	// Ending has the nodes at the end, and Lasting those once scale-down has settled. That is nil if it has not, or cannot be simulated.
+	Ending, Lasting *Ending
+	// undoneLater is what is undone then.
+	undoneLater int
+}
+
+// Ending is which nodes there are.
+type Ending struct {
+	// Sizes is by node group.
+	Sizes map[string]int
+	// Gone names the nodes of the input that are not.
+	Gone map[string]bool
+}
+
+// RemovedNode is one that scale-down took.
+type RemovedNode struct {
+	Node        string  `json:"node"`
+	NodeGroup   string  `json:"nodeGroup"`
+	Seconds     float64 `json:"seconds"`
+	EvictedPods int     `json:"evictedPods"`
+}
+
+// LatePods are pods of one workload that run only once scale-down has removed a node.
+type LatePods struct {
+	Workload string   `json:"workload"`
+	Pods     []string `json:"pods"`
+	Seconds  float64  `json:"seconds"`
 }
 
 // StuckPods counts those that get no node.
 func (t Totals) StuckPods() int { return t.Unschedulable + t.Deferred }
 
-// undone counts all that should have happened by the end of the run, and has not.
-func (t Totals) undone() int {
-	count := t.StuckPods() + t.IgnoredWithoutRoom + len(t.NotCreated) + len(t.Problems)
+// Undone counts all that should have happened by the end of the run, and has not.
+func (t Totals) Undone() int {
+	count := t.StuckPods() + t.IgnoredWithoutRoom + len(t.NotCreated) + len(t.Problems) + t.undoneLater
 	for _, rollout := range t.Rollouts {
 		if rollout.State != controllers.RolloutComplete {
 			count++
@@ -117,7 +157,7 @@ type Tick struct {
 	Nodes       int     `json:"nodes"`
 	PendingPods int     `json:"pendingPods"`
 
-	// These four count nodes by group. Failed ones were out of stock, and removed ones lost or drained.
+	// These four count nodes by group. Failed ones were out of stock, and removed ones lost, drained or unneeded.
 	Arrived   map[string]int `json:"arrived,omitempty"`
 	Failed    map[string]int `json:"failed,omitempty"`
 	Removed   map[string]int `json:"removed,omitempty"`
@@ -162,6 +202,7 @@ var problemWords = map[ProblemKind]string{
 	ProblemCannotStart:          "%s cannot start %s",
 	ProblemDaemonSetWithoutRoom: "DaemonSet %s has no room for %s",
 	ProblemDrainBlocked:         "PodDisruptionBudget %s blocks the drain of %s",
+	ProblemFlapping:             "%s makes a node flap, for %s",
 	ProblemPodsLost:             "%s loses %s for good",
 	ProblemPodsStranded:         "%s has %s on an unreachable node, which nothing replaces",
 	ProblemRequestWithoutRoom:   "ProvisioningRequest %s has no room for %s",
@@ -183,6 +224,8 @@ const (
 	ProblemDaemonSetWithoutRoom ProblemKind = "DaemonSetWithoutRoom"
 	// ProblemDrainBlocked pods may not be evicted, because of a PodDisruptionBudget.
 	ProblemDrainBlocked ProblemKind = "DrainBlocked"
+	// ProblemFlapping pods ask for a node that scale-down removes, again and again.
+	ProblemFlapping ProblemKind = "Flapping"
 	// ProblemPodsLost were preempted, evicted or on a lost node, and nothing can replace them.
 	ProblemPodsLost ProblemKind = "PodsLost"
 	// ProblemPodsStranded are on an unreachable node, and are not replaced while it exists.
@@ -190,3 +233,6 @@ const (
 	// ProblemRequestWithoutRoom pods rely on a ProvisioningRequest, and still find no node.
 	ProblemRequestWithoutRoom ProblemKind = "RequestWithoutRoom"
 )
+
+// Final has the nodes once scale-down has settled or, if that is not known, at the end.
+func (t Totals) Final() *Ending { return cmp.Or(t.Lasting, t.Ending) }

@@ -55,8 +55,8 @@ func (s *Simulation) describeNodeFailures() []string {
 	return slices.Compact(changes)
 }
 
-// findStrandedPods leaves out the pods that are yet to be evicted.
-func (s *Simulation) findStrandedPods() {
+// strandedPods leaves out those that are yet to be evicted.
+func (s *Simulation) strandedPods() []*v1.Pod {
 	s.followTaints()
 	var stranded []*v1.Pod
 	for _, node := range s.unreachable {
@@ -67,7 +67,7 @@ func (s *Simulation) findStrandedPods() {
 			}
 		}
 	}
-	s.addProblems(ProblemPodsStranded, stranded, kube.Workload, s.whyStranded)
+	return stranded
 }
 
 func (s *Simulation) whyStranded(pods []*v1.Pod) string {

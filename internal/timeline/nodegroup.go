@@ -3,7 +3,6 @@ package timeline
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"time"
 
@@ -54,15 +53,28 @@ type arrival struct {
 
 func newNodeGroup(given *decision.Group, state *cluster.State, bootTime time.Duration) *nodeGroup {
 	g := &nodeGroup{given: given, info: given.Info, shape: cmp.Or(given.RealNode, given.Template), size: given.InputSize, bootTime: ptr.Deref(given.Info.BootTime, bootTime)}
-	// The autoscaler remembers a copied member when the last has gone. It checks members against the declared CSI drivers all along.
-	if declared := given.Info.Template; given.TemplateSource == decision.TemplateFromNode && (declared == nil || declared.CSINode == nil) {
-		g.info.Template = given.Template
-	}
+	g.rememberCopy(given)
 	g.csiNode = state.CSINodes.Named(given.TemplateNode)
 	if declared := given.Info.Template; declared != nil && g.csiNode == nil {
 		g.csiNode = declared.CSINode
 	}
 	return g
+}
+
+// rememberCopy keeps a copied member for when the last has gone, as the autoscaler does. It checks members against the declared CSI drivers all along.
+func (g *nodeGroup) rememberCopy(seen *decision.Group) {
+	if declared := g.given.Info.Template; seen.TemplateSource == decision.TemplateFromNode && (declared == nil || declared.CSINode == nil) {
+		g.info.Template = seen.Template
+		g.forgotten = false
+	}
+}
+
+// remove drops the members that are gone, and counts them.
+func (g *nodeGroup) remove(gone map[string]bool) int {
+	before := len(g.info.Members) + len(g.arrived)
+	g.info.Members = slices.DeleteFunc(slices.Clone(g.info.Members), func(name string) bool { return gone[name] })
+	g.arrived = slices.DeleteFunc(g.arrived, func(node arrivedNode) bool { return gone[node.name] })
+	return before - len(g.info.Members) - len(g.arrived)
 }
 
 // group is nil for an unknown id.
@@ -111,7 +123,7 @@ func (s *Simulation) expectRequestedNodes(scaleUps []decision.ScaleUp, now time.
 		nodes := up.NewSize - up.CurrentSize
 		g.requested += nodes
 		count(&s.tick.Requested, up.NodeGroup, nodes)
-		due := now + min(g.bootTime, math.MaxInt64-now)
+		due := plus(now, g.bootTime)
 		s.arrivals = append(s.arrivals, slices.Repeat([]arrival{{group: g, due: due, requested: true, added: true}}, nodes)...)
 	}
 }

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"slices"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
@@ -92,8 +91,5 @@ func withTaint(given *v1.Node, key string, effect v1.TaintEffect) *v1.Node {
 	if ready := kube.ReadyCondition(given); ready != nil {
 		taint.TimeAdded = new(ready.LastTransitionTime)
 	}
-
-	node := *given
-	node.Spec.Taints = append(slices.Clip(node.Spec.Taints), taint)
-	return &node
+	return tainted(given, taint)
 }

@@ -8,6 +8,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/scaledown"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/words"
@@ -19,7 +20,7 @@ func (s *Simulation) findProblems(ctx context.Context) error {
 	}
 	s.findBlockedDrains()
 	if s.plane != nil {
-		s.findStrandedPods()
+		s.addProblems(ProblemPodsStranded, s.strandedPods(), kube.Workload, s.whyStranded)
 		s.addProblems(ProblemPodsLost, s.plane.lost, kube.Workload, func([]*v1.Pod) string { return "no controller replaces them" })
 		s.findFailedJobs()
 	}
@@ -44,6 +45,11 @@ func (s *Simulation) addProblems(kind ProblemKind, pods []*v1.Pod, name func(*v1
 
 func (s *Simulation) findFailedJobs() {
 	for _, job := range s.plane.controllers.FailedJobs() {
+		if slices.ContainsFunc(job.Lost, func(pod *v1.Pod) bool { return s.down.evicted[pod.UID] }) {
+			s.history.Diagnostics.Add(diag.EvictedJob.New(diag.Workload(job.Workload), "scale-down evicts a pod of Job %s, which then fails by its %s "+
+				"unless it has finished; the annotation %s: \"false\" prevents that", job.Workload, job.Field, scaledown.SafeToEvictAnnotation))
+			continue
+		}
 		if job.PolicyUnknown {
 			s.history.Diagnostics.Add(diag.NotSimulated.New(diag.Workload(job.Workload),
 				"Job %s fails by its %s, unless it has a podFailurePolicy, which this older capture leaves out; make the capture again", job.Workload, job.Field))
@@ -57,7 +63,9 @@ func (s *Simulation) findFailedJobs() {
 func (s *Simulation) findBlockedDrains() {
 	var pods []*v1.Pod
 	for _, d := range s.drains {
-		pods = append(pods, d.pods...)
+		if d.removal == nil {
+			pods = append(pods, d.pods...)
+		}
 	}
 	if len(pods) == 0 {
 		return

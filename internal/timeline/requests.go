@@ -43,7 +43,5 @@ func serveRequests(ctx context.Context, input decision.Input, workloads Workload
 }
 
 func withUnschedulableTaint(given *v1.Node) *v1.Node {
-	node := *given
-	node.Spec.Taints = append(slices.Clip(node.Spec.Taints), v1.Taint{Key: v1.TaintNodeUnschedulable, Effect: v1.TaintEffectNoSchedule})
-	return &node
+	return tainted(given, v1.Taint{Key: v1.TaintNodeUnschedulable, Effect: v1.TaintEffectNoSchedule})
 }

@@ -19,12 +19,9 @@ const maxRuns = 10_000
 
 // Run is safe for concurrent calls, on the same input too. Of several runs, it returns the median.
 func Run(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*History, error) {
-	options, err := decision.Complete(ctx, options)
+	options, err := complete(ctx, options)
 	if err != nil {
 		return nil, err
-	}
-	if min(options.NodeBootTime, ptr.Deref(options.PodStartTime, 0), options.ScanInterval, options.MaxSimulatedTime) < 0 || options.Runs < 0 || options.Runs > maxRuns {
-		return nil, fmt.Errorf("--runs must be from 1 to %d, and a time must be zero or more", maxRuns)
 	}
 	var runs []Totals
 	if options.Runs > 1 {
@@ -43,12 +40,23 @@ func Run(ctx context.Context, input decision.Input, workloads Workloads, options
 		return history, nil
 	}
 	history.Runs = runs
-	worst := slices.MaxFunc(runs, func(a, b Totals) int { return a.undone() - b.undone() })
-	if worst.undone() > history.undone() {
+	worst := slices.MaxFunc(runs, func(a, b Totals) int { return a.Undone() - b.Undone() })
+	if worst.Undone() > history.Undone() {
 		options.Seed = worst.Seed
 		history.Worst, err = runOnce(ctx, input, workloads, options)
 	}
 	return history, err
+}
+
+func complete(ctx context.Context, options decision.Options) (decision.Options, error) {
+	options, err := decision.Complete(ctx, options)
+	if err != nil {
+		return options, err
+	}
+	if min(options.NodeBootTime, ptr.Deref(options.PodStartTime, 0), options.ScanInterval, options.MaxSimulatedTime) < 0 || options.Runs < 0 || options.Runs > maxRuns {
+		return options, fmt.Errorf("--runs must be from 1 to %d, and a time must be zero or more", maxRuns)
+	}
+	return options, nil
 }
 
 // runSeeds orders the runs by their nodes, and then by how badly and how late they end.
@@ -75,6 +83,15 @@ func runSeeds(ctx context.Context, input decision.Input, workloads Workloads, op
 }
 
 func runOnce(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*History, error) {
+	s, err := runToFirstEnd(ctx, input, workloads, options)
+	if err != nil {
+		return nil, err
+	}
+	return s.finishAndSettle(ctx)
+}
+
+// runToFirstEnd stops after the one loop, at the first rest, or at the limit of simulated time.
+func runToFirstEnd(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*Simulation, error) {
 	workloads.checkAgainst(input.Cluster.Pods)
 	served, err := serveRequests(ctx, input, workloads, options)
 	if err != nil {
@@ -93,5 +110,5 @@ func runOnce(ctx context.Context, input decision.Input, workloads Workloads, opt
 			return nil, err
 		}
 	}
-	return s.finish(ctx)
+	return s, nil
 }

@@ -31,15 +31,19 @@ type Simulation struct {
 	unreachable []*v1.Node
 	tolerations tolerationTimers
 	process     autoscalerProcess
+	down        scaleDown
+	settling    settling
 	// shapeDiagnostics are about templates that differ from the nodes that arrive.
 	shapeDiagnostics diag.List
 
 	autoscaler *decision.Autoscaler
 	// view is shared by loops until it is outdated or the cluster changes.
-	view      *decision.View
-	viewedAt  int
-	outdated  bool
-	loopState decision.State
+	view     *decision.View
+	moment   decision.Moment
+	viewedAt int
+	outdated bool
+	// loopState is for the next loop, and lastLoopState was for the last.
+	loopState, lastLoopState decision.State
 	// start is the input's time, and now the time since then of the tick that runs or is next.
 	start time.Time
 	now   time.Duration

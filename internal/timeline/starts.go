@@ -12,7 +12,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
-// startDuePods lets the cluster settle at each moment since the last tick at which a pod became ready.
+// startDuePods lets the controllers and the scheduler act at each moment since the last tick at which a pod became ready.
 // A rollout so goes on between two loops of the autoscaler.
 func (s *Simulation) startDuePods(ctx context.Context) error {
 	tickTime := s.now
@@ -23,7 +23,7 @@ func (s *Simulation) startDuePods(ctx context.Context) error {
 			return nil
 		}
 		s.now = due
-		if err := s.settle(ctx); err != nil {
+		if err := s.reconcile(ctx); err != nil {
 			return err
 		}
 	}

@@ -169,7 +169,7 @@ func (s *Simulation) deleteOnItsNode(pod *v1.Pod) {
 		return
 	}
 	s.plane.noteLoss(pod)
-	s.cluster.Pods.Put(kube.Terminating(pod))
+	s.leaveTerminating(kube.Terminating(pod))
 	s.tick.PodsDeleted++
 }
 

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"context"
+	"slices"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 )
@@ -16,7 +17,22 @@ type plan struct {
 	review []step
 }
 
-// overTime repeats its tick until the cluster is at rest.
+// tickOverTime is one scan interval.
+var tickOverTime = []step{
+	(*Simulation).taintUnneededNodes,
+	(*Simulation).startDuePods,
+	(*Simulation).addDueNodesAndBind,
+	(*Simulation).evictFromTaintedNodes,
+	(*Simulation).advanceRemovals,
+	(*Simulation).reconcile,
+	(*Simulation).watchAutoscalerPods,
+	(*Simulation).viewCluster,
+	(*Simulation).runAutoscaler,
+	(*Simulation).planScaleDown,
+	(*Simulation).requestNodes,
+}
+
+// overTime repeats its tick until the cluster first comes to rest.
 var overTime = plan{
 	start: []step{
 		(*Simulation).withdrawEarlyPods,
@@ -26,21 +42,22 @@ var overTime = plan{
 		(*Simulation).findBegunDrains,
 		(*Simulation).disrupt,
 		(*Simulation).expectUpcomingNodes,
+		(*Simulation).startScaleDown,
 	},
-	tick: []step{
-		(*Simulation).startDuePods,
-		(*Simulation).addDueNodesAndBind,
-		(*Simulation).evictFromTaintedNodes,
-		(*Simulation).settle,
-		(*Simulation).watchAutoscalerPods,
-		(*Simulation).viewCluster,
-		(*Simulation).runAutoscaler,
-		(*Simulation).requestNodes,
-		(*Simulation).recordTick,
-		(*Simulation).scheduleNextTick,
-	},
+	tick:   slices.Concat(tickOverTime, []step{(*Simulation).recordTick, (*Simulation).scheduleUntilRest}),
 	review: []step{(*Simulation).compareShapes},
 	finish: []step{(*Simulation).accountBoundPods, (*Simulation).findUnstartedPods, (*Simulation).doubtEmptiedGroups},
+}
+
+// untilSettled goes on from there, until scale-down has nothing left to do either.
+var untilSettled = plan{
+	tick: slices.Concat(tickOverTime, []step{
+		(*Simulation).noteLatePods,
+		(*Simulation).recordTick,
+		(*Simulation).scheduleUntilSettled,
+		(*Simulation).stopIfFlapping,
+	}),
+	finish: []step{(*Simulation).accountBoundPods, (*Simulation).findUnstartedPods},
 }
 
 // oneLoop is a run in which no node arrives and no pod is bound. It decides on the view that Start took.
@@ -89,8 +106,8 @@ func (s *Simulation) addDueNodesAndBind(ctx context.Context) error {
 	return s.arrive(ctx, s.now)
 }
 
-// settle lets drains, the controllers and the scheduler act in turn, until none has anything left to do.
-func (s *Simulation) settle(ctx context.Context) error {
+// reconcile lets drains, the controllers and the scheduler act in turn, until none has anything left to do.
+func (s *Simulation) reconcile(ctx context.Context) error {
 	for {
 		before := s.cluster.Version()
 		s.evict()

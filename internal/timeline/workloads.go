@@ -91,6 +91,14 @@ func WithBudgets(w Workloads, budgets []*policyv1.PodDisruptionBudget) Workloads
 	return w
 }
 
+// Budgets are the PodDisruptionBudgets in force.
+func (w *Workloads) Budgets() []*policyv1.PodDisruptionBudget {
+	if w.budgets == nil && w.source.Controllers != nil {
+		return w.source.Controllers.Budgets()
+	}
+	return w.budgets
+}
+
 // WithOneUnavailable lets the rollout of a Deployment, named namespace/name, do without one pod.
 func WithOneUnavailable(w Workloads, deployment string) Workloads {
 	w.source.Controllers = w.source.Controllers.WithOneUnavailable(deployment)

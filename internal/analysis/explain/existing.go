@@ -14,6 +14,7 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/noderesources"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -24,6 +25,11 @@ func (e *Explainer) ExistingNodes(ctx context.Context, pod *v1.Pod) (string, err
 	if err != nil || len(rejections) == 0 {
 		return "", err
 	}
+	return Availability(rejections), nil
+}
+
+// Availability takes a pod's rejection by each node, or nil where it fits.
+func Availability(rejections []*scheduler.Rejection) string {
 	available := 0
 	counts := map[string]int{}
 	for _, rejection := range rejections {
@@ -42,7 +48,7 @@ func (e *Explainer) ExistingNodes(ctx context.Context, pod *v1.Pod) (string, err
 	for _, message := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
 		parts = append(parts, fmt.Sprint(counts[message], " ", message))
 	}
-	return strings.TrimSuffix(fmt.Sprintf("%d/%d nodes are available: %s", available, len(rejections), strings.Join(parts, ", ")), ": "), nil
+	return strings.TrimSuffix(fmt.Sprintf("%d/%d nodes are available: %s", available, len(rejections), strings.Join(parts, ", ")), ": ")
 }
 
 // DaemonShortages says, for each of a DaemonSet's pending pods, what its node lacks.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
+	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/explain"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/fix"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
@@ -31,6 +32,8 @@ type Extras struct {
 	InputDiagnostics diag.List
 	// Files, by node group, let a fix speak of the user's own.
 	Files map[string]change.File
+	// Prices is nil for an input that has only those of its groups.
+	Prices func() *cost.Prices
 }
 
 // New describes the pods as they ended, and the growth of all loops.
@@ -54,6 +57,7 @@ func New(ctx context.Context, h *timeline.History, status verdict.Status, extras
 	}
 	if overTime {
 		r.addTime(h)
+		r.addSettled(h, extras)
 	}
 	if err := r.addPodsWithExtras(ctx, h, extras); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
@@ -40,8 +41,24 @@ type Result struct {
 	EmptyNodes    *int                  `json:"emptyNodes,omitempty"`
 	StillChanging string                `json:"stillChanging,omitempty"`
 
+	Settled          *Settled `json:"settled,omitempty"`
+	ScaleDownUnknown []string `json:"scaleDownUnknown,omitempty"`
+
 	Range    *Range   `json:"range,omitempty"`
 	Warnings []string `json:"warnings"`
+}
+
+// Settled mirrors orchestrator.Settled, which explains each field.
+type Settled struct {
+	Sizes         map[string]int         `json:"sizes"`
+	Seconds       float64                `json:"seconds"`
+	Removed       []timeline.RemovedNode `json:"removed"`
+	ClusterCost   *cost.Cost             `json:"clusterCost,omitempty"`
+	Timeline      []timeline.Tick        `json:"timeline"`
+	LatePods      []timeline.LatePods    `json:"latePods,omitempty"`
+	StuckPods     []string               `json:"stuckPods"`
+	StillChanging string                 `json:"stillChanging,omitempty"`
+	Assumptions   []string               `json:"assumptions,omitempty"`
 }
 
 // Range mirrors orchestrator.Range, which explains each field.

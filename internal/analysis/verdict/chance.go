@@ -46,14 +46,14 @@ func unluckyGrowth(ctx context.Context, run Run, l limit) (g growth, groups []st
 	if h == nil {
 		return g, nil, nil
 	}
-	g = growthOf(h)
+	g = run.growthOf(h)
 	if chain, open := certainExpanders(h); open {
 		unlucky, err := run.Again(ctx, withWorstChoice(h, chain, l))
 		if err != nil {
 			return g, nil, err
 		}
-		other := growthOf(unlucky)
-		g = growth{max(g.nodes, other.nodes), max(g.cost, other.cost), g.unpriced || other.unpriced}
+		other := run.growthOf(unlucky)
+		g = growth{max(g.nodes, other.nodes), max(g.cost, other.cost), g.unpriced || other.unpriced, g.forGood}
 		for _, up := range unlucky.ScaleUps {
 			if !slices.Contains(h.ScaleUps, up) {
 				groups = append(groups, up.NodeGroup)

@@ -104,8 +104,12 @@ func (g Gates) stoppedBy(c concern) []string {
 		return g.failOn(FailOnPending)
 	case diag.UnderWay:
 		return slices.Concat(g.failOn(FailOnPending), g.nodeLimit(), g.costLimit())
-	case diag.Unpriced:
+	case diag.Unpriced, diag.CostNotSettled:
 		return g.costLimit()
+	case diag.UnknownMinimum:
+		if !g.AllowIncomplete {
+			return g.costLimit()
+		}
 	}
 	switch {
 	case c.Kind.Effect() == diag.Failure:

@@ -10,6 +10,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/finding"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -25,10 +26,15 @@ type Run struct {
 	Findings []finding.Finding
 	// Again simulates the same input with other options. Only a gate's limit needs it.
 	Again func(context.Context, decision.Options) (*timeline.History, error)
+	// Prices is needed only by a diff's limit on cost.
+	Prices func() *cost.Prices
 	// Dropped names the live fields that manifests have replaced for want of an original.
 	Dropped diag.List
 	// Keeping simulates the same change with those fields kept.
 	Keeping func(context.Context) (Run, error)
+
+	// forGood has a limit on cost go by the whole cluster once it has settled, and not by the nodes that are added.
+	forGood bool
 }
 
 // NewRun looks for the findings.
@@ -70,7 +76,7 @@ func concernsOfChange(ctx context.Context, before, after Run, gates Gates) (wors
 		return nil, nil, err
 	}
 	worse, unchanged = change.split(was, is)
-	limits, err := judgeLimits(ctx, before, after, gates)
+	limits, err := judgeLimitsOfChange(ctx, before, after, gates)
 	return slices.Concat(worse, changedObjects(before.History, after.History), limits), unchanged, err
 }
 
@@ -117,11 +123,16 @@ type inquiry struct {
 	excused sets.Set[string]
 }
 
-func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]concern, error) {
-	h := cmp.Or(run.History.Worst, run.History)
+func newInquiry(h *timeline.History, change *change) *inquiry {
 	q := &inquiry{history: h, source: h.Source(), change: change, excused: sets.New[string]()}
 	q.waiting = sync.OnceValue(func() map[string][]*v1.Pod { return waitingPods(h) })
 	q.claims = sync.OnceValue(func() map[reference]*v1.PersistentVolumeClaim { return claimsOf(h) })
+	return q
+}
+
+func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]concern, error) {
+	h := cmp.Or(run.History.Worst, run.History)
+	q := newInquiry(h, change)
 
 	// 1. What may the input and the run have missed?
 	q.diagnostics = slices.Concat(q.source.Diagnostics, h.Diagnostics).Where((*diag.Kind).Bears)
@@ -153,6 +164,11 @@ func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]co
 	// 3. On which of the diagnostics does the answer rest?
 	for _, d := range q.diagnostics {
 		q.weigh(d)
+	}
+
+	// 4. What does scale-down then break?
+	if err := q.judgeSettled(ctx); err != nil {
+		return nil, err
 	}
 	if h != run.History {
 		for i := range q.concerns {

@@ -9,6 +9,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -22,24 +23,33 @@ type growth struct {
 	cost  float64
 	// unpriced means that the cost lacks some group's nodes.
 	unpriced bool
+	// forGood means that the cost is that of the settled cluster.
+	forGood bool
 }
 
 // growthOf takes the worst of all runs. It is zero for the earlier side of a whole input, which has none.
-func growthOf(h *timeline.History) (g growth) {
+func (r Run) growthOf(h *timeline.History) (g growth) {
+	g.forGood = r.forGood
 	if h == nil {
 		return g
 	}
 	for _, run := range h.Runs {
 		g.nodes = max(g.nodes, run.Nodes)
-		g.cost = max(g.cost, run.KnownCost)
+		g.cost = max(g.cost, r.costOf(run))
 		g.unpriced = g.unpriced || len(run.Unpriced) > 0
 	}
 	return g
 }
 
+func (r Run) costOf(run timeline.Totals) float64 {
+	if !r.forGood {
+		return run.KnownCost
+	}
+	return r.Prices().At(run.Final()).Cost().HourlyAtLeast
+}
+
 func (g growth) minus(before growth) growth {
-	cost := math.Round((g.cost-before.cost)*1e6) / 1e6 // Hides binary fractions.
-	return growth{g.nodes - before.nodes, cost, g.unpriced && !before.unpriced}
+	return growth{g.nodes - before.nodes, cost.RateOf(g.cost - before.cost).Hourly, g.unpriced && !before.unpriced, g.forGood}
 }
 
 // limit is a gate on growth.
@@ -84,6 +94,9 @@ func dearerThan(most float64) func(growth) string {
 		if g.cost <= most {
 			return ""
 		}
+		if g.forGood {
+			return fmt.Sprintf("the lasting cost is %v an hour, above the limit of %v", g.cost, most)
+		}
 		return fmt.Sprintf("the new nodes cost %v an hour, above the limit of %v", g.cost, most)
 	}
 }
@@ -101,7 +114,7 @@ func priceOf(info decision.NodeGroupInfo) float64 {
 // judgeLimits goes by after minus before.
 func judgeLimits(ctx context.Context, before, after Run, gates Gates) ([]concern, error) {
 	var concerns []concern
-	added := growthOf(after.History).minus(growthOf(before.History))
+	added := after.growthOf(after.History).minus(before.growthOf(before.History))
 	for _, l := range gates.limits() {
 		if excess := l.excess(added); excess != "" {
 			subjects := causesOfGrowth(before.History, after.History)

@@ -17,6 +17,7 @@ var problemKinds = map[timeline.ProblemKind]*diag.Kind{
 	timeline.ProblemRequestWithoutRoom:   diag.NoRoom,
 	timeline.ProblemCannotStart:          diag.NotStarted,
 	timeline.ProblemDrainBlocked:         diag.DrainBlocked,
+	timeline.ProblemFlapping:             diag.Flapping,
 	timeline.ProblemPodsLost:             diag.PodsLost,
 	timeline.ProblemPodsStranded:         diag.PodsStranded,
 }
@@ -61,7 +62,7 @@ func (q *inquiry) judgeWorkloads(failing sets.Set[string]) {
 
 // describeProblem adds the detail where the kind alone does not say why.
 func describeProblem(problem timeline.Problem) string {
-	if problem.Kind == timeline.ProblemCannotStart {
+	if problem.Kind == timeline.ProblemCannotStart || problem.Kind == timeline.ProblemFlapping {
 		return problem.String() + ": " + problem.Detail
 	}
 	return problem.String()

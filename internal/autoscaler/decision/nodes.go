@@ -91,7 +91,7 @@ var conditionTaints = []string{
 	v1.TaintNodeMemoryPressure, v1.TaintNodeDiskPressure, v1.TaintNodePIDPressure,
 	"node.cloudprovider.kubernetes.io/uninitialized", "node.cloudprovider.kubernetes.io/shutdown",
 	"cloud.google.com/impending-node-termination", "NodeWithImpairedVolumes",
-	kube.ToBeDeletedTaint, "DeletionCandidateOfClusterAutoscaler",
+	kube.ToBeDeletedTaint, kube.DeletionCandidateTaint,
 }
 
 func (o *Options) isStartupTaint(taint v1.Taint) bool {

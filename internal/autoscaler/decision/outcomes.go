@@ -107,3 +107,15 @@ func (o *Outcomes) lists() [][]*v1.Pod {
 	}
 	return lists
 }
+
+// Stuck lists the pods that get no node: the unschedulable and the deferred.
+func (o *Outcomes) Stuck() []*v1.Pod {
+	var pods []*v1.Pod
+	for _, entry := range o.Unschedulable {
+		pods = append(pods, entry.Pods...)
+	}
+	for _, entry := range o.Deferred {
+		pods = append(pods, entry.Pods...)
+	}
+	return pods
+}

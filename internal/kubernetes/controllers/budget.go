@@ -5,7 +5,6 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
@@ -14,12 +13,13 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
-// budget is a PodDisruptionBudget, and the pods that it selects among the first few of its namespace.
-type budget struct {
+// Budget is a PodDisruptionBudget, and the pods that it selects.
+type Budget struct {
 	*policyv1.PodDisruptionBudget
 	selector labels.Selector
 	pods     []*podState
-	seen     int
+	// order is its place among those of its namespace.
+	order int
 	// status holds for as long as the Manager's revision is countedAt. A drain asks about every waiting pod after each eviction.
 	status    budgetStatus
 	countedAt int
@@ -56,12 +56,7 @@ func (m *Manager) TryEviction(pod *v1.Pod) Eviction {
 		return Eviction{}
 	}
 
-	var matching []*budget
-	for _, b := range ns.budgets {
-		if b.selects(p.pod) {
-			matching = append(matching, b)
-		}
-	}
+	matching := ns.budgets.selecting(p.pod)
 	if len(matching) == 0 {
 		return Eviction{}
 	}
@@ -92,17 +87,6 @@ func ignoresBudgets(pod *v1.Pod) bool {
 	return pod.Spec.NodeName == "" || pod.Status.Phase == v1.PodPending || pod.DeletionTimestamp != nil
 }
 
-func (b *budget) selects(pod *v1.Pod) bool {
-	if b.selector == nil {
-		selector, err := metav1.LabelSelectorAsSelector(b.Spec.Selector)
-		if err != nil { // Only a caller of the library can give one. Kubernetes ignores it too.
-			return false
-		}
-		b.selector = selector
-	}
-	return b.selector.Matches(labels.Set(pod.Labels))
-}
-
 func (s budgetStatus) allows(ready bool) bool {
 	switch {
 	case s.failure != "":
@@ -127,15 +111,11 @@ func (e Eviction) Cause() string {
 	return counts + "; with unhealthyPodEvictionPolicy: AlwaysAllow, pods that are not ready could go"
 }
 
-func (m *Manager) countBudget(b *budget, ns *namespace) budgetStatus {
+func (m *Manager) countBudget(b *Budget, ns *namespace) budgetStatus {
 	if b.countedAt == m.revision {
 		return b.status
 	}
-	for ; b.seen < len(ns.pods); b.seen++ {
-		if p := ns.pods[b.seen]; b.selects(p.pod) {
-			b.pods = append(b.pods, p)
-		}
-	}
+	ns.budgets.file(ns.pods)
 
 	b.countedAt = m.revision
 	b.status = m.desiredHealthy(b)
@@ -148,7 +128,7 @@ func (m *Manager) countBudget(b *budget, ns *namespace) budgetStatus {
 }
 
 // desiredHealthy fills in all of the status but the healthy pods.
-func (m *Manager) desiredHealthy(b *budget) budgetStatus {
+func (m *Manager) desiredHealthy(b *Budget) budgetStatus {
 	if !needsScale(&b.Spec) {
 		return budgetStatus{desired: b.Spec.MinAvailable.IntValue()}
 	}

@@ -33,7 +33,7 @@ func needsScale(spec *policyv1.PodDisruptionBudgetSpec) bool {
 }
 
 // checkScale says in a status whether the controller of each of the budget's pods has a scale subresource. Finished pods count too.
-func (m *Manager) checkScale(b *budget) budgetStatus {
+func (m *Manager) checkScale(b *Budget) budgetStatus {
 	pods := make([]*v1.Pod, 0, len(b.pods))
 	for _, p := range b.pods {
 		if !p.gone {
@@ -84,7 +84,7 @@ func syncFailed(status policyv1.PodDisruptionBudgetStatus) bool {
 }
 
 // statusInDump is empty unless the budget that the cluster has selects the same pods, and needs their scale too.
-func (m *Manager) statusInDump(b *budget) policyv1.PodDisruptionBudgetStatus {
+func (m *Manager) statusInDump(b *Budget) policyv1.PodDisruptionBudgetStatus {
 	entry := m.store.Find(policyv1.GroupName, "PodDisruptionBudget", b.Namespace, b.Name)
 	if entry == nil {
 		return policyv1.PodDisruptionBudgetStatus{}

@@ -12,7 +12,7 @@ type namespace struct {
 	pods    []*podState
 	claims  []*v1.PersistentVolumeClaim
 	quotas  apiserver.Quotas
-	budgets []*budget
+	budgets budgetIndex
 	// counted is set once the quotas have been charged for the pods and claims of the start.
 	counted bool
 	// refused are the controllers that wait for quota.
@@ -31,8 +31,7 @@ func (ws *Workloads) newNamespaces() map[string]*namespace {
 		get(quota.Namespace).quotas.Add(quota)
 	}
 	for _, given := range ws.budgets {
-		ns := get(given.Namespace)
-		ns.budgets = append(ns.budgets, &budget{PodDisruptionBudget: given})
+		get(given.Namespace).budgets.add(given)
 	}
 	return namespaces
 }

@@ -106,3 +106,14 @@ func (s *Snapshot) Nodes() iter.Seq2[*v1.Node, []*v1.Pod] {
 		}
 	}
 }
+
+// OwnNodes is Nodes without those that were added from a template.
+func (s *Snapshot) OwnNodes() iter.Seq2[*v1.Node, []*v1.Pod] {
+	return func(yield func(*v1.Node, []*v1.Pod) bool) {
+		for index, n := range s.nodes[:s.ownNodes()] {
+			if !yield(n.object, append(slices.Clip(n.pods), s.placedSince(index, 0)...)) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,43 @@
+package verdict
+
+import (
+	"context"
+	"slices"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+)
+
+// judgeSettled adds what is wrong once scale-down has run its course, and was not at the first rest.
+func (q *inquiry) judgeSettled(ctx context.Context) error {
+	settled := q.history.Settled
+	if settled == nil || settled == q.history {
+		return nil
+	}
+
+	later := newInquiry(settled, q.change)
+	later.hopes = slices.Concat(q.hopes, settled.Diagnostics.Where(func(kind *diag.Kind) bool { return kind.Counts(diag.IfAnyPodIsStuck) }))
+	stuck, err := later.judgeStuckPods(ctx)
+	if err != nil {
+		return err
+	}
+	later.judgeWorkloads(stuck)
+	for _, d := range settled.Diagnostics.Where(func(kind *diag.Kind) bool { return kind == diag.EvictedJob }) {
+		later.add(d, 1)
+	}
+
+	known := tally(q.concerns)
+	for _, c := range later.concerns {
+		key := keyOf(c)
+		earlier := min(c.amount, known[key])
+		known[key] -= earlier
+		c.amount -= earlier
+		if c.amount == 0 {
+			continue
+		}
+		if c.Kind != diag.Flapping && c.Kind != diag.EvictedJob {
+			c.Message = "after scale-down, " + c.Message
+		}
+		q.concerns = append(q.concerns, c)
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package scaledown
+
+import (
+	"slices"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
+)
+
+// node is what a Planner knows of a node.
+type node struct {
+	object *v1.Node
+	pods   []*v1.Pod
+	// What follows from those two is worked out when it is needed, and kept until they change.
+	usage     *usage
+	residents []*resident
+	// stale means that the residents are those of earlier pods.
+	stale bool
+
+	// unneededSince is nil unless the last loop found it unneeded.
+	unneededSince *time.Time
+	// failure is set while it is not tried again.
+	failure *failure
+	// refusals counts the drains that a budget has stopped.
+	refusals int
+
+	inLoop
+}
+
+// inLoop is what one loop has found of a node.
+type inLoop struct {
+	// loop is the last that saw the node, and number the node's place in that loop's snapshot.
+	loop, number int
+	// group is nil for a node that is in none.
+	group *group
+	// reason is empty for an unneeded node, and heldBy for one that can go.
+	reason, heldBy Reason
+	// beyondLimit means that the search had stopped before its turn.
+	beyondLimit bool
+	// arrivals are the pods that earlier candidates have moved here.
+	arrivals []*resident
+	// moving are its pods that need another node, and awaited one that has to finish first.
+	moving  []*resident
+	awaited *resident
+	// risky means that its moving pods take more than some budget has left.
+	risky bool
+
+	blocking  *resident
+	budget    *controllers.Budget
+	stranding *scheduler.Stranding
+}
+
+// group is a node group in one loop.
+type group struct {
+	*decision.Group
+	options decision.NodeGroupScaleDown
+	// delayed means that a delay of its own keeps its nodes from being candidates.
+	delayed bool
+}
+
+// readNodes takes the nodes from the snapshot, where pending pods that fit already have their place.
+func (l *loop) readNodes() {
+	l.present = make([]*node, 0, l.record.NodeCount)
+	for object, pods := range l.record.Snapshot.OwnNodes() {
+		n := l.nodes[object.Name]
+		if n == nil {
+			n = &node{}
+			l.nodes[object.Name] = n
+		}
+		n.update(object, pods)
+		n.inLoop = inLoop{loop: l.loops, number: len(l.present), reason: NotAutoscaled}
+		l.present = append(l.present, n)
+	}
+
+	for _, given := range l.record.Groups {
+		g := &group{Group: given, options: l.options.ScaleDownOf(given), delayed: l.isDelayed(given.ID)}
+		for _, member := range given.Members {
+			if n := l.nodes[member.Name]; n != nil && n.loop == l.loops {
+				n.group = g
+			}
+		}
+	}
+}
+
+func (n *node) update(object *v1.Node, pods []*v1.Pod) {
+	if !slices.Equal(n.pods, pods) {
+		n.pods = slices.Clone(pods)
+		n.usage = nil
+		n.stale = true
+	}
+	if n.object != object {
+		n.object = object
+		n.usage = nil
+	}
+}
+
+// residentsOf are the node's own pods, each with its fate. A pod that was there before keeps what is known of it.
+func (l *loop) residentsOf(n *node) []*resident {
+	if n.stale {
+		known := n.residents
+		fresh := make([]resident, 0, max(0, len(n.pods)-len(known)))
+		n.residents = make([]*resident, len(n.pods))
+		for i, pod := range n.pods {
+			at := slices.IndexFunc(known, func(r *resident) bool { return r.Pod == pod })
+			if at >= 0 {
+				n.residents[i] = known[at]
+				continue
+			}
+			fresh = append(fresh, resident{Resident: scheduler.Resident{Pod: pod}})
+			n.residents[i] = &fresh[len(fresh)-1]
+		}
+		n.stale = false
+	}
+
+	for _, r := range n.residents {
+		if r.fate == unjudged || r.until != nil && !l.Now.Before(*r.until) {
+			l.judge(r, l.Now)
+		}
+	}
+	return n.residents
+}

@@ -1,0 +1,48 @@
+package timeline
+
+import (
+	"context"
+	"time"
+
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/scaledown"
+)
+
+// NodeReview is what scale-down finds of each node.
+type NodeReview struct {
+	*scaledown.Review
+	// Record is the loop's scale-up.
+	Record *decision.Record
+	Now    time.Time
+	// Unknown says why the review cannot be trusted, if the input lacks facts for it.
+	Unknown []string
+	// Assumptions are as for a History.
+	Assumptions []string
+}
+
+// ReviewNodes looks at the nodes as a first loop does, with timers aside. With UntilStable it does so at the first rest.
+func ReviewNodes(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*NodeReview, error) {
+	options, err := complete(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	s, err := runToFirstEnd(ctx, input, workloads, options)
+	if err != nil {
+		return nil, err
+	}
+
+	record := s.history.Last
+	var known plannersWorkloads
+	moment := scaledown.Moment{Now: record.Now()}
+	if s.plane != nil {
+		known = plannersWorkloads{s.plane.controllers, s.plane.podTimes}
+		moment.Now = s.clock()
+	} else {
+		known.Manager = s.history.controllers().Start(s.cluster)
+	}
+	review, err := scaledown.NewPlanner(s.options, s.interval(), known).Review(ctx, record, moment)
+	if err != nil {
+		return nil, err
+	}
+	return &NodeReview{Review: review, Record: record, Now: moment.Now, Unknown: s.missingFacts(known.Manager), Assumptions: s.history.ScaleDownAssumptions()}, nil
+}
