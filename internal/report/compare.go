@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -37,15 +39,17 @@ type Comparison struct {
 
 // ExpanderRun is how one expander, or chain of them, did.
 type ExpanderRun struct {
-	Expander   string             `json:"expander"`
-	Current    bool               `json:"current"`
-	Added      Added              `json:"added"`
-	HourlyCost *float64           `json:"hourlyCost,omitempty"`
-	Waste      float64            `json:"waste"`
-	PodsLeft   int                `json:"podsLeft"`
-	Loops      int                `json:"loops"`
-	Tied       bool               `json:"tied"`
-	ScaleUps   []decision.ScaleUp `json:"scaleUps"`
+	Expander   string   `json:"expander"`
+	Current    bool     `json:"current"`
+	Added      Added    `json:"added"`
+	HourlyCost *float64 `json:"hourlyCost,omitempty"`
+	// SettledCost is the whole cluster's, once scale-down has run its course.
+	SettledCost *cost.Cost         `json:"settledCost,omitempty"`
+	Waste       float64            `json:"waste"`
+	PodsLeft    int                `json:"podsLeft"`
+	Loops       int                `json:"loops"`
+	Tied        bool               `json:"tied"`
+	ScaleUps    []decision.ScaleUp `json:"scaleUps"`
 }
 
 // NewComparison takes the configured expander's outcome first.
@@ -64,7 +68,7 @@ func (c *Comparison) add(d *Document) {
 	}
 	c.Expanders = append(c.Expanders, ExpanderRun{
 		Expander: strings.Join(d.flags.Expanders, ","), Current: len(c.Expanders) == 0,
-		Added: d.Added, HourlyCost: d.HourlyCost, Waste: d.Added.waste(), PodsLeft: d.Simulation.History.StuckPods(), Loops: len(d.Loops), ScaleUps: d.ScaleUps,
+		Added: d.Added, HourlyCost: d.HourlyCost, SettledCost: d.settledCost(), Waste: d.Added.waste(), PodsLeft: d.Simulation.History.StuckPods(), Loops: len(d.Loops), ScaleUps: d.ScaleUps,
 		Tied: slices.ContainsFunc(d.Loops, func(l timeline.Loop) bool { return len(tiedIn(l)) > 0 }),
 	})
 	notShown := func(r verdict.Reason) bool {
@@ -77,6 +81,24 @@ func (c *Comparison) add(d *Document) {
 	c.Warnings = union(c.Warnings, d.Warnings)
 	c.Incomplete = d.Incomplete
 	c.names = d.names
+}
+
+const bySettledCost = "settled cost"
+
+// best goes by the pods left, and then by the first measure that every run has.
+func (c *Comparison) best() (_ ExpanderRun, measure string) {
+	measure = "waste"
+	figure := func(e ExpanderRun) float64 { return e.Waste }
+	switch {
+	case slices.ContainsFunc(c.Expanders, func(e ExpanderRun) bool { return e.HourlyCost == nil }):
+	case slices.ContainsFunc(c.Expanders, func(e ExpanderRun) bool { return e.SettledCost == nil }):
+		measure = "cost"
+		figure = func(e ExpanderRun) float64 { return *e.HourlyCost }
+	default:
+		measure = bySettledCost
+		figure = func(e ExpanderRun) float64 { return e.SettledCost.HourlyAtLeast }
+	}
+	return slices.MinFunc(c.Expanders, func(a, b ExpanderRun) int { return cmp.Or(a.PodsLeft-b.PodsLeft, cmp.Compare(figure(a), figure(b))) }), measure
 }
 
 func union(a, b []string) []string {
@@ -96,10 +118,11 @@ func writeComparison(w io.Writer, t *terminal, rows [][]string, remarks []remark
 }
 
 func (c *Comparison) rows() [][]string {
-	rows := [][]string{{"Expander", "Nodes", "Cores", "GiB", "GPUs", "Cost/hour", "Waste", "Pods left", "Loops", "Groups"}}
+	rows := [][]string{{"Expander", "Nodes", "Cores", "GiB", "GPUs", "Cost/hour", "Settled/month", "Waste", "Pods left", "Loops", "Groups"}}
 	for _, e := range c.Expanders {
 		name := e.Expander
-		cost := "-"
+		hourly := "-"
+		settled := "-"
 		if e.Current {
 			name += " (current)"
 		}
@@ -107,7 +130,10 @@ func (c *Comparison) rows() [][]string {
 			name += " *"
 		}
 		if e.HourlyCost != nil {
-			cost = money(*e.HourlyCost)
+			hourly = money(*e.HourlyCost)
+		}
+		if e.SettledCost != nil {
+			_, settled = costCells(*e.SettledCost)
 		}
 		var groups []string
 		for _, up := range e.ScaleUps {
@@ -115,7 +141,7 @@ func (c *Comparison) rows() [][]string {
 		}
 		rows = append(rows, []string{
 			name, strconv.Itoa(e.Added.Nodes), number(e.Added.Cores.Capacity), number(e.Added.MemoryGiB.Capacity), number(e.Added.GPUs.Capacity),
-			cost, percent(e.Waste), strconv.Itoa(e.PodsLeft), strconv.Itoa(e.Loops), words.Some(groups, 3),
+			hourly, settled, percent(e.Waste), strconv.Itoa(e.PodsLeft), strconv.Itoa(e.Loops), words.Some(groups, 3),
 		})
 	}
 	return rows
@@ -123,6 +149,9 @@ func (c *Comparison) rows() [][]string {
 
 func (c *Comparison) remarks() []remark {
 	remarks := []remark{{dim, "Each ran as with --until-stable. Waste is the unrequested share of the added cores and memory."}}
+	if best, measure := c.best(); measure == bySettledCost {
+		remarks = append(remarks, remark{plain, "By the pods left, and then by the whole cluster's settled cost, none does better than " + best.Expander + "."})
+	}
 	for _, ending := range slices.Sorted(maps.Keys(c.badEndings)) {
 		remarks = append(remarks, remark{red, fmt.Sprintf("With %s. %s", strings.Join(c.badEndings[ending], ", "), ending)})
 	}

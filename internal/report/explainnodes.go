@@ -156,7 +156,7 @@ func (e *NodesExplanation) fixes(t *terminal) {
 		if fix.Saves != nil {
 			saving += " and " + money(fix.Saves.Monthly) + " a month"
 		}
-		t.linef(plain, "  Saves %s: %s.", saving, words.Some(fix.Nodes, 3))
+		t.linef(plain, "  Saves %s. It lets %s go.", saving, words.Some(fix.Nodes, 3))
 		if fix.Risk != "" {
 			t.linef(yellow, "  Risk: %s.", fix.Risk)
 		}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -61,13 +60,7 @@ func (c *Comparison) HTML(_ context.Context, w io.Writer, input string) error {
 		s.Classes[i] = map[bool]string{true: "bad"}[e.PodsLeft > 0]
 	}
 	p := &page{Status: c.outlook, Sheets: []*sheet{s}, Notes: c.remarks(), Incomplete: c.Incomplete, Warnings: c.Warnings, names: c.names}
-	measure := "cost"
-	figure := func(e ExpanderRun) float64 { return *e.HourlyCost }
-	if slices.ContainsFunc(c.Expanders, func(e ExpanderRun) bool { return e.HourlyCost == nil }) {
-		measure = "waste"
-		figure = func(e ExpanderRun) float64 { return e.Waste }
-	}
-	best := slices.MinFunc(c.Expanders, func(a, b ExpanderRun) int { return cmp.Or(a.PodsLeft-b.PodsLeft, cmp.Compare(figure(a), figure(b))) })
+	best, measure := c.best()
 	p.Status.Text = fmt.Sprintf("Of %s, none does better than %s", words.Count(len(c.Expanders), "expander"), best.Expander)
 	p.Summary = []string{
 		"That is by the pods left, and then by " + measure + ".", fmt.Sprintf("With the current one, %s. %s.", c.Expanders[0].Expander, c.outlook.Text),

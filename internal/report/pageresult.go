@@ -48,11 +48,12 @@ func (d *Document) page(ctx context.Context) (_ *page, err error) {
 	for _, line := range slices.Concat(findingLines(d.Findings), d.notes(summaries)) {
 		p.Notes = append(p.Notes, remark{yellow, line})
 	}
+	p.Notes = append(p.Notes, d.settledLines()...)
 	p.addGrowth(d)
 	p.addStuck(d, summaries)
 	p.addIndex(d, summaries, placed)
 	p.addLoops(d)
-	p.Sheets = filled(d.problemSheet(), d.jobSheet(), d.requestSheet(), d.rolloutSheet())
+	p.Sheets = filled(d.problemSheet(), d.jobSheet(), d.requestSheet(), d.rolloutSheet(), newSheet("shrinking", "Scale-down", d.shrinkRows()))
 	p.Matrix, err = d.matrix(ctx, summaries, placed)
 	return p, err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -21,8 +22,8 @@ func (d *Document) settledLines() []remark {
 		lines = append(lines, remark{yellow, "The cluster does not settle: " + s.StillChanging + "."})
 	} else if len(s.Removed) > 0 {
 		text := fmt.Sprintf("Scale-down removes %s, and the cluster settles after %s", words.Count(len(s.Removed), "node"), seconds(s.Seconds))
-		if s.ClusterCost != nil && s.ClusterCost.Priced() {
-			text += " at " + costWords(*s.ClusterCost)
+		if total := d.settledCost(); total != nil {
+			text += " at " + costWords(*total)
 		}
 		lines = append(lines, remark{plain, text + "."})
 	}
@@ -77,4 +78,12 @@ func (d *Document) ticks() []timeline.Tick {
 		return d.Timeline
 	}
 	return slices.Concat(d.Timeline, d.Settled.Timeline)
+}
+
+// settledCost is nil unless the cluster settles, and some node has a price.
+func (d *Document) settledCost() *cost.Cost {
+	if s := d.Settled; s != nil && s.StillChanging == "" && s.ClusterCost != nil && s.ClusterCost.Priced() {
+		return s.ClusterCost
+	}
+	return nil
 }

@@ -21,7 +21,7 @@ import (
 // The table shows this many types.
 const mostTypes = 25
 
-// TypeComparison ranks instance types, each run until the cluster is at rest.
+// TypeComparison ranks instance types, each run until the cluster has settled.
 type TypeComparison struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
@@ -87,14 +87,15 @@ func (r TypeRun) price() []float64 {
 }
 
 func (c *TypeComparison) describe(name string, groups []string, s *run.Finished) TypeRun {
-	h := s.History
-	cost := s.Cost()
+	h := s.History.LastRest()
 	r := TypeRun{
-		InstanceType: name, Arm: s.Prepared.Found.Catalogue().Lookup(name).Arm, ClusterCost: cost.After, PodsLeft: h.StuckPods(),
-		Problems: problemLines(h.Problems, h.NotCreated), unpriced: len(h.Unpriced) > 0,
+		InstanceType: name, Arm: s.Prepared.Found.Catalogue().Lookup(name).Arm, ClusterCost: s.FinalBill().Cost(), PodsLeft: h.StuckPods(),
+		Problems: problemLines(h.Problems, h.NotCreated), unpriced: len(s.History.Unpriced) > 0,
 	}
 	if h.StillChanging != "" {
 		r.Problems = append(r.Problems, "not at rest: "+h.StillChanging)
+	} else if h.Settled != nil && h.Settled.StillChanging != "" {
+		r.Problems = append(r.Problems, "not settled: "+h.Settled.StillChanging)
 	}
 	var total load
 	own := map[string]*v1.Node{}
@@ -113,7 +114,7 @@ func (c *TypeComparison) describe(name string, groups []string, s *run.Finished)
 		}
 	}
 	r.Waste = Added{Nodes: len(own), Cores: total.use(0), MemoryGiB: total.use(1)}.waste()
-	c.PriceSources = union(c.PriceSources, cost.Sources)
+	c.PriceSources = union(c.PriceSources, s.Cost().Sources)
 	return r
 }
 
@@ -140,7 +141,7 @@ func (c *TypeComparison) rows() [][]string {
 
 func (c *TypeComparison) remarks() (remarks []remark) {
 	say := func(format string, args ...any) { remarks = append(remarks, remark{dim, fmt.Sprintf(format, args...)}) }
-	say("Each ran in %s until the cluster was at rest. The cost is the whole cluster's.", words.Some(c.NodeGroups, 3))
+	say("Each ran in %s until the cluster had settled. The cost is the whole cluster's.", words.Some(c.NodeGroups, 3))
 	say("Waste is the unrequested share of the cores and memory of those nodes.")
 	if len(c.NodeGroups) > 1 {
 		say("All %d node groups changed together; --node-group names one.", len(c.NodeGroups))

@@ -159,13 +159,14 @@ func (l likePods) fit(node *v1.Node) bool {
 	return matches
 }
 
-// costIn is what the groups cost at the end of a run that placed all the pods that it could have.
+// costIn is what the groups cost once a run has settled, if that placed all the pods that it could have.
 func (d *demand) costIn(s *Finished) (cost float64) {
-	if s.History.StuckPods() > d.leftOut || len(s.History.Problems) > 0 || len(s.History.Unpriced) > 0 {
+	h := s.History.LastRest()
+	if h.StuckPods() > d.leftOut || len(h.Problems) > 0 || len(s.History.Unpriced) > 0 {
 		return never
 	}
 	for _, group := range d.groups {
-		end := s.History.Last.Group(group.ID)
+		end := h.Last.Group(group.ID)
 		if end.Info.PricePerHour == nil {
 			return never
 		}

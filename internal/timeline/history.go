@@ -236,3 +236,11 @@ const (
 
 // Final has the nodes once scale-down has settled or, if that is not known, at the end.
 func (t Totals) Final() *Ending { return cmp.Or(t.Lasting, t.Ending) }
+
+// LastRest is the settled History or, if there is none, this one.
+func (h *History) LastRest() *History {
+	if h.Lasting == nil {
+		return h
+	}
+	return h.Settled
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -35,7 +36,7 @@ func (s *Simulation) missingFacts(manager *controllers.Manager) []string {
 	for _, d := range h.Source().Diagnostics {
 		if d.Kind == diag.ScaleDownUnknown {
 			missing.AddNew(d)
-		} else if gap := gaps[d.Kind]; gap != "" {
+		} else if gap := gaps[d.Kind]; gap != "" && !h.describesEmptyNodes(d) {
 			others.AddNew(diag.ScaleDownUnknown.About(nil, "%s", gap))
 		}
 	}
@@ -54,6 +55,11 @@ func (s *Simulation) missingFacts(manager *controllers.Manager) []string {
 		messages = append(messages, "the input has pods and none of their controllers; add its ReplicaSets, StatefulSets, DaemonSets and Jobs")
 	}
 	return messages
+}
+
+// describesEmptyNodes is for an input that has nodes and no pod on them. It means that, unless an API server wrote it.
+func (h *History) describesEmptyNodes(d diag.Diagnostic) bool {
+	return d.Kind == diag.PodsNotDumped && len(d.Names("Node")) > 0 && !apiserver.IsServed(h.controllers().Store())
 }
 
 // lacksControllers reports whether some running pods have a controller that is looked up, and the input has nothing of those kinds.

@@ -101,6 +101,8 @@ type concern struct {
 	onceDeferred bool
 	// ofTrial marks what is found of a template that makes no pod today.
 	ofTrial bool
+	// afterScaleDown marks what is wrong only once the cluster has settled.
+	afterScaleDown bool
 }
 
 // inquiry gathers the concerns of one run.

@@ -37,6 +37,7 @@ func (q *inquiry) judgeSettled(ctx context.Context) error {
 		if c.Kind != diag.Flapping && c.Kind != diag.EvictedJob {
 			c.Message = "after scale-down, " + c.Message
 		}
+		c.afterScaleDown = true
 		q.concerns = append(q.concerns, c)
 	}
 	return nil

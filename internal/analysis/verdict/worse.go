@@ -10,11 +10,18 @@ import (
 func (c *change) split(before, after []concern) (worse, unchanged []concern) {
 	was := tally(before)
 	is := tally(after)
+	// That scale-down would have stranded a pod later is no excuse for stranding it now.
+	wasAtRest := tally(atFirstRest(before))
+	isAtRest := tally(atFirstRest(after))
 	for _, concern := range after {
 		key := keyOf(concern)
+		grows := isAtRest[key] > wasAtRest[key]
+		if concern.afterScaleDown {
+			grows = is[key] > was[key]
+		}
 		switch {
 		case concern.Kind == diag.UnknownKind: // changedObjects compares the two sides.
-		case concern.Kind.Effect() == diag.CutShort || is[key] > was[key] || c.touches(concern):
+		case concern.Kind.Effect() == diag.CutShort || grows || c.touches(concern):
 			worse = append(worse, concern)
 		default:
 			unchanged = append(unchanged, concern)
@@ -26,6 +33,10 @@ func (c *change) split(before, after []concern) (worse, unchanged []concern) {
 		}
 	}
 	return worse, unchanged
+}
+
+func atFirstRest(concerns []concern) []concern {
+	return slices.DeleteFunc(slices.Clone(concerns), func(c concern) bool { return c.afterScaleDown })
 }
 
 // touches reports whether a concern counts although there is no more of it than before.

@@ -169,13 +169,14 @@ type checkpoint struct {
 	base   *baseNode
 	pods   []*v1.Pod
 	closed bool
+	cursor int
 	// devices is nil if no claim can change.
 	devices *deviceAllocations
 }
 
 func (m *Mover) remember(node int, moving []*Resident) checkpoint {
 	n := &m.nodes[node]
-	before := checkpoint{node: node, base: n.baseNode, pods: append(slices.Clip(n.pods), m.placedSince(node, 0)...), closed: m.closed[node]}
+	before := checkpoint{node: node, base: n.baseNode, pods: append(slices.Clip(n.pods), m.placedSince(node, 0)...), closed: m.closed[node], cursor: m.cursor}
 	if len(moving) > 0 && len(m.cache.devices.slicesByNode) > 0 {
 		before.devices = new(m.devices.clone())
 	}
@@ -209,6 +210,7 @@ func (m *Mover) undo(before checkpoint, leaving, placed []*Resident) {
 	m.resetNode(before.node, before.base.object, before.pods)
 	m.cancelDeparture(before.node)
 	m.closed[before.node] = before.closed
+	m.cursor = before.cursor
 	if before.devices != nil {
 		m.devices = *before.devices
 	}
