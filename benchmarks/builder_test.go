@@ -54,15 +54,20 @@ func (c *clusterBuilder) fleet(machineTypes int) {
 
 var disks = []string{"ssd", "hdd"}
 
+func (c *clusterBuilder) member(group *groupSpec, number int) *v1.Node {
+	node := group.Template.Node.DeepCopy()
+	node.Name = fmt.Sprint("node-", number)
+	node.Labels[v1.LabelHostname] = node.Name
+	c.Cluster.Nodes = append(c.Cluster.Nodes, node)
+	group.Members = append(group.Members, node.Name)
+	return node
+}
+
 // busyNodes deals nodes over the groups, each with 30 pods that take nearly all of its cpu.
 func (c *clusterBuilder) busyNodes(count int) {
 	for i := range count {
 		group := c.groups[i%len(c.groups)]
-		node := group.Template.Node.DeepCopy()
-		node.Name = fmt.Sprint("node-", i)
-		node.Labels[v1.LabelHostname] = node.Name
-		c.Cluster.Nodes = append(c.Cluster.Nodes, node)
-		group.Members = append(group.Members, node.Name)
+		node := c.member(group, i)
 		for j := range 30 {
 			pod := c.pod(fmt.Sprintf("run-%d-%d", i, j), group.cores*1000/30, 64)
 			pod.Labels = map[string]string{"app": fmt.Sprint("svc", (i+j)%400)}

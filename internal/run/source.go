@@ -19,6 +19,9 @@ func (p *Prepared) Workloads() timeline.Workloads {
 	source.Borrowed = map[string]decision.Borrowed{}
 	for _, group := range p.Found.Groups {
 		source.Borrowed[group.ID] = group.Borrowed
+		if !group.MinimumKnown() {
+			source.AssumedMinimums = append(source.AssumedMinimums, group.ID)
+		}
 	}
 	return timeline.NewWorkloads(source)
 }

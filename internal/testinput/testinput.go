@@ -68,9 +68,7 @@ func Store(t testing.TB, documents ...string) *objects.Store {
 // Run simulates the objects, with details, fixes and findings.
 func Run(t testing.TB, documents ...string) *run.Outcome {
 	t.Helper()
-	prepared, err := run.Prepare(t.Context(), Store(t, documents...), nil)
-	require.NoError(t, err)
-	outcome, err := prepared.Outcome(t.Context(), result.Extras{Details: true, Fixes: true, Findings: true})
+	outcome, err := Prepare(t, documents...).Outcome(t.Context(), result.Extras{Details: true, Fixes: true, Findings: true})
 	require.NoError(t, err)
 	return outcome
 }

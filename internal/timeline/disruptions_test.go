@@ -52,7 +52,7 @@ func TestWhatDoesNotRunIsReported(t *testing.T) {
 		"a request that no group can serve": {
 			"--until-stable, --enable-provisioning-requests", []string{request}, "ProvisioningRequest default/r finds no capacity",
 		},
-		"an expendable pod without room":       {"--until-stable", []string{in.Deployment("web", "2", "3", "priority: -20")}, noRoom},
+		"an expendable pod without room":       {"--until-stable, --scale-down-enabled=false", []string{in.Deployment("web", "2", "3", "priority: -20")}, noRoom},
 		"another scheduler's pod without room": {"--until-stable, --allowed-scheduler-names=other", []string{in.Deployment("web", "2", "3", "")}, noRoom},
 		"a pod nominated to a lost node":       {"--lose-nodes=zone=a", []string{nominated}, "no node for 1 pod of default/p"},
 		"a pod nominated to a drained node":    {drainN1 + ", --out-of-stock=g", []string{nominated}, "no node for 1 pod of default/p"},

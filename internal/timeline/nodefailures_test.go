@@ -85,7 +85,7 @@ func TestNodesThatFail(t *testing.T) {
 		"a bare pod":                    {"", tainted, []string{in.Pod("p", "1", "", "nodeName: n1")}, "Fail PodsLost at 0s"},
 		"tolerated for good":            {"", tainted, []string{in.Pod("p", "1", "", "nodeName: n1, "+tolerates(""))}, "Pass at 0s"},
 		"tolerated for a minute":        {"", tainted, []string{in.Pod("p", "1", "", "nodeName: n1, "+tolerates("tolerationSeconds: 60"))}, "Fail PodsLost at 1m0s"},
-		"tolerated beyond any clock":    {"", tainted, web(tolerates("tolerationSeconds: 9223372036854775807"), "n1"), "Unknown NotAtRest at 0s"},
+		"tolerated beyond any clock":    {"--scale-down-enabled=false", tainted, web(tolerates("tolerationSeconds: 9223372036854775807"), "n1"), "Unknown NotAtRest at 0s"},
 		"back on the same node for ever": {
 			"--max-simulated-time=10m", tainted, web("nodeSelector: {zone: a}, "+tolerates("tolerationSeconds: 60"), "n1"), "Unknown NotAtRest at 10m0s",
 		},

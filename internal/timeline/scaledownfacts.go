@@ -88,19 +88,8 @@ func (h *History) ScaleDownAssumptions() []string {
 	if len(h.Workloads.Budgets()) == 0 {
 		assumptions = append(assumptions, "no PodDisruptionBudget was seen, so none is taken to hold a node")
 	}
-	if groups := h.AssumedMinimums(); len(groups) > 0 {
+	if groups := h.Source().AssumedMinimums; len(groups) > 0 {
 		assumptions = append(assumptions, "the input gives no minimum size for "+words.Some(groups, 3)+", so 0 is assumed")
 	}
 	return assumptions
-}
-
-// AssumedMinimums names the groups whose sizes the input does not bound. They are taken to have no minimum.
-func (h *History) AssumedMinimums() []string {
-	var groups []string
-	for _, d := range h.Source().Diagnostics {
-		if d.Kind == diag.UnknownMaximum {
-			groups = append(groups, d.Names(diag.NodeGroupKind)...)
-		}
-	}
-	return groups
 }

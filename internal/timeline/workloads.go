@@ -51,6 +51,8 @@ type Evidence struct {
 	SchedulerName string
 	// Zones are those that the cloud's files give, by node group.
 	Zones map[string][]string
+	// AssumedMinimums are the node groups whose minimum size the input does not give.
+	AssumedMinimums []string
 }
 
 // Disruptions happen to the nodes at the start.

@@ -70,9 +70,9 @@ func running(name, cpu, podSpec string, nodes ...string) string {
 // node has 4 cores, and is in the group g.
 func node(name, labels string) string { return in.Node(name, "g, "+labels, "uid: "+name, "", "") }
 
-// cluster has two nodes in a group of this maximum, with 3 cores free on each.
+// cluster has two nodes in a group of that minimum and this maximum, with 3 cores free on each.
 func cluster(maxSize int, more ...string) string {
-	group := in.Group("g", "4", fmt.Sprintf("maxSize: %d, pricePerHour: 1", maxSize))
+	group := in.Group("g", "4", fmt.Sprintf("minSize: 2, maxSize: %d, pricePerHour: 1", maxSize))
 	return join(append([]string{group, node("n1", ""), node("n2", ""), running("web", "1", "", "n1", "n2")}, more...)...)
 }
 

@@ -73,7 +73,7 @@ func doubtMinimums(before, after Run, most float64) diag.List {
 func costWithoutShrinking(r Run) (hourly float64, groups []string) {
 	h := r.History
 	end := timeline.Ending{Sizes: maps.Clone(h.Lasting.Sizes), Gone: h.Lasting.Gone}
-	assumed := h.AssumedMinimums()
+	assumed := h.Source().AssumedMinimums
 	for _, group := range h.Groups {
 		if slices.Contains(assumed, group.ID) && end.Sizes[group.ID] < group.InputSize {
 			end.Sizes[group.ID] = group.InputSize
@@ -81,4 +81,19 @@ func costWithoutShrinking(r Run) (hourly float64, groups []string) {
 		}
 	}
 	return r.Prices().At(&end).Cost().HourlyAtLeast, groups
+}
+
+// dearerGroups are for a change that costs more and adds no node: those that keep more nodes, or else all.
+func dearerGroups(before, after Run) []diag.Subject {
+	var all, larger []diag.Subject
+	for _, group := range after.History.Groups {
+		all = append(all, diag.NodeGroup(group.ID))
+		if before.History != nil && after.History.Final().Sizes[group.ID] > before.History.Final().Sizes[group.ID] {
+			larger = append(larger, diag.NodeGroup(group.ID))
+		}
+	}
+	if len(larger) > 0 {
+		return larger
+	}
+	return all
 }

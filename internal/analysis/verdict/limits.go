@@ -118,6 +118,9 @@ func judgeLimits(ctx context.Context, before, after Run, gates Gates) ([]concern
 	for _, l := range gates.limits() {
 		if excess := l.excess(added); excess != "" {
 			subjects := causesOfGrowth(before.History, after.History)
+			if len(subjects) == 0 {
+				subjects = dearerGroups(before, after)
+			}
 			passed := diag.LimitPassed.About(subjects, "%s%s", excess, forWorkloads(subjects))
 			concerns = append(concerns, concern{Diagnostic: passed, gates: l.gate})
 			continue

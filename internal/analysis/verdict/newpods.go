@@ -14,7 +14,7 @@ func (q *inquiry) examineNewPods() {
 	var unusual []*v1.Pod
 	for pod := range q.history.Pods.All() {
 		spec := &pod.Spec
-		refers := spec.PriorityClassName != "" || spec.RuntimeClassName != nil || len(spec.Volumes)+len(spec.ResourceClaims) > 0
+		refers := spec.PriorityClassName != "" || spec.RuntimeClassName != nil || kube.HasSchedulingVolume(spec) || len(spec.ResourceClaims) > 0
 		if refers || !q.isSimulatedScheduler(pod) || spec.SchedulingGroup != nil {
 			unusual = append(unusual, pod)
 		}

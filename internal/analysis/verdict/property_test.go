@@ -15,6 +15,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
 var clusters = flag.Int("clusters", 300, "how many random changes to try")
@@ -81,8 +82,17 @@ func randomChange(random *rand.Rand) (dump, change string, before, after map[str
 	return join(objects...), join(manifests...), before, after
 }
 
-// missing counts, from the final cluster alone, the pods of each workload that should run and do not.
+// missing counts, at each rest, the pods of each workload that should run and do not. It takes the higher count.
 func missing(run verdict.Run, wishes map[string]wish) map[string]int {
+	counts := missingAt(run.History, wishes)
+	for name, count := range missingAt(run.History.LastRest(), wishes) {
+		counts[name] = max(counts[name], count)
+	}
+	return counts
+}
+
+// missingAt goes by the final cluster alone.
+func missingAt(h *timeline.History, wishes map[string]wish) map[string]int {
 	counts := map[string]int{}
 	for name, w := range wishes {
 		runs := func(pod *v1.Pod) bool {
@@ -90,7 +100,7 @@ func missing(run verdict.Run, wishes map[string]wish) map[string]int {
 			return current && pod.Spec.NodeName != "" && pod.Spec.SchedulerName != "absent"
 		}
 		lacking := w.replicas
-		for _, pod := range run.History.Last.Cluster.Pods.All() {
+		for _, pod := range h.Last.Cluster.Pods.All() {
 			if runs(pod) {
 				lacking--
 			}

@@ -15,6 +15,7 @@ func (q *inquiry) judgeSettled(ctx context.Context) error {
 	}
 
 	later := newInquiry(settled, q.change)
+	later.excused = q.excused.Clone()
 	later.hopes = slices.Concat(q.hopes, settled.Diagnostics.Where(func(kind *diag.Kind) bool { return kind.Counts(diag.IfAnyPodIsStuck) }))
 	stuck, err := later.judgeStuckPods(ctx)
 	if err != nil {

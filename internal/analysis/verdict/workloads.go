@@ -36,7 +36,7 @@ func (q *inquiry) judgeWorkloads(failing sets.Set[string]) {
 	q.concerns = slices.Concat(rollouts, q.concerns)
 	for _, problem := range h.Problems {
 		mayUnblock := problem.Kind == timeline.ProblemDrainBlocked && q.allBelongTo(excused, problem.Pods)
-		mayStart := problem.Kind == timeline.ProblemCannotStart && excused.Has(problem.Name)
+		mayStart := (problem.Kind == timeline.ProblemCannotStart || problem.Kind == timeline.ProblemFlapping) && excused.Has(problem.Name)
 		if !mayUnblock && !mayStart {
 			q.add(problemKinds[problem.Kind].New(subjectOf(problem), "%s", describeProblem(problem)), len(problem.Pods))
 		}

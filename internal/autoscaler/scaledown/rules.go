@@ -178,8 +178,7 @@ func LocalVolumes(pod *v1.Pod) []string {
 	var names []string
 	for i := range pod.Spec.Volumes {
 		volume := &pod.Spec.Volumes[i]
-		isLocal := volume.HostPath != nil || volume.EmptyDir != nil && volume.EmptyDir.Medium != v1.StorageMediumMemory
-		if isLocal && !slices.Contains(strings.Split(pod.Annotations[SafeToEvictVolumesAnnotation], ","), volume.Name) {
+		if kube.IsLocalVolume(volume) && !slices.Contains(strings.Split(pod.Annotations[SafeToEvictVolumesAnnotation], ","), volume.Name) {
 			names = append(names, volume.Name)
 		}
 	}

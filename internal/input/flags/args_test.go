@@ -44,6 +44,8 @@ func TestEveryFlagIsDocumented(t *testing.T) {
 	page, err := os.ReadFile("../../../docs/flags.md")
 	require.NoError(t, err)
 	flags.New().VisitAll(func(flag *pflag.Flag) {
-		assert.Regexp(t, "\\| `--"+flag.Name+"[ `]", string(page))
+		if !flag.Hidden {
+			assert.Regexp(t, "\\| `--"+flag.Name+"[ `]", string(page))
+		}
 	})
 }
