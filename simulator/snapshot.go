@@ -33,7 +33,8 @@ func (s *Snapshot) Objections(ctx context.Context, pod *v1.Pod, templates []*Tem
 }
 
 // Estimate packs pods onto new copies of a template, as the Cluster Autoscaler's
-// binpacking estimator does. mayAddNode is asked before each node, until it says no.
+// binpacking estimator does. mayAddNode is asked once for each node, until it says no.
+// A small estimate is packed several times for the typical answer, so it may ask for a node that the answer lacks.
 func (s *Snapshot) Estimate(ctx context.Context, template *Template, groups []*equivalence.PodGroup, mayAddNode func() bool) (*Estimate, error) {
 	estimate, err := s.inner().Estimate(ctx, (*scheduler.Template)(template), groups, mayAddNode)
 	return mirror.As[*Estimate](estimate), err

@@ -65,7 +65,7 @@ func New(ctx context.Context, state *cluster.State, input *Input, options Option
 	var reading sync.WaitGroup
 	reading.Go(a.readCluster)
 	a.cache, err = options.Scheduler.NewCache(ctx, state, scheduler.CacheOptions{
-		Engine: options.Engine, Release: a.release, NodeOf: a.nodeOccupiedBy, WithoutDeviceClasses: !*options.DynamicResourceAllocation,
+		Engine: options.Engine, Seed: options.Seed, Release: a.release, NodeOf: a.nodeOccupiedBy, WithoutDeviceClasses: !*options.DynamicResourceAllocation,
 	})
 	reading.Wait()
 	return a, err

@@ -53,6 +53,21 @@ func TestALoopIsAFunctionOfItsState(t *testing.T) {
 	assert.Equal(t, first.ScaleUps, step(decision.FirstState(1)).ScaleUps, "a later loop leaves no trace")
 }
 
+func TestTheSeedVariesThePacking(t *testing.T) {
+	input, options := load(t, in.Group("g", "4", "maxSize: 9"), in.Deployment("large", "8", "3", ""), in.Deployment("small", "1", "100m", ""))
+	nodes := map[int]bool{}
+	for seed := range int64(10) {
+		options.Seed = seed
+		record, _ := decide(t, input, options)
+		for pod, node := range record.Placed() {
+			if pod.Name == "small-0" {
+				nodes[node] = true
+			}
+		}
+	}
+	assert.Greater(t, len(nodes), 1)
+}
+
 func TestSkippedGroupsAreSimulatedOnClones(t *testing.T) {
 	input, options := load(t, in.Group("small", "2", "maxSize: 5"), in.Group("big", "8", "maxSize: 0"), in.Pod("a", "2", "", ""), in.Pod("b", "6", "", ""))
 	record, outcomes := decide(t, input, options)

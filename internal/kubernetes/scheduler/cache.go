@@ -19,6 +19,8 @@ type CacheOptions struct {
 	Engine Engine
 	// Release is the autoscaler whose packing Estimate follows.
 	Release releases.Release
+	// Seed decides what that packing leaves to chance.
+	Seed int64
 	// NodeOf names the node whose room a pod takes, if any. The default is the one that it is bound or nominated to.
 	NodeOf func(*v1.Pod) string
 	// WithoutDeviceClasses keeps them from backing extended resources.

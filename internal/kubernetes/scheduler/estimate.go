@@ -42,27 +42,71 @@ func UpTo(nodes int) func() bool {
 }
 
 // Estimate packs pods onto new copies of a template, as the Cluster Autoscaler's
-// binpacking estimator does. mayAddNode is asked before each node, until it says no.
+// binpacking estimator does. mayAddNode is asked once for each node, until it says no.
+//
+// That estimator's answer is a matter of chance. Under seed 0 this is its typical one, and under any other seed one draw.
 func (s *Snapshot) Estimate(ctx context.Context, template *Template, groups []*equivalence.PodGroup, mayAddNode func() bool) (*Estimate, error) {
-	pods := 0
+	e := &estimator{snapshot: s, template: template, groups: groups, allowance: allowance{ask: mayAddNode}}
 	for _, group := range groups {
-		pods += len(group.Pods)
+		e.pods += len(group.Pods)
 	}
-	from := s.cache.baseNodeOf(template)
-	scratch, batches := s.scratchFor(groups, pods)
-	estimate := &Estimate{Groups: make([]Packing, len(groups)), order: s.largestFirst(groups, batches, template.Node)}
-	err := scratch.run(ctx, func(session *session) {
-		p := &packer{nodeOrder: newNodeOrder(session), template: from, mayAddNode: mayAddNode, numbers: make([]int, len(scratch.nodes))}
-		p.taken = make([]int, 0, pods)
-		for _, i := range estimate.order {
-			estimate.Groups[i] = p.pack(batches[i], groups[i].Pods)
+	if s.cache.Seed == 0 {
+		return e.typical(ctx)
+	}
+	estimate, _, err := e.pack(ctx, chance{seed: uint64(s.cache.Seed), rotates: true})
+	return estimate, err
+}
+
+// estimator is one question, which may be packed several times.
+type estimator struct {
+	snapshot  *Snapshot
+	template  *Template
+	groups    []*equivalence.PodGroup
+	pods      int
+	allowance allowance
+	// order is nil before the first packing.
+	order []int
+}
+
+// pack also reports whether a pod had several new nodes to try.
+func (e *estimator) pack(ctx context.Context, by chance) (estimate *Estimate, hadChoice bool, err error) {
+	from := e.snapshot.cache.baseNodeOf(e.template)
+	scratch, batches := e.snapshot.scratchFor(e.groups, e.pods)
+	if e.order == nil {
+		e.order = e.snapshot.largestFirst(e.groups, batches, e.template.Node)
+	}
+
+	estimate = &Estimate{Groups: make([]Packing, len(e.groups)), order: e.order}
+	err = scratch.run(ctx, func(session *session) {
+		p := &packer{nodeOrder: newNodeOrder(session, by), template: from, allowance: &e.allowance, numbers: make([]int, len(scratch.nodes))}
+		p.taken = make([]int, 0, e.pods)
+		for _, i := range e.order {
+			estimate.Groups[i] = p.pack(batches[i], e.groups[i].Pods)
 		}
 		estimate.NodeCount = p.used
+		hadChoice = p.hadChoice
 	})
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	return estimate, nil
+	return estimate, hadChoice, nil
+}
+
+// allowance remembers the caller's answers, so that every packing has the same limit.
+type allowance struct {
+	ask     func() bool
+	granted int
+	refused bool
+}
+
+func (a *allowance) allows(nodes int) bool {
+	if nodes > a.granted && !a.refused {
+		a.refused = !a.ask()
+		if !a.refused {
+			a.granted++
+		}
+	}
+	return nodes <= a.granted
 }
 
 // largestFirst orders groups by the share of a node's cpu plus the share of its memory that one pod takes.
@@ -95,14 +139,16 @@ func (s *Snapshot) largestFirst(groups []*equivalence.PodGroup, batches []*batch
 // packer is the packing algorithm. Both engines run under it, so they can differ only in their verdicts.
 type packer struct {
 	nodeOrder
-	template   *baseNode
-	mayAddNode func() bool
-	limited    bool
+	template  *baseNode
+	allowance *allowance
+	limited   bool
 	// numbers gives each node that got a pod its place in that order, counted from 1; used is the last one given.
 	numbers []int
 	used    int
 	// taken has the number of each placed pod's node.
 	taken []int
+	// hadChoice means that another order of the nodes might have put some pod elsewhere.
+	hadChoice bool
 }
 
 // pack uses any of the nodes opened so far until a pod fits none, and from then on fills the newest.
@@ -116,6 +162,7 @@ func (p *packer) pack(batch *batch, pods []*v1.Pod) Packing {
 		if searching {
 			node = p.placeOnNew()
 			searching = node >= 0
+			p.hadChoice = p.hadChoice || searching && len(p.nodes)-p.firstNew > 1
 		}
 		if node < 0 && !p.limited {
 			node = p.placeOrOpen(batch)
@@ -153,7 +200,7 @@ func (p *packer) placeOrOpen(batch *batch) int {
 			return -1
 		}
 	}
-	p.limited = !p.mayAddNode()
+	p.limited = !p.allowance.allows(len(p.nodes) - p.firstNew + 1)
 	if p.limited {
 		return -1
 	}

@@ -5,15 +5,20 @@ import "math/rand/v2"
 // The Cluster Autoscaler keeps an estimate's new nodes in a Go map, lists them afresh
 // after each pod, and takes the first that fits after its cursor.
 const (
-	// smallMap is how many entries a Go map lists in the order of insertion, most often from the first.
+	// smallMap is how many slots a Go map starts with. It fills them in order, and lists them round from a random one.
 	smallMap = 8
 	// blindDraws spare a pod that fits many nodes from listing them all.
 	blindDraws = 8
 )
 
-// nodeOrder chooses among an estimate's new nodes as that map most likely would: in
-// turn while it is small, and then at random. Taking turns among many nodes fills
-// them too evenly, and so ends with more of them than the autoscaler asks for.
+// chance decides one packing.
+type chance struct {
+	seed uint64
+	// rotates lets a small map start at any slot. Otherwise it starts at the first, as it most often does.
+	rotates bool
+}
+
+// nodeOrder chooses among an estimate's new nodes as that map would: roughly in turn while it is small, and then at random.
 type nodeOrder struct {
 	*session
 	// firstNew is the first new node. Those from listed on were added since the last pod was placed, and come last.
@@ -21,11 +26,12 @@ type nodeOrder struct {
 	// fitting holds the nodes that took the current group's pods when they were last tried.
 	fitting []int
 	// random starts alike in every estimate, so that equal templates get equal answers.
-	random *rand.Rand
+	random  *rand.Rand
+	rotates bool
 }
 
-func newNodeOrder(s *session) nodeOrder {
-	return nodeOrder{session: s, firstNew: len(s.nodes), listed: len(s.nodes), random: rand.New(rand.NewPCG(0, 0))}
+func newNodeOrder(s *session, by chance) nodeOrder {
+	return nodeOrder{session: s, firstNew: len(s.nodes), listed: len(s.nodes), random: rand.New(rand.NewPCG(by.seed, 0)), rotates: by.rotates}
 }
 
 // relist follows the placing of a pod.
@@ -39,7 +45,7 @@ func (o *nodeOrder) relist() {
 // placeOnNew returns the new node that took the pod, or -1.
 func (o *nodeOrder) placeOnNew() int {
 	if o.listed-o.firstNew <= smallMap {
-		return o.placeRoundRobin(o.firstNew)
+		return o.placeInSmallMap()
 	}
 	node := o.draw()
 	if node < 0 {
@@ -47,6 +53,34 @@ func (o *nodeOrder) placeOnNew() int {
 	}
 	o.place(node)
 	return node
+}
+
+// placeInSmallMap takes the cursor for a position in the list, which may now hold another node than it did.
+func (o *nodeOrder) placeInSmallMap() int {
+	slot := 0
+	if o.rotates {
+		slot = o.random.IntN(smallMap)
+	}
+	entries := o.listed - o.firstNew
+	if slot == 0 || slot >= entries { // From an empty slot, the list goes round to the first.
+		return o.placeRoundRobin(o.firstNew)
+	}
+
+	count := len(o.nodes) - o.firstNew
+	start := max(0, o.cursor+1-o.firstNew)
+	for step := range count {
+		position := (start + step) % count
+		node := o.firstNew + position
+		if position < entries {
+			node = o.firstNew + (slot+position)%entries
+		}
+		if o.firstFit(node, node+1) == node {
+			o.place(node)
+			o.cursor = o.firstNew + position
+			return node
+		}
+	}
+	return -1
 }
 
 // draw returns any listed node that fits, or -1. It goes by verdicts alone, so both engines draw the same one.

@@ -9,6 +9,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
@@ -23,12 +24,17 @@ func replicas(count int, name, cpu string) (made pods) {
 // estimateOnBothEngines packs onto nodes of 4 cpu.
 func estimateOnBothEngines(t *testing.T, pending ...pods) *scheduler.Estimate {
 	t.Helper()
+	return estimateWithSeed(t, schedulerWith(t, nil), 0, pending...)
+}
+
+func estimateWithSeed(t *testing.T, s *scheduler.Scheduler, seed int64, pending ...pods) *scheduler.Estimate {
+	t.Helper()
 	var estimates []*scheduler.Estimate
 	for _, engine := range []scheduler.Engine{scheduler.Fast, scheduler.Reference} {
-		snapshot, err := schedulerWith(t, nil).NewSnapshot(t.Context(), kube.Cluster{}, engine)
+		cache, err := s.NewCache(t.Context(), cluster.New(kube.Cluster{}), scheduler.CacheOptions{Engine: engine, Seed: seed})
 		require.NoError(t, err)
 		groups := equivalence.BuildPodGroups(slices.Concat(pending...))
-		estimate, err := snapshot.Estimate(t.Context(), &scheduler.Template{Node: node("a")}, groups, scheduler.UpTo(1000))
+		estimate, err := cache.Snapshot(nil).Estimate(t.Context(), &scheduler.Template{Node: node("a")}, groups, scheduler.UpTo(1000))
 		require.NoError(t, err)
 		estimates = append(estimates, estimate)
 	}
@@ -39,6 +45,22 @@ func estimateOnBothEngines(t *testing.T, pending ...pods) *scheduler.Estimate {
 func TestAFewNewNodesTakeTurns(t *testing.T) {
 	estimate := estimateOnBothEngines(t, replicas(3, "large", "3"), replicas(5, "small", "100m"))
 	require.Equal(t, []int{0, 1, 2, 0, 1}, estimate.Groups[1].Nodes)
+}
+
+func TestSeedsStartASmallMapAtEachSlotAlike(t *testing.T) {
+	s := schedulerWith(t, nil)
+	first := make([]float64, 3)
+	for seed := range int64(400) {
+		estimate := estimateWithSeed(t, s, seed+1, replicas(3, "large", "3"), replicas(1, "small", "100m"))
+		first[estimate.Groups[1].Nodes[0]]++
+	}
+	require.InDeltaSlice(t, []float64{300, 50, 50}, first, 25, "five of the eight slots are empty, and lead to the first node")
+}
+
+func TestSeedsVaryTheDrawsAmongManyNodes(t *testing.T) {
+	s := schedulerWith(t, nil)
+	pending := slices.Concat(replicas(30, "large", "3"), replicas(30, "small", "100m"))
+	require.NotEqual(t, estimateWithSeed(t, s, 1, pending), estimateWithSeed(t, s, 2, pending))
 }
 
 func TestManyNewNodesFillUnevenly(t *testing.T) {
