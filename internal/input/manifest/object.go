@@ -81,8 +81,11 @@ func (o *Object) Type() TypeMeta {
 	return o.own
 }
 
-// ForgetLines frees the YAML behind an object that must be kept for a while.
-func (o *Object) ForgetLines() { o.node = nil }
+// Detach lets an object outlive its piece. It forgets the lines of its YAML.
+func (o *Object) Detach() {
+	o.JSON = bytes.Clone(o.JSON)
+	o.node = nil
+}
 
 // Contents is what a piece holds.
 type Contents struct {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -34,6 +35,18 @@ type Piece struct {
 	list   *list
 	// known stands in for the text, where a piece only marks the end of a JSON list or of a dump.
 	known *Contents
+	// buffer holds the text, if that may be recycled.
+	buffer *[]byte
+}
+
+// buffers spare the collector the text of a dump, which is many times the size of what is kept of it.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// Recycle lets a later piece overwrite this one's text, and so the JSON of its objects.
+func (p Piece) Recycle() {
+	if p.buffer != nil {
+		buffers.Put(p.buffer)
+	}
 }
 
 // Size is the piece's length in bytes.
@@ -103,7 +116,7 @@ func (s *splitter) lateKind(line int, header TypeMeta) Problem {
 
 // textOf undoes gzip, a byte order mark and UTF-16.
 func textOf(file io.Reader) (*bufio.Reader, error) {
-	raw := bufio.NewReader(file)
+	raw := bufio.NewReaderSize(file, 1<<16)
 	file = raw
 	if magic, _ := raw.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
 		var err error

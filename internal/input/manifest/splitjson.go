@@ -126,7 +126,10 @@ func (s *splitter) nextPiece(j *jsonStream, of *list) (Piece, error) {
 	if err != nil {
 		return Piece{}, err
 	}
-	return Piece{Position: s.at(j.mark(j.InputOffset() - int64(len(value)))), text: value.Clone(), list: of}, nil
+	line := j.mark(j.InputOffset() - int64(len(value)))
+	buffer := buffers.Get().(*[]byte)
+	*buffer = append((*buffer)[:0], value...)
+	return Piece{Position: s.at(line), text: *buffer, buffer: buffer, list: of}, nil
 }
 
 // splitObject streams a list's items as they come: kubectl prints the kind only after them.

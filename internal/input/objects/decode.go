@@ -60,6 +60,7 @@ func (d *decoder) appendDecoded(results []decoded, piece manifest.Piece, spare [
 	for i := range contents.Objects {
 		results = appendResult(results, d.decode(&contents.Objects[i], false))
 	}
+	piece.Recycle()
 	return results
 }
 
@@ -76,7 +77,7 @@ func (d *decoder) inspect(source *manifest.Object, listsKnown bool) decoded {
 	k, field, refusal := findKind(t)
 	switch {
 	case (t.Kind == "" || t.APIVersion == "") && !listsKnown:
-		source.ForgetLines()
+		source.Detach()
 		return decoded{postponed: new(*source)}
 	case k == nil && in.readCloudFile(t):
 	case t.Kind == "" && bytes.Contains(source.JSON, []byte(`"TemplateNodes"`)):

@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func (r *Raw) keep(source *manifest.Object) {
 	t := source.Type()
 	r.APIVersion = t.APIVersion
 	r.Kind = t.Kind
-	r.JSON = source.JSON
+	r.JSON = bytes.Clone(source.JSON)
 }
 
 // Objects of these groups are kept as Raw.

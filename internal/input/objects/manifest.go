@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
@@ -52,7 +53,7 @@ func (k *kind) isApplied() bool {
 
 // prepareManifest is kind.prepare for an object that will be applied.
 func (in *inspection) prepareManifest(k *kind, object metav1.Object) {
-	written := &Manifest{JSON: in.source.JSON, APIVersion: in.source.Type().APIVersion, IsLater: in.decoder.isLater}
+	written := &Manifest{APIVersion: in.source.Type().APIVersion, IsLater: in.decoder.isLater}
 	in.willBeValidated = written.IsLater && len(in.problems) == 0
 	k.prepare(in, object)
 	unrendered := func(problem manifest.Problem) bool { return strings.Contains(problem.Message, "{{") }
@@ -62,7 +63,8 @@ func (in *inspection) prepareManifest(k *kind, object metav1.Object) {
 	}
 	// Pods that are written by hand can be very many, and most only describe the cluster.
 	pod, isPod := object.(*v1.Pod)
-	if !isPod || len(written.Problems) > 0 || written.IsLater && (!IsPartial(&v1.PodTemplateSpec{Spec: pod.Spec}) || written.HasBlankImage()) {
+	if !isPod || len(written.Problems) > 0 || written.IsLater && (!IsPartial(&v1.PodTemplateSpec{Spec: pod.Spec}) || blankImage.Match(in.source.JSON)) {
+		written.JSON = bytes.Clone(in.source.JSON)
 		in.entry.Manifest = written
 	}
 }

@@ -14,16 +14,39 @@ import (
 // outline is a pod's JSON without the contents of the strings in which replicas differ.
 // All names and types are still there, so pods with one outline pass or fail the same checks.
 // Only the values of their labels must be checked for each.
+//
+// Replicas mostly come in a row, so the next pod is first laid against the last outline, which is far cheaper than tracing its own.
 type outline struct {
-	text            []byte
+	text   []byte
+	served bool
+	blanks []blank
+	// conditions has the type of each condition.
+	conditions [][]byte
+
+	filling
+}
+
+// blank is a string whose contents are left out.
+type blank struct {
+	role role
+	// at is the offset in the outline after the opening quote.
+	at int
+	// name is the last one before it. within tells the objects of managedFields apart.
+	name   []byte
+	within int
+}
+
+// filling is what one pod has in the blanks.
+type filling struct {
 	own             [podNode + 1][]byte
 	created, newest metav1.Time
 	volumes         [][]byte
-	// conditions and transitions have the type and the time of each condition that has one.
-	conditions  [][]byte
+	// transitions has the time of each condition that has one.
 	transitions []time.Time
 	// labels has keys and values in turn, as in app"web"tier"front".
 	labels []byte
+	// keys are those that were left out of managedFields.
+	keys []blank
 }
 
 // role says what becomes of a string. One without a role stays in the outline.
@@ -44,6 +67,8 @@ const (
 	droppedText
 	droppedTime
 	annotations
+	managedFields
+	managedKey
 )
 
 // place is a node of the tree of fields that have a role. A list's items are at the place of the list.
@@ -67,7 +92,7 @@ var (
 	}
 	wholePod = parent("",
 		parent("metadata", leaf("name", podName), leaf("uid", podUID), leaf("resourceVersion", podVersion), leaf("creationTimestamp", creationTime),
-			leaf("labels", podLabels), leaf("annotations", annotations)),
+			leaf("labels", podLabels), leaf("annotations", annotations), leaf("managedFields", managedFields)),
 		parent("spec", leaf("nodeName", podNode), leaf("hostname", droppedText), parent("volumes", leaf("name", volumeName)),
 			parent("containers", inContainer...), parent("initContainers", inContainer...)),
 		parent("status", leaf("startTime", droppedTime),
@@ -103,45 +128,107 @@ func isForPodSecurity(annotation []byte) bool {
 
 // read takes valid JSON. It is false if a string needs decoding after all, or only some conditions have a time.
 func (o *outline) read(text []byte) bool {
-	served := isServed(text)
-	*o = outline{text: o.text[:0], volumes: o.volumes[:0], labels: o.labels[:0], conditions: o.conditions[:0], transitions: o.transitions[:0]}
-	if served {
-		o.text = append(o.text, 's')
+	if o.fill(text) || o.trace(text) && o.fill(text) {
+		return true
 	}
-	open := make([]*place, 0, 16)
+	o.text = o.text[:0]
+	o.blanks = o.blanks[:0]
+	return false
+}
+
+// trace makes this the outline of a pod.
+func (o *outline) trace(text []byte) bool {
+	*o = outline{text: slices.Grow(o.text[:0], len(text)), served: isServed(text), blanks: o.blanks[:0], conditions: o.conditions[:0], filling: o.filling}
+	type object struct {
+		*place
+		start int
+	}
+	open := make([]object, 0, 16)
 	here := wholePod
 	copied := 0
 	var name []byte
+	// inOutline is where some text that is not left out will be. The outline is never longer than the text, so it does not move.
+	inOutline := func(from, to int) []byte { return o.text[len(o.text)+from-copied : len(o.text)+to-copied] }
+	leaveOut := func(b blank, from, to int) {
+		o.text = append(o.text, text[copied:from]...)
+		copied = to
+		b.at = len(o.text)
+		o.blanks = append(o.blanks, b)
+		if to > from { // It counts whether a name, a UID or a node is there.
+			o.text = append(o.text, '?')
+		}
+	}
+
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '{':
-			open = append(open, here)
+			open = append(open, object{here, i})
 		case '}':
-			here = open[len(open)-1]
+			here = open[len(open)-1].place
 			open = open[:len(open)-1]
 		case '"':
-			start := i
+			start := i + 1
 			i = closingQuote(text, start)
+			contents := text[start:i]
+			within := open[len(open)-1]
 			switch {
-			case isName(text[i+1:]):
-				name = text[start+1 : i]
-				here = open[len(open)-1].member(name)
-			case here.role == conditionType: // It stays in the outline too.
-				o.conditions = append(o.conditions, text[start+1:i])
-			case here.role != 0:
-				if !o.take(here.role, name, text[start:i+1], served) {
-					return false
+			case !isName(text[i+1:]):
+				if here.role == conditionType {
+					o.conditions = append(o.conditions, inOutline(start, i))
+				} else if here.role != 0 && (here.role != managedFields || o.served) { // Only a served pod's are not decoded.
+					leaveOut(blank{role: here.role, name: name}, start, i)
 				}
-				o.text = append(o.text, text[copied:start+1]...)
-				copied = i
-				if i > start+1 { // It counts whether a name, a UID or a node is there.
-					o.text = append(o.text, '?')
-				}
+			case within.role != managedFields:
+				name = inOutline(start, i)
+				here = within.member(contents)
+			case bytes.Contains(contents, []byte(`\u`)): // It could be a key that is left out, spelt otherwise.
+				return false
+			case o.served && ownKeyPart(contents) != nil:
+				leaveOut(blank{role: managedKey, within: within.start}, start, i)
 			}
 		}
 	}
 	o.text = append(o.text, text[copied:]...)
-	return len(o.transitions) == 0 || len(o.transitions) == len(o.conditions)
+	return true
+}
+
+// fill is false if the pod has another outline.
+func (o *outline) fill(text []byte) bool {
+	o.filling = filling{volumes: o.volumes[:0], transitions: o.transitions[:0], labels: o.labels[:0], keys: o.keys[:0]}
+	compared := 0
+	at := 0
+	for i := range o.blanks {
+		b := &o.blanks[i]
+		if !bytes.HasPrefix(text[at:], o.text[compared:b.at]) {
+			return false
+		}
+		start := at + b.at - compared
+		at = closingQuote(text, start)
+		compared = b.at
+		if at > start {
+			if o.text[compared] != '?' {
+				return false
+			}
+			compared++
+		}
+		if !o.take(b, text[start-1:at+1]) {
+			return false
+		}
+	}
+	return bytes.Equal(text[at:], o.text[compared:]) && (len(o.transitions) == 0 || len(o.transitions) == len(o.conditions))
+}
+
+// ownKeys start those keys of managedFields that name a pod's token volume or its address.
+var ownKeys = [][]byte{[]byte(`k:{\"name\":\"kube-api-access-`), []byte(`k:{\"ip\":\"`)}
+
+// ownKeyPart is what follows that start, or nil for any other key.
+func ownKeyPart(key []byte) []byte {
+	for _, start := range ownKeys {
+		if rest, is := bytes.CutPrefix(key, start); is {
+			return bytes.TrimSuffix(rest, []byte(`\"}`))
+		}
+	}
+	return nil
 }
 
 // startSeconds is as for a pod that is ready.
@@ -158,8 +245,17 @@ func (o *outline) startSeconds() string {
 	return startSeconds(scheduled, ready)
 }
 
-func (o *outline) take(r role, name, quoted []byte, served bool) bool {
+func (o *outline) take(b *blank, quoted []byte) bool {
+	if bytes.HasSuffix(quoted, servedSign) { // The outline alone must tell whether a pod is served.
+		return false
+	}
+	r := b.role
 	switch contents := quoted[1 : len(quoted)-1]; r {
+	case managedKey: // All that could be wrong with it is that its object has it twice.
+		part := ownKeyPart(contents)
+		isTwice := slices.ContainsFunc(o.keys, func(key blank) bool { return key.within == b.within && bytes.Equal(key.name, contents) })
+		o.keys = append(o.keys, blank{name: contents, within: b.within})
+		return part != nil && isLiteral(part) && !isTwice
 	case podName, podUID, podVersion, podNode:
 		o.own[r] = contents
 		return isLiteral(contents)
@@ -167,10 +263,10 @@ func (o *outline) take(r role, name, quoted []byte, served bool) bool {
 		o.volumes = append(o.volumes, contents)
 		return isLiteral(contents)
 	case labelValue:
-		o.labels = append(append(o.labels, name...), quoted...)
+		o.labels = append(append(o.labels, b.name...), quoted...)
 		return isLiteral(contents)
 	case creationTime, transitionTime, droppedTime:
-		t, ok := parseTime(quoted, served)
+		t, ok := parseTime(quoted, o.served)
 		if r == creationTime {
 			o.created = t
 		}
@@ -190,8 +286,9 @@ func isLiteral(contents []byte) bool {
 	return !slices.ContainsFunc(contents, func(c byte) bool { return c == '\\' || c >= '{' })
 }
 
-func closingQuote(text []byte, opening int) int {
-	for i := opening; ; {
+// closingQuote takes the start of a string's contents.
+func closingQuote(text []byte, start int) int {
+	for i := start - 1; ; {
 		i += 1 + bytes.IndexByte(text[i+1:], '"')
 		escapes := 0
 		for text[i-1-escapes] == '\\' {

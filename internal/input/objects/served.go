@@ -25,7 +25,9 @@ var servedPod = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarsha
 	skip[[]v1.VolumeMountStatus](),
 )))
 
-func isServed(text []byte) bool { return bytes.Contains(text, []byte(`"resourceVersion"`)) }
+var servedSign = []byte(`"resourceVersion"`)
+
+func isServed(text []byte) bool { return bytes.Contains(text, servedSign) }
 
 func skip[T any]() *json.Unmarshalers {
 	return json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *T) error {
