@@ -15,7 +15,7 @@ import (
 )
 
 func analysisCommands(streams Streams) []*cobra.Command {
-	return []*cobra.Command{newExplainCommand(streams), newCompareCommand(streams), newDiffCommand(streams)}
+	return []*cobra.Command{newExplainCommand(streams), newCompareCommand(streams), newDiffCommand(streams), newHeadroomCommand(streams)}
 }
 
 type explainCommand struct {
@@ -74,9 +74,7 @@ func (e *explainCommand) run(ctx context.Context, paths []string) error {
 	if kind, node, named := strings.Cut(name, "/"); isNodeKind(kind) && !strings.Contains(node, "/") && (!named || node != "") {
 		return e.explainNodes(ctx, loaded, node)
 	}
-	progress := e.streams.startProgress("simulating")
 	document, explanation, err := e.explain(ctx, loaded, name)
-	progress.stop()
 	if err != nil {
 		return err
 	}
@@ -114,9 +112,7 @@ func isNodeKind(word string) bool {
 
 // explainNodes takes an empty name for all.
 func (e *explainCommand) explainNodes(ctx context.Context, loaded *run.Prepared, node string) error {
-	progress := e.streams.startProgress("simulating")
 	answer, err := loaded.ExplainNodes(ctx, node)
-	progress.stop()
 	if err != nil {
 		return err
 	}

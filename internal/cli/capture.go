@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scaleupsim/scaleupsim/internal/capture"
+	"github.com/scaleupsim/scaleupsim/internal/progress"
 )
 
 type captureCommand struct {
@@ -66,8 +67,11 @@ func (c *captureCommand) run(ctx context.Context, paths []string) error {
 		}
 		return buffer.Flush()
 	}
-	defer c.streams.startProgress("writing").stop()
+	progress.Of(ctx).Begin("writing")
 	if toStandardOutput {
+		if isTerminal(c.streams.Out) {
+			c.streams.progress.stop()
+		}
 		return write(c.streams.Out)
 	}
 	return writeFile(c.output, write)

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 	"k8s.io/klog/v2"
 
+	"github.com/scaleupsim/scaleupsim/internal/progress"
 	"github.com/scaleupsim/scaleupsim/internal/report"
 )
 
@@ -33,6 +34,8 @@ type Streams struct {
 	Out, Err io.Writer
 	// plugin is what kubectl calls the program, if it runs as a plugin.
 	plugin string
+	// progress is nil unless Err is a terminal.
+	progress *progressLine
 }
 
 // Main runs the process's own command line, and returns its exit code.
@@ -42,7 +45,8 @@ func Main() int {
 	defer stop()
 	// A read from a pipe cannot be cancelled, so an interrupted run gets only a moment to clean up.
 	done := make(chan int, 1)
-	go func() { done <- Run(ctx, Streams{os.Stdin, os.Stdout, os.Stderr, pluginName(os.Args[0])}, os.Args[1:]) }()
+	streams := Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, plugin: pluginName(os.Args[0])}
+	go func() { done <- Run(ctx, streams, os.Args[1:]) }()
 	select {
 	case code := <-done:
 		return code
@@ -57,6 +61,12 @@ func Main() int {
 
 // Run runs a command line, and returns its exit code.
 func Run(ctx context.Context, streams Streams, args []string) int {
+	if isTerminal(streams.Err) {
+		streams.progress = startProgress(streams.Err)
+		defer streams.progress.stop()
+		ctx = progress.With(ctx, &streams.progress.meter)
+	}
+
 	command := newRootCommand(streams)
 	command.SetArgs(append([]string{}, args...)) // For nil, cobra would read the process's own.
 	err := command.ExecuteContext(ctx)
@@ -76,7 +86,9 @@ func Run(ctx context.Context, streams Streams, args []string) int {
 }
 
 // say writes a line to standard error.
-func (s Streams) say(line string) { _, _ = fmt.Fprintln(s.Err, report.Plain(s.asInvoked(line))) }
+func (s Streams) say(line string) {
+	s.progress.makeWayFor(func() { _, _ = fmt.Fprintln(s.Err, report.Plain(s.asInvoked(line))) })
+}
 
 func (s Streams) colour() bool {
 	return isTerminal(s.Out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"

@@ -5,7 +5,9 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/report"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 )
@@ -14,58 +16,88 @@ type compareCommand struct {
 	streams       Streams
 	input         *input
 	output        *output
+	gates         *gateFlags
 	instanceTypes []string
-	nodeGroup     string
+	nodeGroups    []string
+	outages       string
 }
 
 func newCompareCommand(streams Streams) *cobra.Command {
 	c := &compareCommand{streams: streams}
 	command := &cobra.Command{
-		Use:   "compare [--instance-types TYPE,...] [-f PATH]... [PATH]...",
-		Short: "Set expanders or instance types side by side: nodes, cost, waste and pods left",
+		Use:   "compare [--instance-types TYPE,... | --outages LABEL] [-f PATH]... [PATH]...",
+		Short: "Set expanders, instance types or outages side by side",
 		Long: `Run the configured expander and each built-in one until the cluster is at rest, and set the results side by side.
-With --instance-types, run each type instead, and rank them. Nodes of another type are replaced, as by a drain.`,
+With --instance-types, run each type instead, and rank them. The nodes are replaced, as by a drain, for every type alike.
+
+With --outages, run the outage of each value of a node label. The first line is then the verdict on them all.
+With a gate, the exit status is 0 if every outage passes, 1 if one fails, and 2 if it cannot know.`,
 		Example: `  simulate compare --example expander-price
   simulate compare -f cluster.yaml --expander priority,least-waste
-  simulate compare -f cluster.yaml --node-group web --instance-types 'c6i.2xlarge,m6*'`,
+  simulate compare -f cluster.yaml --node-group web --instance-types 'c6i.2xlarge,m6*'
+  simulate compare -f cluster.yaml --outages topology.kubernetes.io/zone --fail-on pending`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, paths []string) error {
-			if len(c.instanceTypes) == 0 && (c.nodeGroup != "" || command.Flags().Changed("instance-types")) {
-				return errors.New("say which types to compare, as in --instance-types c6i.2xlarge,m6i.2xlarge")
+			gates, err := c.parse(command.Flags())
+			if err != nil {
+				return err
 			}
-			return c.run(command.Context(), paths)
+			return c.run(command.Context(), paths, gates)
 		},
 	}
 	command.Flags().StringSliceVar(&c.instanceTypes, "instance-types", nil, "rank these instance `TYPES`, or those that fit patterns such as m6*")
-	command.Flags().StringVar(&c.nodeGroup, "node-group", "", "`NAME` of the node group or pool whose type changes (default: all)")
-	c.output = addOutputFlag(command, streams, "html")
+	command.Flags().StringArrayVar(&c.nodeGroups, "node-group", nil, "`NAME` of a node group or pool whose type changes; repeatable (default: all)")
+	command.Flags().StringVar(&c.outages, "outages", "", "try the outage of each value of this node `LABEL`")
+	c.output = addOutputFlag(command, streams, "markdown", "html")
+	c.gates = addGateFlags(command)
 	c.input = addInputFlags(command, streams)
 	return command
 }
 
-func (c *compareCommand) run(ctx context.Context, paths []string) error {
+func (c *compareCommand) parse(set *pflag.FlagSet) (verdict.Gates, error) {
+	gates, err := c.gates.parse()
+	switch {
+	case len(c.instanceTypes) == 0 && (set.Changed("node-group") || set.Changed("instance-types")):
+		return gates, errors.New("say which types to compare, as in --instance-types c6i.2xlarge,m6i.2xlarge")
+	case c.outages == "" && set.Changed("outages"): // Most likely an unset variable.
+		return gates, errors.New("--outages needs the key of a node label, such as topology.kubernetes.io/zone")
+	case c.outages != "" && len(c.instanceTypes) > 0:
+		return gates, errors.New("give either --outages or --instance-types")
+	case c.outages == "" && gates.Given():
+		return gates, errors.New("a gate needs --outages: expanders and instance types are ranked, and not judged")
+	}
+	return gates, err
+}
+
+func (c *compareCommand) run(ctx context.Context, paths []string, gates verdict.Gates) error {
 	loaded, err := c.input.load(ctx, c.input.args(), paths...)
 	if err != nil {
 		return err
 	}
-	comparison, warnings, err := c.compare(ctx, loaded)
+	found, err := c.compare(ctx, loaded, gates)
 	if err != nil {
 		return err
 	}
-	c.streams.warn(loaded.Diagnostics.Incomplete(), warnings, loaded.PassedOver)
-	return c.output.print(ctx, comparison, c.input.page(ctx, comparison, paths))
+	return found.conclude(ctx, c.output, c.input, paths, loaded, gates)
 }
 
-func (c *compareCommand) compare(ctx context.Context, loaded *run.Prepared) (_ paged, warnings []string, err error) {
-	defer c.streams.startProgress("simulating").stop()
-	if len(c.instanceTypes) > 0 {
-		ranking, err := report.CompareTypes(ctx, loaded, c.instanceTypes, c.nodeGroup)
-		return ranking, ranking.Warnings, err
+func (c *compareCommand) compare(ctx context.Context, loaded *run.Prepared, gates verdict.Gates) (series, error) {
+	switch {
+	case c.outages != "":
+		outages, err := loaded.CompareOutages(ctx, c.outages, gates)
+		if err != nil {
+			return series{}, err
+		}
+		return series{report.NewOutageComparison(loaded, outages), outages.Warnings, outages.Status}, nil
+	case len(c.instanceTypes) > 0:
+		ranking, err := report.CompareTypes(ctx, loaded, c.instanceTypes, c.nodeGroups)
+		return series{paged: ranking, warnings: ranking.Warnings}, err
 	}
+
 	outcomes, notRun, err := loaded.Compare(ctx)
 	if err != nil {
-		return nil, nil, err
+		return series{}, err
 	}
 	comparison := report.NewComparison(outcomes, notRun)
-	return comparison, comparison.Warnings, nil
+	return series{paged: comparison, warnings: comparison.Warnings}, nil
 }

@@ -22,6 +22,7 @@ type diffCommand struct {
 	output              *output
 	gates               *gateFlags
 	with, before, after []string
+	bothSides           bool
 }
 
 func newDiffCommand(streams Streams) *cobra.Command {
@@ -32,6 +33,7 @@ func newDiffCommand(streams Streams) *cobra.Command {
 		Long: `Simulate twice until the cluster is at rest, and show what differs. --with lays a change over the input.
 --before and --after are two whole inputs, or two versions to lay over a common one.
 The what-if flags, such as --scale and --drain, are a change too, alone or with one of those.
+With --both-sides they apply before the change too: what does it cost at the peak?
 
 The first line is the verdict on what the change makes worse: Pass, Fail or Unknown.
 Exit status: 0 for no difference, 1 for some, 2 for bad input or usage, or input that is cut short.
@@ -44,6 +46,7 @@ With a gate: 0 if it passes, 1 if it fails, 2 if it cannot know.`,
 	command.Flags().StringArrayVar(&d.with, "with", nil, "`PATH` of the change to lay over the input; repeatable")
 	command.Flags().StringArrayVar(&d.before, "before", nil, "`PATH` of the old version; repeatable")
 	command.Flags().StringArrayVar(&d.after, "after", nil, "`PATH` of the new version; repeatable")
+	command.Flags().BoolVar(&d.bothSides, "both-sides", false, "apply the what-if flags before the change too")
 	d.output = addOutputFlag(command, streams, "markdown", "html")
 	d.gates = addGateFlags(command)
 	d.input = addInputFlags(command, streams)
@@ -57,6 +60,12 @@ func (d *diffCommand) run(ctx context.Context, paths []string) error {
 	unchanged := slices.DeleteFunc(slices.Clone(args), flags.Arg.IsWhatIf)
 	if overlaid && versions || !overlaid && !versions && len(unchanged) == len(args) || versions && (len(d.before) == 0 || len(d.after) == 0) {
 		return errors.New("give either --with CHANGE, or both --before PATH and --after PATH, or a what-if flag (see simulate diff --help)")
+	}
+	if d.bothSides {
+		if !overlaid && !versions || len(unchanged) == len(args) {
+			return errors.New("--both-sides needs a what-if flag, such as --hpa max, and a change: --with, or --before and --after")
+		}
+		unchanged = args
 	}
 	gates, err := d.gates.parse()
 	if err != nil {
@@ -80,11 +89,8 @@ func (d *diffCommand) run(ctx context.Context, paths []string) error {
 	}
 	d.output.quote(after.Prepared.Diagnostics)
 	d.streams.warn(diff.Incomplete, diff.Warnings, after.Prepared.PassedOver)
-	special := diff.Markdown
-	if d.output.format == "html" {
-		special = d.input.page(ctx, diff, paths, labelled("with", d.with), labelled("before", d.before), labelled("after", d.after))
-	}
-	if err := d.output.print(ctx, diff, special); err != nil {
+	err = d.output.printPaged(ctx, diff, d.input, paths, labelled("with", d.with), labelled("before", d.before), labelled("after", d.after))
+	if err != nil {
 		return err
 	}
 	if err := d.streams.enforce(diff.Status, gates); err != nil {
@@ -132,12 +138,10 @@ func (d *diffCommand) simulate(ctx context.Context, store *objects.Store, args [
 	if before != nil {
 		loaded.ReplaceOutdatedNodes(before)
 	}
-	defer d.streams.startProgress("simulating").stop()
 	return loaded.Simulate(ctx)
 }
 
 func (d *diffCommand) compare(ctx context.Context, before, after *run.Finished, gates verdict.Gates) (*report.Diff, error) {
-	defer d.streams.startProgress("comparing").stop()
 	status, err := verdict.OfChange(ctx, before.Run, after.Run, gates)
 	if err != nil {
 		return nil, err

@@ -25,7 +25,7 @@ func pluginName(program string) string {
 }
 
 // invocation finds simulate where it starts a command line, and not where it is a verb.
-var invocation = regexp.MustCompile(`\bsimulate( -| (?:capture|compare|diff|examples|explain)\b)`)
+var invocation = regexp.MustCompile(`\bsimulate( -| (?:capture|compare|diff|examples|explain|headroom)\b)`)
 
 // asInvoked has help and messages call the program what its user does.
 func (s Streams) asInvoked(text string) string {

@@ -18,6 +18,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/live"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/progress"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 )
 
@@ -94,10 +95,9 @@ func (in *input) read(ctx context.Context, paths ...string) (*objects.Store, err
 }
 
 func (in *input) readCluster(ctx context.Context, store *objects.Store) error {
-	progress := in.streams.startProgress("reading the cluster")
-	defer progress.stop()
+	progress.Of(ctx).Begin("reading the cluster")
 	return live.Read(ctx, in.cluster, store, func(list manifest.Source) error {
-		return store.Read(ctx, progress.counting([]manifest.Source{list})...)
+		return store.Read(ctx, counting(ctx, list)...)
 	})
 }
 
@@ -119,9 +119,8 @@ func (in *input) overlay(ctx context.Context, store *objects.Store, paths []stri
 		}
 		sources = append(sources, found...)
 	}
-	progress := in.streams.startProgress("reading")
-	defer progress.stop()
-	return store.Read(ctx, progress.counting(sources)...)
+	progress.Of(ctx).Begin("reading")
+	return store.Read(ctx, counting(ctx, sources...)...)
 }
 
 func (in *input) build(ctx context.Context, store *objects.Store, args []flags.Arg) (*run.Prepared, error) {

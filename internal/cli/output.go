@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/progress"
 	"github.com/scaleupsim/scaleupsim/internal/report"
 )
 
@@ -41,7 +42,8 @@ func addOutputFlag(command *cobra.Command, streams Streams, more ...string) *out
 
 // print leaves a format that only one command has to special.
 func (o *output) print(ctx context.Context, a answer, special func(io.Writer) error) error {
-	text := bufio.NewWriterSize(untilDone{ctx, o.streams.Out}, 64<<10)
+	progress.Of(ctx).Begin("writing")
+	text := bufio.NewWriterSize(untilDone{ctx, o.streams}, 64<<10)
 	var err error
 	switch o.format {
 	case "table":
@@ -61,15 +63,16 @@ func (o *output) print(ctx context.Context, a answer, special func(io.Writer) er
 
 // untilDone stops a long result when the run is interrupted.
 type untilDone struct {
-	ctx context.Context
-	w   io.Writer
+	ctx     context.Context
+	streams Streams
 }
 
 func (u untilDone) Write(text []byte) (int, error) {
 	if err := u.ctx.Err(); err != nil {
 		return 0, err
 	}
-	return u.w.Write(text)
+	u.streams.progress.stop()
+	return u.streams.Out.Write(text)
 }
 
 // quote shows what servers said only beside a table. The other formats are made to be kept or posted, and so are the logs of their runs.

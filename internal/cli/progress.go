@@ -1,76 +1,103 @@
 package cli
 
 import (
-	"fmt"
+	"context"
 	"io"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
+	"github.com/scaleupsim/scaleupsim/internal/progress"
+	"github.com/scaleupsim/scaleupsim/internal/report"
 )
 
-// progress is a line on a terminal's standard error, for work that passes a second.
-type progress struct {
-	bytes   atomic.Int64
-	done    chan struct{}
-	showing sync.WaitGroup
+const (
+	clearLine = "\r\x1b[K"
+	// A line that wraps could not be cleared.
+	widestLine = 79
+
+	firstDrawing = time.Second
+	nextDrawing  = 200 * time.Millisecond
+)
+
+// progressLine shows a command's meter on a terminal. A nil one shows nothing.
+type progressLine struct {
+	meter    progress.Meter
+	terminal io.Writer
+	started  time.Time
+
+	mutex          sync.Mutex
+	timer          *time.Timer
+	shown, stopped bool
 }
 
-func (s Streams) startProgress(doing string) *progress {
-	p := &progress{done: make(chan struct{})}
-	if isTerminal(s.Err) {
-		p.showing.Go(func() { p.show(s.Err, doing) })
-	}
+func startProgress(terminal io.Writer) *progressLine {
+	p := &progressLine{terminal: terminal, started: time.Now()}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.timer = time.AfterFunc(firstDrawing, p.draw)
 	return p
 }
 
-func (p *progress) show(terminal io.Writer, doing string) {
-	const clearLine = "\r\x1b[K"
-	started := time.Now()
-	shown := false
-	for wait := time.Second; ; wait = 200 * time.Millisecond {
-		select {
-		case <-p.done:
-			if shown {
-				_, _ = io.WriteString(terminal, clearLine)
-			}
-			return
-		case <-time.After(wait):
-		}
-		line := fmt.Sprintf("%s: %.0f s", doing, time.Since(started).Seconds())
-		if read := p.bytes.Load(); read > 0 {
-			line += fmt.Sprintf(", %d MB", read/1e6)
-		}
-		_, _ = io.WriteString(terminal, clearLine+line)
-		shown = true
+func (p *progressLine) draw() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.stopped {
+		return
 	}
+	if line := []rune(report.Plain(p.meter.Line(time.Since(p.started)))); len(line) > 0 {
+		_, _ = io.WriteString(p.terminal, clearLine+string(line[:min(len(line), widestLine)]))
+		p.shown = true
+	}
+	p.timer.Reset(nextDrawing)
 }
 
-func (p *progress) stop() {
-	close(p.done)
-	p.showing.Wait()
+// makeWayFor takes the line away while something else is written.
+func (p *progressLine) makeWayFor(write func()) {
+	if p == nil {
+		write()
+		return
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.shown {
+		_, _ = io.WriteString(p.terminal, clearLine)
+		p.shown = false
+	}
+	write()
 }
 
-// counting returns sources that add what is read from them to the line.
-func (p *progress) counting(sources []manifest.Source) []manifest.Source {
+// stop takes it away for good, and may be called again.
+func (p *progressLine) stop() {
+	if p == nil {
+		return
+	}
+	p.makeWayFor(func() {
+		p.stopped = true
+		p.timer.Stop()
+	})
+}
+
+// counting returns sources that tell the meter what is read from them.
+func counting(ctx context.Context, sources ...manifest.Source) []manifest.Source {
 	counted := make([]manifest.Source, len(sources))
 	for i, source := range sources {
-		counted[i] = manifest.Source{Name: source.Name, Folder: source.Folder, Open: func() (io.ReadCloser, error) {
+		counted[i] = source
+		counted[i].Open = func() (io.ReadCloser, error) {
 			file, err := source.Open()
-			return countingReader{file, &p.bytes}, err
-		}}
+			return countingReader{file, progress.Of(ctx)}, err
+		}
 	}
 	return counted
 }
 
 type countingReader struct {
 	io.ReadCloser
-	bytes *atomic.Int64
+	meter *progress.Meter
 }
 
 func (r countingReader) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p)
-	r.bytes.Add(int64(n))
+	r.meter.Read(n)
 	return n, err
 }

@@ -75,18 +75,13 @@ func (s *simulateCommand) run(ctx context.Context, paths []string) error {
 	}
 	s.output.quote(loaded.Diagnostics)
 	s.streams.warn(document.Incomplete, document.Warnings, document.PassedOver)
-	special := s.input.page(ctx, document, paths)
-	if s.output.format == "markdown" {
-		special = document.Markdown
-	}
-	if err := s.output.print(ctx, document, special); err != nil {
+	if err := s.output.printPaged(ctx, document, s.input, paths); err != nil {
 		return err
 	}
 	return s.streams.enforce(document.Status, gates)
 }
 
 func (s *simulateCommand) simulate(ctx context.Context, loaded *run.Prepared, gates verdict.Gates, loadTime time.Duration) (*report.Document, error) {
-	defer s.streams.startProgress("simulating").stop()
 	// The other formats work out only the details that they show.
 	extras := result.Extras{Details: s.output.format == "json" || s.output.format == "yaml", Fixes: true, Findings: true}
 	started := time.Now()

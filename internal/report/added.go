@@ -64,8 +64,11 @@ func (d *Document) added() Added {
 		nodes += up.NewSize - up.CurrentSize
 		d.loadOf(up.NodeGroup, up.NewSize-up.CurrentSize, &total)
 	}
-	for _, pod := range d.Simulation.History.Pods.Triggered {
-		total.requested.add(kube.Requests(pod), 1)
+	history := d.Simulation.History
+	for _, pod := range history.Pods.Triggered {
+		if !d.podsTookTurns() || history.Last.Cluster.Pods.Get(kube.NameOf(pod)) != nil {
+			total.requested.add(kube.Requests(pod), 1)
+		}
 	}
 	return Added{Nodes: nodes, Cores: total.use(0), MemoryGiB: total.use(1), GPUs: total.use(2)}
 }

@@ -23,7 +23,7 @@ func (d *Document) brimNotes() []string {
 			free[group.ID] = amounts{node.capacity[0]*realShares[0] - node.daemonSets[0], node.capacity[1]*realShares[1] - node.daemonSets[1]}
 		}
 	}
-	if len(free) == 0 {
+	if len(free) == 0 || d.podsTookTurns() {
 		return nil
 	}
 	var full []string

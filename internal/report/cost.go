@@ -123,13 +123,13 @@ func compareCosts(title string, was, is cost.Cost) [][]string {
 	return rows
 }
 
-// peakCost is the cluster's where nodes are replaced or only repriced. Otherwise it is that of the new nodes,
+// peakCost is the cluster's where nodes are drained, replaced or only repriced. Otherwise it is that of the new nodes,
 // since a lost zone is no saving. It is nil if unknown.
 func (d *Diff) peakCost() *cost.Rate {
 	was := d.Before.ClusterCost
 	is := d.After.ClusterCost
 	repriced := was.Nodes == is.Nodes && d.Before.Added.Nodes == d.After.Added.Nodes
-	switch replaced := len(d.after.Simulation.Prepared.Source.Replace) > 0; {
+	switch replaced := len(d.after.Simulation.Prepared.Source.Replace) > 0 || d.after.Drain != nil; {
 	case (replaced || repriced) && was.Hourly != nil && is.Hourly != nil:
 		return new(cost.RateOf(*is.Hourly - *was.Hourly))
 	case !replaced && d.Before.cost() >= 0 && d.After.cost() >= 0:

@@ -57,6 +57,9 @@ func (d *Diff) headline() string {
 	if replaced := len(d.after.Simulation.Prepared.Source.Replace); replaced > 0 {
 		parts = append(parts, words.Count(replaced, "node")+" to replace")
 	}
+	if !d.settles() && d.after.Drain != nil && d.before.Drain == nil {
+		parts = append(parts, words.Count(d.after.Drain.Drained, "node")+" drained")
+	}
 	if !d.settles() {
 		parts = append(parts, d.peakWords()...)
 	}

@@ -29,6 +29,9 @@ type chart struct {
 }
 
 func (d *Document) fills(placed *placements) []fill {
+	if d.podsTookTurns() {
+		return nil
+	}
 	sums := make([]amounts, len(placed.nodes))
 	requested := map[string][]amounts{}
 	for pod, node := range d.Simulation.History.Layout.Placed() {

@@ -76,6 +76,9 @@ func jobFacts(job queueing.Job) []string {
 	for _, flavor := range slices.Sorted(maps.Keys(job.PassedOver)) {
 		facts = append(facts, "flavor "+flavor+" passed over: "+job.PassedOver[flavor])
 	}
+	if job.AdmittedSeconds > 0 {
+		facts = append(facts, "its turn comes after "+seconds(job.AdmittedSeconds))
+	}
 	if len(job.MissingQuota) > 0 {
 		facts = append(facts, "missing quota: "+pairs(job.MissingQuota, "%[2]s %[1]s"))
 	}

@@ -52,6 +52,7 @@ func (d *Document) Markdown(w io.Writer) error {
 	m.table(grid{d.scaleUpRows(), 1}.cut())
 	m.table(grid{d.shrinkRows(), 1}.cut())
 	m.table(grid{rolloutRows(d.Rollouts), 1}.cut())
+	m.table(grid{d.availabilityRows(), 1}.cut())
 	rest.costAndNotes(summaries)
 	rest.details(summaries)
 	m.details(&rest.terminal, d.Warnings)
@@ -61,6 +62,9 @@ func (d *Document) Markdown(w io.Writer) error {
 
 // mayBeMarkup finds anything but words, numbers and plain punctuation. A dot or a colon within a word could make a link or an emoji.
 var mayBeMarkup = regexp.MustCompile(`[^A-Za-z0-9 ,.:;()-]|[.:][A-Za-z]`)
+
+// A last column that has letters may hold names from the input.
+var hasLetters = regexp.MustCompile(`\pL`)
 
 // Markdown writes the diff for a pull request.
 func (d *Diff) Markdown(w io.Writer) error {
@@ -80,14 +84,38 @@ func (d *Diff) Markdown(w io.Writer) error {
 	return err
 }
 
+// Markdown writes the comparison for a pull request.
+func (c *Comparison) Markdown(w io.Writer) error {
+	return comparisonMarkdown(w, c.names, c.rows(), c.remarks(), c.Incomplete, c.Warnings)
+}
+
+// Markdown writes the ranking for a pull request.
+func (c *TypeComparison) Markdown(w io.Writer) error {
+	return comparisonMarkdown(w, c.names, c.rows(), c.remarks(), c.Incomplete, c.Warnings)
+}
+
+func comparisonMarkdown(w io.Writer, names shortNames, rows [][]string, remarks []remark, incomplete, warnings []string) error {
+	m := &markdown{names: names}
+	m.head(&terminal{})
+	m.table(grid{rows, 1})
+	notes := &terminal{names: names}
+	notes.lines(remarks)
+	notes.incomplete(incomplete)
+	m.details(notes, warnings)
+	_, err := io.WriteString(w, m.String())
+	return err
+}
+
 func (m *markdown) table(g grid) {
 	if len(g.rows) < 2 {
 		return
 	}
 	m.printf("\n| %s |\n|%s\n", strings.Join(g.rows[0], " | "), strings.Repeat("---|", len(g.rows[0])))
 	for _, row := range g.rows[1:] {
-		for i := range g.named {
-			row[i] = codeCell(m.names.in(row[i]))
+		for i, cell := range row {
+			if cell != "" && (i < g.named || i == len(row)-1 && hasLetters.MatchString(cell) && mayBeMarkup.MatchString(cell)) {
+				row[i] = codeCell(m.names.in(cell))
+			}
 		}
 		m.printf("| %s |\n", strings.Join(row, " | "))
 	}

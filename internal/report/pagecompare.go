@@ -71,7 +71,7 @@ func (c *Comparison) HTML(_ context.Context, w io.Writer, input string) error {
 // HTML writes the ranking as a page.
 func (c *TypeComparison) HTML(_ context.Context, w io.Writer, input string) error {
 	s := newSheet("types", "Instance types, the best first", c.rows())
-	for i, r := range slices.Concat(first(c.InstanceTypes, mostTypes), []TypeRun{c.Current}) {
+	for i, r := range c.shownRuns() {
 		s.Classes[i] = map[bool]string{true: "bad"}[r.PodsLeft+len(r.Problems) > 0]
 	}
 	p := &page{Status: remark{red, "No instance type runs every pod"}, Sheets: []*sheet{s}, Notes: c.remarks(), Incomplete: c.Incomplete, Warnings: c.Warnings, names: c.names}

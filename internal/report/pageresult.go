@@ -42,9 +42,7 @@ func (d *Document) page(ctx context.Context) (_ *page, err error) {
 	if len(d.Jobs) > 0 {
 		p.Summary = append(p.Summary, d.jobSummary()+".")
 	}
-	if d.Range != nil {
-		p.Summary = append(p.Summary, d.rangeWords())
-	}
+	p.Summary = append(p.Summary, d.overTimeWords()...)
 	for _, line := range slices.Concat(findingLines(d.Findings), d.notes(summaries)) {
 		p.Notes = append(p.Notes, remark{yellow, line})
 	}
@@ -53,7 +51,7 @@ func (d *Document) page(ctx context.Context) (_ *page, err error) {
 	p.addStuck(d, summaries)
 	p.addIndex(d, summaries, placed)
 	p.addLoops(d)
-	p.Sheets = filled(d.problemSheet(), d.jobSheet(), d.requestSheet(), d.rolloutSheet(), newSheet("shrinking", "Scale-down", d.shrinkRows()))
+	p.Sheets = filled(d.problemSheet(), d.jobSheet(), d.requestSheet(), d.rolloutSheet(), d.availabilitySheet(), newSheet("shrinking", "Scale-down", d.shrinkRows()))
 	p.Matrix, err = d.matrix(ctx, summaries, placed)
 	return p, err
 }

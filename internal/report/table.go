@@ -29,6 +29,7 @@ func (d *Document) Table(w io.Writer, colour bool) error {
 	t.scaleDowns()
 	t.costAndNotes(summaries)
 	t.rollouts()
+	t.availability()
 	t.details(summaries)
 	return t.flush(w)
 }
@@ -40,8 +41,8 @@ func (t *table) verdict() {
 	if len(t.Jobs) > 0 {
 		t.linef(plain, "%s", t.jobSummary())
 	}
-	if t.Range != nil {
-		t.linef(plain, "%s", t.rangeWords())
+	for _, line := range t.overTimeWords() {
+		t.linef(plain, "%s", line)
 	}
 	if t.AutoscalerVersion != "" {
 		t.linef(dim, "Simulated as Cluster Autoscaler %s.", t.AutoscalerVersion)
@@ -79,6 +80,13 @@ func (t *table) details(summaries []*summary) {
 }
 
 func (d *Document) headline() string {
+	if d.Drain != nil {
+		return d.drainHeadline()
+	}
+	return d.growthHeadline()
+}
+
+func (d *Document) growthHeadline() string {
 	text := map[decision.Verdict]string{
 		decision.ScaleUpSuccessful:             "adds " + words.Count(d.Added.Nodes, "node"),
 		decision.ScaleUpNoOptionsAvailable:     "no node group can help",
@@ -124,7 +132,11 @@ func (d *Document) scaleUpRows() [][]string {
 	}
 	for _, up := range d.ScaleUps {
 		added := up.NewSize - up.CurrentSize
-		row := []string{up.NodeGroup, fmt.Sprintf("+%d", added), fmt.Sprintf("%d -> %d", up.CurrentSize, up.NewSize), strconv.Itoa(up.MaxSize)}
+		from := up.CurrentSize
+		if d.Drain != nil { // That leaves out the nodes that have gone.
+			from = d.status(up.NodeGroup).TargetSize
+		}
+		row := []string{up.NodeGroup, fmt.Sprintf("+%d", added), fmt.Sprintf("%d -> %d", from, up.NewSize), strconv.Itoa(up.MaxSize)}
 		if price := d.status(up.NodeGroup).PricePerHour; price != nil {
 			row = append(row, money(*price*float64(added)))
 		} else if priced {

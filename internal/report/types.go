@@ -29,9 +29,11 @@ type TypeComparison struct {
 	// Current is the input as it is, and InstanceTypes has the best first.
 	Current       TypeRun   `json:"current"`
 	InstanceTypes []TypeRun `json:"instanceTypes"`
-	PriceSources  []string  `json:"priceSources"`
-	Warnings      []string  `json:"warnings"`
-	Incomplete    []string  `json:"incomplete"`
+	// Repacked has the groups' nodes replaced, and no type changed. It is nil if they have none.
+	Repacked     *TypeRun `json:"repacked,omitempty"`
+	PriceSources []string `json:"priceSources"`
+	Warnings     []string `json:"warnings"`
+	Incomplete   []string `json:"incomplete"`
 
 	prepared *run.Prepared
 	names    shortNames
@@ -54,13 +56,18 @@ type TypeRun struct {
 }
 
 // CompareTypes ranks by the pods left, and then by cost or, without prices, by waste.
-func CompareTypes(ctx context.Context, prepared *run.Prepared, patterns []string, group string) (*TypeComparison, error) {
+func CompareTypes(ctx context.Context, prepared *run.Prepared, patterns []string, groups []string) (*TypeComparison, error) {
 	c := &TypeComparison{Kind: "InstanceTypeComparison", Incomplete: prepared.Diagnostics.Incomplete(), prepared: prepared, names: prepared.Found.ShortNames()}
 	var err error
-	c.TypeSearch, err = prepared.CompareTypes(ctx, patterns, group, func(name string, groups []string, s *run.Finished) error {
+	c.TypeSearch, err = prepared.CompareTypes(ctx, patterns, groups, func(name string, groups []string, s *run.Finished) error {
 		own := c.describe(name, groups, s)
-		if name != "" {
+		if name != run.AsItIs && name != run.Repacked {
 			c.InstanceTypes = append(c.InstanceTypes, own)
+			return nil
+		}
+		own.InstanceType = ""
+		if name == run.Repacked {
+			c.Repacked = &own
 			return nil
 		}
 		outcome, err := s.Outcome(ctx, verdict.Status{}, result.Extras{})
@@ -136,15 +143,46 @@ func (c *TypeComparison) rows() [][]string {
 	for _, r := range first(c.InstanceTypes, mostTypes) {
 		rows = append(rows, r.row(r.InstanceType))
 	}
-	return append(rows, c.Current.row("(as it is)"))
+	if c.Repacked != nil {
+		rows = append(rows, c.Repacked.row(run.Repacked))
+	}
+	return append(rows, c.Current.row(run.AsItIs))
+}
+
+// shownRuns are those of the rows.
+func (c *TypeComparison) shownRuns() []TypeRun {
+	runs := slices.Clone(first(c.InstanceTypes, mostTypes))
+	if c.Repacked != nil {
+		runs = append(runs, *c.Repacked)
+	}
+	return append(runs, c.Current)
+}
+
+// repackingWords tell that part of a type's gain which needs no other type.
+func (c *TypeComparison) repackingWords() string {
+	const start = "Every type starts on new nodes. With no change of type, that repacking alone "
+	r := c.Repacked
+	saved := c.Current.ClusterCost.MonthlyAtLeast - r.ClusterCost.MonthlyAtLeast
+	switch {
+	case r.PodsLeft > c.Current.PodsLeft || len(r.Problems) > len(c.Current.Problems):
+		return start + "does not go through."
+	case saved > 0 && !r.unpriced:
+		return start + "saves " + money(saved) + " a month."
+	case r.Nodes < c.Current.Nodes:
+		return start + "saves " + words.Count(c.Current.Nodes-r.Nodes, "node") + "."
+	}
+	return start + "saves nothing."
 }
 
 func (c *TypeComparison) remarks() (remarks []remark) {
 	say := func(format string, args ...any) { remarks = append(remarks, remark{dim, fmt.Sprintf(format, args...)}) }
 	say("Each ran in %s until the cluster had settled. The cost is the whole cluster's.", words.Some(c.NodeGroups, 3))
 	say("Waste is the unrequested share of the cores and memory of those nodes.")
-	if len(c.NodeGroups) > 1 {
-		say("All %d node groups changed together; --node-group names one.", len(c.NodeGroups))
+	if c.Repacked != nil {
+		say("%s", c.repackingWords())
+	}
+	if len(c.NodeGroups) > 1 && len(c.NodeGroups) == len(c.prepared.Found.Groups) {
+		say("All %d node groups changed together; --node-group names some.", len(c.NodeGroups))
 	}
 	for _, line := range sourceLines(c.PriceSources) {
 		say("%s", line)

@@ -22,6 +22,17 @@ type change struct {
 	deletesNothing bool
 }
 
+// changeWith has more values of a repeatable flag, beside those that are in force.
+func (p *Prepared) changeWith(name string, values ...string) change {
+	args := slices.DeleteFunc(slices.Clone(p.Args), func(arg flags.Arg) bool { return arg.Name != name })
+	for _, value := range values {
+		args = append(args, flags.Arg{Name: name, Value: value})
+	}
+	varied := p.change
+	varied.commandLine = flags.Overlay(varied.commandLine, args)
+	return varied
+}
+
 // deleteObjects returns the store without what --after lacks and what --delete names.
 func (p *Prepared) deleteObjects(ctx context.Context) (*objects.Store, error) {
 	applied := p.change.Store

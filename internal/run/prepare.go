@@ -15,6 +15,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
+	"github.com/scaleupsim/scaleupsim/internal/progress"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
@@ -34,6 +35,7 @@ func Prepare(ctx context.Context, store *objects.Store, commandLine []flags.Arg)
 	if len(store.Entries) == 0 {
 		return nil, errors.New("the input holds nothing to simulate: no nodes, pods, workloads or node groups")
 	}
+	progress.Of(ctx).Begin("preparing")
 	p, err := prepare(ctx, store, commandLine, apiserver.DropLiveFields)
 	if err != nil {
 		return nil, err
@@ -46,11 +48,15 @@ func prepare(ctx context.Context, store *objects.Store, commandLine []flags.Arg,
 	if err != nil {
 		return nil, err
 	}
+	return prepareApplied(ctx, change{given: store, commandLine: commandLine, Applied: applied})
+}
+
+func prepareApplied(ctx context.Context, change change) (*Prepared, error) {
 	// A ProvisioningRequest that fails for good gives its Job's quota back, and then the queues decide afresh.
 	failed := map[string]provisioning.Answer{}
 	for {
 		known := len(failed)
-		p, err := prepareOnce(ctx, change{given: store, commandLine: commandLine, Applied: applied}, failed)
+		p, err := prepareOnce(ctx, change, failed)
 		if err == nil && p.queues.AwaitsCapacity() {
 			err = p.startProvisionedJobs(ctx, failed)
 		}

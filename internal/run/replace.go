@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	v1 "k8s.io/api/core/v1"
+
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -15,6 +17,11 @@ import (
 // They leave their group at once, as when a new group takes over, so they do not hold it at its maximum.
 func (p *Prepared) ReplaceOutdatedNodes(before *Prepared) {
 	p.change.before = before
+	p.replaceNodes(before, (*nodegroups.Group).Replaces)
+}
+
+// replaceNodes drains the members that are outdated, given the group that each was in before.
+func (p *Prepared) replaceNodes(before *Prepared, outdated func(group *nodegroups.Group, member *v1.Node, was *nodegroups.Group) bool) {
 	was := map[string]*nodegroups.Group{}
 	for _, group := range before.Found.Groups {
 		for _, member := range group.Members {
@@ -29,7 +36,7 @@ func (p *Prepared) ReplaceOutdatedNodes(before *Prepared) {
 	for i, group := range p.Found.Groups {
 		replaced := 0
 		for _, node := range group.Members {
-			if old := was[node.Name]; old != nil && group.Replaces(node, old) {
+			if old := was[node.Name]; old != nil && outdated(group, node, old) {
 				p.Source.Replace[node.Name] = true
 				p.oldPrices[node.Name] = before.Found.PriceOf(node, old)
 				replaced++

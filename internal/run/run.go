@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/scenario"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/kueue"
+	"github.com/scaleupsim/scaleupsim/internal/progress"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
@@ -35,16 +37,22 @@ type Outcome struct {
 	ProvisioningRequests []provisioning.Answer `json:"provisioningRequests,omitzero"`
 	// Findings are what the input shows and the decision does not.
 	Findings []finding.Finding `json:"findings,omitempty"`
+	// Load is set with --load, Drain with --drain, and Batch with --job-time.
+	Load  *Load           `json:"load,omitempty"`
+	Drain *timeline.Drain `json:"drain,omitempty"`
+	Batch *timeline.Batch `json:"batch,omitempty"`
 
 	Simulation *Finished `json:"-"`
 }
 
 // Simulate may be called many times.
 func (p *Prepared) Simulate(ctx context.Context) (*Finished, error) {
+	progress.Of(ctx).Begin("simulating")
 	history, err := p.run(ctx, p.Options)
 	if err != nil {
 		return nil, err
 	}
+	progress.Of(ctx).Begin("judging")
 	run, err := verdict.NewRun(ctx, history)
 	run.Again = p.run
 	run.Prices = sync.OnceValue(p.prices)
@@ -59,11 +67,14 @@ func (p *Prepared) run(ctx context.Context, options decision.Options) (*timeline
 
 // Outcome puts the input's warnings before the simulation's.
 func (s *Finished) Outcome(ctx context.Context, status verdict.Status, extras result.Extras) (_ *Outcome, err error) {
-	queues := s.Prepared.queues
+	progress.Of(ctx).Begin("explaining")
+	ctx = progress.Muted(ctx) // The trials of fixes are runs too.
+
 	history := s.History
+	queues := cmp.Or(history.Queues, s.Prepared.queues)
 	o := &Outcome{
 		Jobs: queues.Jobs(s.Prepared.Input.Cluster.Pods, history.Pods, history.Answers), Workloads: queues.Workloads(),
-		ProvisioningRequests: history.Answers, Simulation: s,
+		ProvisioningRequests: history.Answers, Load: s.Prepared.load(), Drain: history.Drain, Batch: history.Batch, Simulation: s,
 	}
 	extras.InputDiagnostics = slices.Concat(s.Prepared.Diagnostics, queues.Unmet(history.Answers))
 	extras.FixScope.Queued = map[string]bool{}
@@ -101,13 +112,19 @@ func (p *Prepared) GatedOutcome(ctx context.Context, gates verdict.Gates, extras
 	return finished.Outcome(ctx, status, extras)
 }
 
+// atRest is a copy that runs until the cluster is at rest, with its options complete.
+func (p *Prepared) atRest(ctx context.Context) (_ *Prepared, err error) {
+	complete := *p
+	complete.Options.UntilStable = true
+	complete.Options, err = decision.Complete(ctx, complete.Options)
+	return &complete, err
+}
+
 // Compare runs the configured expander, and then each other built-in one, until the cluster is at rest.
 // notRun says, by expander, what the input lacks for it.
 func (p *Prepared) Compare(ctx context.Context) (outcomes []*Outcome, notRun map[string]string, err error) {
-	current := *p
 	notRun = map[string]string{}
-	current.Options.UntilStable = true
-	current.Options, err = decision.Complete(ctx, current.Options)
+	current, err := p.atRest(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -124,19 +141,20 @@ func (p *Prepared) Compare(ctx context.Context) (outcomes []*Outcome, notRun map
 			chains = append(chains, []string{name})
 		}
 	}
-	for _, chain := range chains {
-		variant := current
-		variant.Options.Expanders = chain
-		outcome, err := variant.Outcome(ctx, result.Extras{})
-		if err != nil {
-			return nil, nil, err
-		}
-		outcomes = append(outcomes, outcome)
-	}
-	return outcomes, notRun, nil
+
+	progress.Of(ctx).Begin("comparing")
+	outcomes = make([]*Outcome, len(chains))
+	err = progress.Each(ctx, "expander", len(chains), current.Options.Workers, func(ctx context.Context, i int) (err error) {
+		variant := *current
+		variant.Options.Expanders = chains[i]
+		outcomes[i], err = variant.Outcome(ctx, result.Extras{})
+		return err
+	})
+	return outcomes, notRun, err
 }
 
 // ExplainNodes says why each node stays or goes. With a name, it is about that one alone.
 func (p *Prepared) ExplainNodes(ctx context.Context, node string) (*stays.Answer, error) {
+	progress.Of(ctx).Begin("simulating")
 	return stays.Ask(ctx, stays.Question{Input: p.Input, Workloads: p.Workloads(), Options: p.Options, Prices: p.prices(), Node: node})
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -14,6 +15,7 @@ func (p *Prepared) Workloads() timeline.Workloads {
 	source.Pods = slices.Clone(p.Input.Cluster.Pods)
 	source.Diagnostics = p.Diagnostics
 	source.QueuedJobs = p.queues.Competing
+	source.Queues = p.queues
 	source.SchedulerName = p.SchedulerName
 	source.Autoscaler = p.Deployment
 	source.Borrowed = map[string]decision.Borrowed{}
@@ -38,6 +40,10 @@ func (p *Prepared) readDisruptions() error {
 	p.Source.LoseNodes = p.Disruptions.LoseNodes
 	p.Source.Outage = p.Disruptions.Outage
 	p.Source.Drain = p.Disruptions.Drain
+	p.Source.DrainAtOnce = p.Disruptions.DrainAtOnce
+	if p.Source.DrainAtOnce > 0 && len(p.Source.Drain) == 0 {
+		return errors.New("--drain-at-once needs --drain SELECTOR, which says which nodes")
+	}
 	for _, name := range p.Disruptions.OutOfStock {
 		groups, err := p.Found.Named(name)
 		if err != nil {

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	v1 "k8s.io/api/core/v1"
 
-	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/input/instances"
+	"github.com/scaleupsim/scaleupsim/internal/progress"
 )
 
 const (
@@ -35,13 +35,21 @@ type TypeSearch struct {
 	Untried int `json:"untried"`
 }
 
+// These stand in the place of a type's name.
+const (
+	// AsItIs is the input with the nodes that it has.
+	AsItIs = "(as it is)"
+	// Repacked has them replaced by new ones of the same type.
+	Repacked = "(repacked)"
+)
+
 // TypeRan is told of each run, so that none has to be kept.
 type TypeRan func(instanceType string, groups []string, s *Finished) error
 
-// CompareTypes runs the input until it is at rest: first as it is, with an empty name, and then with each type in one group, or in all.
+// CompareTypes runs the input until it is at rest: AsItIs, Repacked, and then with each type in some groups, or in all.
 // A type that is named always runs. Of those that fit a pattern, only the promising ones do.
-func (p *Prepared) CompareTypes(ctx context.Context, patterns []string, groupID string, ran TypeRan) (search TypeSearch, err error) {
-	groups, err := p.groupsNamed(groupID)
+func (p *Prepared) CompareTypes(ctx context.Context, patterns []string, groupNames []string, ran TypeRan) (search TypeSearch, err error) {
+	groups, err := p.groupsNamed(groupNames)
 	if err != nil {
 		return search, err
 	}
@@ -52,9 +60,7 @@ func (p *Prepared) CompareTypes(ctx context.Context, patterns []string, groupID 
 	for _, group := range groups {
 		search.NodeGroups = append(search.NodeGroups, group.ID)
 	}
-	base := *p
-	base.Options.UntilStable = true
-	base.Options, err = decision.Complete(ctx, base.Options)
+	base, err := p.atRest(ctx)
 	if err != nil {
 		return search, err
 	}
@@ -62,8 +68,11 @@ func (p *Prepared) CompareTypes(ctx context.Context, patterns []string, groupID 
 	if err != nil {
 		return search, err
 	}
-	if err := ran("", search.NodeGroups, current); err != nil {
+	if err := ran(AsItIs, search.NodeGroups, current); err != nil {
 		return search, err
+	}
+	if slices.ContainsFunc(groups, func(group *nodegroups.Group) bool { return len(group.Members) > 0 }) {
+		named = slices.Insert(named, 0, Repacked)
 	}
 	wanted := demandOn(current, groups)
 	left, err := wanted.prospects(p.Found, matched)
@@ -72,6 +81,7 @@ func (p *Prepared) CompareTypes(ctx context.Context, patterns []string, groupID 
 	}
 	search.Unfit = len(matched) - len(left)
 
+	progress.Of(ctx).Begin("comparing")
 	best := never
 	allowed := max(leastTypes, mostPodRuns/max(1, len(p.Input.Cluster.Pods)))
 	for runs := 0; ; runs += typeBatch {
@@ -88,12 +98,15 @@ func (p *Prepared) CompareTypes(ctx context.Context, patterns []string, groupID 
 		if len(batch) == 0 {
 			return search, nil
 		}
-		simulations, err := base.simulateTypes(ctx, groups, batch)
+		progress.Of(ctx).Step("type %d of at most %d", runs+1, runs+len(batch)+len(named)+len(left))
+		simulations, err := base.simulateTypes(progress.Muted(ctx), groups, batch)
 		if err != nil {
 			return search, err
 		}
 		for i, s := range simulations {
-			best = min(best, wanted.costIn(s))
+			if batch[i] != Repacked {
+				best = min(best, wanted.costIn(s))
+			}
 			if err == nil {
 				err = ran(batch[i], search.NodeGroups, s)
 			}
@@ -104,18 +117,39 @@ func (p *Prepared) CompareTypes(ctx context.Context, patterns []string, groupID 
 	}
 }
 
-// groupsNamed takes a group's or a pool's name, or nothing for all groups.
-func (p *Prepared) groupsNamed(name string) ([]*nodegroups.Group, error) {
+// groupsNamed takes the names of groups or pools, or none for all groups.
+func (p *Prepared) groupsNamed(names []string) ([]*nodegroups.Group, error) {
 	if len(p.Found.Groups) == 0 {
 		return nil, errors.New("the input has no node group whose type could change; add a NodeGroup with an instanceType")
-	} else if name == "" {
-		return p.Found.Groups, nil
 	}
-	groups, err := p.Found.Named(name)
-	if err != nil {
-		return nil, fmt.Errorf("--node-group: %w", err)
+	var named []*nodegroups.Group
+	for _, name := range names {
+		groups, err := p.Found.Named(name)
+		if err != nil {
+			groups = p.zonesOfPool(name)
+		}
+		if len(groups) == 0 {
+			return nil, fmt.Errorf("--node-group: %w", err)
+		}
+		named = append(named, groups...)
 	}
-	return groups, nil
+	isLeftOut := func(group *nodegroups.Group) bool { return len(names) > 0 && !slices.Contains(named, group) }
+	return slices.DeleteFunc(slices.Clone(p.Found.Groups), isLeftOut), nil
+}
+
+// zonesOfPool finds the groups that are named after a pool and their zone, such as web-a or web-eu-west-1a.
+func (p *Prepared) zonesOfPool(pool string) []*nodegroups.Group {
+	return slices.DeleteFunc(slices.Clone(p.Found.Groups), func(group *nodegroups.Group) bool {
+		zones := slices.Clone(group.Zones())
+		for _, node := range group.Members {
+			zones = append(zones, node.Labels[v1.LabelTopologyZone])
+		}
+		if template := group.Info.Template; template != nil {
+			zones = append(zones, template.Node.Labels[v1.LabelTopologyZone])
+		}
+		suffix, inPool := strings.CutPrefix(group.ID, pool+"-")
+		return !inPool || !slices.ContainsFunc(zones, func(zone string) bool { return strings.HasSuffix(zone, suffix) })
+	})
 }
 
 // typesMatching keeps a pattern to the group's cloud, if that is known.
@@ -150,26 +184,26 @@ func (p *Prepared) typesMatching(patterns []string, group *nodegroups.Group) (na
 
 func (p *Prepared) simulateTypes(ctx context.Context, groups []*nodegroups.Group, names []string) ([]*Finished, error) {
 	simulations := make([]*Finished, len(names))
-	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(p.Options.Workers)
-	for i, name := range names {
-		workers.Go(func() error {
-			variant, err := p.withType(groups, name)
-			if err == nil {
-				simulations[i], err = variant.Simulate(ctx)
-			}
-			return err
-		})
-	}
-	return simulations, workers.Wait()
+	err := progress.Each(ctx, "type", len(names), p.Options.Workers, func(ctx context.Context, i int) error {
+		variant, err := p.withType(groups, names[i])
+		if err == nil {
+			simulations[i], err = variant.Simulate(ctx)
+		}
+		return err
+	})
+	return simulations, err
 }
 
 // withType is the scenario after a change of some groups' type.
+// All their nodes are replaced, even those of that type already, or else only the other types would gain by a fresh packing.
 func (p *Prepared) withType(groups []*nodegroups.Group, name string) (*Prepared, error) {
 	variant := *p
 	variant.Found.Groups = slices.Clone(p.Found.Groups)
 	variant.Input.NodeGroupInfos = maps.Clone(p.Input.NodeGroupInfos)
 	for _, group := range groups {
+		if name == Repacked {
+			break
+		}
 		changed, err := p.Found.WithType(group, name)
 		if err != nil {
 			return nil, err
@@ -179,6 +213,6 @@ func (p *Prepared) withType(groups []*nodegroups.Group, name string) (*Prepared,
 		variant.Found.Groups[slices.Index(p.Found.Groups, group)] = changed
 		variant.Input.NodeGroupInfos[group.ID] = info
 	}
-	variant.ReplaceOutdatedNodes(p)
+	variant.replaceNodes(p, func(_ *nodegroups.Group, _ *v1.Node, was *nodegroups.Group) bool { return slices.Contains(groups, was) })
 	return &variant, nil
 }

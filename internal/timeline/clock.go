@@ -97,8 +97,8 @@ func (s *Simulation) dueTimes() []time.Duration {
 	for _, a := range s.arrivals {
 		due = append(due, a.due)
 	}
-	if ready, found := s.plane.controllers.NextReady(); found {
-		due = append(due, ready)
+	if next, found := s.nextPodEvent(); found {
+		due = append(due, next)
 	}
 	for _, pod := range record.Pending.Ignored[decision.IgnoredTooYoung] {
 		s.outdated = true // They age, even if the cluster stays as it is.
@@ -119,6 +119,9 @@ func (s *Simulation) describeChange() string {
 	}
 	if _, found := s.plane.controllers.NextReady(); found {
 		changes = append(changes, "pods are still starting")
+	}
+	if _, found := s.plane.controllers.NextJobEnd(); found {
+		changes = append(changes, "Jobs are still running")
 	}
 	if tooYoung := s.history.Last.Pending.Ignored[decision.IgnoredTooYoung]; len(tooYoung) > 0 {
 		changes = append(changes, kube.Workload(tooYoung[0])+" waits for its scale-up delay")

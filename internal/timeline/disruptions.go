@@ -23,6 +23,9 @@ type drain struct {
 	hangs bool
 	// removal is set if scale-down drains the node.
 	removal *removal
+	// waits means that it is not its turn yet. turn is set once a node of --drain has it.
+	waits bool
+	turn  *drainTurn
 }
 
 func (s *Simulation) disrupt(context.Context) error {
@@ -152,6 +155,7 @@ func (s *Simulation) removeNodes(nodes []*v1.Node) map[*nodeGroup]int {
 	removed := map[*nodeGroup]int{}
 	ungrouped := len(nodes)
 	gone := map[string]bool{}
+	s.notePeak()
 	for _, node := range nodes {
 		s.removePods(s.cluster.PodsOn(node.Name)...)
 		s.cluster.RemoveNodes(node)
@@ -176,16 +180,25 @@ func (s *Simulation) cordon(nodes []*v1.Node) {
 	for _, node := range nodes {
 		node = cordoned(s.cluster.Nodes.Named(node.Name))
 		s.cluster.Nodes.Put(node)
-		pods := slices.Clone(s.cluster.PodsOn(node.Name))
-		d := &drain{node: node, pods: slices.DeleteFunc(pods, kube.StaysOnItsNode)}
+		d := &drain{node: node}
 		s.drains = append(s.drains, d)
-
-		// The autoscaler and the clouds delete the node after a while, and kubectl does not.
-		d.hangs = len(d.pods) > 0 && kube.KeepsDeletedPods(node) && matchesAny(s.history.Source().Drain, node)
-		if d.hangs {
-			s.history.Diagnostics.Add(diag.NotSimulated.New(diag.Flag("drain"),
-				"the drain of %s does not end, since that is unreachable and its pods stay Terminating; --lose-nodes asks what if it is deleted", node.Name))
+		if matchesAny(s.history.Source().Drain, node) {
+			s.queueDrain(d)
+		} else {
+			s.listPodsToEvict(d)
 		}
+	}
+	s.beginNextDrains()
+}
+
+func (s *Simulation) listPodsToEvict(d *drain) {
+	d.pods = slices.DeleteFunc(slices.Clone(s.cluster.PodsOn(d.node.Name)), kube.StaysOnItsNode)
+
+	// The autoscaler and the clouds delete the node after a while, and kubectl does not.
+	d.hangs = len(d.pods) > 0 && kube.KeepsDeletedPods(d.node) && d.turn != nil
+	if d.hangs {
+		s.history.Diagnostics.Add(diag.NotSimulated.New(diag.Flag("drain"),
+			"the drain of %s does not end, since that is unreachable and its pods stay Terminating; --lose-nodes asks what if it is deleted", d.node.Name))
 	}
 }
 
@@ -219,6 +232,7 @@ func (s *Simulation) evict() {
 				s.down.evicted[pod.UID] = true
 				s.removeDispensablePods(pod)
 			default:
+				s.awaitReplacement(d, pod)
 				s.removePods(pod)
 			}
 			return true
@@ -231,7 +245,7 @@ func (s *Simulation) removeDrainedNodes() bool {
 	var nodes []*v1.Node
 	for _, d := range s.drains {
 		isListed := func(node *v1.Node) bool { return node.Name == d.node.Name }
-		if len(d.pods) > 0 || d.hangs || d.removal != nil && slices.ContainsFunc(nodes, isListed) {
+		if len(d.pods) > 0 || d.waits || d.hangs || d.removal != nil && slices.ContainsFunc(nodes, isListed) {
 			continue
 		}
 		nodes = append(nodes, d.node)

@@ -81,6 +81,10 @@ func (s *Simulation) Layout() decision.Layout {
 		for _, node := range g.arrived {
 			layout.Nodes[indexOf[node.name]] = decision.Node{NodeGroup: g.given.ID, Added: node.added}
 		}
+		for _, node := range g.departed { // Pods may have finished on it.
+			indexOf[node.name] = len(layout.Nodes)
+			layout.Nodes = append(layout.Nodes, decision.Node{NodeGroup: g.given.ID, Added: node.added})
+		}
 	}
 	var bound decision.Placement
 	for _, pod := range s.plane.bindings {
@@ -161,7 +165,8 @@ func (s *Simulation) accountGrowth() {
 			}
 			listed[group.ID] = true
 			h.Nodes += added
-			h.ScaleUps = append(h.ScaleUps, decision.ScaleUp{NodeGroup: group.ID, CurrentSize: group.NewSize - added, NewSize: group.NewSize, MaxSize: group.MaxSize})
+			before := max(0, group.NewSize-added) // Some of the added nodes may have gone again.
+			h.ScaleUps = append(h.ScaleUps, decision.ScaleUp{NodeGroup: group.ID, CurrentSize: before, NewSize: before + added, MaxSize: group.MaxSize})
 			if price := group.Info.PricePerHour; price != nil {
 				cost += *price * float64(added)
 			} else {

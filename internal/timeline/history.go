@@ -13,6 +13,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -42,6 +43,11 @@ type History struct {
 	DrawnVolumes map[types.NamespacedName][]*v1.PersistentVolume
 	// Diagnostics are the run's own. Those of its input are in the Source.
 	Diagnostics diag.List
+
+	// Drain is nil without --drain, and Batch unless Jobs finish. Queues is nil unless they then admit more.
+	Drain  *Drain
+	Batch  *Batch
+	Queues *queueing.Admission
 
 	// Removed are the nodes that scale-down has taken since the start.
 	Removed []RemovedNode

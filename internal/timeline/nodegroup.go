@@ -28,8 +28,10 @@ type nodeGroup struct {
 	// size is the target size without the nodes that loops have requested and that are still on their way.
 	size, requested int
 	// added counts all that were asked for, less those that never came.
-	added      int
-	arrived    []arrivedNode
+	added   int
+	arrived []arrivedNode
+	// departed have arrived, and gone again.
+	departed   []arrivedNode
 	outOfStock bool
 	// forgotten is set once the autoscaler has restarted with no member to copy.
 	forgotten bool
@@ -73,6 +75,11 @@ func (g *nodeGroup) rememberCopy(seen *decision.Group) {
 func (g *nodeGroup) remove(gone map[string]bool) int {
 	before := len(g.info.Members) + len(g.arrived)
 	g.info.Members = slices.DeleteFunc(slices.Clone(g.info.Members), func(name string) bool { return gone[name] })
+	for _, node := range g.arrived {
+		if gone[node.name] {
+			g.departed = append(g.departed, node)
+		}
+	}
 	g.arrived = slices.DeleteFunc(g.arrived, func(node arrivedNode) bool { return gone[node.name] })
 	return before - len(g.info.Members) - len(g.arrived)
 }

@@ -10,9 +10,8 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/progress"
 )
 
 const maxRuns = 10_000
@@ -62,20 +61,15 @@ func complete(ctx context.Context, options decision.Options) (decision.Options, 
 // runSeeds orders the runs by their nodes, and then by how badly and how late they end.
 func runSeeds(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) ([]Totals, error) {
 	runs := make([]Totals, options.Runs)
-	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(options.Workers)
-	for i := range runs {
+	err := progress.Each(ctx, "run", options.Runs, options.Workers, func(ctx context.Context, i int) error {
 		own := options
 		own.Seed += int64(i)
-		workers.Go(func() error {
-			history, err := runOnce(ctx, input, workloads, own)
-			if err == nil {
-				runs[i] = history.Totals
-			}
-			return err
-		})
-	}
-	err := workers.Wait()
+		history, err := runOnce(ctx, input, workloads, own)
+		if err == nil {
+			runs[i] = history.Totals
+		}
+		return err
+	})
 	slices.SortStableFunc(runs, func(a, b Totals) int {
 		return cmp.Or(a.Nodes-b.Nodes, a.StuckPods()-b.StuckPods(), cmp.Compare(a.Elapsed, b.Elapsed))
 	})

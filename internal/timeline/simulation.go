@@ -27,6 +27,8 @@ type Simulation struct {
 	arrivals    []arrival
 	drains      []*drain
 	begunDrains map[string]bool
+	upgrade     upgrade
+	jobs        jobs
 	// unreachable are the nodes whose kubelets do not answer.
 	unreachable []*v1.Node
 	tolerations tolerationTimers

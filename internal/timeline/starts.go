@@ -3,6 +3,7 @@ package timeline
 import (
 	"context"
 	"slices"
+	"time"
 
 	v1 "k8s.io/api/core/v1"
 
@@ -12,13 +13,13 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
-// startDuePods lets the controllers and the scheduler act at each moment since the last tick at which a pod became ready.
+// startDuePods lets the controllers and the scheduler act at each moment since the last tick at which a pod became ready or finished.
 // A rollout so goes on between two loops of the autoscaler.
 func (s *Simulation) startDuePods(ctx context.Context) error {
 	tickTime := s.now
 	defer func() { s.now = tickTime }()
 	for {
-		due, found := s.plane.controllers.NextReady()
+		due, found := s.nextPodEvent()
 		if !found || due >= tickTime {
 			return nil
 		}
@@ -27,6 +28,16 @@ func (s *Simulation) startDuePods(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// nextPodEvent is when the next pod becomes ready or finishes, if any will.
+func (s *Simulation) nextPodEvent() (time.Duration, bool) {
+	ready, starts := s.plane.controllers.NextReady()
+	end, ends := s.plane.controllers.NextJobEnd()
+	if starts && (!ends || ready < end) {
+		return ready, true
+	}
+	return end, ends
 }
 
 // withdrawEarlyPods takes back those that the controllers' first step made for the sake of a single loop.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/progress"
 )
 
 // step is one part of a run.
@@ -30,6 +31,8 @@ var tickOverTime = []step{
 	(*Simulation).runAutoscaler,
 	(*Simulation).planScaleDown,
 	(*Simulation).requestNodes,
+	(*Simulation).countNodesForJobs,
+	(*Simulation).showProgress,
 }
 
 // overTime repeats its tick until the cluster first comes to rest.
@@ -39,6 +42,7 @@ var overTime = plan{
 		(*Simulation).startControlPlane,
 		(*Simulation).letPodsStart,
 		(*Simulation).addStartedPods,
+		(*Simulation).letJobsFinish,
 		(*Simulation).findBegunDrains,
 		(*Simulation).disrupt,
 		(*Simulation).expectUpcomingNodes,
@@ -46,7 +50,13 @@ var overTime = plan{
 	},
 	tick:   slices.Concat(tickOverTime, []step{(*Simulation).recordTick, (*Simulation).scheduleUntilRest}),
 	review: []step{(*Simulation).compareShapes},
-	finish: []step{(*Simulation).accountBoundPods, (*Simulation).findUnstartedPods, (*Simulation).doubtEmptiedGroups},
+	finish: []step{
+		(*Simulation).accountBoundPods,
+		(*Simulation).findUnstartedPods,
+		(*Simulation).doubtEmptiedGroups,
+		(*Simulation).accountDrain,
+		(*Simulation).accountJobs,
+	},
 }
 
 // untilSettled goes on from there, until scale-down has nothing left to do either.
@@ -72,7 +82,7 @@ var oneLoopAfterDisruptions = plan{
 	start:  []step{(*Simulation).startControlPlane, (*Simulation).disrupt, (*Simulation).backOffAtOnce},
 	tick:   []step{(*Simulation).actOnDisruptions, (*Simulation).viewCluster, (*Simulation).runAutoscaler, (*Simulation).stop},
 	review: append([]step{(*Simulation).doubtStoppedAutoscaler}, oneLoop.review...),
-	finish: oneLoop.finish,
+	finish: append([]step{(*Simulation).accountDrain}, oneLoop.finish...),
 }
 
 func planFor(options *decision.Options, disruptions Disruptions) *plan {
@@ -111,6 +121,9 @@ func (s *Simulation) reconcile(ctx context.Context) error {
 	for {
 		before := s.cluster.Version()
 		s.evict()
+		if err := s.admitWaitingJobs(ctx); err != nil {
+			return err
+		}
 		if err := s.stepControllers(ctx); err != nil {
 			return err
 		}
@@ -126,7 +139,7 @@ func (s *Simulation) reconcile(ctx context.Context) error {
 		if s.plane.controllers.MarkReady(s.now) {
 			continue
 		}
-		if !s.removeDrainedNodes() {
+		if !s.removeDrainedNodes() && !s.beginNextDrains() {
 			return nil
 		}
 	}
@@ -146,6 +159,13 @@ func (s *Simulation) actOnDisruptions(ctx context.Context) error {
 func (s *Simulation) requestNodes(context.Context) error {
 	for _, round := range s.history.Last.Rounds() {
 		s.expectRequestedNodes(round.ScaleUps, s.now)
+	}
+	return nil
+}
+
+func (s *Simulation) showProgress(ctx context.Context) error {
+	if meter := progress.Of(ctx); meter != nil {
+		meter.Tick(s.now, realPending(s.history.Last))
 	}
 	return nil
 }

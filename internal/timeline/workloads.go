@@ -16,6 +16,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 )
 
 // Source is what a scenario holds beyond a decision's input.
@@ -30,6 +31,8 @@ type Source struct {
 	AheadOfTurn []*v1.Pod
 
 	Requests []*provisioning.Request
+	// Queues may be nil.
+	Queues *queueing.Admission
 	// Autoscaler is the Deployment that runs it, if that is in the cluster.
 	Autoscaler types.NamespacedName
 	// Borrowed is by node group.
@@ -58,6 +61,8 @@ type Evidence struct {
 // Disruptions happen to the nodes at the start.
 type Disruptions struct {
 	LoseNodes, Outage, Drain []labels.Selector
+	// DrainAtOnce is how many of the nodes of Drain are under way at a time, or 0 for all.
+	DrainAtOnce int
 	// Replace has the names of more nodes to drain.
 	Replace map[string]bool
 	// OutOfStock holds node group ids.

@@ -22,6 +22,9 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
+// APIVersion is that of every answer.
+const APIVersion = "scaleupsim/v1"
+
 // Extras are the optional parts of a result. Details and fixes may cost more than the simulation did.
 type Extras struct {
 	Details, Fixes bool
@@ -39,7 +42,7 @@ type Extras struct {
 // New describes the pods as they ended, and the growth of all loops.
 func New(ctx context.Context, h *timeline.History, status verdict.Status, extras Extras) (*Result, error) {
 	r := &Result{
-		APIVersion: "scaleupsim/v1", Kind: "Result", Status: status, Verdict: autoscalersWord(h),
+		APIVersion: APIVersion, Kind: "Result", Status: status, Verdict: autoscalersWord(h),
 		Warnings: slices.Concat(extras.InputDiagnostics, h.Diagnostics).Warnings(),
 		ScaleUps: orEmpty(h.ScaleUps), Options: orEmpty(h.Last.Options), NodeGroups: []NodeGroupStatus{},
 		HourlyCost: h.HourlyCost, Rollouts: h.Rollouts, NotCreated: h.NotCreated, Problems: h.Problems, Range: rangeOf(h.Runs),

@@ -46,10 +46,16 @@ type Reason struct {
 }
 
 func newStatus(counted, unchanged []concern, gates Gates) Status {
-	s := Status{State: Pass, Reasons: reasonsOf(counted, gates)}
+	s := statusOf(reasonsOf(counted, gates), gates)
 	if len(unchanged) > 0 {
 		s.Unchanged = reasonsOf(unchanged, Gates{})
 	}
+	return s
+}
+
+// statusOf sorts the reasons.
+func statusOf(reasons []Reason, gates Gates) Status {
+	s := Status{State: Pass, Reasons: reasons}
 	rank := func(r Reason) int {
 		switch {
 		case r.kind.Effect() == diag.CutShort && !gates.AllowIncomplete:

@@ -104,6 +104,9 @@ func Parse(args []Arg) (settings *Settings, diagnostics diag.List, err error) {
 		o.Expanders = slices.DeleteFunc(o.Expanders, func(name string) bool { return name == "grpc" })
 		diagnostics.Add(diag.UnknownChoice.New(diag.Flag("expander"), "the grpc expander is not simulated; the rest of the chain decides"))
 	}
+	if slices.ContainsFunc(needTime, set.Changed) && !set.Changed("until-stable") {
+		o.UntilStable = true
+	}
 	readOlderScaleDownFlags(set, &o.ScaleDown, &diagnostics)
 	release := settings.Release()
 	settings.WhatIf.Buffers.SmallerCount = !release.Has(releases.BuffersTakeLargerCount)
@@ -129,6 +132,14 @@ func check(set *pflag.FlagSet, settings *Settings) error {
 	}
 	if o := &settings.Options; len(o.BalancingLabels) > 0 && len(o.BalancingIgnoredLabels) > 0 {
 		errs = append(errs, errors.New("--balancing-label and --balancing-ignore-label cannot be used together"))
+	}
+	for _, name := range needTime {
+		if set.Changed(name) && !settings.Options.UntilStable {
+			errs = append(errs, fmt.Errorf("--%s needs a run over time, so it cannot be used with --until-stable=false", name))
+		}
+	}
+	if settings.WhatIf.Load > 0 && settings.WhatIf.HPA != "" {
+		errs = append(errs, errors.New("--load and --hpa cannot be used together: each sets the replicas of every HPA's target"))
 	}
 	return errors.Join(errs...)
 }

@@ -76,6 +76,7 @@ func (s *Settings) define() *pflag.FlagSet {
 		o.PodStartTime = &duration
 		return err
 	})
+	custom("job-time", "", "each pod of a Job finishes after this `DURATION` (default: never)", s.setJobTime)
 	set.DurationVar(&o.MaxSimulatedTime, "max-simulated-time", defaults.MaxSimulatedTime, "when to stop a run that does not come to rest")
 	set.IntVar(&o.Runs, "runs", defaults.Runs, "try `N` seeds, and report the median run and the range of all")
 	for _, flag := range whatIfFlags {

@@ -1,11 +1,15 @@
 package controllers
 
 import (
+	"fmt"
+	"math"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
 // podAutoscaler is an HPA, a ScaledObject, or an object that scales itself.
@@ -67,35 +71,91 @@ func atZeroUnder(entry *objects.Entry) atZero {
 	return parked
 }
 
-func (l *loader) applyAutoscalers(bound string) {
+func (l *loader) applyAutoscalers(whatIf WhatIf) {
+	flag := ""
+	if whatIf.HPA != "" {
+		flag = "hpa"
+	} else if whatIf.Load > 0 {
+		flag = "load"
+	}
+
 	autoscalers := l.podAutoscalers()
-	scales := l.scales()
 	for _, a := range autoscalers {
 		l.autoscaled.Insert(a.target)
-		switch replicas := scales[a.target]; {
-		case replicas == nil && a.least > 1 && !a.entry.Created:
-			l.noteLeftOut(a.entry, "asks for at least %d pods of %s %s, which is not a workload in its namespace of the input", a.least, a.target.kind, a.target.name)
-		case replicas == nil:
-			if bound != "" {
-				l.diagnostics.Add(a.entry.Diagnose(diag.NotSimulated, "spec.scaleTargetRef",
-					"%s %s is not a workload in the input, so --hpa does not scale it", a.target.kind, a.target.name))
-			}
+		target := l.targets[a.target]
+		if target == nil {
+			l.noteMissingTarget(a, flag)
+			continue
+		}
+		target.Autoscaled = true
+		target.MaxReplicas = a.most
+
+		switch replicas := target.replicas; {
 		case *replicas == 0 && a.atZero == parked:
-			if bound != "" {
+			if flag != "" {
 				l.diagnostics.Add(a.entry.Diagnose(diag.Simulated, "spec.scaleTargetRef",
-					"%s %s is at 0 replicas, which turns its HPA off, so --hpa does not scale it", a.target.kind, a.target.name))
+					"%s %s is at 0 replicas, which turns its HPA off, so --%s does not scale it", a.target.kind, a.target.name, flag))
 			}
-		case bound == "min":
+		case whatIf.HPA == "min":
 			*replicas = a.least
-		case bound == "max":
+		case whatIf.HPA == "max":
 			*replicas = a.most
-		case *replicas > 0 || a.atZero == raised:
-			*replicas = min(max(*replicas, a.least), a.most)
-			l.warnOfResetReplicas(l.byOwner[a.target], a.most)
+		default:
+			if *replicas > 0 || a.atZero == raised {
+				*replicas = a.within(*replicas)
+				l.warnOfResetReplicas(l.byOwner[a.target], a.most)
+			}
+			l.applyLoad(a, target, whatIf.Load)
 		}
 	}
-	if bound != "" && len(autoscalers) == 0 {
-		l.diagnostics.Add(diag.NoEffect.New(diag.Flag("hpa"), "--hpa has no effect: the input has no HorizontalPodAutoscaler"))
+	if flag != "" && len(autoscalers) == 0 {
+		l.diagnostics.Add(diag.NoEffect.New(diag.Flag(flag), "--%s has no effect: the input has no HorizontalPodAutoscaler", flag))
+	}
+}
+
+func (a podAutoscaler) within(replicas int) int { return min(max(replicas, a.least), a.most) }
+
+// noteMissingTarget takes the what-if flag that would have scaled it, if any.
+func (l *loader) noteMissingTarget(a podAutoscaler, flag string) {
+	l.missingTargets = append(l.missingTargets, a.target.kind+" "+a.target.namespace+"/"+a.target.name)
+	if a.least > 1 && !a.entry.Created {
+		l.noteLeftOut(a.entry, "asks for at least %d pods of %s %s, which is not a workload in its namespace of the input", a.least, a.target.kind, a.target.name)
+	} else if flag != "" {
+		l.diagnostics.Add(a.entry.Diagnose(diag.NotSimulated, "spec.scaleTargetRef",
+			"%s %s is not a workload in the input, so --%s does not scale it", a.target.kind, a.target.name, flag))
+	}
+}
+
+// applyLoad does nothing for a factor of zero.
+func (l *loader) applyLoad(a podAutoscaler, target *Target, factor float64) {
+	if factor == 0 {
+		return
+	}
+	if *target.replicas == 0 {
+		l.diagnostics.Add(a.entry.Diagnose(diag.Simulated, "spec.scaleTargetRef",
+			"%s %s is idle at 0 replicas, so --load leaves it there; --scale gives it some", a.target.kind, a.target.name))
+		return
+	}
+
+	// In binary, 1.1 times 50 is a little over 55.
+	const slack = 1 - 1e-12
+	wanted := math.Ceil(float64(*target.replicas) * factor * slack)
+	target.Wanted = int(min(wanted, math.MaxInt32))
+	*target.replicas = a.within(target.Wanted)
+}
+
+// A warning names this many of the targets that their maximum holds.
+const mostHeld = 10
+
+func (l *loader) warnOfHeldTargets() {
+	var held []string
+	for _, target := range l.Autoscaled() {
+		if target.IsHeld() {
+			held = append(held, fmt.Sprintf("%s at %d of the %d wanted", target, target.MaxReplicas, target.Wanted))
+		}
+	}
+	if len(held) > 0 {
+		l.diagnostics.Add(diag.Simulated.New(diag.Flag("load"), "--load: held by their maximum: %s", words.Some(held, mostHeld)))
 	}
 }
 

@@ -50,6 +50,7 @@ func (m *Manager) MarkReady(now time.Duration) (changed bool) {
 		}
 	}
 	m.terminating = nil
+	changed = m.finishJobPods(now) || changed
 	return m.startPods(now) || changed
 }
 
@@ -62,6 +63,7 @@ func (m *Manager) podRemoved(pod *v1.Pod) {
 	m.untrack(p)
 	if c := p.owner; c != nil {
 		c.replacing = true
+		c.noteAvailability()
 		m.enqueue(c)
 		if !p.deletedBefore { // Otherwise the Job's status has counted it.
 			c.countFailure(p.pod)

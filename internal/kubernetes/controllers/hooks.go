@@ -10,8 +10,8 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
-// Finished reports whether the pod is a hook's, and has run to its end.
-func (m *Manager) Finished(pod *v1.Pod) bool { return m.finishedHooks[pod.UID] }
+// Finished reports whether the pod is a hook's or a Job's, and has run to its end.
+func (m *Manager) Finished(pod *v1.Pod) bool { return m.completed[pod.UID] }
 
 // isHook is false for the Job of an installation that is over.
 func (w *workload) isHook() bool { return w.entry != nil && w.entry.RunsAgain && w.entry.IsHook() }
@@ -45,10 +45,10 @@ func (m *Manager) finishBareHooks() {
 }
 
 func (m *Manager) finish(p *podState) {
-	if m.finishedHooks == nil {
-		m.finishedHooks = map[types.UID]bool{}
+	if m.completed == nil {
+		m.completed = map[types.UID]bool{}
 	}
-	m.finishedHooks[p.pod.UID] = true
+	m.completed[p.pod.UID] = true
 	m.deletePods(p)
 
 	for _, c := range m.behindHooks {

@@ -31,6 +31,7 @@ func (l *loader) sizeJob(w *workload, job *batchv1.Job) {
 		succeeded = parseIndexes(job.Status.CompletedIndexes).countBelow(completionsOf(job))
 	}
 	failedIndexes := failedIndexesOf(job)
+	w.completionsLeft = max(0, completionsOf(job)-succeeded-failedIndexes)
 
 	switch limit := limitPassed(job, int(job.Status.Failed), failedIndexes); {
 	case JobFinished(job):
@@ -46,17 +47,13 @@ func (l *loader) sizeJob(w *workload, job *batchv1.Job) {
 	case job.Spec.Completions == nil && succeeded > 0: // A work queue starts no more pods once one has succeeded.
 		w.keepsSurplus = true
 	default:
-		w.completionsLeft = max(0, completionsOf(job)-succeeded-failedIndexes)
 		w.replicas = min(int(*job.Spec.Parallelism), w.completionsLeft)
 	}
 }
 
 func (m *Manager) syncJob(c *controller, job *batchv1.Job) {
 	m.finishHookPods(c)
-	wanted := min(c.replicas-c.job.finished, c.completionsLeft-c.job.failedIndexes)
-	if c.job.failed {
-		wanted = 0
-	}
+	wanted := c.podsWanted(job)
 	if c.job.failed || !c.keepsSurplus {
 		m.shrinkJob(c, job, wanted)
 	}
@@ -69,6 +66,19 @@ func (m *Manager) syncJob(c *controller, job *batchv1.Job) {
 	default:
 		m.resize(c, false, wanted)
 	}
+}
+
+// podsWanted is how many a Job should have now.
+func (c *controller) podsWanted(job *batchv1.Job) int {
+	run := &c.job
+	wanted := min(c.replicas-run.finished, c.completionsLeft-run.failedIndexes-run.succeeded)
+	switch {
+	case run.failed:
+		return 0
+	case job.Spec.Completions == nil && run.succeeded > 0: // A work queue starts no more pods.
+		return min(wanted, len(c.pods))
+	}
+	return wanted
 }
 
 // shrinkJob deletes the pods whose index is past the completions, and then those that have come least far.
@@ -94,7 +104,7 @@ func (m *Manager) growIndexedJob(c *controller, job *batchv1.Job, wanted int) {
 	ended := parseIndexes(job.Status.CompletedIndexes + "," + ptr.Deref(job.Status.FailedIndexes, ""))
 	model := m.modelOf(c, false)
 	for index := ended.firstOutside(0); model != nil && len(c.pods) < wanted; index = ended.firstOutside(index + 1) {
-		if running[index] || c.job.indexes[index].failed {
+		if running[index] || c.job.indexes[index].failed || c.job.indexes[index].succeeded {
 			continue
 		}
 		if !m.create(c, apiserver.WithLabels(model, labels.Set{indexLabel: strconv.Itoa(index)}), "") {

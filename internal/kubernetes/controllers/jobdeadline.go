@@ -18,6 +18,14 @@ func (w *workload) hasDeadline() bool {
 	return isJob && job.Spec.ActiveDeadlineSeconds != nil && w.isNewJob()
 }
 
+func (c *controller) isPastDeadline(now time.Duration) bool {
+	run := &c.job
+	if run.startedAt == nil || run.failed {
+		return false
+	}
+	return int64((now-*run.startedAt)/time.Second) > *c.object().(*batchv1.Job).Spec.ActiveDeadlineSeconds
+}
+
 // checkDeadline fails a Job of which a pod has got its node only now, too late. The clock starts with its first pod.
 func (m *Manager) checkDeadline(c *controller, now time.Duration) {
 	run := &c.job
@@ -25,8 +33,7 @@ func (m *Manager) checkDeadline(c *controller, now time.Duration) {
 	if run.startedAt == nil && slices.ContainsFunc(c.pods, exists) {
 		run.startedAt = &now
 	}
-	deadline := *c.object().(*batchv1.Job).Spec.ActiveDeadlineSeconds
-	if run.startedAt == nil || run.failed || int64((now-*run.startedAt)/time.Second) <= deadline {
+	if !c.isPastDeadline(now) {
 		return
 	}
 	for _, p := range c.pods {

@@ -28,6 +28,8 @@ type jobRun struct {
 	startedAt *time.Duration
 	// finished counts the pods of a hook that have run.
 	finished int
+	// succeeded counts the pods of any other Job that have.
+	succeeded int
 	// lost are the pods that count as failures.
 	lost          []*v1.Pod
 	indexes       map[int]indexRun
@@ -38,8 +40,8 @@ type jobRun struct {
 }
 
 type indexRun struct {
-	failures int
-	failed   bool
+	failures          int
+	failed, succeeded bool
 }
 
 // FailedJobs lists them in the input's order.
@@ -100,7 +102,10 @@ func (run *jobRun) countForIndex(pod *v1.Pod, limit int, action batchv1.PodFailu
 	if state.failed {
 		run.failedIndexes++
 	}
+	run.setIndex(index, state)
+}
 
+func (run *jobRun) setIndex(index int, state indexRun) {
 	if run.indexes == nil {
 		run.indexes = map[int]indexRun{}
 	}

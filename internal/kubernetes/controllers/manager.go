@@ -46,8 +46,9 @@ type Manager struct {
 	revision int
 	// starting pods have a node, and may yet become ready. Terminating ones go at the next MarkReady.
 	starting, terminating []*podState
-	// finishedHooks has the pods of hooks that have run.
-	finishedHooks map[types.UID]bool
+	// completed has the pods of hooks and Jobs that have run.
+	completed map[types.UID]bool
+	batch     batch
 	// startTime is nil for each workload's own.
 	startTime   *time.Duration
 	keepsOrder  bool
@@ -91,7 +92,8 @@ type controller struct {
 	notCreated NotCreated
 	withheld   Withheld
 	progress
-	job jobRun
+	job          jobRun
+	availability availability
 	// onNode is nil unless it keeps a pod on each node. It has a key for each node that has or should have one.
 	onNode       map[string][]*podState
 	nodesToCheck []string
@@ -133,6 +135,8 @@ func (ws *Workloads) Start(state *cluster.State, withheld ...*v1.Pod) *Manager {
 			m.terminating = append(m.terminating, p)
 		} else if pod.Spec.NodeName != "" && !p.ready {
 			m.resumeStart(p)
+		} else if p.ready {
+			m.startWork(p, 0)
 		}
 	}
 	m.readUnreachableNodes(given.Nodes)
@@ -208,6 +212,7 @@ func (m *Manager) Step(ctx context.Context) (Changes, error) {
 			c.notCreated = NotCreated{}
 			m.sync(c)
 			c.noteProgress()
+			c.noteAvailability()
 		}
 	}
 	changes := Changes{Created: m.made, Deleted: m.deleted, Terminating: m.terminated, positions: m.positions}

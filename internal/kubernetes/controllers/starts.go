@@ -117,6 +117,7 @@ func (m *Manager) startPods(now time.Duration) (changed bool) {
 			continue
 		}
 		m.setReady(p)
+		m.startWork(p, now)
 		changed = true
 	}
 	m.starting = left
@@ -129,6 +130,7 @@ func (m *Manager) setReady(p *podState) {
 	p.ready = true
 	p.count(1)
 	if p.owner != nil {
+		p.owner.availability.readied++
 		m.enqueue(p.owner)
 	}
 }

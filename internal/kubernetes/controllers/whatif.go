@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -17,6 +16,10 @@ type WhatIf struct {
 	Scale []Scale
 	// HPA is "min" or "max" to put every HorizontalPodAutoscaler's target at that bound.
 	HPA string
+	// Load, unless zero, multiplies the replicas of those targets.
+	Load float64
+	// JobTime, unless zero, is how long each pod of a Job runs.
+	JobTime time.Duration
 	// CronJobs starts one Job of each CronJob that is not suspended.
 	CronJobs bool
 	// Buffers says whether CapacityBuffers ask for pods, and how.
@@ -32,34 +35,13 @@ type Scale struct {
 	Replicas              int
 }
 
-var scalableKinds = map[string]string{
-	"deploy": "Deployment", "deployment": "Deployment", "deployments": "Deployment",
-	"sts": "StatefulSet", "statefulset": "StatefulSet", "statefulsets": "StatefulSet",
-	"rs": "ReplicaSet", "replicaset": "ReplicaSet", "replicasets": "ReplicaSet",
-	"ro": "Rollout", "lws": "LeaderWorkerSet", "prom": "Prometheus", "am": "Alertmanager",
-}
-
-// scales has the number that kubectl scale would set, for each workload that has one.
-func (l *loader) scales() map[objectKey]*int {
-	scales := map[objectKey]*int{}
-	for _, w := range l.list {
-		if objects.ReplicasOf(w.object()) != nil {
-			scales[w.objectKey] = &w.replicas
-		}
-	}
-	for _, c := range l.customs {
-		if c.wanted.Scalable {
-			scales[c.objectKey] = &c.scale
-		}
-	}
-	return scales
-}
-
 func (l *loader) applyWhatIf(whatIf WhatIf) error {
 	if !slices.Contains([]string{"", "min", "max"}, whatIf.HPA) {
 		return fmt.Errorf("--hpa %s: want min or max", whatIf.HPA)
 	}
-	l.applyAutoscalers(whatIf.HPA)
+	l.jobTime = whatIf.JobTime
+	l.listTargets()
+	l.applyAutoscalers(whatIf)
 	if whatIf.CronJobs && l.activeJobs == nil {
 		l.diagnostics.Add(diag.NoEffect.New(diag.Flag("cronjobs"), "--cronjobs has no effect: the input has no CronJob that is not suspended"))
 	}
@@ -69,34 +51,19 @@ func (l *loader) applyWhatIf(whatIf WhatIf) error {
 			errs = append(errs, fmt.Errorf("--scale %s: %w", path.Join(scale.Kind, scale.Namespace, scale.Name), err))
 		}
 	}
+	l.warnOfHeldTargets()
 	return errors.Join(errs...)
 }
 
 func (l *loader) applyScale(scale Scale) error {
-	typed, _, _ := strings.Cut(strings.ToLower(scale.Kind), ".")
-	kind := scalableKinds[typed]
-	for _, c := range l.customs {
-		if c.wanted.Scalable && (typed == strings.ToLower(c.kind) || typed == c.plural) {
-			kind = c.kind
-		}
+	target, err := l.Target(scale.Kind, scale.Namespace, scale.Name)
+	if err != nil {
+		return err
 	}
-	if kind == "" {
-		return errors.New("only a deployment, statefulset or replicaset can be scaled, or another kind in the input that has a scale")
-	} else if scale.Replicas < 0 || scale.Replicas > objects.MaxPods {
+	if scale.Replicas < 0 || scale.Replicas > objects.MaxPods {
 		return fmt.Errorf("replicas must be between 0 and %d", objects.MaxPods)
 	}
-	var namespaces []string
-	for key, replicas := range l.scales() {
-		if key.kind == kind && key.name == scale.Name && (scale.Namespace == "" || scale.Namespace == key.namespace) {
-			*replicas = scale.Replicas
-			namespaces = append(namespaces, key.namespace)
-		}
-	}
-	slices.Sort(namespaces)
-	if len(namespaces) == 0 {
-		return fmt.Errorf("the input has no such %s", kind)
-	} else if len(namespaces) > 1 {
-		return fmt.Errorf("there is one in each of %s; write KIND/NAMESPACE/NAME", strings.Join(namespaces, ", "))
-	}
+	*target.replicas = scale.Replicas
+	target.Wanted = 0
 	return nil
 }

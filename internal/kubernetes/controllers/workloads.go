@@ -58,6 +58,10 @@ type Workloads struct {
 	budgets   []*policyv1.PodDisruptionBudget
 	// oneUnavailable names the Deployments whose maxUnavailable is taken as 1.
 	oneUnavailable []string
+	targets        map[objectKey]*Target
+	missingTargets []string
+	// jobTime is zero if only the pods of hooks finish.
+	jobTime time.Duration
 	// selectByIndex means that the completion index of a Job's pod can decide where some pod fits.
 	selectByIndex bool
 

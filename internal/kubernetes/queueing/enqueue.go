@@ -119,7 +119,7 @@ func (s *stage) assumeAdmitted(j *queuedJob, pod *v1.Pod) {
 		return
 	}
 	w := j.demand(pod)
-	reservation := quota.Reservation{Priority: ptr.Deref(pod.Spec.Priority, 0), Created: w.Created, Usage: queue.LikelyUsage(&w)}
+	reservation := quota.Reservation{Name: j.Name, Pods: w.Count, Priority: ptr.Deref(pod.Spec.Priority, 0), Created: w.Created, Usage: queue.LikelyUsage(&w)}
 	if class := s.priorityClasses.byName[j.job.Labels[kueue.PriorityClassLabel]]; class != nil {
 		reservation.Priority = class.Value
 	}

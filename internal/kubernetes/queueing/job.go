@@ -1,5 +1,5 @@
 // Package queueing says which suspended Jobs Kueue would admit, and to which
-// flavors. It is a stage before the scale-up, and the core knows nothing of it.
+// flavors. It is a stage before the scale-up; only where Jobs finish does a run go on with it.
 package queueing
 
 // State is where a queued Job ended.
@@ -27,6 +27,8 @@ type Job struct {
 	Flavors map[string]string `json:"flavors"`
 	// Pods is the size of its pod set: as admitted, or else as asked for.
 	Pods int `json:"pods"`
+	// AdmittedSeconds is when it got its turn, if it had to wait for others to finish.
+	AdmittedSeconds float64 `json:"admittedSeconds,omitzero"`
 	// Detail is Reason in a sentence.
 	Detail string `json:"detail,omitempty"`
 	// PassedOver says, by flavor, why it was not given.

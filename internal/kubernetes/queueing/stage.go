@@ -40,6 +40,9 @@ type Admission struct {
 
 	jobs     []*queuedJob
 	requests []*request
+	// given and options make it again.
+	given   *objects.Store
+	options Options
 }
 
 // stage is the work of one Admit.
@@ -47,7 +50,6 @@ type stage struct {
 	*Admission
 	*catalog
 	Options
-	given       *objects.Store
 	diagnostics *diag.List
 	problems    manifest.Problems
 
@@ -78,18 +80,26 @@ type queuedJob struct {
 
 // Admit says which of the store's Jobs Kueue would let run. It leaves the store as it is.
 func Admit(ctx context.Context, store *objects.Store, options Options, diagnostics *diag.List) (*Admission, error) {
+	s, err := admit(ctx, store, options, diagnostics)
+	if err != nil {
+		return nil, err
+	}
+	return s.Admission, nil
+}
+
+func admit(ctx context.Context, store *objects.Store, options Options, diagnostics *diag.List) (*stage, error) {
 	// 1. Which queues are there, and which Jobs are theirs?
 	queueObjects, err := readCatalog(store, diagnostics)
 	if err != nil {
 		return nil, err
 	}
 	s := &stage{
-		Admission: &Admission{Store: store, PassedOver: queueObjects.passedOver}, catalog: queueObjects, Options: options,
-		given: store, diagnostics: diagnostics, dropped: map[*kueue.Workload]bool{},
+		Admission: &Admission{Store: store, PassedOver: queueObjects.passedOver, given: store, options: options}, catalog: queueObjects, Options: options,
+		diagnostics: diagnostics, dropped: map[*kueue.Workload]bool{},
 	}
 	s.findJobs()
 	if len(s.jobs) == 0 && len(s.entries) == 0 {
-		return s.Admission, nil
+		return s, nil
 	}
 	s.warnOfUncoveredInput()
 	// 2. How much of their quota is in use?
@@ -114,7 +124,7 @@ func Admit(ctx context.Context, store *objects.Store, options Options, diagnosti
 	}
 	s.putJobs()
 	s.addGivenRequests()
-	return s.Admission, nil
+	return s, nil
 }
 
 func (s *stage) findJobs() {

@@ -86,13 +86,13 @@ func (s *stage) keepsQuota(w *kueue.Workload) bool {
 
 // chargeSupplied counts the input's Workloads as usage.
 func (s *stage) chargeSupplied() {
-	paired := map[*kueue.Workload]bool{}
+	jobOf := map[*kueue.Workload]string{}
 	for _, j := range s.jobs {
-		paired[j.supplied] = true
+		jobOf[j.supplied] = j.Name
 	}
 	for _, w := range s.workloads.list {
 		if !s.keepsQuota(w) {
-			if !paired[w] && !s.dropped[w] && !w.HoldsQuota() && !w.Is(kueue.Finished) && !w.Deactivated() {
+			if jobOf[w] == "" && !s.dropped[w] && !w.HoldsQuota() && !w.Is(kueue.Finished) && !w.Deactivated() {
 				s.warn(diag.QueueNotSimulated, s.entries[w], "", "waits for quota, but belongs to no queued Job in the input, so it does not compete")
 			}
 			continue
@@ -103,6 +103,7 @@ func (s *stage) chargeSupplied() {
 			continue
 		}
 		queue.Reserve(quota.Reservation{
+			Name: jobOf[w], Pods: podsHolding(w),
 			Priority: w.Spec.Priority, Created: w.CreationTimestamp.Time, Evicted: w.Is(kueue.Evicted), Usage: usageOf(w),
 			Reserved: meta.FindStatusCondition(w.Status.Conditions, kueue.QuotaReserved).LastTransitionTime.Time,
 		})
@@ -122,6 +123,15 @@ func usageOf(w *kueue.Workload) map[quota.Pair]int64 {
 		}
 	}
 	return usage
+}
+
+// podsHolding counts the pods that a Workload still has quota for.
+func podsHolding(w *kueue.Workload) (pods int32) {
+	for _, assignment := range w.Status.Admission.PodSetAssignments {
+		_, needed := podsOf(w, &assignment)
+		pods += needed
+	}
+	return pods
 }
 
 // podsOf is how many pods a pod set was admitted with, and how many of them it has not given back.

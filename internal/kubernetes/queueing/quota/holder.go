@@ -8,6 +8,9 @@ import (
 
 // Reservation is quota that a Workload holds already.
 type Reservation struct {
+	// Name is that of its Job, if it has one, and Pods is how many the usage is for.
+	Name              string
+	Pods              int32
 	Priority          int32
 	Created, Reserved time.Time
 	// Evicted ones are on their way out, and are the first choice of victims.
@@ -17,6 +20,8 @@ type Reservation struct {
 
 // holder is a Workload that holds quota, and so may become a victim.
 type holder struct {
+	name              string
+	pods              int32
 	queue             *node
 	priority          int32
 	created, reserved time.Time
@@ -31,11 +36,31 @@ type charge struct {
 
 // Reserve counts a reservation as usage, whether or not there is room for it.
 func (q *Queue) Reserve(r Reservation) {
-	h := &holder{priority: r.Priority, created: r.Created, reserved: r.Reserved, evicted: r.Evicted}
+	h := &holder{name: r.Name, pods: r.Pods, priority: r.Priority, created: r.Created, reserved: r.Reserved, evicted: r.Evicted}
 	for pair, amount := range r.Usage {
 		h.charges = append(h.charges, charge{q.account(pair), amount})
 	}
 	q.hold(h)
+}
+
+// Reclaim takes back the quota of all but some pods of a Job. It reports whether that frees any.
+func (q *Queue) Reclaim(name string, pods int32) bool {
+	at := slices.IndexFunc(q.holders, func(h *holder) bool { return h.name == name })
+	if at < 0 || pods >= q.holders[at].pods {
+		return false
+	}
+
+	h := q.holders[at]
+	release(h.charges)
+	for i := range h.charges {
+		h.charges[i].amount = h.charges[i].amount / int64(h.pods) * int64(pods)
+	}
+	h.pods = pods
+	apply(h.charges)
+	if pods == 0 {
+		q.holders = slices.Delete(q.holders, at, at+1)
+	}
+	return true
 }
 
 // hold keeps the queue's holders in the order in which they would be evicted.

@@ -34,6 +34,7 @@ type Ticket struct {
 }
 
 // Admit reserves quota for the tickets, which are in order of arrival, until a round changes nothing.
+// Those that get none may try again in a later call.
 func Admit(ctx context.Context, tickets []*Ticket, now time.Time) error {
 	lines := formLines(tickets)
 	r := round{now: now, preemptors: map[*node]*Ticket{}}
@@ -68,6 +69,8 @@ func formLines(tickets []*Ticket) []*line {
 		}
 		byQueue[t.Queue].waiting = append(byQueue[t.Queue].waiting, t)
 		t.arrival = i
+		t.Behind = nil
+		t.After = nil
 	}
 	for _, l := range lines {
 		slices.SortFunc(l.waiting, queueOrder)
@@ -145,7 +148,7 @@ func (r *round) reserve(t *Ticket) bool {
 	t.Round = r.number
 	if t.Start == nil || t.Start() {
 		reserved := r.now.Add(time.Duration(r.number))
-		t.Queue.hold(&holder{priority: t.Priority, created: t.Created, reserved: reserved, charges: t.Assignment.charges()})
+		t.Queue.hold(&holder{name: t.Name, pods: t.Assignment.Count, priority: t.Priority, created: t.Created, reserved: reserved, charges: t.Assignment.charges()})
 	}
 	return true
 }
