@@ -27,5 +27,9 @@ func (d *Document) batchWords() string {
 	if len(b.Unfinished) > 0 {
 		return fmt.Sprintf("%s The last pod that finishes does so after %s; until then the cluster uses %s.", unfinished, seconds(b.Seconds), used)
 	}
-	return fmt.Sprintf("The last of %s ends after %s; until then the cluster uses %s.", words.Count(b.Finished, "Job"), seconds(b.Seconds), used)
+	last := "The Job"
+	if b.Finished > 1 {
+		last = fmt.Sprintf("The last of %d Jobs", b.Finished)
+	}
+	return fmt.Sprintf("%s ends after %s; until then the cluster uses %s.", last, seconds(b.Seconds), used)
 }

@@ -23,7 +23,9 @@ func (d *Document) drainHeadline() string {
 	}
 
 	total := d.Simulation.Cost()
-	text += fmt.Sprintf("; from %s to %d", words.Count(total.Before.Nodes, "node"), total.After.Nodes)
+	if change := difference(total.After.Nodes-total.Before.Nodes, "node"); change != nil {
+		text += ", leaving " + change[0]
+	}
 	if total.Before.Hourly == nil || total.After.Hourly == nil {
 		return text
 	}

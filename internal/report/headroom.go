@@ -68,10 +68,12 @@ func NewHeadroomReport(prepared *run.Prepared, found *run.Headroom) *HeadroomRep
 	r := &HeadroomReport{APIVersion: result.APIVersion, Kind: "Headroom", Status: found.Status, Headroom: h, Warnings: warnings, Incomplete: prepared.Diagnostics.Incomplete()}
 	r.overview = overview{command: "simulate headroom", prepared: prepared, title: "Replicas", rows: h.rows(), warnings: warnings}
 	r.status = statusLines(found.Status, h.headline())
-	if found.Status.State != verdict.Pass {
-		r.summary = []string{"Short of that, " + h.headline() + "."}
+	if found.LeavesAside {
+		r.summary = []string{"Leaving aside what is so without it, " + h.headline() + "."}
+	} else if found.Status.State != verdict.Pass {
+		r.summary = []string{h.headline() + "."}
 	}
-	r.addNotes(found.TooMany)
+	r.addNotes()
 	return r
 }
 
@@ -93,7 +95,7 @@ func (h Headroom) rows() [][]string {
 	}
 }
 
-func (r *HeadroomReport) addNotes(tooMany int) {
+func (r *HeadroomReport) addNotes() {
 	h := r.Headroom
 	if h.AddedNodes > 0 {
 		r.note(plain, "%s", h.wayWords())
@@ -104,7 +106,7 @@ func (r *HeadroomReport) addNotes(tooMany int) {
 		r.note(plain, "Its maxReplicas stops it earlier, at %d.", *most)
 	}
 
-	r.noteCeiling(fmt.Sprintf("With %d", tooMany), h.Ceiling)
+	r.noteCeiling(fmt.Sprintf("What stops replica %d", h.Most+1), h.Ceiling)
 	if h.AtLeast && len(h.LimitReasons) > 0 && len(h.LimitReasons[0].Gates) > 0 {
 		r.note(dim, "More may fit; --allow-incomplete searches on past a doubt.")
 	}

@@ -133,7 +133,7 @@ func (d *Document) scaleUpRows() [][]string {
 	for _, up := range d.ScaleUps {
 		added := up.NewSize - up.CurrentSize
 		from := up.CurrentSize
-		if d.Drain != nil { // That leaves out the nodes that have gone.
+		if d.Drain != nil || d.Batch != nil { // That leaves out the nodes that have gone.
 			from = d.status(up.NodeGroup).TargetSize
 		}
 		row := []string{up.NodeGroup, fmt.Sprintf("+%d", added), fmt.Sprintf("%d -> %d", from, up.NewSize), strconv.Itoa(up.MaxSize)}

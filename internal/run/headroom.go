@@ -28,11 +28,12 @@ const MostReplicas = 150_000
 type Headroom struct {
 	Target *controllers.Target
 	// Status is no Pass if the cluster is not well at Most, if today's replicas do not fit, or if a doubt ended the search.
-	Status                verdict.Status
+	Status verdict.Status
+	// LeavesAside means that the cluster does not pass even with no replica. A count then holds if it makes nothing worse.
+	LeavesAside           bool
 	OnExistingNodes, Most int
-	// AtMost is the run with that many. Beyond is one with TooMany, and is nil if the search reached its bound.
+	// AtMost is the run with that many. Beyond is one with more, and is nil if the search reached its bound.
 	AtMost, Beyond *Trial
-	TooMany        int
 	// Explained has Beyond's stuck pods and their fixes. It is nil if that was not simulated.
 	Explained *Outcome
 	// QuotaFixes are for the pods that a ResourceQuota refuses.
@@ -87,6 +88,8 @@ type search struct {
 	// atMost holds, and beyond does not.
 	most, tooMany  int
 	atMost, beyond *Trial
+	// atBound is set once that has been tried.
+	atBound *Trial
 }
 
 // fromFreeRoom first tries one replica more than there seems to be room for.
@@ -156,6 +159,9 @@ func (s *search) findFloor(ctx context.Context) error {
 }
 
 func (s *search) note(replicas int, trial *Trial) headroom.Answer {
+	if replicas == s.bound {
+		s.atBound = trial
+	}
 	if trial.Holds {
 		s.most = replicas
 		s.atMost = trial
@@ -172,7 +178,7 @@ func (s *search) note(replicas int, trial *Trial) headroom.Answer {
 
 // explain says what stops the run that is beyond, and what would lift that.
 func (s *search) explain(ctx context.Context) (_ *Headroom, err error) {
-	found := &Headroom{Target: s.target, Status: s.status(), Most: s.most, AtMost: s.atMost, Beyond: s.beyond, TooMany: s.tooMany}
+	found := &Headroom{Target: s.target, Status: s.status(), LeavesAside: s.floor != nil, Most: s.most, AtMost: s.atMost, Beyond: s.beyond}
 	if s.beyond == nil || s.beyond.Finished == nil {
 		return found, nil
 	}

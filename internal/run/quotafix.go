@@ -6,11 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/kubernetes/pkg/quota/v1/evaluator/core"
-	clocktesting "k8s.io/utils/clock/testing"
+	"k8s.io/utils/clock"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
@@ -55,7 +54,7 @@ func (s *search) raiseQuotas(ctx context.Context) ([]result.Fix, error) {
 
 // raisedFor has each limit that counts the pod, higher by what some more of it take.
 func raisedFor(quota *v1.ResourceQuota, pod *v1.Pod, pods int) (v1.ResourceList, error) {
-	usage, err := core.PodUsageFunc(pod, clocktesting.NewFakeClock(time.Time{})) // The time matters only for a deleted pod.
+	usage, err := core.PodUsageFunc(pod, clock.RealClock{}) // The time matters only for a deleted pod.
 	raised := v1.ResourceList{}
 	for resource, amount := range usage {
 		if limit, limited := quota.Spec.Hard[resource]; limited {

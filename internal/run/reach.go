@@ -84,16 +84,15 @@ func searchUpToMaximum(ctx context.Context, t trials, target *controllers.Target
 	if err := s.from(ctx, current, s.bound); err != nil {
 		return nil, err
 	}
-	if s.beyond != nil && s.tooMany < s.bound {
+	if s.atBound == nil {
 		full, err := s.scaled(ctx, scaling{target, s.bound})
 		if err != nil {
 			return nil, err
 		}
-		s.note(s.bound, full)
-		if full.Holds {
-			s.beyond = nil
-		}
+		s.atBound = full
 	}
+	s.beyond = nil
+	s.note(s.bound, s.atBound)
 	return s.explain(ctx)
 }
 

@@ -43,3 +43,9 @@ func Prepare(t testing.TB, documents ...string) *run.Prepared {
 	require.NoError(t, err)
 	return prepared
 }
+
+// HPA scales the Deployment of its name.
+func HPA(name string, least, most int) string {
+	return fmt.Sprintf(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: %s},
+	  spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: %[1]s}, minReplicas: %d, maxReplicas: %d}}`, name, least, most)
+}

@@ -17,17 +17,16 @@ type Search struct {
 	Try   func(replicas int) (Answer, error)
 }
 
-const (
-	// mostGuesses keeps a run's clues from leading the search one replica at a time.
-	mostGuesses = 4
-	// A guess is mostly right or nearly so. If it is not, the steps away from it have to grow fast.
-	stepGrowth = 8
-)
+// mostGuesses keeps a run's clues from leading the search one replica at a time.
+const mostGuesses = 4
+
+// stepsFromGuess lead away from one, before the search halves what is left. A guess is mostly right or nearly so, and otherwise may be far off.
+var stepsFromGuess = []int{1, 1, 4, 16, 128, 1024, 8192}
 
 // Largest is a count that holds, while one more is known not to or is past the bound.
 func (s Search) Largest() (int, error) {
 	next := s.First
-	step := 1
+	steps := stepsFromGuess
 	guesses := 0
 	for s.Fails-s.Holds > 1 {
 		tried := min(max(next, s.Holds+1), s.Fails-1)
@@ -36,6 +35,11 @@ func (s Search) Largest() (int, error) {
 			return 0, err
 		}
 
+		step := s.Fails
+		if len(steps) > 0 {
+			step = steps[0]
+			steps = steps[1:]
+		}
 		if answer.Holds {
 			s.Holds = tried
 			next = min(tried+step, s.middle())
@@ -43,12 +47,11 @@ func (s Search) Largest() (int, error) {
 			s.Fails = tried
 			next = max(tried-step, s.middle())
 		}
-		step = min(step*stepGrowth, s.Fails)
 
 		if !answer.Holds && guesses < mostGuesses && s.Holds <= answer.Guess && answer.Guess < s.Fails {
 			guesses++
 			next = answer.Guess
-			step = 1
+			steps = stepsFromGuess
 		}
 	}
 	return s.Holds, nil
