@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -16,9 +17,12 @@ func (d *Document) drainHeadline() string {
 	if d.Drain.Drained < d.Drain.Nodes {
 		text = fmt.Sprintf("drains %d of %s", d.Drain.Drained, words.Count(d.Drain.Nodes, "node"))
 	}
-	if d.Added.Nodes > 0 {
+	switch {
+	case d.Added.Nodes > 0:
 		text += fmt.Sprintf(" and adds %d", d.Added.Nodes)
-	} else {
+	case d.Verdict == decision.ScaleUpNotNeeded:
+		text += " and adds none"
+	default:
 		text += ", and " + d.growthHeadline()
 	}
 

@@ -63,9 +63,6 @@ func (d *Document) Markdown(w io.Writer) error {
 // mayBeMarkup finds anything but words, numbers and plain punctuation. A dot or a colon within a word could make a link or an emoji.
 var mayBeMarkup = regexp.MustCompile(`[^A-Za-z0-9 ,.:;()-]|[.:][A-Za-z]`)
 
-// A last column that has letters may hold names from the input.
-var hasLetters = regexp.MustCompile(`\pL`)
-
 // Markdown writes the diff for a pull request.
 func (d *Diff) Markdown(w io.Writer) error {
 	m := &markdown{names: d.names}
@@ -97,6 +94,7 @@ func (c *TypeComparison) Markdown(w io.Writer) error {
 func comparisonMarkdown(w io.Writer, names shortNames, rows [][]string, remarks []remark, incomplete, warnings []string) error {
 	m := &markdown{names: names}
 	m.head(&terminal{})
+	m.codeLastColumn(rows)
 	m.table(grid{rows, 1})
 	notes := &terminal{names: names}
 	notes.lines(remarks)
@@ -106,16 +104,23 @@ func comparisonMarkdown(w io.Writer, names shortNames, rows [][]string, remarks 
 	return err
 }
 
+// codeLastColumn is for a table that ends with names from the input.
+func (m *markdown) codeLastColumn(rows [][]string) {
+	for _, row := range rows[1:] {
+		if last := len(row) - 1; row[last] != "" {
+			row[last] = codeCell(m.names.in(row[last]))
+		}
+	}
+}
+
 func (m *markdown) table(g grid) {
 	if len(g.rows) < 2 {
 		return
 	}
 	m.printf("\n| %s |\n|%s\n", strings.Join(g.rows[0], " | "), strings.Repeat("---|", len(g.rows[0])))
 	for _, row := range g.rows[1:] {
-		for i, cell := range row {
-			if cell != "" && (i < g.named || i == len(row)-1 && hasLetters.MatchString(cell) && mayBeMarkup.MatchString(cell)) {
-				row[i] = codeCell(m.names.in(cell))
-			}
+		for i := range g.named {
+			row[i] = codeCell(m.names.in(row[i]))
 		}
 		m.printf("| %s |\n", strings.Join(row, " | "))
 	}

@@ -23,7 +23,7 @@ type OutageComparison struct {
 func NewOutageComparison(prepared *run.Prepared, outages *run.Outages) *OutageComparison {
 	c := &OutageComparison{APIVersion: result.APIVersion, Kind: "OutageComparison", Outages: outages, Incomplete: prepared.Diagnostics.Incomplete()}
 	c.overview = overview{
-		command: "simulate compare", prepared: prepared, title: "Outages", warnings: outages.Warnings,
+		command: "simulate compare", prepared: prepared, title: "Outages", warnings: outages.Warnings, endsWithNames: true,
 		status: statusLines(outages.Status, fmt.Sprintf("all pods run again after the outage of any one value of %s", outages.Label)),
 		rows:   [][]string{{"Outage", "Nodes", "Verdict", "Stuck pods", "Stranded", "Added nodes", "Recovers", "Workloads"}},
 	}

@@ -19,6 +19,8 @@ type overview struct {
 	summary []string
 	title   string
 	rows    [][]string
+	// endsWithNames means that the last column has text from the input, as the first does.
+	endsWithNames bool
 	// states colour the rows below the titles, on a page.
 	states   []verdict.State
 	notes    []remark
@@ -40,7 +42,11 @@ func (o *overview) Markdown(w io.Writer) error {
 	head := &terminal{names: m.names}
 	o.head(head)
 	m.head(head)
-	m.table(grid{o.copyOfRows(), 1}.cut())
+	rows := o.copyOfRows()
+	if o.endsWithNames {
+		m.codeLastColumn(rows)
+	}
+	m.table(grid{rows, 1}.cut())
 
 	notes := &terminal{names: m.names}
 	notes.lines(o.notes)
