@@ -27,6 +27,9 @@ type baseNode struct {
 	deviceState deviceState
 }
 
+// isGap is true in the place of a node that has left a Binder's snapshot, which has no placements.
+func (n *baseNode) isGap() bool { return n.index == absent }
+
 // describe works out the view and the shape of a node that lacks them.
 func (c *Cache) describe(n *baseNode) {
 	if n.info == nil {

@@ -54,7 +54,7 @@ type Binder struct {
 	// lowestPriority is at most that of any bound pod.
 	lowestPriority int32
 
-	// state is nil after a change that renumbers the nodes or can alter any verdict, until it is next needed.
+	// state is nil after a change that can alter any verdict, until it is next needed.
 	state *bindState
 }
 
@@ -63,7 +63,7 @@ type pendingPod struct {
 	// pod is nil once it is bound or removed.
 	pod *v1.Pod
 	order
-	// queue and class are set while it waits in a queue.
+	// queue and class are set once it waits in a queue.
 	queue *podQueue
 	class *class
 }
@@ -87,7 +87,14 @@ func (s *Scheduler) NewBinder(ctx context.Context, state *cluster.State, options
 			b.addPending(pod, position)
 		}
 	}
+	cache.counts.changed = b.countsChanged
 	return b, nil
+}
+
+func (b *Binder) countsChanged(group *topologyGroup) {
+	if b.state != nil {
+		b.state.queues.hint(group)
+	}
 }
 
 // Bind schedules pending pods in queue order, by priority and then by creation, until none can be bound.
@@ -129,7 +136,7 @@ func (b *Binder) Explain(ctx context.Context, pod *v1.Pod, nodeName string) (rej
 	}
 	err = b.run(ctx, func(s *bindState) {
 		class := s.classOf(pod)
-		s.dropStaleQueues()
+		s.forgetSearches()
 		s.consider(class, pod)
 		rejection = s.rejection(s.indexOf(nodeName))
 	})

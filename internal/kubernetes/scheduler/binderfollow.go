@@ -20,9 +20,12 @@ import (
 // follow takes in the cluster's changes, the Binder's own too.
 func (b *Binder) follow() {
 	generation := b.cache.generation
-	b.cache.followObjects()
+	b.cache.Follow()
 	if b.cache.generation != generation {
 		b.state = nil
+	}
+	if b.state != nil {
+		b.cache.start = b.state.start // Its snapshot follows too.
 	}
 
 	for _, change := range b.cluster.ChangesSince(b.seen) {
@@ -82,15 +85,22 @@ func (b *Binder) addPending(pod *v1.Pod, position int) {
 
 // follow is false for a change after which the snapshot and the queues must start from the Cache again.
 func (s *bindState) follow(change cluster.Change) bool {
+	s.queues.hint(anyChange{})
 	switch object := change.Object().(type) {
 	case *v1.Pod:
-		return s.podChanged(change)
+		before, after := cluster.Of[*v1.Pod](change)
+		if isBound(before) {
+			s.followPod(before, -1)
+		}
+		if isBound(after) {
+			s.followPod(after, 1)
+		}
 	case *v1.Node:
-		return change.Before == nil && s.nodeArrived(object)
+		s.followNode(object.Name)
 	case *storagev1.CSINode:
-		s.reopenNamed(object.Name)
+		s.followDevices(object.Name)
 	case *resourceapi.ResourceSlice:
-		s.reopenNamed(ptr.Deref(object.Spec.NodeName, ""))
+		s.followDevices(ptr.Deref(object.Spec.NodeName, ""))
 		return change.Before == nil
 	case *resourceapi.ResourceClaim:
 		return s.deviceClaimChanged(cluster.Of[*resourceapi.ResourceClaim](change))
@@ -110,57 +120,6 @@ func (s *bindState) follow(change cluster.Change) bool {
 	return true
 }
 
-// nodeArrived is false if pods were bound to the node before it came.
-func (s *bindState) nodeArrived(object *v1.Node) bool {
-	if len(s.cache.PodsOn(object.Name)) > 0 {
-		return false
-	}
-	n := &baseNode{}
-	s.cache.setObject(n, object)
-	s.cache.describe(n)
-	s.addNode(n)
-	s.versions = append(s.versions, 0)
-	s.hashes = append(s.hashes, hashOf(object.Name))
-	s.queues.unpark(object.Name)
-	return true
-}
-
-// podChanged is false for a pod on a node that is not there.
-func (s *bindState) podChanged(change cluster.Change) bool {
-	before, after := cluster.Of[*v1.Pod](change)
-	if isBound(before) {
-		node := s.indexOf(before.Spec.NodeName)
-		if node < 0 {
-			return false
-		}
-		s.removePod(s.classOfBound(before), node)
-		s.reopen(node)
-		s.claimsChanged(claimsOf(before)...)
-	}
-	if isBound(after) {
-		node := s.indexOf(after.Spec.NodeName)
-		if node < 0 {
-			return false
-		}
-		class := s.binder.classOfQueued(change.Position)
-		if class == nil {
-			class = s.classOfBound(after)
-		}
-		s.addPod(class, after, node)
-		s.versions[node]++
-		s.claimsChanged(claimsOf(after)...)
-	}
-	return true
-}
-
-// classOfQueued is nil unless the pod at this position waits in a queue.
-func (b *Binder) classOfQueued(position int) *class {
-	if p := b.pending[position]; p != nil {
-		return p.class
-	}
-	return nil
-}
-
 // deviceClaimChanged is false if a claim that waits for devices now asks for others, since queues are keyed by that.
 func (s *bindState) deviceClaimChanged(before, after *resourceapi.ResourceClaim) bool {
 	if before != nil && after.Status.Allocation == nil && !reflect.DeepEqual(&before.Spec, &after.Spec) {
@@ -169,7 +128,7 @@ func (s *bindState) deviceClaimChanged(before, after *resourceapi.ResourceClaim)
 	s.claimsChanged(kube.NameOf(after))
 	if before != nil && after.Status.Allocation != before.Status.Allocation {
 		for _, result := range allocationOf(before) {
-			s.reopenNamed(s.cache.devices.nodeOfPool[poolID{result.Driver, result.Pool}])
+			s.followDevices(s.cache.devices.nodeOfPool[poolID{result.Driver, result.Pool}])
 		}
 	}
 	return true
@@ -184,18 +143,4 @@ func (s *bindState) volumeWasBound(volume *v1.PersistentVolume) bool {
 	s.openVolumes = slices.DeleteFunc(s.openVolumes, func(open *v1.PersistentVolume) bool { return open.Name == volume.Name })
 	s.claimsChanged(types.NamespacedName{Namespace: claim.Namespace, Name: claim.Name})
 	return true
-}
-
-// reopenNamed ignores a node that is not there.
-func (s *bindState) reopenNamed(nodeName string) {
-	if node := s.indexOf(nodeName); node >= 0 {
-		s.reopen(node)
-	}
-}
-
-// reopen has the pods that failed on a node try it again.
-func (s *bindState) reopen(node int) {
-	s.reopened = append(s.reopened, int32(node))
-	s.queues.unpark(s.nodeName(node))
-	s.versions[node]++
 }

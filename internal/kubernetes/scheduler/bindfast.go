@@ -1,134 +1,120 @@
 package scheduler
 
 import (
-	"slices"
-
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// queueFilter is the fast engine's memory of where a queue's pods have failed.
-//
-// A permanent failure lasts until that node is reopened; a temporary one, until
-// the counts of the pod's topology rules, or one of its claims, have changed.
+// sharedTests are the verdicts on nodes that many queues have in common.
+type sharedTests struct {
+	meeting   nodeTests[*nodeConstraints]
+	reached   nodeTests[*volumeRule]
+	roomy     nodeTests[string]
+	attaching nodeTests[int]
+	// preemptable is by the priority that some pod on the node is below.
+	preemptable nodeTests[int32]
+}
+
+func newSharedTests() sharedTests {
+	return sharedTests{
+		meeting: nodeTests[*nodeConstraints]{}, reached: nodeTests[*volumeRule]{}, roomy: nodeTests[string]{},
+		attaching: nodeTests[int]{}, preemptable: nodeTests[int32]{},
+	}
+}
+
+// queueFilter is how the fast engine finds the nodes that a queue's pods fit: as sets, 64 nodes to an operation.
 type queueFilter struct {
 	class    *class
+	rules    *topologyFilter
 	priority int32
 	preempts bool
-	// onlyNode is the one node that the pods name, if they do.
-	onlyNode string
-	// fit is for nodes as they are; preemption, for nodes without their pods of lower priority.
-	fit, preemption search
-	claimVersions   []*int
-	// revision and reopened are how much of each kind of change the searches have seen.
-	revision, reopened int
 
-	// passed and candidates remember, by node, verdicts that depend on nothing but that node.
-	passed     map[int]int32
-	candidates map[int]*candidate
+	// meeting and roomy are among the sharedTests.
+	meeting, roomy *nodeTest
+	// local has the plugins' verdicts on ports, volumes and devices, until one of the claims changes.
+	local      nodeTest
+	claims     []*hint
+	claimsSeen int
+
+	dryRuns dryRuns
 }
 
-func (s *bindState) newQueueFilter(p *pendingPod, rules *topologyFilter, claims []types.NamespacedName) *queueFilter {
-	f := &queueFilter{class: p.class, priority: p.priority, preempts: s.mayPreempt(p.pod), fit: search{rules: rules}, reopened: len(s.reopened)}
+func (s *bindState) newFastQueue(p *pendingPod, rules *topologyFilter, claims []types.NamespacedName) *podQueue {
+	f := &queueFilter{
+		class: p.class, rules: rules, priority: p.priority, preempts: s.mayPreempt(p.pod),
+		meeting: s.meeting.of(p.class.constraints), roomy: s.roomy.of(string(appendNeeds(nil, p.class))),
+	}
+	q := &podQueue{filter: f}
 	for _, name := range claims {
-		if s.claimVersions[name] == nil {
-			s.claimVersions[name] = new(int)
-		}
-		f.claimVersions = append(f.claimVersions, s.claimVersions[name])
+		f.claims = append(f.claims, s.queues.subscribe(q, name))
 	}
-	if allowed := s.cycleOf(p.class.constraints).allowed; !allowed.AllNodes() {
-		var named []int
-		for name := range allowed.NodeNames {
-			if len(allowed.NodeNames) == 1 {
-				f.onlyNode = name
-			}
-			if node := s.indexOf(name); node >= 0 {
-				named = append(named, node)
-			}
-		}
-		f.fit.keepOnly(len(s.nodes), named)
-		f.preemption.keepOnly(len(s.nodes), named)
-	}
-	return f
-}
-
-// waitsForPods reports whether binding another pod could end one of the failures.
-func (f *queueFilter) waitsForPods() bool {
-	rules := &f.class.rules
-	return f.failedTemporarily() && len(rules.spread)+len(rules.affinity)+len(f.claimVersions) > 0
-}
-
-func (f *queueFilter) failedTemporarily() bool {
-	return f.fit.met[temporary] || f.preemption.met[temporary]
-}
-
-func (s *bindState) catchUp(f *queueFilter) {
-	f.fit.grow(len(s.nodes))
-	f.preemption.grow(len(s.nodes))
-	for _, node := range s.reopened[f.reopened:] {
-		f.fit.reopen(int(node))
-		f.preemption.reopen(int(node))
-	}
-	f.reopened = len(s.reopened)
-	f.fit.rules.catchUp()
-	revision := f.fit.rules.revision()
-	for _, version := range f.claimVersions {
-		revision += *version
-	}
-	if revision != f.revision {
-		f.revision = revision
-		f.fit.reopenTemporary()
-		f.preemption.reopenTemporary()
-	}
-}
-
-// mayBind is false if no pod of the queue can be bound now. It asks no plugin about ports, volumes or devices.
-func (s *bindState) mayBind(f *queueFilter) bool {
-	s.catchUp(f)
-	return s.nextFit(f, 0) >= 0 || s.nextWithVictims(f, 0, len(s.nodes)) >= 0
-}
-
-// nextFit is the first node from this one on that passes on resources, node constraints and topology, or -1.
-func (s *bindState) nextFit(f *queueFilter, from int) int {
-	for node := f.fit.next(from); node < len(s.nodes); node = f.fit.next(node + 1) {
-		switch {
-		case !s.free.has(node, f.class.needs) || !f.fit.accepts(s.session, f.class.constraints, node):
-			f.fit.ruleOut(node, permanent)
-		case f.fit.rules.rejection(node) != nil:
-			f.fit.ruleOut(node, temporary)
-		default:
-			return node
+	if rules != nil {
+		for _, counts := range rules.all {
+			s.queues.subscribe(q, counts.group)
 		}
 	}
-	return -1
+	allowed := s.cycleOf(p.class.constraints).allowed
+	if allowed.AllNodes() || len(p.class.rules.spread) > 0 {
+		s.queues.subscribe(q, moreRoom{})
+		return q
+	}
+	for name := range allowed.NodeNames { // A DaemonSet's pod waits for its own node alone.
+		s.queues.subscribe(q, name)
+	}
+	return q
+}
+
+// claimsRevision grows when one of the claims changes, or gains or loses a pod.
+func (f *queueFilter) claimsRevision() (revision int) {
+	for _, claim := range f.claims {
+		revision += claim.times
+	}
+	return revision
 }
 
 // chooseFast gives the same answer as chooseByFramework.
 func (s *bindState) chooseFast(f *queueFilter, p *pendingPod) (int, []*v1.Pod) {
-	s.catchUp(f)
-	feasible := s.feasible[:0]
+	s.scratch.reset(len(s.nodes))
 	local := localCheck{pod: p.pod}
-	if f.class.claims {
-		if claims, known := s.readClaims(p.pod); known {
-			local.claims = claims
-		}
+	if f.class.volumes {
+		local.volumes = s.cache.volumes.of(p.pod)
 	}
-	for node := s.nextFit(f, 0); node >= 0; node = s.nextFit(f, node+1) {
-		if !f.class.local && !f.class.claims || s.passesLocally(f, &local, node) {
-			feasible = append(feasible, node)
-		}
-	}
-	s.feasible = feasible
+	suitable := s.suitableNodes(f, local.volumes)
+	feasible := s.scratch.copyOf(suitable)
+	f.roomy.keepPassing(s.changed, feasible, func(node int) bool { return s.free.has(node, f.class.needs) })
+	f.rules.keepPassing(feasible, &s.scratch)
+	s.keepPassingLocally(f, &local, feasible)
+
+	first := feasible.next(0)
 	switch nominated := s.nominatedNode(p.pod); {
-	case len(feasible) == 0:
-		return s.preemptFast(f, p)
-	case len(feasible) == 1:
-		return feasible[0], nil
-	case nominated >= 0 && slices.Contains(feasible, nominated):
+	case first >= len(s.nodes):
+		return s.preemptFast(f, p, suitable)
+	case feasible.next(first+1) >= len(s.nodes):
+		return first, nil
+	case nominated >= 0 && feasible.has(nominated):
 		return nominated, nil
 	}
-	if totals, scored := s.scoreFast(p, feasible, local.cycle); scored {
-		return s.best(p.pod, feasible, totals), nil
+	if node, scored := s.bestByScore(p, feasible, local.scoredCycle); scored {
+		return node, nil
 	}
 	return s.chooseByFramework(p)
+}
+
+// suitableNodes have the names, labels and taints that the pods need, whatever runs there.
+func (s *bindState) suitableNodes(f *queueFilter, volumes *volumeRule) nodeSet {
+	constraints := f.class.constraints
+	nodes := s.scratch.copyOf(s.present)
+	if allowed := s.cycleOf(constraints).allowed; !allowed.AllNodes() {
+		clear(nodes)
+		for name := range allowed.NodeNames {
+			if node := s.indexOf(name); node >= 0 {
+				nodes.add(node)
+			}
+		}
+	}
+	f.meeting.keepPassing(s.replaced, nodes, func(node int) bool { return s.meets(constraints, node) })
+	if volumes != nil {
+		s.reached.of(volumes).keepPassing(s.replaced, nodes, func(node int) bool { return s.reaches(volumes, node) })
+	}
+	return nodes
 }

@@ -7,7 +7,10 @@ type localCheck struct {
 	pod *v1.Pod
 	// claims is zero unless the fast engine understands them.
 	claims podClaims
-	cycle  *cycle
+	// volumes is nil if it has none, or only the plugins can judge them.
+	volumes *volumeRule
+	// cycle is the last in which the plugins were asked. scoredCycle is set if VolumeBinding may score the nodes differently.
+	cycle, scoredCycle *cycle
 }
 
 // deviceDemand is some claims, by their specs, on one node.
@@ -34,22 +37,33 @@ func (s *bindState) askPlugins(class *class, local *localCheck, node int) bool {
 	return passes
 }
 
-// passesLocally is about ports, volumes and devices.
-func (s *bindState) passesLocally(f *queueFilter, local *localCheck, node int) bool {
-	if version, known := f.passed[node]; known && version == s.versions[node] {
-		return true
+// keepPassingLocally removes from a set the nodes that fail on ports, volumes or devices.
+func (s *bindState) keepPassingLocally(f *queueFilter, local *localCheck, nodes nodeSet) {
+	if !f.class.local && !f.class.claims || nodes.isEmpty() {
+		return
 	}
-	passes := s.askPlugins(f.class, local, node)
-	switch {
-	case !passes && len(f.claimVersions) > 0:
-		f.fit.ruleOut(node, temporary)
-	case !passes:
-		f.fit.ruleOut(node, permanent)
-	case len(f.claimVersions) == 0:
-		if f.passed == nil {
-			f.passed = map[int]int32{}
+	if f.class.claims {
+		if claims, known := s.readClaims(local.pod); known {
+			local.claims = claims
 		}
-		f.passed[node] = s.versions[node]
 	}
-	return passes
+	doubtful := s.scratch.copyOf(nodes)
+	if s.onlyRuleDecides(local.volumes, f.class, local.pod) {
+		claims := local.volumes.claims
+		s.attaching.of(claims).keepPassing(s.changed, nodes, func(node int) bool { return s.surelyAttaches(claims, node) })
+	} else {
+		clear(nodes)
+	}
+	doubtful.removeAll(nodes)
+
+	if revision := f.claimsRevision(); revision != f.claimsSeen {
+		f.claimsSeen = revision
+		clear(f.local.known)
+	}
+	f.local.keepPassing(s.changed, doubtful, func(node int) bool { return s.askPlugins(f.class, local, node) })
+	nodes.addAll(doubtful)
+	if f.class.volumes && local.volumes == nil {
+		local.scoredCycle = local.cycle
+		f.local.known.removeAll(f.local.passed) // The score needs what Filter has left in this pod's cycle.
+	}
 }

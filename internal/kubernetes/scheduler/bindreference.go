@@ -17,7 +17,7 @@ func (s *bindState) chooseByFramework(p *pendingPod) (int, []*v1.Pod) {
 	c := s.preFilter(p.pod)
 	var feasible []int
 	var infos []fwk.NodeInfo
-	for node := range s.nodes {
+	for node := range s.present.all {
 		if s.passes(c, node) {
 			feasible = append(feasible, node)
 			infos = append(infos, s.nodeInfo(node))

@@ -9,45 +9,33 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
-// bindState is what a Binder works on: a snapshot to which each change is added, and the queues of pending pods.
+// bindState is what a Binder works on: a snapshot that follows each change, and the queues of pending pods.
 type bindState struct {
 	*session
+	bindNodes
 	binder *Binder
 	queues *queueSet
-	// hashes has one of each node's name, to break ties.
-	hashes []uint64
-	// versions grows, for each node, with every change to it.
-	versions []int32
-	// reopened lists, in order, the nodes that lost a pod or gained devices or volume limits.
-	reopened []int32
-	// claimVersions has a counter for each claim name that a queue waits on.
-	// A volume claim and a device claim may share one, which costs only a retry.
-	claimVersions map[types.NamespacedName]*int
+
 	// openVolumes are those that a new claim may get. The list is nil until it is needed.
 	openVolumes []*v1.PersistentVolume
 	// borrowed has the device claims of one pod that another names too.
 	borrowed map[types.NamespacedName]bool
 
 	// The rest is for the fast engine.
-	counts     *sessionCounts
-	scorers    map[scorerKey]*scorer
-	nodeScores map[string]*nodeScores
+	counts *sessionCounts
+	sharedTests
+	scoreMemos
 	// unmetDemands has the version of the node that lacked the devices.
 	unmetDemands map[deviceDemand]int32
-	feasible     []int
-	totals       []int64
-	raw          []int64
+	scratch      scratchSets
 }
 
 func newBindState(b *Binder) *bindState {
-	snapshot := b.cache.Snapshot(nil)
 	s := &bindState{
-		session: snapshot.newSession(), binder: b, versions: make([]int32, len(snapshot.nodes)), claimVersions: map[types.NamespacedName]*int{},
-		borrowed: map[types.NamespacedName]bool{}, scorers: map[scorerKey]*scorer{}, nodeScores: map[string]*nodeScores{}, unmetDemands: map[deviceDemand]int32{},
+		session: b.cache.Snapshot(nil).newSession(), binder: b, borrowed: map[types.NamespacedName]bool{},
+		sharedTests: newSharedTests(), scoreMemos: newScoreMemos(), unmetDemands: map[deviceDemand]int32{},
 	}
-	for _, n := range snapshot.nodes {
-		s.hashes = append(s.hashes, hashOf(n.object.Name))
-	}
+	s.readNodes()
 	for _, p := range b.pending { // Their queues and classes were another bindState's.
 		p.queue = nil
 		p.class = nil
@@ -58,15 +46,18 @@ func newBindState(b *Binder) *bindState {
 	return s
 }
 
+// forgetSearches is for questions to the engine, which takes pods only ever to be added.
+func (s *bindState) forgetSearches() {
+	if fast, is := s.engine.(*fastEngine); is {
+		fast.class = nil
+		clear(fast.searches)
+		clear(fast.searchesByKey)
+	}
+}
+
 // classOf takes no lock, since a Binder shares its Cache with nothing.
 func (s *bindState) classOf(pod *v1.Pod) *class {
 	class := s.cache.classOf(pod)
-	s.free.widen(s.cache.columns, s.nodes)
-	return class
-}
-
-func (s *bindState) classOfBound(pod *v1.Pod) *class {
-	class := s.cache.classOfBound(pod)
 	s.free.widen(s.cache.columns, s.nodes)
 	return class
 }
@@ -77,9 +68,7 @@ func claimsOf(pod *v1.Pod) []types.NamespacedName {
 
 func (s *bindState) claimsChanged(names ...types.NamespacedName) {
 	for _, name := range names {
-		if version := s.claimVersions[name]; version != nil {
-			*version++
-		}
+		s.queues.hint(name)
 	}
 }
 

@@ -45,7 +45,8 @@ type Cache struct {
 	// unmeasured means that their free resources are yet to be worked out.
 	unmeasured bool
 	pods       podIndexes
-	newClaims  newClaims
+	counts     givenCounts
+	volumes    volumeRules
 	devices    *deviceCatalog
 	// start is that of the newest snapshot. It is nil once the Cache has followed a change to a node or a pod.
 	start *start
@@ -112,6 +113,8 @@ func (s *Scheduler) emptyCache(state *cluster.State, options CacheOptions) *Cach
 		templates: map[*Template]*baseNode{}, shapes: map[string]*shape{}, batches: map[*v1.Pod]*batch{}, classes: newClassRegistry(),
 	}
 	c.pods.cache = c
+	c.counts.byTag = tagIndex{}
+	c.volumes.cluster = state
 	c.devices = newDeviceCatalog(state, !options.WithoutDeviceClasses)
 	c.groups.init(c)
 	return c

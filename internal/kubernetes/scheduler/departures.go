@@ -58,7 +58,7 @@ func (m *Mover) cancelDeparture(node int) {
 func (s *session) presentInfos() []fwk.NodeInfo {
 	d := s.departures
 	if s.infosSeen == s.progress() && s.departuresSeen == len(d.touched) {
-		return s.present
+		return s.remaining
 	}
 	infos := s.allInfos()
 	for _, node := range d.touched[s.departuresSeen:] {
@@ -73,60 +73,43 @@ func (s *session) presentInfos() []fwk.NodeInfo {
 	if d.leaving != absent && d.hidden {
 		present[d.leaving] = nil
 	}
-	s.present = slices.DeleteFunc(present, func(info fwk.NodeInfo) bool { return info == nil })
-	return s.present
+	s.remaining = slices.DeleteFunc(present, func(info fwk.NodeInfo) bool { return info == nil })
+	return s.remaining
 }
 
-// vacancy follows which domains of a spread constraint have lost all their nodes.
+// vacancy is how far the departures have been taken out of one spreadDomains.
 type vacancy struct {
-	// nodes counts, by domain, the covered nodes that are not gone.
-	nodes []int32
-	// seen is how many of the gone nodes have been counted, and domains how many they have emptied.
-	seen    int
-	domains int32
+	// gone is how many of those have, and leaving the node that has for now, or absent.
+	gone, leaving int
 }
 
-// countVacancies tells the counts of the pod that is being considered which of their domains no longer take part.
+// countVacancies tells the spreads of the pod that is being considered which of their nodes no longer take part.
 func (m *Mover) countVacancies() {
 	fast, is := m.engine.(*fastEngine)
 	if !is || fast.handedOver || len(fast.class.rules.spread) == 0 || m.departures == nil {
 		return
 	}
 	for _, counts := range fast.search().rules.spreadCounts {
-		v := m.vacancyOf(counts)
-		counts.spread.vacant = v.domains
-
-		leaving := m.departures.leaving
-		isLast := counts.spread.covered[leaving] && v.nodes[counts.topology.domainOf[leaving]] == 1
-		if isLast && (m.departures.hidden || !counts.group.covers(m.nodes[leaving].object)) {
-			counts.spread.vacant++
-		}
+		m.vacate(counts.spread)
 	}
 }
 
-func (m *Mover) vacancyOf(counts *domainCounts) *vacancy {
-	covered := counts.spread.covered
-	domainOf := counts.topology.domainOf
-	v := m.vacancies[counts]
-	if v == nil {
-		v = &vacancy{nodes: make([]int32, counts.topology.size)}
-		m.vacancies[counts] = v
-		for node, takesPart := range covered {
-			if takesPart {
-				v.nodes[domainOf[node]]++
-			}
+func (m *Mover) vacate(spread *spreadDomains) {
+	d := m.departures
+	domainOf := spread.topology.domainOf
+	v, known := m.vacancies[spread]
+	if known && v.leaving != absent {
+		spread.add(domainOf[v.leaving], 1)
+	}
+	for _, node := range d.gone[v.gone:] {
+		if spread.has(m.Snapshot, node) {
+			spread.add(domainOf[node], -1)
 		}
 	}
-
-	for _, node := range m.departures.gone[v.seen:] {
-		if !covered[node] {
-			continue
-		}
-		v.nodes[domainOf[node]]--
-		if v.nodes[domainOf[node]] == 0 {
-			v.domains++
-		}
+	v = vacancy{gone: len(d.gone), leaving: absent}
+	if spread.has(m.Snapshot, d.leaving) && (d.hidden || !spread.picks(m.nodes[d.leaving].object)) {
+		v.leaving = d.leaving
+		spread.add(domainOf[v.leaving], -1)
 	}
-	v.seen = len(m.departures.gone)
-	return v
+	m.vacancies[spread] = v
 }

@@ -1,21 +1,23 @@
 package scheduler
 
-import "maps"
-
-// domainCounts counts a topologyGroup on one snapshot. It starts from the counts for the
+// domainCounts counts a topologyGroup on one snapshot. It starts from the tally of the
 // cluster as given, which all snapshots share, and catches up with what was added.
 type domainCounts struct {
 	id       int
 	group    *topologyGroup
 	topology *topology
-	index    *addedPods
-	seen     progress
+	// spread is nil for an affinity term.
+	spread *spreadDomains
+	index  *addedPods
+	seen   progress
 
-	// The counts of a spread constraint are in spread. Those of an affinity term are in occupied, which has no empty domain.
-	spread   *spreadCounts
-	occupied map[int32]int32
-	// added and removed say how often a count went up and down.
-	added, removed int
+	// tally is copied before its first change, and owned from then on.
+	*tally
+	owned bool
+
+	// lastLowest is the count that skew was last measured from, and rises how often that has gone up.
+	lastLowest int32
+	rises      int
 
 	// The verdict on the last class seen, since placements come in runs.
 	lastClass  *class
@@ -32,7 +34,8 @@ const (
 type sessionCounts struct {
 	snapshot   *Snapshot
 	byGroup    map[*topologyGroup]*domainCounts
-	topologies map[string]*topology
+	topologies map[*domainNumbers]*topology
+	spreads    map[*coverage]*spreadDomains
 	index      *addedPods
 }
 
@@ -40,42 +43,71 @@ func (t *sessionCounts) of(g *topologyGroup) *domainCounts {
 	if found := t.byGroup[g]; found != nil {
 		return found
 	}
-	start := t.startOf(g)
+	s := t.snapshot
+	var begun progress
+	if !s.newNodesOnly {
+		begun.nodes = s.ownNodes()
+	}
 	if t.byGroup == nil {
 		t.byGroup = map[*topologyGroup]*domainCounts{}
-		t.topologies = map[string]*topology{}
-		t.index = newAddedPods(start.seen)
+		t.topologies = map[*domainNumbers]*topology{}
+		t.spreads = map[*coverage]*spreadDomains{}
+		t.index = newAddedPods(begun)
 	}
-	if t.topologies[g.topologyKey] == nil {
-		t.topologies[g.topologyKey] = start.topology.overlay()
+	made := &domainCounts{id: len(t.byGroup), group: g, topology: t.topologyOf(g.numbers), index: t.index, seen: begun}
+	if s.newNodesOnly {
+		made.tally = newTally()
+		made.owned = true
+	} else {
+		made.tally = s.cache.counts.tallyOf(g, s.start)
 	}
-	made := *start
-	made.id = len(t.byGroup)
-	made.topology = t.topologies[g.topologyKey]
-	made.index = t.index
-	made.spread = made.spread.clone()
-	made.occupied = maps.Clone(made.occupied)
-	t.byGroup[g] = &made
-	return &made
+	if g.coverage != nil {
+		if t.spreads[g.coverage] == nil {
+			t.spreads[g.coverage] = &spreadDomains{coverage: g.coverage, topology: made.topology}
+		}
+		made.spread = t.spreads[g.coverage]
+	}
+	t.byGroup[g] = made
+	return made
 }
 
-func (t *sessionCounts) startOf(g *topologyGroup) *domainCounts {
-	if t.snapshot.newNodesOnly {
-		return &domainCounts{group: g, topology: &topology{key: g.topologyKey}}
+func (t *sessionCounts) topologyOf(numbers *domainNumbers) *topology {
+	s := t.snapshot
+	switch {
+	case t.topologies[numbers] != nil:
+	case s.newNodesOnly:
+		t.topologies[numbers] = &topology{domainNumbers: &domainNumbers{key: numbers.key}}
+	default:
+		t.topologies[numbers] = s.cache.counts.topologyOf(numbers, s.start).overlay()
 	}
-	return t.snapshot.start.counts.of(g)
+	return t.topologies[numbers]
 }
 
 // at is the count in a node's domain, and whether the node is in one.
 func (t *domainCounts) at(node int) (count int32, labelled bool) {
-	switch domain := t.topology.domainOf[node]; {
-	case domain == absent:
+	domain := t.topology.domainOf[node]
+	if domain == absent {
 		return 0, false
-	case t.spread != nil:
-		return max(0, t.spread.counts[domain]), true
-	default:
-		return t.occupied[domain], true
 	}
+	return t.occupied[domain], true
+}
+
+// lowest is the count that skew is measured from. It is zero while there are too few domains.
+func (t *domainCounts) lowest(minDomains int32) int32 {
+	if domains := t.spread.size(); domains < minDomains || int32(len(t.occupied)) < domains || domains == 0 {
+		return 0
+	}
+	return t.fewest
+}
+
+// loosened grows when the lowest count is higher than at the last call.
+func (t *domainCounts) loosened(minDomains int32) int {
+	lowest := t.lowest(minDomains)
+	if lowest > t.lastLowest {
+		t.rises++
+	}
+	t.lastLowest = lowest
+	return t.rises
 }
 
 func (t *domainCounts) catchUp(s *Snapshot) {
@@ -98,7 +130,7 @@ func (t *domainCounts) catchUp(s *Snapshot) {
 func (t *domainCounts) addNodes(s *Snapshot) {
 	t.topology.catchUp(s)
 	if t.spread != nil {
-		t.spread.addNodes(s, t.group, t.topology)
+		t.spread.catchUp(s)
 	}
 	if !t.index.mayBeOnTemplates(s, t.group.tags) {
 		return
@@ -106,7 +138,7 @@ func (t *domainCounts) addNodes(s *Snapshot) {
 	for index := t.seen.nodes; index < len(s.nodes); index++ {
 		for _, class := range s.nodes[index].podClasses {
 			if t.counted(class) {
-				t.add(index, 1)
+				t.addOn(s, index, 1)
 			}
 		}
 	}
@@ -121,7 +153,7 @@ func (t *domainCounts) addRun(s *Snapshot, at int) int {
 	}
 	for counted := t.counted(class); at < len(s.placements) && s.placements[at].class == class; at++ {
 		if counted {
-			t.add(int(s.placements[at].node), change)
+			t.addOn(s, int(s.placements[at].node), change)
 		}
 	}
 	return at
@@ -135,23 +167,15 @@ func (t *domainCounts) counted(c *class) bool {
 	return t.lastCounts
 }
 
-// add takes a change of 1 or -1.
-func (t *domainCounts) add(node int, change int32) {
-	switch domain := t.topology.domainOf[node]; {
-	case domain == absent || t.spread != nil && !t.spread.covered[node]:
+// addOn takes a change of 1 or -1.
+func (t *domainCounts) addOn(s *Snapshot, node int, change int32) {
+	domain := t.topology.domainOf[node]
+	if domain == absent || t.spread != nil && !t.spread.has(s, node) {
 		return
-	case t.spread != nil:
-		t.spread.add(domain, change)
-	case t.occupied == nil:
-		t.occupied = map[int32]int32{domain: change}
-	case t.occupied[domain]+change == 0:
-		delete(t.occupied, domain)
-	default:
-		t.occupied[domain] += change
 	}
-	if change > 0 {
-		t.added++
-	} else {
-		t.removed++
+	if !t.owned {
+		t.tally = t.clone()
+		t.owned = true
 	}
+	t.add(domain, change)
 }

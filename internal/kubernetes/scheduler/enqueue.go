@@ -25,7 +25,7 @@ func (s *bindState) enqueue() {
 	if s.queues == nil {
 		waiting = s.classify(s.binder.pendingInOrder())
 		s.queues = &queueSet{
-			parked: map[string][]*podQueue{}, byKey: map[string]*podQueue{}, byClass: map[classPolicy]*podQueue{},
+			hints: map[any]*hint{}, byKey: map[string]*podQueue{}, byClass: map[classPolicy]*podQueue{},
 			antiAffinityTerms: len(s.cache.groups.antiAffinity.all),
 		}
 	}
@@ -34,10 +34,7 @@ func (s *bindState) enqueue() {
 		at, _ := q.position(p.order)
 		p.queue = q
 		q.pods = slices.Insert(q.pods, at, p)
-		if !q.listed {
-			s.queues.listed = append(s.queues.listed, q)
-			q.listed = true
-		}
+		s.queues.list(q)
 	}
 }
 
@@ -46,7 +43,9 @@ func (s *bindState) classify(pods []*pendingPod) []*pendingPod {
 	var waiting []*pendingPod
 	for _, p := range pods {
 		if p.pod != nil && len(p.pod.Spec.SchedulingGates) == 0 && p.pod.DeletionTimestamp == nil {
-			p.class = s.classOf(p.pod)
+			if p.class == nil {
+				p.class = s.classOf(p.pod)
+			}
 			waiting = append(waiting, p)
 			s.noteBorrowedClaims(p.pod)
 		}
@@ -68,13 +67,8 @@ func (s *bindState) noteBorrowedClaims(pod *v1.Pod) {
 
 // dropStaleQueues forgets how pods were grouped once there is a new anti-affinity term, which may match only some of a group.
 func (s *bindState) dropStaleQueues() {
-	if s.queues != nil && s.queues.antiAffinityTerms == len(s.cache.groups.antiAffinity.all) {
-		return
-	}
-	s.queues = nil
-	if fast, is := s.engine.(*fastEngine); is {
-		fast.searches = nil
-		fast.searchesByKey = map[string]*search{}
+	if s.queues != nil && s.queues.antiAffinityTerms != len(s.cache.groups.antiAffinity.all) {
+		s.queues = nil
 	}
 }
 
@@ -82,7 +76,9 @@ func (s *bindState) queueFor(p *pendingPod) *podQueue {
 	class := p.class
 	set := s.queues
 	if class.opaque {
-		return &podQueue{}
+		q := &podQueue{}
+		set.subscribe(q, anyChange{})
+		return q
 	}
 	policy := classPolicy{class, s.mayPreempt(p.pod)}
 	if q := set.byClass[policy]; q != nil {
@@ -92,7 +88,7 @@ func (s *bindState) queueFor(p *pendingPod) *podQueue {
 	rules := s.counts.filterFor(class)
 	borrowed := slices.ContainsFunc(kube.DeviceClaims(p.pod), func(name types.NamespacedName) bool { return s.borrowed[name] })
 	if class.ownVolumes || !known || claims.shared || claims.node != "" || borrowed {
-		return &podQueue{filter: s.newQueueFilter(p, rules, claimsOf(p.pod))}
+		return s.newFastQueue(p, rules, claimsOf(p.pod))
 	}
 	key := fingerprint.Bool(fingerprint.Int(appendSearchKey(fingerprint.String(nil, claims.specs), class, rules), int(p.priority)), policy.preempts)
 	key = fingerprint.List(key, class.ports.list)
@@ -104,7 +100,7 @@ func (s *bindState) queueFor(p *pendingPod) *podQueue {
 	}
 	q := set.byKey[string(key)]
 	if q == nil {
-		q = &podQueue{filter: s.newQueueFilter(p, rules, kube.VolumeClaims(p.pod))}
+		q = s.newFastQueue(p, rules, kube.VolumeClaims(p.pod))
 		set.byKey[string(key)] = q
 	}
 	if !class.claims {

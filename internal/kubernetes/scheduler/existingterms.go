@@ -37,17 +37,21 @@ func newTermRegistry() termRegistry {
 	return termRegistry{byKey: map[string][]*existingTerm{}, byTag: tagIndex{}, byClass: map[*class]matches{}}
 }
 
-// addTermsOf takes a pod that occupies one of the cluster's nodes.
-func (r *topologyRegistry) addTermsOf(pod *v1.Pod, n *baseNode) {
-	for _, term := range r.termsOf(pod) {
+// addTermsOf takes a pod that occupies one of the cluster's nodes, and returns them.
+func (r *topologyRegistry) addTermsOf(pod *v1.Pod, n *baseNode) []*existingTerm {
+	terms := r.termsOf(pod)
+	for _, term := range terms {
 		term.running[pod] = n
 	}
+	return terms
 }
 
-func (r *topologyRegistry) removeTermsOf(pod *v1.Pod) {
-	for _, term := range r.termsOf(pod) {
+func (r *topologyRegistry) removeTermsOf(pod *v1.Pod) []*existingTerm {
+	terms := r.termsOf(pod)
+	for _, term := range terms {
 		delete(term.running, pod)
 	}
+	return terms
 }
 
 // termsOf registers a pod's terms. As in the scheduler, those that do not parse are ignored.
@@ -59,7 +63,7 @@ func (r *topologyRegistry) termsOf(pod *v1.Pod) []*existingTerm {
 	var terms []*existingTerm
 	if required := kube.RequiredAntiAffinity(&pod.Spec); len(required) > 0 {
 		r.hasAntiAffinity.Store(true)
-		terms = r.antiAffinity.register(fingerprint.List(fingerprint.String(nil, pod.Namespace), required), func() []fwk.WeightedAffinityTerm {
+		terms = r.register(&r.antiAffinity, fingerprint.List(fingerprint.String(nil, pod.Namespace), required), func() []fwk.WeightedAffinityTerm {
 			parsed, _ := fwk.GetAffinityTerms(pod, required)
 			return withWeight(parsed, 0)
 		})
@@ -68,7 +72,7 @@ func (r *topologyRegistry) termsOf(pod *v1.Pod) []*existingTerm {
 		return terms
 	}
 	key := fingerprint.Message(fingerprint.Message(fingerprint.String(nil, pod.Namespace), affinity.PodAffinity), affinity.PodAntiAffinity)
-	return append(slices.Clip(terms), r.weighted.register(key, func() []fwk.WeightedAffinityTerm {
+	return append(slices.Clip(terms), r.register(&r.weighted, key, func() []fwk.WeightedAffinityTerm {
 		info, _ := framework.NewPodInfo(pod)
 		return append(preferredTerms(info), withWeight(info.RequiredAffinityTerms, r.cache.scheduler.scoring.affinity.HardPodAffinityWeight)...)
 	})...)
@@ -92,7 +96,7 @@ func preferredTerms(info *framework.PodInfo) []fwk.WeightedAffinityTerm {
 	return terms
 }
 
-func (t *termRegistry) register(key []byte, parse func() []fwk.WeightedAffinityTerm) []*existingTerm {
+func (r *topologyRegistry) register(t *termRegistry, key []byte, parse func() []fwk.WeightedAffinityTerm) []*existingTerm {
 	terms, known := t.byKey[string(key)]
 	if known {
 		return terms
@@ -100,10 +104,10 @@ func (t *termRegistry) register(key []byte, parse func() []fwk.WeightedAffinityT
 	for _, term := range parse() {
 		made := &existingTerm{WeightedAffinityTerm: term, running: podSet{}}
 		made.owners = &topologyGroup{
-			topologyKey: term.TopologyKey,
-			tags:        []tag{{term: made}},
-			counts:      func(c *class) bool { return slices.Contains(c.terms, made) },
-			running:     func() []int32 { return made.running.nodes(anyPod) },
+			numbers: r.numbersOf(term.TopologyKey),
+			tags:    []tag{{term: made}},
+			term:    made,
+			running: func() []int32 { return made.running.nodes(anyPod) },
 		}
 		t.byTag.add(len(t.all), requiredTags(term.Selector))
 		terms = append(terms, made)

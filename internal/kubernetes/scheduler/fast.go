@@ -2,10 +2,11 @@ package scheduler
 
 import (
 	"cmp"
-	"slices"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
+
+	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
 )
 
 // fastEngine splits the scheduler's verdict into four parts, and gets each the cheapest exact way:
@@ -13,7 +14,8 @@ import (
 //   - resources, by arithmetic (resources.go);
 //   - names, labels and taints, from the plugins, once for each shape of node (shape.go);
 //   - affinity and spread, from counts for each domain (domaincounts.go);
-//   - ports, volumes and devices, from the plugins, shown that one node (and devicestate.go).
+//   - common volumes, by labels and counting (volumerule.go);
+//   - ports, other volumes and devices, from the plugins, shown that one node (and devicestate.go).
 //
 // A pod that does not split that way goes to the reference engine.
 type fastEngine struct {
@@ -30,10 +32,8 @@ type fastEngine struct {
 	handedOver bool
 	claims     podClaims
 	key        []byte
-	// newClaims is the fingerprint of the volumes of the pod newClaimsOf, and volumesFit has the cases that the plugins have passed.
-	newClaims   string
-	newClaimsOf *v1.Pod
-	volumesFit  map[volumeFit]bool
+	// volumes is nil if the pod has none, or only the plugins can judge them.
+	volumes *volumeRule
 	// cycle is the pod's PreFilter for the node-local plugins, once they have been needed.
 	cycle   *cycle
 	cycleAt progress
@@ -51,13 +51,18 @@ type classOnNode struct {
 func newFastEngine(s *session) *fastEngine {
 	return &fastEngine{
 		session: s, reference: referenceEngine{session: s}, counts: sessionCounts{snapshot: s.Snapshot},
-		searchesByKey: map[string]*search{}, volumesFit: map[volumeFit]bool{},
+		searchesByKey: map[string]*search{},
 	}
 }
 
 func (e *fastEngine) consider(class *class, pod *v1.Pod) {
 	if class != e.class || class.volumes {
 		e.cycle = nil
+	}
+	if !class.volumes {
+		e.volumes = nil
+	} else if class != e.class || class.ownVolumes {
+		e.volumes = e.session.cache.volumes.of(pod)
 	}
 	e.class = class
 	e.pod = pod
@@ -82,7 +87,7 @@ func (e *fastEngine) fits(node int) bool {
 	if e.claims.node != "" && e.session.indexOf(e.claims.node) != node {
 		return false
 	}
-	return e.session.free.has(node, e.class.needs) && (e.last == classOnNode{e.class, node} || e.check(e.search(), node) == none)
+	return e.session.free.has(node, e.class.needs) && (e.last == classOnNode{e.class, node} || e.check(e.search(), node))
 }
 
 func (e *fastEngine) firstFit(from, to int) int {
@@ -107,44 +112,44 @@ func (e *fastEngine) firstFit(from, to int) int {
 			search.ruleOutFull(node, free, e.class.needs)
 			continue
 		}
-		found := permanent
-		if !e.session.nodes[node].object.Spec.Unschedulable {
-			found = e.check(search, node)
+		if e.session.nodes[node].object.Spec.Unschedulable || !search.accepts(e.session, e.class.constraints, node) {
+			search.ruleOutUnsuitable(node)
+			continue
 		}
-		if found == none {
+		if rejection, counts := search.rules.objection(node); rejection != nil {
+			search.ruleOutDomain(node, counts, failureOf(rejection))
+			continue
+		}
+		if e.passesLocally(node) {
 			return node
 		}
-		search.ruleOut(node, found)
+		search.ruleOut(node, podSpecific)
 	}
 	return -1
 }
 
 // check tests everything but resources, the cheapest first.
-func (e *fastEngine) check(search *search, node int) failure {
-	if !search.accepts(e.session, e.class.constraints, node) {
-		return permanent
+func (e *fastEngine) check(search *search, node int) bool {
+	return search.accepts(e.session, e.class.constraints, node) && search.rules.rejection(node) == nil && e.passesLocally(node)
+}
+
+// needsPlugins reports whether one has to look at this node itself.
+func (e *fastEngine) needsPlugins(node int) bool {
+	if e.session.onlyRuleDecides(e.volumes, e.class, e.pod) {
+		return !e.session.surelyAttaches(e.volumes.claims, node)
 	}
-	if rejection := search.rules.rejection(node); rejection != nil {
-		return failureOf(rejection)
-	}
-	if (e.class.local || e.claims.any()) && !e.passesLocally(node) {
-		return podSpecific
-	}
-	return none
+	return e.class.local || e.claims.any()
 }
 
 func (e *fastEngine) passesLocally(node int) bool {
+	if !e.needsPlugins(node) {
+		return true
+	}
 	if e.class.onlyPorts && e.session.nodes[node].template != nil {
 		return e.session.portsFree(e.class, node)
 	}
 	if e.claims.specs == "" {
-		fit := e.volumeFit(node)
-		if e.volumesFit[fit] {
-			return true
-		}
-		passes := e.session.passes(e.localCycle(node), node)
-		e.noteVolumes(fit, passes)
-		return passes
+		return e.session.passes(e.localCycle(node), node)
 	}
 	e.allocated = nil
 	taken := step{e.session.nodes[node].deviceState, e.claims.specs}
@@ -179,10 +184,9 @@ func (e *fastEngine) rejection(node int) *Rejection {
 		return e.reference.rejection(node)
 	}
 	var local *Rejection
-	if fit := e.volumeFit(node); (class.local || e.claims.any()) && !e.volumesFit[fit] {
+	if e.needsPlugins(node) {
 		c := e.localCycle(node)
 		local = s.filter(c, node)
-		e.noteVolumes(fit, local == nil)
 		if local != nil && (local == c.rejection || local.Plugin != names.DynamicResources && local.Plugin != names.NodeDeclaredFeatures) {
 			return local
 		}
@@ -190,6 +194,8 @@ func (e *fastEngine) rejection(node int) *Rejection {
 		return rejection
 	} else if rejection := s.free.rejection(node, class.needs); rejection != nil {
 		return rejection
+	} else if !s.reaches(e.volumes, node) {
+		return s.volumeRejection(e.volumes, node)
 	}
 	if s.forgetsPods { // Its pods have no topology rules.
 		return local
@@ -224,7 +230,7 @@ func (e *fastEngine) place(node int) {
 func (e *fastEngine) search() *search {
 	id := e.class.id
 	e.searches = withIndex(e.searches, id)
-	if e.searches[id] == nil {
+	if e.searches[id] == nil || e.searches[id].volumes != e.volumes {
 		e.searches[id] = e.sharedSearch(e.counts.filterFor(e.class))
 	}
 	e.searches[id].rules.catchUp()
@@ -234,14 +240,15 @@ func (e *fastEngine) search() *search {
 // sharedSearch serves all classes that fail on the same nodes, such as a StatefulSet's pods, which differ in a label and a volume.
 func (e *fastEngine) sharedSearch(rules *topologyFilter) *search {
 	e.key = appendSearchKey(e.key[:0], e.class, rules)
+	if e.volumes != nil {
+		e.key = fingerprint.Int(e.key, e.volumes.id)
+	}
 	shared := e.searchesByKey[string(e.key)]
 	if shared == nil {
-		shared = &search{rules: rules}
+		shared = &search{rules: rules, volumes: e.volumes}
 		e.searchesByKey[string(e.key)] = shared
 		if rules != nil {
 			shared.plain = e.sharedSearch(nil)
-			shared.closed = slices.Clone(shared.plain.closedPermanently)
-			shared.closedPermanently = slices.Clone(shared.plain.closedPermanently)
 		}
 	}
 	return shared

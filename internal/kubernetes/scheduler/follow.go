@@ -7,7 +7,6 @@ import (
 	resourceapi "k8s.io/api/resource/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
-	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // Follow takes in the cluster's changes since the last call. Earlier snapshots can then no longer be used.
@@ -48,13 +47,11 @@ func (c *Cache) followObjects() {
 				c.devices.setClass(object)
 				c.forgetClasses()
 			}
-		case *v1.PersistentVolumeClaim:
-			c.newClaims.update(c.cluster, kube.NameOf(object))
-		case *v1.PersistentVolume:
-			c.newClaims.volumeChanged(c.cluster, change)
 		case *v1.Namespace:
 			c.groups.namespaces[object.Name] = object.Labels
 			c.forgetClasses()
+		default:
+			c.volumes.follow(change)
 		}
 	}
 	c.objectsSeen = c.cluster.Version()
@@ -71,13 +68,14 @@ func (c *Cache) forgetClasses() {
 	c.lastBatches = nil
 	c.ruledOut = nil
 	c.groups.forgetMatches()
+	c.counts.forget()
 }
 
 func (c *Cache) nodeChanged(before, after *v1.Node) {
 	if after == nil {
 		n := c.nodeNamed(before.Name)
+		c.setIndex(n, absent)
 		n.object = nil
-		n.index = absent
 		at := slices.Index(c.existing, n)
 		c.existing = slices.Delete(c.existing, at, at+1)
 		return
@@ -87,8 +85,17 @@ func (c *Cache) nodeChanged(before, after *v1.Node) {
 	if before == nil {
 		c.existing = append(c.existing, n)
 	}
+	was := *n
 	c.setObject(n, after)
 	n.reopened = true
+	if n.index == absent || !c.fast {
+		return
+	}
+	c.describe(n)
+	if !c.counts.countsAlike(&was, n) {
+		c.countNode(&was, -1)
+		c.countNode(n, 1)
+	}
 }
 
 func (c *Cache) addPod(pod *v1.Pod) {
@@ -99,7 +106,10 @@ func (c *Cache) addPod(pod *v1.Pod) {
 	n.pods = append(n.pods, pod)
 	c.chargeNode(n, pod, 1)
 	c.pods.add(pod, n)
-	c.groups.addTermsOf(pod, n)
+	terms := c.groups.addTermsOf(pod, n)
+	if n.index != absent {
+		c.counts.countPod(pod, terms, n, 1)
+	}
 }
 
 func (c *Cache) removePod(pod *v1.Pod) {
@@ -111,7 +121,10 @@ func (c *Cache) removePod(pod *v1.Pod) {
 	n.pods = slices.Delete(n.pods, at, at+1)
 	c.chargeNode(n, pod, -1)
 	c.pods.remove(pod)
-	c.groups.removeTermsOf(pod)
+	terms := c.groups.removeTermsOf(pod)
+	if n.index != absent {
+		c.counts.countPod(pod, terms, n, -1)
+	}
 	n.reopened = true
 }
 

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"iter"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -51,6 +52,24 @@ func (x tagIndex) add(position int, required []tag) {
 		under = x.rarest(required)
 	}
 	x[under] = append(x[under], int32(position))
+}
+
+// selecting yields, in no order, all that was added and may select these labels.
+func (x tagIndex) selecting(labels map[string]string) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for _, position := range x[tag{}] {
+			if !yield(position) {
+				return
+			}
+		}
+		for key, value := range labels {
+			for _, position := range x[tag{key: key, value: value}] {
+				if !yield(position) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // candidates lists, from a position on, what was added and may select these labels.

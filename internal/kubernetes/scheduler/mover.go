@@ -16,7 +16,7 @@ type Mover struct {
 	*session
 	// closed says, for each of the cluster's own nodes, that it takes no pod.
 	closed    []bool
-	vacancies map[*domainCounts]*vacancy
+	vacancies map[*spreadDomains]vacancy
 	// scratch saves a copy of each pod that is only looked up.
 	scratch v1.Pod
 }
@@ -31,7 +31,7 @@ type Stranding struct {
 
 // Move lends a Mover. Nodes are numbered as by Schedule, and only the cluster's own take part.
 func (s *Snapshot) Move(ctx context.Context, work func(*Mover)) error {
-	m := &Mover{closed: make([]bool, s.ownNodes()), vacancies: map[*domainCounts]*vacancy{}}
+	m := &Mover{closed: make([]bool, s.ownNodes()), vacancies: map[*spreadDomains]vacancy{}}
 	for node := range m.closed {
 		m.closed[node] = s.nodes[node].object.Spec.Unschedulable
 	}

@@ -36,18 +36,23 @@ func (c *Cache) newPodInfo(pod *v1.Pod) *framework.PodInfo {
 	if !c.fast {
 		return info
 	}
-	key := string(fingerprint.Containers(make([]byte, 0, 128), pod))
-	known, found := c.podInfos.Load(key)
-	if !found {
-		info.CalculateResource()
-		c.podInfos.Store(key, info)
-		return info
-	}
-	summed := *known.(*framework.PodInfo)
+	summed := *c.summedLike(pod)
 	summed.Pod = pod
 	summed.RequiredAffinityTerms = info.RequiredAffinityTerms
 	summed.RequiredAntiAffinityTerms = info.RequiredAntiAffinityTerms
 	summed.PreferredAffinityTerms = info.PreferredAffinityTerms
 	summed.PreferredAntiAffinityTerms = info.PreferredAntiAffinityTerms
 	return &summed
+}
+
+// summedLike is read-only. It is of some pod with the same requests.
+func (c *Cache) summedLike(pod *v1.Pod) *framework.PodInfo {
+	key := string(fingerprint.Containers(make([]byte, 0, 128), pod))
+	if known, found := c.podInfos.Load(key); found {
+		return known.(*framework.PodInfo)
+	}
+	info := &framework.PodInfo{Pod: pod}
+	info.CalculateResource()
+	c.podInfos.Store(key, info)
+	return info
 }

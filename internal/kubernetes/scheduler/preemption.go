@@ -61,12 +61,13 @@ func (s *bindState) preemptByFramework(c *cycle, p *pendingPod) (int, []*v1.Pod)
 // preempt collects candidates from a seeded offset until DefaultPreemption would have
 // enough, and lets it choose. first returns the first candidate in [from, to), or nil.
 func (s *bindState) preempt(pod *v1.Pod, first func(from, to int) *candidate) (int, []*v1.Pod) {
-	if len(s.nodes) == 0 {
+	present := s.present.count()
+	if present == 0 {
 		return -1, nil
 	}
 	plugin := s.preemptionPlugin()
-	offset := int(s.seedFor(pod) % uint64(len(s.nodes)))
-	_, enough := plugin.GetOffsetAndNumCandidates(int32(len(s.nodes)))
+	offset := s.present.nth(int(s.seedFor(pod) % uint64(present)))
+	_, enough := plugin.GetOffsetAndNumCandidates(int32(present))
 	var candidates []preemption.Candidate
 	withinBudgets := false
 	for _, span := range [][2]int{{offset, len(s.nodes)}, {0, offset}} {
@@ -93,7 +94,7 @@ func (s *bindState) preempt(pod *v1.Pod, first func(from, to int) *candidate) (i
 
 // dryRun has DefaultPreemption choose the victims on one node. It is nil if that would not help.
 func (s *bindState) dryRun(c *cycle, node int, priority int32) *candidate {
-	if !s.hasPodBelow(node, priority) || s.excludes(c, node) != nil {
+	if !s.present.has(node) || !s.hasPodBelow(node, priority) || s.excludes(c, node) != nil {
 		return nil
 	}
 	info := emptyNodeInfo(s.nodes[node].object)

@@ -2,56 +2,47 @@ package scheduler
 
 import v1 "k8s.io/api/core/v1"
 
-// nextWithVictims is the first node of [from, to) where preemption is worth a dry run, or -1. No node may fit as it is.
-func (s *bindState) nextWithVictims(f *queueFilter, from, to int) int {
-	if !f.preempts || f.priority <= s.binder.lowestPriority {
-		return -1
-	}
-	for node := f.preemption.next(from); node < to; node = f.preemption.next(node + 1) {
-		switch {
-		case !f.preemption.accepts(s.session, f.class.constraints, node):
-			f.preemption.ruleOut(node, permanent)
-		case s.hasPodBelow(node, f.priority):
-			return node
-		case s.free.has(node, f.class.needs):
-			f.preemption.ruleOut(node, temporary)
-		default: // Pods of lower priority that come later can give back only what they took.
-			f.preemption.ruleOut(node, permanent)
-		}
-	}
-	return -1
+// dryRuns is what a queue remembers of preemption. It holds for as long as its rules and claims are at one revision.
+type dryRuns struct {
+	revision int
+	// failed knows the nodes on which no victims would do.
+	failed     nodeMemo
+	candidates map[int]*candidate
 }
 
-// preemptFast skips the dry runs whose outcome is known.
-func (s *bindState) preemptFast(f *queueFilter, p *pendingPod) (int, []*v1.Pod) {
-	if s.nextWithVictims(f, 0, len(s.nodes)) < 0 {
+// preemptFast takes the suitable nodes, of which none fits as it is. It skips the dry runs whose outcome is known.
+func (s *bindState) preemptFast(f *queueFilter, p *pendingPod, nodes nodeSet) (int, []*v1.Pod) {
+	if !f.preempts || f.priority <= s.binder.lowestPriority {
 		return -1, nil
 	}
-	nodeAlone := f.fit.rules == nil && len(f.claimVersions) == 0
-	if f.candidates == nil || !nodeAlone {
-		f.candidates = map[int]*candidate{}
+	runs := &f.dryRuns
+	if revision := f.rules.revision() + f.claimsRevision(); revision != runs.revision || runs.candidates == nil {
+		*runs = dryRuns{revision: revision, candidates: map[int]*candidate{}}
 	}
+	runs.failed.forget(s.changed, len(nodes))
+	nodes.removeAll(runs.failed.known)
+	s.preemptable.of(f.priority).keepPassing(s.changed, nodes, func(node int) bool { return s.hasPodBelow(node, f.priority) })
+	if nodes.isEmpty() {
+		return -1, nil
+	}
+
 	var c *cycle
 	_, budgetsVersion := s.binder.budgets.current()
 	return s.preempt(p.pod, func(from, to int) *candidate {
-		for node := s.nextWithVictims(f, from, to); node >= 0; node = s.nextWithVictims(f, node+1, to) {
-			if known := f.candidates[node]; known != nil && known.nodeVersion == s.versions[node] && known.budgetsVersion == budgetsVersion {
+		for node := nodes.next(from); node < to; node = nodes.next(node + 1) {
+			if known := runs.candidates[node]; known != nil && known.nodeVersion == s.versions[node] && known.budgetsVersion == budgetsVersion {
 				return known
 			}
-			if c == nil && f.fit.rules == nil {
+			if c == nil && f.rules == nil {
 				c = s.preFilterAlone(p.pod)
 			} else if c == nil {
 				c = s.preFilter(p.pod)
 			}
-			switch found := s.dryRun(c, node, p.priority); {
-			case found != nil:
-				f.candidates[node] = found
+			if found := s.dryRun(c, node, p.priority); found != nil {
+				runs.candidates[node] = found
 				return found
-			case nodeAlone:
-				f.preemption.ruleOut(node, permanent)
-			default:
-				f.preemption.ruleOut(node, temporary)
 			}
+			runs.failed.known.add(node)
 		}
 		return nil
 	})

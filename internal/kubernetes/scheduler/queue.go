@@ -29,11 +29,13 @@ func (o order) compare(other order) int {
 // Under the reference engine each pod has its own.
 type podQueue struct {
 	pods []*pendingPod
-	// filter is nil if the framework decides; retryAt is then the first version of the cluster that is worth another try.
-	filter  *queueFilter
-	retryAt int
-	// These say where in the queueSet it is; listed includes parked.
-	listed, watched, active bool
+	// filter is nil if the framework decides.
+	filter *queueFilter
+	// stuck means that it has failed, and that none of its subscriptions has had an event since.
+	stuck         bool
+	subscriptions []*subscription
+	// These say where in the queueSet it is.
+	listed, active bool
 }
 
 // position is where a pod of this order is, or would be.
@@ -54,12 +56,10 @@ func (p *pendingPod) dequeue() {
 
 // queueSet is all pending pods that may be bound.
 type queueSet struct {
-	// Each queue with pods is in listed or in parked. Parked ones, such as a DaemonSet pod's, wait for a change to one node.
-	listed []*podQueue
-	parked map[string][]*podQueue
-	// watched are the failed queues that the binding of some other pod could unblock.
-	watched []*podQueue
-	active  activeQueues
+	// listed are the queues that get a turn in the next pass, and woken those that have had a hint since the last binding.
+	listed, woken []*podQueue
+	active        activeQueues
+	hints         map[any]*hint
 
 	byKey   map[string]*podQueue
 	byClass map[classPolicy]*podQueue
@@ -71,62 +71,44 @@ type queueSet struct {
 // It skips a queue for as long as nothing has changed that could help it.
 func (s *bindState) pass(bindings []Binding) []Binding {
 	set := s.queues
-	s.wakeAll(nil)
+	listed := set.listed
+	set.listed = nil
+	set.woken = nil
+	for _, q := range listed {
+		q.listed = false
+		set.giveTurn(q, nil)
+	}
 	for len(set.active) > 0 && !s.stopped() {
 		p := heap.Pop(&set.active).(*pendingPod)
 		q := p.queue
 		q.active = false
 		binding, bound := s.schedule(p)
 		if !bound {
-			q.retryAt = s.binder.seen + 1
-			set.watch(q)
+			q.wait()
 			continue
 		}
 		bindings = append(bindings, binding)
-		s.wake(q, p)
-		if len(binding.Victims) > 0 {
-			s.wakeAll(p)
-			continue
+		set.list(q)
+		set.giveTurn(q, p)
+		for _, other := range set.woken {
+			set.giveTurn(other, p)
 		}
-		watched := set.watched
-		set.watched = watched[:0] // wake puts back those that still fail.
-		for _, other := range watched {
-			other.watched = false
-			s.wake(other, p)
-		}
+		set.woken = set.woken[:0]
 	}
 	return bindings
 }
 
-func (s *bindState) wakeAll(after *pendingPod) {
-	s.queues.listed = slices.DeleteFunc(s.queues.listed, func(q *podQueue) bool {
-		s.wake(q, after)
-		q.listed = len(q.pods) > 0
-		if !q.listed {
-			return true
-		}
-		parks := after == nil && !q.active && q.filter != nil && q.filter.onlyNode != "" && !q.filter.failedTemporarily()
-		if parks {
-			s.queues.parked[q.filter.onlyNode] = append(s.queues.parked[q.filter.onlyNode], q)
-		}
-		return parks
-	})
-}
-
-func (set *queueSet) unpark(nodeName string) {
-	if set != nil {
-		set.listed = append(set.listed, set.parked[nodeName]...)
-		delete(set.parked, nodeName)
+// list gives a queue a turn in the next pass.
+func (set *queueSet) list(q *podQueue) {
+	if !q.listed {
+		q.listed = true
+		set.listed = append(set.listed, q)
 	}
 }
 
-// wake gives a queue a turn in this pass, if it may have a node and has a pod after the one just tried.
-func (s *bindState) wake(q *podQueue, after *pendingPod) {
-	if q.active || len(q.pods) == 0 {
-		return
-	}
-	if q.filter == nil && q.retryAt > s.binder.seen || q.filter != nil && !s.mayBind(q.filter) {
-		s.queues.watch(q)
+// giveTurn gives a queue one in this pass, if it may have a node and has a pod after the one just tried.
+func (set *queueSet) giveTurn(q *podQueue, after *pendingPod) {
+	if q.active || q.stuck || len(q.pods) == 0 {
 		return
 	}
 	at := 0
@@ -135,14 +117,7 @@ func (s *bindState) wake(q *podQueue, after *pendingPod) {
 	}
 	if at < len(q.pods) {
 		q.active = true
-		heap.Push(&s.queues.active, q.pods[at])
-	}
-}
-
-func (set *queueSet) watch(q *podQueue) {
-	if !q.watched && (q.filter == nil || q.filter.waitsForPods()) {
-		set.watched = append(set.watched, q)
-		q.watched = true
+		heap.Push(&set.active, q.pods[at])
 	}
 }
 

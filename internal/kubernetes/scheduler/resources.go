@@ -75,6 +75,12 @@ func (r *freeResources) addNode(n *baseNode) {
 	}
 }
 
+func (r *freeResources) setNode(index int, n *baseNode) {
+	for i, c := range r.columns {
+		r.byColumn[i][index] = n.freeOf(c.resource)
+	}
+}
+
 func (r *freeResources) has(node int, needs []amount) bool {
 	for _, need := range needs {
 		if need.value > r.byColumn[need.column][node] {

@@ -23,7 +23,7 @@ type scoringProfile struct {
 }
 
 // withPreScore are the known Score plugins that depend on their PreScore.
-var withPreScore = append([]string{names.VolumeBinding, names.PodTopologySpread, names.InterPodAffinity}, nodeScorePlugins[:]...)
+var withPreScore = slices.Concat([]string{names.VolumeBinding, names.PodTopologySpread, names.InterPodAffinity}, resourcePlugins[:], preferencePlugins[:])
 
 func newScoringProfile(enabled *config.Plugins, profile *config.KubeSchedulerProfile) scoringProfile {
 	p := scoringProfile{known: true, weights: map[string]int64{}}
@@ -46,8 +46,9 @@ func newScoringProfile(enabled *config.Plugins, profile *config.KubeSchedulerPro
 
 // scorer is what the fast engine works out once to score pods of one class and controller.
 type scorer struct {
-	nodes  *nodeScores
-	spread softSpread
+	resources   *resourceScores
+	preferences *preferenceScores
+	spread      softSpread
 	// affinity holds the pod's preferred terms, and then those of other pods that match it.
 	affinity []weightedCounts
 	ownTerms int
@@ -58,30 +59,81 @@ type scorerKey struct {
 	apiVersion, kind, owner string
 }
 
-// scoreFast returns the framework's total for each node, give or take a constant, or
-// false if only the framework can tell. local is the cycle that found the pod's volumes.
-func (s *bindState) scoreFast(p *pendingPod, feasible []int, local *cycle) ([]int64, bool) {
+// scoreMemos is what a Binder keeps of scores from pod to pod.
+type scoreMemos struct {
+	scorers          map[scorerKey]*scorer
+	resourceScores   map[string]*resourceScores
+	preferenceScores map[string]*preferenceScores
+	requested        requestedInfos
+
+	// These are one pod's.
+	cells       cells
+	contenders  []int
+	totals, raw []int64
+}
+
+func newScoreMemos() scoreMemos {
+	return scoreMemos{scorers: map[scorerKey]*scorer{}, resourceScores: map[string]*resourceScores{}, preferenceScores: map[string]*preferenceScores{}}
+}
+
+// bestByScore is the framework's choice among the feasible nodes, or false if only that can tell.
+// volumes is the cycle in which VolumeBinding has something to score, if there is one.
+func (s *bindState) bestByScore(p *pendingPod, feasible nodeSet, volumes *cycle) (int, bool) {
 	profile := &s.cache.scheduler.scoring
 	if !profile.known || p.class.claims && (p.class.volumes || s.ranksDevices(p.pod)) {
-		return nil, false
+		return 0, false
 	}
 	scorer := s.scorerFor(p)
 	if scorer == nil {
-		return nil, false
+		return 0, false
 	}
-	s.totals = slices.Grow(s.totals[:0], len(feasible))[:len(feasible)]
-	s.raw = slices.Grow(s.raw[:0], len(feasible))[:len(feasible)]
-	clear(s.totals)
-	s.addNodeScores(scorer.nodes, feasible)
-	s.addSpreadScores(&scorer.spread, feasible, profile.weights[names.PodTopologySpread])
-	s.addAffinityScores(scorer, p.class, feasible, profile.weights[names.InterPodAffinity])
-	if weight := profile.weights[names.VolumeBinding]; weight > 0 && p.class.volumes && local != nil {
-		for i, node := range feasible {
-			score, _ := s.runner.plugins[names.VolumeBinding].(fwk.ScorePlugin).Score(s.ctx, local.state, p.pod, s.nodeInfo(node))
+	s.updateResourceScores(scorer.resources, feasible)
+	s.updatePreferenceScores(scorer.preferences, feasible)
+	s.updateAffinityTerms(scorer, p.class)
+	nodes := s.findContenders(p.pod, scorer, feasible, volumes != nil)
+
+	// The totals are the framework's, give or take a constant.
+	s.totals = s.totals[:0]
+	for _, node := range nodes {
+		s.totals = append(s.totals, scorer.resources.totals[node])
+	}
+	s.raw = slices.Grow(s.raw[:0], len(nodes))[:len(nodes)]
+	s.addPreferenceScores(scorer.preferences, nodes)
+	s.addSpreadScores(&scorer.spread, feasible, nodes, profile.weights[names.PodTopologySpread])
+	s.addAffinityScores(scorer, nodes, profile.weights[names.InterPodAffinity])
+	if weight := profile.weights[names.VolumeBinding]; weight > 0 && volumes != nil {
+		for i, node := range nodes {
+			score, _ := s.runner.plugins[names.VolumeBinding].(fwk.ScorePlugin).Score(s.ctx, volumes.state, p.pod, s.nodeInfo(node))
 			s.totals[i] += weight * score
 		}
 	}
-	return s.totals, true
+	return s.best(p.pod, nodes, s.totals), true
+}
+
+// findContenders lists the best node of each cell or, where cells are of no use, every feasible one.
+func (s *bindState) findContenders(pod *v1.Pod, scorer *scorer, feasible nodeSet, eachDiffers bool) []int {
+	c := &s.cells
+	c.scratch = &s.scratch
+	c.sets = append(c.sets[:0], s.scratch.copyOf(feasible))
+	for _, nodes := range scorer.preferences.alike {
+		c.split(nodes)
+	}
+	for _, rule := range scorer.spread.rules {
+		c.splitByCount(rule.counts)
+	}
+	for _, term := range scorer.affinity {
+		c.splitByCount(term.counts)
+	}
+	if eachDiffers || c.areTooMany() {
+		s.contenders = slices.AppendSeq(s.contenders[:0], feasible.all)
+		return s.contenders
+	}
+	seed := s.seedFor(pod)
+	s.contenders = s.contenders[:0]
+	for _, cell := range c.sets {
+		s.contenders = append(s.contenders, s.bestOf(cell, scorer.resources.totals, seed))
+	}
+	return s.contenders
 }
 
 // ranksDevices reports whether a claim lists alternatives, by which DynamicResources scores.
@@ -106,8 +158,10 @@ func (s *bindState) scorerFor(p *pendingPod) *scorer {
 	made, known := s.scorers[key]
 	if !known {
 		spread, err := s.softSpreadOf(p.pod, p.class)
-		if nodes := s.nodeScoresFor(p.pod); nodes != nil && err == nil {
-			made = &scorer{nodes: nodes, spread: spread, affinity: s.preferredCounts(p.pod)}
+		resources := s.resourceScoresFor(p.pod)
+		preferences := s.preferenceScoresFor(p.pod)
+		if resources != nil && preferences != nil && err == nil {
+			made = &scorer{resources: resources, preferences: preferences, spread: spread, affinity: s.preferredCounts(p.pod)}
 			made.ownTerms = len(made.affinity)
 		}
 		s.scorers[key] = made

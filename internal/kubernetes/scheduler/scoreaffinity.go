@@ -32,22 +32,25 @@ func (s *bindState) preferredCounts(pod *v1.Pod) []weightedCounts {
 	return all
 }
 
-func (s *bindState) addAffinityScores(scorer *scorer, class *class, feasible []int, weight int64) {
-	if weight == 0 || scorer.ownTerms == 0 && s.cache.scheduler.scoring.affinity.IgnorePreferredTermsOfExistingPods {
+// updateAffinityTerms adds the terms of other pods that have been met since.
+func (s *bindState) updateAffinityTerms(scorer *scorer, class *class) {
+	if scorer.ownTerms == 0 && s.cache.scheduler.scoring.affinity.IgnorePreferredTermsOfExistingPods {
 		return
 	}
 	groups := &s.cache.groups
 	for _, term := range groups.matching(&groups.weighted, class)[len(scorer.affinity)-scorer.ownTerms:] {
 		scorer.affinity = append(scorer.affinity, weightedCounts{s.counts.of(term.owners), term.Weight})
 	}
+}
+
+func (s *bindState) addAffinityScores(scorer *scorer, nodes []int, weight int64) {
 	if len(scorer.affinity) == 0 {
 		return
 	}
 	raw := s.raw
 	clear(raw)
 	for _, term := range scorer.affinity {
-		term.counts.catchUp(s.Snapshot)
-		for at, node := range feasible {
+		for at, node := range nodes {
 			count, _ := term.counts.at(node)
 			raw[at] += int64(count) * int64(term.weight)
 		}

@@ -67,29 +67,30 @@ func (s *bindState) softSpreadOf(pod *v1.Pod, class *class) (softSpread, error) 
 	return made, nil
 }
 
-func (s *bindState) addSpreadScores(spread *softSpread, feasible []int, weight int64) {
+// addSpreadScores scores some of the feasible nodes, among which are one with the highest raw score and one with the lowest.
+func (s *bindState) addSpreadScores(spread *softSpread, feasible nodeSet, nodes []int, weight int64) {
 	if len(spread.rules) == 0 || weight == 0 {
 		return
 	}
-	raw := s.raw // absent for a node that scores nothing.
-	clear(raw)
+	scored := s.scratch.copyOf(feasible)
 	for _, rule := range spread.rules {
-		rule.counts.catchUp(s.Snapshot)
-		for at, node := range feasible {
-			if spread.needsAllKeys && rule.counts.topology.domainOf[node] == absent {
-				raw[at] = absent
-			}
+		if spread.needsAllKeys {
+			scored.keepAll(rule.counts.topology.labelledNodes())
 		}
 	}
+
 	// A pod weighs more where there are more domains to choose from.
 	perPod := make([]float64, len(spread.rules))
 	for i, rule := range spread.rules {
-		perPod[i] = math.Log(float64(domainsAmong(rule.counts.topology, feasible, raw) + 2))
+		perPod[i] = math.Log(float64(rule.counts.topology.domainsAmong(scored) + 2))
 	}
+
+	raw := s.raw // absent for a node that scores nothing.
 	lowest := int64(math.MaxInt64)
 	highest := int64(0)
-	for at, node := range feasible {
-		if raw[at] == absent {
+	for at, node := range nodes {
+		if !scored.has(node) {
+			raw[at] = absent
 			continue
 		}
 		sum := 0.0
@@ -111,24 +112,4 @@ func (s *bindState) addSpreadScores(spread *softSpread, feasible []int, weight i
 			s.totals[at] += weight * (fwk.MaxScore * (highest + lowest - score) / highest)
 		}
 	}
-}
-
-// domainsAmong counts the domains of the nodes whose raw score is not absent. Nodes without the label make one more.
-func domainsAmong(t *topology, nodes []int, raw []int64) int {
-	var seen []bool
-	if t.key != eachNode {
-		seen = make([]bool, t.size+1)
-	}
-	domains := 0
-	for at, node := range nodes {
-		switch domain := t.domainOf[node] - absent; {
-		case raw[at] == absent:
-		case seen == nil:
-			domains++
-		case !seen[domain]:
-			seen[domain] = true
-			domains++
-		}
-	}
-	return domains
 }

@@ -3,8 +3,6 @@ package scheduler
 import (
 	"slices"
 
-	v1 "k8s.io/api/core/v1"
-
 	"github.com/scaleupsim/scaleupsim/equivalence"
 )
 
@@ -33,7 +31,7 @@ func (b *batch) ownReach() reach {
 
 // reachOf is that of anti-affinity. A new node shares its hostname with no other.
 func reachOf(groups ...*topologyGroup) reach {
-	if slices.ContainsFunc(groups, func(g *topologyGroup) bool { return g.topologyKey != v1.LabelHostname }) {
+	if slices.ContainsFunc(groups, func(g *topologyGroup) bool { return !g.numbers.isPerNode() }) {
 		return otherNodes
 	}
 	return podsOnTheNode

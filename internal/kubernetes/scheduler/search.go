@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
 )
@@ -12,9 +13,8 @@ import (
 type failure uint8
 
 const (
-	none failure = iota
 	// podSpecific failures come from the pod's own ports, volumes or claims, and may not stop the next pod.
-	podSpecific
+	podSpecific failure = iota
 	// temporary failures can end: a skew evens out, or a pod arrives that satisfies an affinity.
 	temporary
 	// permanent failures last for as long as pods are only added.
@@ -26,11 +26,12 @@ const fewOpenNodes = 16
 
 // search remembers the nodes that turned a pod away, so that the next one like it does not ask them again.
 type search struct {
-	rules *topologyFilter
-	// plain is the same search without the rules. It hears of the nodes that are full, so that the next one need not find them again.
+	rules   *topologyFilter
+	volumes *volumeRule
+	// plain is the same search without the rules. It hears of the nodes that are full or unsuitable, so that the next one need not find them again.
 	plain *search
 	// closed has a bit for each node with any failure; closedPermanently, for each with a permanent one.
-	closed, closedPermanently []uint64
+	closed, closedPermanently nodeSet
 	// firstOpen is a word before which all are closed.
 	firstOpen int
 	// met says which kinds of failure are in closed; the next three, under what conditions they were met.
@@ -38,16 +39,20 @@ type search struct {
 	loosened int
 	class    *class
 	claims   string
-	// accepted is the last shape that met the node constraints.
+	// accepted is the last shape that met the node constraints, and that the volumes reach.
 	accepted *shape
 }
 
 // prepare makes space for new nodes, and reopens those whose failure may not hold for this pod.
 func (s *search) prepare(nodes int, class *class, claims string) {
-	s.grow(nodes)
 	if s.plain != nil {
 		s.plain.grow(nodes)
 	}
+	if s.plain != nil && s.closed == nil {
+		s.closed = slices.Clone(s.plain.closedPermanently)
+		s.closedPermanently = slices.Clone(s.closed)
+	}
+	s.grow(nodes)
 	loosened := s.rules.loosened()
 	if s.met[temporary] && loosened != s.loosened || s.met[podSpecific] && (class != s.class && s.class.local || claims != s.claims || class.ownVolumes) {
 		s.reopenTemporary()
@@ -58,10 +63,8 @@ func (s *search) prepare(nodes int, class *class, claims string) {
 }
 
 func (s *search) grow(nodes int) {
-	if missing := (nodes+63)/64 - len(s.closed); missing > 0 {
-		s.closed = append(s.closed, make([]uint64, missing)...)
-		s.closedPermanently = append(s.closedPermanently, make([]uint64, missing)...)
-	}
+	s.closed = s.closed.grown(nodes)
+	s.closedPermanently = s.closedPermanently.grown(nodes)
 }
 
 func (s *search) reopenTemporary() {
@@ -69,25 +72,6 @@ func (s *search) reopenTemporary() {
 	s.met[temporary] = false
 	s.met[podSpecific] = false
 	s.firstOpen = 0
-}
-
-// reopen forgets a node's failure, of whatever kind.
-func (s *search) reopen(node int) {
-	s.closed[node/64] &^= 1 << (node % 64)
-	s.closedPermanently[node/64] &^= 1 << (node % 64)
-	s.firstOpen = min(s.firstOpen, node/64)
-}
-
-// keepOnly rules out, of the first count nodes, all but some.
-func (s *search) keepOnly(count int, kept []int) {
-	s.grow(count)
-	for word := range s.closed {
-		s.closed[word] = math.MaxUint64 >> max(0, (word+1)*64-count)
-	}
-	copy(s.closedPermanently, s.closed)
-	for _, node := range kept {
-		s.reopen(node)
-	}
 }
 
 // next is the first node from this one on that is still worth asking. It may lie past the last node.
@@ -119,10 +103,30 @@ func (s *search) open(from, to int) iter.Seq[int] {
 }
 
 func (s *search) ruleOut(node int, by failure) {
-	s.closed[node/64] |= 1 << (node % 64)
+	s.closed.add(node)
 	s.met[by] = true
 	if by == permanent {
-		s.closedPermanently[node/64] |= 1 << (node % 64)
+		s.closedPermanently.add(node)
+	}
+}
+
+// ruleOutUnsuitable takes a node that fails by its name, labels or taints.
+func (s *search) ruleOutUnsuitable(node int) {
+	for ; s != nil; s = s.plain {
+		s.ruleOut(node, permanent)
+	}
+}
+
+// ruleOutDomain takes a node that fails a topology rule, and the counts by which its whole domain does, if any.
+func (s *search) ruleOutDomain(node int, counts *domainCounts, by failure) {
+	s.ruleOut(node, by)
+	if counts == nil || counts.topology.isPerNode() {
+		return
+	}
+	domain := counts.topology.nodesIn(counts.topology.domainOf[node])
+	domain.addTo(s.closed)
+	if by == permanent {
+		domain.addTo(s.closedPermanently)
 	}
 }
 
@@ -144,10 +148,10 @@ func (s *search) accepts(session *session, constraints *nodeConstraints, node in
 	if shape == s.accepted {
 		return true
 	}
-	if !session.meets(constraints, node) {
+	if !session.meets(constraints, node) || !session.reaches(s.volumes, node) {
 		return false
 	}
-	if !constraints.namesHosts {
+	if !constraints.namesHosts && (s.volumes == nil || !s.volumes.namesHosts) {
 		s.accepted = shape
 	}
 	return true
@@ -155,7 +159,13 @@ func (s *search) accepts(session *session, constraints *nodeConstraints, node in
 
 // appendSearchKey is equal for classes that fail on the same nodes, ports, volumes and devices apart.
 func appendSearchKey(key []byte, c *class, rules *topologyFilter) []byte {
-	key = fingerprint.Int(rules.appendKey(fingerprint.Int(key, c.constraints.id)), len(c.needs))
+	key = fingerprint.Int(key, c.constraints.id)
+	key = rules.appendKey(key)
+	return appendNeeds(key, c)
+}
+
+func appendNeeds(key []byte, c *class) []byte {
+	key = fingerprint.Int(key, len(c.needs))
 	for _, need := range c.needs {
 		key = fingerprint.Int(fingerprint.Int(key, need.column), int(need.value))
 	}

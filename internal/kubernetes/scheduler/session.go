@@ -40,8 +40,8 @@ type session struct {
 	lastRejection *Rejection
 	infos         []fwk.NodeInfo
 	infosSeen     progress
-	// present is infos without the nodes that have departed.
-	present        []fwk.NodeInfo
+	// remaining is infos without the nodes that have departed.
+	remaining      []fwk.NodeInfo
 	departuresSeen int
 	specs          []byte
 	lastSpecs      string

@@ -9,8 +9,9 @@ var errOutdated = errors.New("a snapshot was used after its cluster had changed"
 
 // start is the cluster at one version, before a simulation adds to it. Its snapshots share it.
 type start struct {
-	nodes  []*baseNode
-	counts *startCounts
+	nodes []*baseNode
+	// topologies are guarded by givenCounts.mu.
+	topologies map[*domainNumbers]*topology
 }
 
 // Snapshot follows the cluster, and returns it as it is now, less the hidden nodes and their pods.
@@ -21,11 +22,11 @@ func (c *Cache) Snapshot(hidden map[string]bool) *Snapshot {
 		c.measure()
 	}
 
-	next := &start{nodes: make([]*baseNode, 0, len(c.existing))}
+	next := &start{nodes: make([]*baseNode, 0, len(c.existing)), topologies: map[*domainNumbers]*topology{}}
 	unchanged := 0
 	for _, n := range c.existing {
 		if len(hidden) > 0 && hidden[n.object.Name] {
-			n.index = absent
+			c.setIndex(n, absent)
 			continue
 		}
 		c.describe(n)
@@ -33,7 +34,7 @@ func (c *Cache) Snapshot(hidden map[string]bool) *Snapshot {
 		if unchanged == index && n.index == index && !n.reopened {
 			unchanged++
 		}
-		n.index = index
+		c.setIndex(n, index)
 		n.reopened = false
 		next.nodes = append(next.nodes, n)
 	}
@@ -41,7 +42,6 @@ func (c *Cache) Snapshot(hidden map[string]bool) *Snapshot {
 		c.ruledOut[id] = min(nodes, unchanged)
 	}
 
-	next.counts = newStartCounts(func() *Snapshot { return c.snapshotAt(next) })
 	c.start = next
 	return c.snapshotAt(next)
 }

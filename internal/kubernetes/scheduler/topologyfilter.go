@@ -1,6 +1,9 @@
 package scheduler
 
 import (
+	"math"
+	"slices"
+
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/interpodaffinity"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/podtopologyspread"
@@ -96,80 +99,130 @@ func (f *topologyFilter) loosened() int {
 	if f == nil {
 		return 0
 	}
-	sum := f.spreadLoosened()
+	sum := 0
+	for i, counts := range f.spreadCounts {
+		sum += counts.loosened(f.spread[i].minDomains)
+	}
 	for _, counts := range f.affinityCounts {
 		sum += len(counts.occupied)
 	}
 	return sum
 }
 
-// revision is loosened for a Binder, where a pod that is removed, or that preemption would spare, can also end a failure.
+// revision grows with every change that the rules can see.
 func (f *topologyFilter) revision() int {
 	if f == nil {
 		return 0
 	}
-	sum := f.spreadLoosened()
-	for _, counts := range f.affinityCounts {
-		sum += counts.added
+	sum := 0
+	for _, counts := range f.spreadCounts {
+		sum += counts.spread.given.turnovers
 	}
 	for _, counts := range f.all {
-		sum += counts.removed
-	}
-	return sum
-}
-
-func (f *topologyFilter) spreadLoosened() (sum int) {
-	for i, counts := range f.spreadCounts {
-		sum += counts.spread.fewestRose + int(min(counts.spread.domains, f.spread[i].minDomains))
+		sum += counts.changes
 	}
 	return sum
 }
 
 func (f *topologyFilter) rejection(node int) *Rejection {
+	rejection, _ := f.objection(node)
+	return rejection
+}
+
+// objection also returns the counts in which the node's whole domain fails, if there are some.
+func (f *topologyFilter) objection(node int) (*Rejection, *domainCounts) {
 	if f == nil {
-		return nil
+		return nil, nil
 	}
 	for i, counts := range f.spreadCounts {
-		rule := &f.spread[i]
-		fewest := counts.spread.lowest(rule.minDomains)
 		count, labelled := counts.at(node)
 		if !labelled {
-			return lacksTopologyLabel
+			return lacksTopologyLabel, nil
 		}
-		if count+rule.self-fewest > rule.maxSkew {
-			return tooSkewed
+		if count > f.mostInADomain(i) {
+			return tooSkewed, counts
 		}
 	}
-	switch {
-	case !f.meetsAffinity(node):
-		return affinityUnmet
-	case anyAt(f.antiAffinityCounts, node):
-		return antiAffinityUnmet
-	case anyAt(f.existingCounts, node):
-		return existingAntiAffinityUnmet
+	if !f.meetsAffinity(node) {
+		return affinityUnmet, nil
 	}
-	return nil
+	if counts := firstOccupied(f.antiAffinityCounts, node); counts != nil {
+		return antiAffinityUnmet, counts
+	}
+	if counts := firstOccupied(f.existingCounts, node); counts != nil {
+		return existingAntiAffinityUnmet, counts
+	}
+	return nil, nil
+}
+
+// mostInADomain is the highest count at which a spread rule lets a domain take the pod.
+func (f *topologyFilter) mostInADomain(spread int) int32 {
+	rule := &f.spread[spread]
+	return rule.maxSkew - rule.self + min(f.spreadCounts[spread].lowest(rule.minDomains), math.MaxInt32-max(0, rule.maxSkew))
+}
+
+// keepPassing removes from a set the nodes that have a rejection, a domain at a time.
+func (f *topologyFilter) keepPassing(nodes nodeSet, scratch *scratchSets) {
+	if f == nil {
+		return
+	}
+	for i, counts := range f.spreadCounts {
+		nodes.keepAll(counts.topology.labelledNodes())
+		counts.removeDomainsAbove(f.mostInADomain(i), nodes)
+	}
+	if nodes.isEmpty() {
+		return
+	}
+	isFirst := f.isFirstOfItsKind()
+	for _, counts := range f.affinityCounts {
+		nodes.keepAll(counts.topology.labelledNodes())
+		if isFirst {
+			continue
+		}
+		near := scratch.empty()
+		for domain := range counts.occupied {
+			counts.topology.nodesIn(domain).addTo(near)
+		}
+		nodes.keepAll(near)
+	}
+	for _, counts := range f.all[len(f.spreadCounts)+len(f.affinityCounts):] {
+		counts.removeDomainsAbove(0, nodes)
+	}
+}
+
+func (t *domainCounts) removeDomainsAbove(most int32, nodes nodeSet) {
+	if most < 0 {
+		clear(nodes)
+	}
+	for domain, count := range t.occupied {
+		if count > most {
+			t.topology.nodesIn(domain).removeFrom(nodes)
+		}
+	}
+}
+
+// isFirstOfItsKind reports whether the pod has affinity to itself, and there is no other to be near.
+func (f *topologyFilter) isFirstOfItsKind() bool {
+	return f.selfAffinity && !slices.ContainsFunc(f.affinityCounts, func(counts *domainCounts) bool { return len(counts.occupied) > 0 })
 }
 
 func (f *topologyFilter) meetsAffinity(node int) bool {
 	near := true
-	anywhere := false
 	for _, counts := range f.affinityCounts {
 		count, labelled := counts.at(node)
 		if !labelled {
 			return false
 		}
 		near = near && count > 0
-		anywhere = anywhere || len(counts.occupied) > 0
 	}
-	return near || f.selfAffinity && !anywhere
+	return near || f.isFirstOfItsKind()
 }
 
-func anyAt(all []*domainCounts, node int) bool {
+func firstOccupied(all []*domainCounts, node int) *domainCounts {
 	for _, t := range all {
 		if count, _ := t.at(node); count > 0 {
-			return true
+			return t
 		}
 	}
-	return false
+	return nil
 }

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"slices"
 	"sync/atomic"
 
 	v1 "k8s.io/api/core/v1"
@@ -12,16 +13,36 @@ import (
 // topologyGroup is a set of pods to be counted in each domain of a topology key.
 // Classes with the same constraint share one. domainCounts holds its counts on one snapshot.
 type topologyGroup struct {
-	topologyKey string
-	// counts says whether pods of a class are in the set; running lists the node of each running one.
-	counts  func(*class) bool
+	numbers *domainNumbers
+	// selects picks the pods of the set. It is nil for those that have a term.
+	selects func(*v1.Pod) bool
+	term    *existingTerm
+	// running lists the node of each of the cluster's pods that is in the set.
 	running func() []int32
 	// tags are some that every pod of the set has.
 	tags []tag
-	// covers picks the nodes that take part in a spread constraint. It is nil for an affinity term.
-	covers func(*v1.Node) bool
-	// namesHosts means that it may pick differently among nodes of one shape.
-	namesHosts bool
+	// coverage is nil for an affinity term.
+	coverage *coverage
+
+	// given is nil until givenCounts has counted it.
+	given *tally
+}
+
+func (g *topologyGroup) counts(c *class) bool {
+	if g.term != nil {
+		return slices.Contains(c.terms, g.term)
+	}
+	return g.selects(c.pod)
+}
+
+// count takes one of the set's pods on one of the cluster's nodes. It is false if pods there do not count.
+func (g *topologyGroup) count(n *baseNode, change int32) bool {
+	domain := g.numbers.of(n.object)
+	if domain == absent || g.coverage != nil && !g.coverage.covers(n) {
+		return false
+	}
+	g.given.add(domain, change)
+	return true
 }
 
 // topologyRegistry is guarded by Cache.mu.
@@ -29,6 +50,8 @@ type topologyRegistry struct {
 	cache      *Cache
 	namespaces map[string]labels.Set
 	byKey      map[string]*topologyGroup
+	numbers    map[string]*domainNumbers
+	coverages  map[string]*coverage
 	// antiAffinity has the required anti-affinity terms of the pods met so far; weighted, the terms that only score.
 	antiAffinity, weighted termRegistry
 	hasAntiAffinity        atomic.Bool
@@ -38,6 +61,8 @@ func (r *topologyRegistry) init(c *Cache) {
 	r.cache = c
 	r.namespaces = map[string]labels.Set{}
 	r.byKey = map[string]*topologyGroup{}
+	r.numbers = map[string]*domainNumbers{}
+	r.coverages = map[string]*coverage{}
 	r.antiAffinity = newTermRegistry()
 	r.weighted = newTermRegistry()
 	for _, namespace := range c.cluster.Namespaces.Each() {
@@ -58,8 +83,15 @@ func (r *topologyRegistry) ofPods(key []byte, topologyKey string, selector label
 	if g != nil {
 		return g, false
 	}
-	g = &topologyGroup{topologyKey: topologyKey, tags: requiredTags(selector), counts: func(other *class) bool { return match(other.pod) }}
+	g = &topologyGroup{numbers: r.numbersOf(topologyKey), tags: requiredTags(selector), selects: match}
 	g.running = func() []int32 { return r.cache.pods.nodesOf(selector, match) }
 	r.byKey[string(key)] = g
 	return g, true
+}
+
+func (r *topologyRegistry) numbersOf(topologyKey string) *domainNumbers {
+	if r.numbers[topologyKey] == nil {
+		r.numbers[topologyKey] = &domainNumbers{key: topologyKey, byValue: map[string]int32{}}
+	}
+	return r.numbers[topologyKey]
 }

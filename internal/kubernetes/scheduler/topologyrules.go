@@ -88,12 +88,28 @@ func (r *topologyRegistry) spreadRule(pod *v1.Pod, spread *kube.Spread, topology
 	key = fingerprint.String(fingerprint.Message(key, &spread.TopologySpreadConstraint), spread.Selector.String())
 	group, isNew := r.ofPods(fingerprint.Int(key, constraints.id), topologyKey, spread.Selector, spread.Counts)
 	if isNew {
-		group.covers = spread.Covers
-		group.namesHosts = constraints.namesHosts
+		group.coverage = r.coverageOf(pod, spread, group.numbers, constraints)
 	}
 	rule := spreadRule{group: group, maxSkew: spread.MaxSkew, minDomains: ptr.Deref(spread.MinDomains, 1)}
 	if spread.Selector.Matches(labels.Set(pod.Labels)) {
 		rule.self = 1
 	}
 	return rule
+}
+
+// coverageOf goes by all that Spread.Covers reads.
+func (r *topologyRegistry) coverageOf(pod *v1.Pod, spread *kube.Spread, numbers *domainNumbers, constraints *nodeConstraints) *coverage {
+	key := fingerprint.Int(nil, constraints.id)
+	key = fingerprint.String(key, numbers.key)
+	key = fingerprint.String(key, string(ptr.Deref(spread.NodeAffinityPolicy, "")))
+	key = fingerprint.String(key, string(ptr.Deref(spread.NodeTaintsPolicy, "")))
+	for _, other := range pod.Spec.TopologySpreadConstraints {
+		if other.WhenUnsatisfiable == spread.WhenUnsatisfiable {
+			key = fingerprint.String(key, other.TopologyKey)
+		}
+	}
+	if r.coverages[string(key)] == nil {
+		r.coverages[string(key)] = &coverage{numbers: numbers, picks: spread.Covers, namesHosts: constraints.namesHosts, byShape: map[*shape]bool{}}
+	}
+	return r.coverages[string(key)]
 }

@@ -85,12 +85,20 @@ func (s *session) nodeInfos() []fwk.NodeInfo {
 	return s.allInfos()
 }
 
+// forgetInfos is for a snapshot whose nodes change in place.
+func (s *session) forgetInfos() {
+	s.infos = s.infos[:0]
+	s.infosSeen = progress{}
+}
+
 func (s *session) allInfos() []fwk.NodeInfo {
 	if s.infosSeen == s.progress() {
 		return s.infos // Score plugins ask from several goroutines, so this path must not write.
 	}
 	for index := s.infosSeen.nodes; index < len(s.nodes); index++ {
-		s.infos = append(s.infos, s.nodeInfo(index))
+		if !s.nodes[index].isGap() {
+			s.infos = append(s.infos, s.nodeInfo(index))
+		}
 	}
 	for _, placed := range s.placements[s.infosSeen.placements:] {
 		s.infos[placed.node] = s.nodeInfo(int(placed.node))
@@ -102,12 +110,8 @@ func (s *session) allInfos() []fwk.NodeInfo {
 func (s *session) volumeInUse(key string) bool {
 	if s.volumes == nil {
 		s.volumes = map[string]int{}
-		s.volumesSeen.nodes = s.ownNodes()
 	}
-	for _, added := range s.nodes[s.volumesSeen.nodes:] {
-		if added.template == nil {
-			continue // Its pods are placements.
-		}
+	for _, added := range s.nodes[max(s.volumesSeen.nodes, s.ownNodes()):] {
 		for _, pod := range added.pods {
 			countVolumes(s.volumes, pod, 1)
 		}
