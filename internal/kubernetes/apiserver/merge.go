@@ -72,12 +72,13 @@ func (a *applier) canMerge(entry, live *objects.Entry) bool {
 func mergeThreeWay(original []byte, entry, live *objects.Entry) (*objects.Entry, error) {
 	was := appliedFields(original, entry)
 	wanted := appliedFields(entry.Manifest.JSON, entry)
-	merged, err := patch(was, wanted, liveFields(live), schemaOf(entry))
+	current := liveFields(live)
+	merged, err := patch(was, wanted, current, schemaOf(entry))
 	if err != nil {
 		return nil, err
 	}
 	_ = unstructured.SetNestedField(merged, "true", "metadata", "annotations", objects.MergedAnnotation) // Those are maps.
-	outcome, err := decodeOver(merged, entry, live)
+	outcome, err := decodeOver(merged, current, entry, live)
 	if err == nil {
 		keepDigest(outcome, entry, live)
 	}
@@ -120,13 +121,15 @@ func patch(original, modified, current fields, schema strategicpatch.LookupPatch
 }
 
 // decodeOver makes an entry of merged fields, with the identity and the status that an update leaves alone.
-func decodeOver(merged fields, entry, live *objects.Entry) (*objects.Entry, error) {
-	status := fieldsIn(entry.Manifest.JSON)["status"]
-	written, _ := status.(fields)
-	if live.Raw() == nil && (len(written) == 0 || live.Deployed().Created) {
-		status = liveFields(live)["status"]
+// current has the live object's fields.
+func decodeOver(merged, current fields, entry, live *objects.Entry) (*objects.Entry, error) {
+	merged["status"] = current["status"]
+	if live.Raw() != nil || !live.Deployed().Created {
+		status := fieldsIn(entry.Manifest.JSON)["status"]
+		if written, _ := status.(fields); live.Raw() != nil || len(written) > 0 {
+			merged["status"] = status
+		}
 	}
-	merged["status"] = status
 	unstructured.RemoveNestedField(merged, "metadata", "uid")
 	outcome, err := entry.Rewritten(textOf(merged))
 	if err != nil {

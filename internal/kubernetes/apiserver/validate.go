@@ -89,6 +89,9 @@ func (a *applier) errorsAsWritten(ctx context.Context, entry *objects.Entry) fie
 
 // errorsOfTheStep finds the immutable fields that change, as far as a capture would show both objects.
 func errorsOfTheStep(ctx context.Context, entry, live *objects.Entry) field.ErrorList {
+	if changesOnlyPods(entry, live) {
+		return nil
+	}
 	old := asCaptured(live)
 	object := asCaptured(entry)
 	if was := objects.AnyTemplateOf(old.(metav1.Object)); was != nil {
