@@ -24,7 +24,7 @@ type controlPlane struct {
 	volumes     *volumes.Controller
 
 	// bindings has the pods that the scheduler bound, in order, even if they are gone.
-	bindings []*v1.Pod
+	bindings []scheduler.Binding
 	// moved has the names of the pods that were bound or removed, even if another has taken the name.
 	moved     map[types.NamespacedName]bool
 	preempted []Preemption
@@ -114,7 +114,7 @@ func (s *Simulation) bindPods(ctx context.Context) error {
 		if b.Pod.Namespace == metav1.NamespaceSystem {
 			p.podTimes[b.Pod] = s.clock()
 		}
-		p.bindings = append(p.bindings, b.Pod)
+		p.bindings = append(p.bindings, b)
 		s.tick.PodsBound++
 		s.tick.PodsPreempted += len(b.Victims)
 	}

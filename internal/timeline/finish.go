@@ -87,7 +87,8 @@ func (s *Simulation) Layout() decision.Layout {
 		}
 	}
 	var bound decision.Placement
-	for _, pod := range s.plane.bindings {
+	for _, binding := range s.plane.bindings {
+		pod := binding.Pod
 		if !s.exists(pod) && !s.plane.controllers.Finished(pod) {
 			continue
 		}
@@ -96,9 +97,7 @@ func (s *Simulation) Layout() decision.Layout {
 			node = len(layout.Nodes)
 			layout.Nodes = append(layout.Nodes, decision.Node{Name: pod.Spec.NodeName})
 		}
-		pending := *pod
-		pending.Spec.NodeName = ""
-		bound.Pods = append(bound.Pods, &pending)
+		bound.Pods = append(bound.Pods, binding.Pending)
 		bound.Nodes = append(bound.Nodes, node)
 	}
 	layout.Placements = []decision.Placement{bound}

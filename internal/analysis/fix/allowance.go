@@ -1,6 +1,9 @@
 package fix
 
-import "github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+import (
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
+)
 
 // Work is counted in steps, each about one pod tried on one node group. A count,
 // unlike a clock, gives the same fixes on every machine and on both engines.
@@ -26,11 +29,16 @@ type allowance struct {
 }
 
 // newAllowance guesses what a trial costs, so that a vast input starts none in vain.
-func newAllowance(input *decision.Input, focused bool) allowance {
+func newAllowance(history *timeline.History, focused bool) allowance {
+	setup := setupSteps(&history.Input)
+	a := allowance{left: allowedSteps, costliest: 2 * setup}
 	if focused {
-		return allowance{left: focusedSteps, costliest: 2 * setupSteps(input)}
+		a.left = focusedSteps
 	}
-	return allowance{left: allowedSteps, costliest: 2 * setupSteps(input)}
+	if history.End != timeline.AfterOneLoop { // One tick asks for nodes, and another sees them come.
+		a.costliest = max(a.costliest, setup+2*tickSteps(history.Last))
+	}
+	return a
 }
 
 // spent means that too little is left for another trial like the costliest so far.

@@ -58,7 +58,7 @@ type search struct {
 
 func newSearch(history *timeline.History, explainer *explain.Explainer, scope Scope) *search {
 	s := &search{
-		history: history, explainer: explainer, scope: scope, allowance: newAllowance(&history.Input, scope.Focus != nil),
+		history: history, explainer: explainer, scope: scope, allowance: newAllowance(history, scope.Focus != nil),
 		trials: map[trialKey]*trial{}, unplaced: map[string]int{},
 	}
 	for pod := range history.Pods.All() {

@@ -25,7 +25,7 @@ func (l *loop) findEligible() []*node {
 		}
 	}
 
-	var byTurn [6][]*node
+	var byTurn [turns][]*node
 	for _, n := range eligible {
 		turn := l.turnOf(n)
 		byTurn[turn] = append(byTurn[turn], n)
@@ -33,14 +33,21 @@ func (l *loop) findEligible() []*node {
 	return slices.Concat(byTurn[:]...)
 }
 
-// turnOf puts empty nodes first, those that wait for a pod last among them. Of each sort, the last loop's unneeded nodes lead.
+// Empty nodes get their turn first, those that wait for a pod last among them. Of each sort, the last loop's unneeded nodes lead.
+const (
+	turnOfEmpty = 2 * iota
+	turnOfAwaiting
+	turnOfOthers
+	turns
+)
+
 func (l *loop) turnOf(n *node) int {
-	turn := 0
+	turn := turnOfEmpty
 	for _, r := range l.residentsOf(n) {
 		if r.fate == awaitsCompletion {
-			turn = 2
+			turn = turnOfAwaiting
 		} else if r.fate != staysBehind {
-			turn = 4
+			turn = turnOfOthers
 			break
 		}
 	}

@@ -38,12 +38,19 @@ func (l *loop) findUnneeded(ctx context.Context, candidates []*node) error {
 		}
 	}
 	if len(candidates) > 0 {
-		if err := l.record.Snapshot.Move(ctx, search); err != nil {
+		if err := l.record.Snapshot.Move(ctx, podsOn(candidates[:min(len(candidates), l.searchLimit())]), search); err != nil {
 			return err
 		}
 	}
 	l.updateTimers(unneeded)
 	return nil
+}
+
+func podsOn(nodes []*node) (pods int) {
+	for _, n := range nodes {
+		pods += len(n.pods)
+	}
+	return pods
 }
 
 // searchLimit lets the list of unneeded nodes grow from loop to loop, up to as many as can go within the unneeded time.

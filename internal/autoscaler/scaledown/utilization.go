@@ -4,6 +4,7 @@ import (
 	"time"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
@@ -56,7 +57,29 @@ func (l *loop) measure(n *node) *usage {
 
 // measureRequests takes the fullest of one or two resources. Ignored pods come off what the node has, too.
 func (l *loop) measureRequests(u *usage, n *node, ignoreDaemonSets bool, resources ...v1.ResourceName) {
-	var requested, ignored [2]float64
+	requested, ignored := l.sumRequests(u, n, ignoreDaemonSets, resources)
+	u.resource = string(resources[0])
+	for i, name := range resources {
+		allocatable := n.object.Status.Allocatable[name]
+		if allocatable.IsZero() {
+			u.unknown = true
+			return
+		}
+		if share := requested[i] / (amountOf(name, allocatable) - ignored[i]); share > u.share {
+			u.share = share
+			u.resource = string(name)
+		}
+	}
+}
+
+func (l *loop) sumRequests(u *usage, n *node, ignoreDaemonSets bool, resources []v1.ResourceName) (requested, ignored [2]float64) {
+	snapshot := l.record.Snapshot
+	if !ignoreDaemonSets && !l.flags.IgnoreMirrorPods && snapshot.HasSums(n.number) {
+		for i, name := range resources {
+			requested[i] = float64(snapshot.Requested(n.number, name))
+		}
+		return requested, ignored
+	}
 	for _, pod := range n.pods {
 		total := &requested
 		if ignoreDaemonSets && kube.IsDaemon(pod) || l.flags.IgnoreMirrorPods && kube.IsMirror(pod) {
@@ -68,26 +91,20 @@ func (l *loop) measureRequests(u *usage, n *node, ignoreDaemonSets bool, resourc
 			}
 			u.until = earlier(u.until, end)
 		}
-
 		held := kube.Held(pod)
 		for i, name := range resources {
-			amount := held[name]
-			total[i] += float64(amount.MilliValue())
+			total[i] += amountOf(name, held[name])
 		}
 	}
+	return requested, ignored
+}
 
-	u.resource = string(resources[0])
-	for i, name := range resources {
-		allocatable := n.object.Status.Allocatable[name]
-		if allocatable.IsZero() {
-			u.unknown = true
-			return
-		}
-		if share := requested[i] / (float64(allocatable.MilliValue()) - ignored[i]); share > u.share {
-			u.share = share
-			u.resource = string(name)
-		}
+// amountOf is in the scheduler's units.
+func amountOf(name v1.ResourceName, amount resource.Quantity) float64 {
+	if name == v1.ResourceCPU {
+		return float64(amount.MilliValue())
 	}
+	return float64(amount.Value())
 }
 
 func earlier(known *time.Time, other time.Time) *time.Time {

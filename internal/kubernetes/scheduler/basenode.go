@@ -20,11 +20,15 @@ type baseNode struct {
 	reopened bool
 
 	// The rest is for the fast engine.
-	free  framework.Resource
-	shape *shape
+	free framework.Resource
+	// terminating counts the pods that are being deleted.
+	terminating int
+	shape       *shape
 	// podClasses are the classes of a template's pods.
 	podClasses  []*class
 	deviceState deviceState
+	// lastChecks is nil for one of the cluster's.
+	lastChecks *lastChecks
 }
 
 // isGap is true in the place of a node that has left a Binder's snapshot, which has no placements.
@@ -56,7 +60,7 @@ func (c *Cache) baseNodeOf(template *Template) *baseNode {
 	if n := c.templates[template]; n != nil {
 		return n
 	}
-	n := &baseNode{object: template.node(template.Node.Name), pods: template.Pods, template: template}
+	n := &baseNode{object: template.node(template.Node.Name), pods: template.Pods, template: template, lastChecks: &lastChecks{}}
 	c.templates[template] = n
 	if c.fast {
 		n.measure()

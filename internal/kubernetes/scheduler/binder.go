@@ -27,8 +27,8 @@ type BinderOptions struct {
 
 // Binding is a pod that got a node.
 type Binding struct {
-	// Pod is the one that the cluster now has.
-	Pod *v1.Pod
+	// Pod is the one that the cluster now has, and Pending the one that it had.
+	Pod, Pending *v1.Pod
 	// Victims were preempted for it, and are already removed.
 	Victims []*v1.Pod
 }
@@ -87,13 +87,13 @@ func (s *Scheduler) NewBinder(ctx context.Context, state *cluster.State, options
 			b.addPending(pod, position)
 		}
 	}
-	cache.counts.changed = b.countsChanged
+	cache.counts.changed = b.hint
 	return b, nil
 }
 
-func (b *Binder) countsChanged(group *topologyGroup) {
+func (b *Binder) hint(event any) {
 	if b.state != nil {
-		b.state.queues.hint(group)
+		b.state.queues.hint(event)
 	}
 }
 

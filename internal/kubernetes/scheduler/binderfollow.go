@@ -97,6 +97,9 @@ func (s *bindState) follow(change cluster.Change) bool {
 		}
 	case *v1.Node:
 		s.followNode(object.Name)
+		if mayTakeMore(cluster.Of[*v1.Node](change)) {
+			s.reopen(object.Name)
+		}
 	case *storagev1.CSINode:
 		s.followDevices(object.Name)
 	case *resourceapi.ResourceSlice:

@@ -52,9 +52,12 @@ func (s *bindState) newFastQueue(p *pendingPod, rules *topologyFilter, claims []
 		for _, counts := range rules.all {
 			s.queues.subscribe(q, counts.group)
 		}
+		for _, counts := range rules.spreadCounts {
+			s.queues.subscribe(q, counts.group.coverage)
+		}
 	}
 	allowed := s.cycleOf(p.class.constraints).allowed
-	if allowed.AllNodes() || len(p.class.rules.spread) > 0 {
+	if allowed.AllNodes() {
 		s.queues.subscribe(q, moreRoom{})
 		return q
 	}

@@ -1,6 +1,9 @@
 package scheduler
 
 import (
+	"reflect"
+	"slices"
+
 	v1 "k8s.io/api/core/v1"
 )
 
@@ -39,8 +42,18 @@ func (s *bindState) followNode(name string) {
 	if n.object != nil {
 		s.setNode(n.index, n)
 	}
-	s.queues.hint(name)
-	s.queues.hint(moreRoom{}) // Even a node that goes may take an empty domain with it.
+}
+
+// mayTakeMore is false for a node that has gone, or has only been tainted or cordoned.
+func mayTakeMore(before, after *v1.Node) bool {
+	if before == nil || after == nil {
+		return after != nil
+	}
+	lost := func(taint v1.Taint) bool { return !slices.Contains(after.Spec.Taints, taint) }
+	if slices.ContainsFunc(before.Spec.Taints, lost) || before.Spec.Unschedulable && !after.Spec.Unschedulable {
+		return true
+	}
+	return !reflect.DeepEqual(&before.ObjectMeta, &after.ObjectMeta) || !reflect.DeepEqual(&before.Status, &after.Status)
 }
 
 func (s *bindState) appendNode(n *baseNode) {
@@ -91,7 +104,7 @@ func (s *bindState) followPod(pod *v1.Pod, change int64) {
 	s.requested.add(s.cache, index, pod, change)
 	s.rereadNode(index)
 	if change < 0 {
-		s.reopen(index)
+		s.reopen(pod.Spec.NodeName)
 	}
 }
 
@@ -99,12 +112,12 @@ func (s *bindState) followPod(pod *v1.Pod, change int64) {
 func (s *bindState) followDevices(nodeName string) {
 	if index := s.indexOf(nodeName); index >= 0 && s.nodes[index].index == index {
 		s.rereadNode(index)
-		s.reopen(index)
+		s.reopen(nodeName)
 	}
 }
 
 // reopen has the pods that failed on a node try it again.
-func (s *bindState) reopen(index int) {
-	s.queues.hint(s.nodeName(index))
+func (s *bindState) reopen(nodeName string) {
+	s.queues.hint(nodeName)
 	s.queues.hint(moreRoom{})
 }

@@ -85,7 +85,8 @@ func (s *bindState) schedule(p *pendingPod) (binding Binding, bound bool) {
 		return Binding{}, false
 	}
 
-	pod := *p.pod
+	pending := p.pod
+	pod := *pending
 	object := s.nodes[node].object
 	s.allocateDevices(&pod, p.class, node)
 	s.bindVolumes(&pod, object)
@@ -96,7 +97,7 @@ func (s *bindState) schedule(p *pendingPod) (binding Binding, bound bool) {
 	s.binder.cluster.Pods.Put(&pod)
 	s.binder.cluster.RemovePods(victims...)
 	s.followOwnChanges()
-	return Binding{&pod, victims}, true
+	return Binding{Pod: &pod, Pending: pending, Victims: victims}, true
 }
 
 // followOwnChanges is for the middle of a pass. Binding makes no change that a bindState cannot follow.

@@ -50,6 +50,8 @@ type Cache struct {
 	devices    *deviceCatalog
 	// start is that of the newest snapshot. It is nil once the Cache has followed a change to a node or a pod.
 	start *start
+	// reopened lists each node that a snapshot found new, changed or short of a pod.
+	reopened []*baseNode
 	// generation grows with each change that can alter any verdict.
 	generation int
 
@@ -57,15 +59,16 @@ type Cache struct {
 	podInfos sync.Map
 
 	// mu guards the rest. What it hands out is read-only, or has a lock of its own.
-	mu          sync.Mutex
-	templates   map[*Template]*baseNode
-	shapes      map[string]*shape
-	batches     map[*v1.Pod]*batch
-	lastBatches []*batch
-	classes     classRegistry
-	groups      topologyRegistry
-	columns     columns
-	// ruledOut counts, by class id, the leading nodes that are too full or of the wrong kind.
+	mu            sync.Mutex
+	templates     map[*Template]*baseNode
+	shapes        map[string]*shape
+	batches       map[*v1.Pod]*batch
+	lastBatches   []*batch
+	lastRevisions batchRevisions
+	classes       classRegistry
+	groups        topologyRegistry
+	columns       columns
+	// ruledOut counts, by demand, the leading nodes that are too full or of the wrong kind.
 	ruledOut []int
 }
 

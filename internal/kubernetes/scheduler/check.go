@@ -13,6 +13,7 @@ func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equi
 	scratch, batches := s.scratchFor(groups, 0)
 	node := scratch.addNode(from)
 	rejections := make([]*Rejection, len(groups))
+	revisions := s.revisionsOf(batches)
 	return rejections, scratch.run(ctx, func(session *session) {
 		// Many groups share their node constraints, and on most templates those decide.
 		var recent [256]struct {
@@ -31,9 +32,15 @@ func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equi
 				}
 				rejections[i] = known.rejection
 			}
-			if rejections[i] == nil && !session.stopped() {
+			if rejections[i] != nil {
+				continue
+			}
+			var known bool
+			rejections[i], known = from.lastChecks.get(batch.class, revisions[i].onNewNodes)
+			if !known && !session.stopped() {
 				session.consider(batch.class, batch.sample)
 				rejections[i] = session.rejection(node)
+				from.lastChecks.put(batch.class, revisions[i].onNewNodes, rejections[i])
 			}
 		}
 	})

@@ -18,7 +18,9 @@ type class struct {
 	// needs must be free on a node; holds is what the pod then takes. They differ only during a resize.
 	needs, holds []amount
 	constraints  *nodeConstraints
-	rules        topologyRules
+	// demand is equal for classes with the same needs and constraints.
+	demand int
+	rules  topologyRules
 	// terms are the pod's affinity terms that bear on later pods.
 	terms []*existingTerm
 	// removal marks a placement that takes the pod off its node.
@@ -34,18 +36,22 @@ type class struct {
 	ownVolumes, claims bool
 	// opaque means that we cannot prove the fast path right, so the framework decides.
 	opaque bool
+
+	// lastMiss is guarded by Cache.mu.
+	lastMiss lastMiss
 }
 
 type classRegistry struct {
 	byKey       map[string]*class
 	constraints map[string]*nodeConstraints
+	demands     map[string]int
 	// allConstraints is indexed by their id.
 	allConstraints []*nodeConstraints
 	key            []byte
 }
 
 func newClassRegistry() classRegistry {
-	return classRegistry{byKey: map[string]*class{}, constraints: map[string]*nodeConstraints{}}
+	return classRegistry{byKey: map[string]*class{}, constraints: map[string]*nodeConstraints{}, demands: map[string]int{}}
 }
 
 // anyClass stands in for every class under the reference engine, which looks only at pods.
@@ -93,6 +99,7 @@ func (c *Cache) newClass(pod *v1.Pod) *class {
 	addHeld(&held, pod)
 	made.needs = c.columns.amounts(&needed)
 	made.holds = c.columns.amounts(&held)
+	made.demand = c.classes.demandOf(made)
 
 	made.volumes = kube.HasSchedulingVolume(&pod.Spec)
 	made.ownVolumes = kube.HasEphemeralVolume(&pod.Spec)
@@ -110,4 +117,14 @@ func (c *Cache) newClass(pod *v1.Pod) *class {
 		slices.ContainsFunc(made.needs, func(need amount) bool { return need.value < 0 }) ||
 		made.claims && !c.devices.nodeLocal
 	return made
+}
+
+func (r *classRegistry) demandOf(c *class) int {
+	r.key = appendNeeds(fingerprint.Int(r.key[:0], c.constraints.id), c)
+	demand, known := r.demands[string(r.key)]
+	if !known {
+		demand = len(r.demands)
+		r.demands[string(r.key)] = demand
+	}
+	return demand
 }

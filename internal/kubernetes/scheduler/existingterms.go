@@ -60,6 +60,23 @@ func (r *topologyRegistry) termsOf(pod *v1.Pod) []*existingTerm {
 	if !r.cache.fast || affinity == nil || affinity.PodAffinity == nil && affinity.PodAntiAffinity == nil {
 		return nil
 	}
+	written := writtenTerms{pod.Namespace, affinity}
+	terms, known := r.byWritten[written]
+	if !known {
+		terms = r.readTerms(pod)
+		r.byWritten[written] = terms
+	}
+	return terms
+}
+
+// writtenTerms spares a fingerprint to the replicas that share their affinity.
+type writtenTerms struct {
+	namespace string
+	affinity  *v1.Affinity
+}
+
+func (r *topologyRegistry) readTerms(pod *v1.Pod) []*existingTerm {
+	affinity := pod.Spec.Affinity
 	var terms []*existingTerm
 	if required := kube.RequiredAntiAffinity(&pod.Spec); len(required) > 0 {
 		r.hasAntiAffinity.Store(true)

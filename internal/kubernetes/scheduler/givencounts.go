@@ -17,8 +17,8 @@ type givenCounts struct {
 	byTag     tagIndex
 	coverages []*coverage
 
-	// changed, unless nil, hears of each group that gains or loses a pod.
-	changed func(*topologyGroup)
+	// changed, unless nil, hears of each *topologyGroup that gains or loses a pod, and each *coverage that gains or loses a domain.
+	changed func(any)
 }
 
 // topologyOf is read-only.
@@ -103,7 +103,11 @@ func (c *givenCounts) forget() {
 // countNode takes 1 for a node that joins the newest snapshot with its pods, and -1 for one that leaves it.
 func (c *Cache) countNode(n *baseNode, change int32) {
 	for _, coverage := range c.counts.coverages {
+		before := coverage.given.turnovers
 		coverage.count(n, change)
+		if coverage.given.turnovers != before && c.counts.changed != nil {
+			c.counts.changed(coverage)
+		}
 	}
 	if len(c.counts.groups) == 0 {
 		return

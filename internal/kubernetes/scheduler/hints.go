@@ -1,12 +1,12 @@
 package scheduler
 
 // A stuck queue is tried again only after an event that could help it, as with the scheduler's queueing hints.
-// An event is one of these two, a node's name, a claim's name, or a *topologyGroup that has gained or lost a pod.
+// An event is one of these two, a node's name, a claim's name, or a *topologyGroup or *coverage whose counts have changed.
 // A volume claim and a device claim may share a name, which costs only a retry.
 type (
 	// anyChange is for pods that the framework decides.
 	anyChange struct{}
-	// moreRoom is any node that has changed, lost a pod or gained devices.
+	// moreRoom is any node that has come, lost a pod, or may otherwise take more.
 	moreRoom struct{}
 )
 

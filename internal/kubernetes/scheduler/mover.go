@@ -30,12 +30,13 @@ type Stranding struct {
 }
 
 // Move lends a Mover. Nodes are numbered as by Schedule, and only the cluster's own take part.
-func (s *Snapshot) Move(ctx context.Context, work func(*Mover)) error {
+// pods is about how many will leave their nodes.
+func (s *Snapshot) Move(ctx context.Context, pods int, work func(*Mover)) error {
 	m := &Mover{closed: make([]bool, s.ownNodes()), vacancies: map[*spreadDomains]vacancy{}}
 	for node := range m.closed {
 		m.closed[node] = s.nodes[node].object.Spec.Unschedulable
 	}
-	return s.fork(0).run(ctx, func(session *session) {
+	return s.fork(2*pods).run(ctx, func(session *session) {
 		m.session = session
 		work(m)
 	})

@@ -37,7 +37,7 @@ func vacate(t *testing.T, shared *scheduler.Scheduler, objects kube.Cluster, opt
 		residents = append(residents, own)
 	}
 
-	require.NoError(t, snapshot.Move(t.Context(), func(mover *scheduler.Mover) {
+	require.NoError(t, snapshot.Move(t.Context(), 0, func(mover *scheduler.Mover) {
 		for node := range residents {
 			if !tries(node) {
 				continue

@@ -139,8 +139,12 @@ func (r *freeResources) clone() freeResources {
 // measure works out what the node has left once its own pods are counted.
 func (n *baseNode) measure() {
 	var used framework.Resource
+	n.terminating = 0
 	for _, pod := range n.pods {
 		addHeld(&used, pod)
+		if pod.DeletionTimestamp != nil {
+			n.terminating++
+		}
 	}
 	n.free = framework.Resource{}
 	addResources(&n.free, n.object.Status.Allocatable)
@@ -153,6 +157,9 @@ func (n *baseNode) charge(pod *v1.Pod, pods int) {
 	var held framework.Resource
 	addHeld(&held, pod)
 	n.free.AllowedPodNumber -= pods
+	if pod.DeletionTimestamp != nil {
+		n.terminating += pods
+	}
 	n.take(&held, int64(pods))
 }
 
@@ -178,6 +185,22 @@ func (n *baseNode) freeOf(name v1.ResourceName) int64 {
 	default:
 		return n.free.ScalarResources[name]
 	}
+}
+
+// HasSums reports whether Requested can answer for a node, and no pod there is being deleted.
+func (s *Snapshot) HasSums(node int) bool {
+	n := &s.nodes[node]
+	return s.cache.fast && n.terminating == 0 && n.newest == 0
+}
+
+// Requested is what a node's pods hold of a resource, in millicores or in whole units.
+func (s *Snapshot) Requested(node int, name v1.ResourceName) int64 {
+	n := &s.nodes[node]
+	allocatable := n.object.Status.Allocatable[name]
+	if name == v1.ResourceCPU {
+		return allocatable.MilliValue() - n.freeOf(name)
+	}
+	return allocatable.Value() - n.freeOf(name)
 }
 
 // addResources is Resource.Add without its regular expressions for each extended resource. A name that they would

@@ -35,6 +35,7 @@ func (s *Snapshot) ScheduleAtRandom(ctx context.Context, pods []*v1.Pod, groups 
 		if len(first) > 0 && slices.Min(first) == len(s.nodes) { // No pod fits, so their order does not matter.
 			return
 		}
+		revisions := s.revisionsOf(batches)
 		turns := newTurns(groups)
 		for _, pod := range pods {
 			group, position, found := turns.take(pod)
@@ -44,14 +45,18 @@ func (s *Snapshot) ScheduleAtRandom(ctx context.Context, pods []*v1.Pod, groups 
 			if session.stopped() {
 				return
 			}
-			if position == len(placed[group]) {
-				if added := len(s.nodes) - s.ownNodes(); random != nil && added > 0 {
-					s.cursor = s.ownNodes() + random.IntN(added) - 1
-				}
-				session.consider(batches[group].class, pod)
-				if node := session.placeRoundRobin(first[group]); node >= 0 {
-					placed[group] = append(placed[group], node)
-				}
+			class := batches[group].class
+			if position != len(placed[group]) || session.stillMisses(class, revisions[group].onAnyNode) {
+				continue
+			}
+			if added := len(s.nodes) - s.ownNodes(); random != nil && added > 0 {
+				s.cursor = s.ownNodes() + random.IntN(added) - 1
+			}
+			session.consider(class, pod)
+			if node := session.placeRoundRobin(first[group]); node >= 0 {
+				placed[group] = append(placed[group], node)
+			} else {
+				s.noteMiss(class, revisions[group].onAnyNode)
 			}
 		}
 	})

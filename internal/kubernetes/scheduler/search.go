@@ -159,9 +159,7 @@ func (s *search) accepts(session *session, constraints *nodeConstraints, node in
 
 // appendSearchKey is equal for classes that fail on the same nodes, ports, volumes and devices apart.
 func appendSearchKey(key []byte, c *class, rules *topologyFilter) []byte {
-	key = fingerprint.Int(key, c.constraints.id)
-	key = rules.appendKey(key)
-	return appendNeeds(key, c)
+	return rules.appendKey(fingerprint.Int(key, c.demand))
 }
 
 func appendNeeds(key []byte, c *class) []byte {

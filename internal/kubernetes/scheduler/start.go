@@ -34,6 +34,9 @@ func (c *Cache) Snapshot(hidden map[string]bool) *Snapshot {
 		if unchanged == index && n.index == index && !n.reopened {
 			unchanged++
 		}
+		if n.reopened || n.index == absent {
+			c.reopened = append(c.reopened, n)
+		}
 		c.setIndex(n, index)
 		n.reopened = false
 		next.nodes = append(next.nodes, n)
@@ -74,12 +77,12 @@ func (s *session) firstPossible(batches []*batch) []int {
 			continue
 		}
 		class := batch.class
-		c.ruledOut = withIndex(c.ruledOut, class.id)
-		node := c.ruledOut[class.id]
+		c.ruledOut = withIndex(c.ruledOut, class.demand)
+		node := c.ruledOut[class.demand]
 		for node < s.ownNodes() && (!s.free.has(node, class.needs) || !s.meets(class.constraints, node)) {
 			node++
 		}
-		c.ruledOut[class.id] = node
+		c.ruledOut[class.demand] = node
 		first[i] = node
 	}
 	return first

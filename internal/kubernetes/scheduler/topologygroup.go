@@ -55,6 +55,7 @@ type topologyRegistry struct {
 	// antiAffinity has the required anti-affinity terms of the pods met so far; weighted, the terms that only score.
 	antiAffinity, weighted termRegistry
 	hasAntiAffinity        atomic.Bool
+	byWritten              map[writtenTerms][]*existingTerm
 }
 
 func (r *topologyRegistry) init(c *Cache) {
@@ -63,6 +64,7 @@ func (r *topologyRegistry) init(c *Cache) {
 	r.byKey = map[string]*topologyGroup{}
 	r.numbers = map[string]*domainNumbers{}
 	r.coverages = map[string]*coverage{}
+	r.byWritten = map[writtenTerms][]*existingTerm{}
 	r.antiAffinity = newTermRegistry()
 	r.weighted = newTermRegistry()
 	for _, namespace := range c.cluster.Namespaces.Each() {

@@ -1,0 +1,157 @@
+package scheduler
+
+import (
+	"slices"
+	"sync"
+)
+
+// A pod that waits for many loops is asked about in each. Where topology rules decide, the last answer holds until their counts change.
+
+// revisions are those of the counts that one class's rules read. They only ever grow. Zero means that no answer is kept.
+type revisions struct {
+	// onAnyNode has all of them. onNewNodes leaves out the anti-affinity within one node.
+	onAnyNode, onNewNodes int
+}
+
+// batchRevisions are kept, since node group after node group is asked about the same pods. One that is too low only spoils an answer for later.
+type batchRevisions struct {
+	start   *start
+	batches []*batch
+	all     []revisions
+}
+
+// revisionsOf has an entry for each batch. All are zero on a snapshot that a simulation has added to.
+func (s *Snapshot) revisionsOf(batches []*batch) []revisions {
+	c := s.cache
+	if !c.fast || s.progress() != (progress{nodes: s.ownNodes()}) {
+		return make([]revisions, len(batches))
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if last := &c.lastRevisions; last.start == s.start && slices.Equal(last.batches, batches) {
+		return last.all
+	}
+	all := make([]revisions, len(batches))
+	c.lastRevisions = batchRevisions{s.start, batches, all}
+	c.counts.mu.Lock()
+	defer c.counts.mu.Unlock()
+	for i, batch := range batches {
+		if batch == nil {
+			continue
+		}
+		class := batch.class
+		hasRules := len(class.rules.spread)+len(class.rules.affinity)+len(class.rules.antiAffinity) > 0
+		if hasRules && !class.opaque && !class.local && !class.claims {
+			all[i] = c.revisionsOf(class)
+		}
+	}
+	return all
+}
+
+func (c *Cache) revisionsOf(class *class) revisions {
+	existing := c.groups.matching(&c.groups.antiAffinity, class)
+	everywhere := 1 + len(existing)
+	withinNodes := 0
+	for _, rule := range class.rules.spread {
+		everywhere += rule.group.revision()
+	}
+	for _, group := range class.rules.affinity {
+		everywhere += group.revision()
+	}
+	addAntiAffinity := func(group *topologyGroup) {
+		if group.numbers.isPerNode() {
+			withinNodes += group.revision()
+		} else {
+			everywhere += group.revision()
+		}
+	}
+	for _, group := range class.rules.antiAffinity {
+		addAntiAffinity(group)
+	}
+	for _, term := range existing {
+		addAntiAffinity(term.owners)
+	}
+	return revisions{onAnyNode: everywhere + withinNodes, onNewNodes: everywhere}
+}
+
+// revision is zero until the group has been counted, and so before any answer rests on it.
+func (g *topologyGroup) revision() int {
+	switch {
+	case g.given == nil:
+		return 0
+	case g.coverage != nil:
+		return 1 + g.given.changes + g.coverage.given.turnovers
+	}
+	return 1 + g.given.changes
+}
+
+// lastChecks has the last verdict on each class on one template.
+type lastChecks struct {
+	mu      sync.Mutex
+	byClass []lastCheck
+}
+
+type lastCheck struct {
+	class     *class
+	revision  int
+	rejection *Rejection
+}
+
+func (l *lastChecks) get(class *class, revision int) (rejection *Rejection, known bool) {
+	if revision == 0 {
+		return nil, false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if class.id >= len(l.byClass) {
+		return nil, false
+	}
+	last := l.byClass[class.id]
+	return last.rejection, last.class == class && last.revision == revision
+}
+
+func (l *lastChecks) put(class *class, revision int, rejection *Rejection) {
+	if revision == 0 {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.byClass = withIndex(l.byClass, class.id)
+	l.byClass[class.id] = lastCheck{class, revision, rejection}
+}
+
+// lastMiss is when a class last fitted none of the cluster's nodes.
+type lastMiss struct {
+	revision int
+	// reopened is how many of the Cache's reopened nodes it has been tried on.
+	reopened int
+}
+
+func (s *Snapshot) noteMiss(class *class, revision int) {
+	if revision == 0 || len(s.placements) > 0 {
+		return
+	}
+	s.cache.mu.Lock()
+	defer s.cache.mu.Unlock()
+	class.lastMiss = lastMiss{revision: revision, reopened: len(s.cache.reopened)}
+}
+
+// stillMisses reports whether a class is known to fit no node, for as long as no pod is placed.
+func (s *session) stillMisses(class *class, revision int) bool {
+	if revision == 0 || len(s.placements) > 0 {
+		return false
+	}
+	c := s.cache
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if class.lastMiss.revision != revision {
+		return false
+	}
+	for _, n := range c.reopened[class.lastMiss.reopened:] {
+		if n.index != absent && s.free.has(n.index, class.needs) && s.meets(class.constraints, n.index) {
+			return false
+		}
+	}
+	class.lastMiss.reopened = len(c.reopened)
+	return true
+}
