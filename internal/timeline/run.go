@@ -3,7 +3,6 @@
 package timeline
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
-	"github.com/scaleupsim/scaleupsim/internal/progress"
 )
 
 const maxRuns = 10_000
@@ -22,29 +20,15 @@ func Run(ctx context.Context, input decision.Input, workloads Workloads, options
 	if err != nil {
 		return nil, err
 	}
-	var runs []Totals
 	if options.Runs > 1 {
-		runs, err = runSeeds(ctx, input, workloads, options)
-		if err != nil {
-			return nil, err
-		}
-		options.Seed = runs[len(runs)/2].Seed // Running it again is cheaper than keeping every run's cluster.
+		return runSeeds(ctx, input, workloads, options)
 	}
 	history, err := runOnce(ctx, input, workloads, options)
 	if err != nil {
 		return nil, err
 	}
-	if runs == nil {
-		history.Runs = []Totals{history.Totals}
-		return history, nil
-	}
-	history.Runs = runs
-	worst := slices.MaxFunc(runs, func(a, b Totals) int { return a.Undone() - b.Undone() })
-	if worst.Undone() > history.Undone() {
-		options.Seed = worst.Seed
-		history.Worst, err = runOnce(ctx, input, workloads, options)
-	}
-	return history, err
+	history.Runs = []Totals{history.Totals}
+	return history, nil
 }
 
 func complete(ctx context.Context, options decision.Options) (decision.Options, error) {
@@ -56,24 +40,6 @@ func complete(ctx context.Context, options decision.Options) (decision.Options, 
 		return options, fmt.Errorf("--runs must be from 1 to %d, and a time must be zero or more", maxRuns)
 	}
 	return options, nil
-}
-
-// runSeeds orders the runs by their nodes, and then by how badly and how late they end.
-func runSeeds(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) ([]Totals, error) {
-	runs := make([]Totals, options.Runs)
-	err := progress.Each(ctx, "run", options.Runs, options.Workers, func(ctx context.Context, i int) error {
-		own := options
-		own.Seed += int64(i)
-		history, err := runOnce(ctx, input, workloads, own)
-		if err == nil {
-			runs[i] = history.Totals
-		}
-		return err
-	})
-	slices.SortStableFunc(runs, func(a, b Totals) int {
-		return cmp.Or(a.Nodes-b.Nodes, a.StuckPods()-b.StuckPods(), cmp.Compare(a.Elapsed, b.Elapsed))
-	})
-	return runs, err
 }
 
 func runOnce(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*History, error) {
