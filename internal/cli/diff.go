@@ -30,7 +30,7 @@ func newDiffCommand(streams Streams) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff (-f BASE --with CHANGE | [-f BASE] --before PATH --after PATH)",
 		Short: "Show the nodes, cost and pod outcomes that a change alters",
-		Long: `Simulate twice until the cluster is at rest, and show what differs. --with lays a change over the input.
+		Long: `Simulate twice until the cluster has settled, and show what differs. --with lays a change over the input.
 --before and --after are two whole inputs, or two versions to lay over a common one.
 The what-if flags, such as --scale and --drain, are a change too, alone or with one of those.
 With --both-sides they apply before the change too: what does it cost at the peak?
@@ -49,6 +49,7 @@ With a gate: 0 if it passes, 1 if it fails, 2 if it cannot know.`,
 	command.Flags().BoolVar(&d.bothSides, "both-sides", false, "apply the what-if flags before the change too")
 	d.output = addOutputFlag(command, streams, "markdown", "html")
 	d.gates = addGateFlags(command)
+	command.Flags().Lookup("max-hourly-cost").Usage = "exit 1 if the change costs more than `PRICE` an hour, once scale-down has settled"
 	d.input = addInputFlags(command, streams)
 	return command
 }
@@ -125,6 +126,10 @@ func (d *diffCommand) simulateBoth(ctx context.Context, base *objects.Store, unc
 	after, err = d.simulate(ctx, later, args, before.Prepared)
 	if err != nil {
 		return nil, nil, fmt.Errorf("after the change: %w", err)
+	}
+	before, err = before.WithSeed(ctx, after.History.Seed)
+	if err != nil {
+		return nil, nil, fmt.Errorf("before the change: %w", err)
 	}
 	return before, after, nil
 }

@@ -30,9 +30,10 @@ func newSimulateCommand(streams Streams) *cobra.Command {
 	s := &simulateCommand{streams: streams}
 	command := &cobra.Command{
 		Use:   "simulate [-f PATH]... [PATH]...",
-		Short: "Predict the Cluster Autoscaler's scale-up, with a reason for every pod",
-		Long: `Predict the Cluster Autoscaler's scale-up from Kubernetes objects in YAML or JSON:
+		Short: "Predict the Cluster Autoscaler's scale-up and scale-down, with a reason for every pod and node",
+		Long: `Predict the Cluster Autoscaler's decisions from Kubernetes objects in YAML or JSON:
 which node groups grow, which pods trigger that, which stay Pending, and why.
+With --until-stable it goes on to scale-down: which nodes go, and what the cluster then costs.
 
 The first line is the verdict: Pass, Fail or Unknown. A gate implies --until-stable.
 Exit status: 0 if it ran, 1 if a gate fails, 2 if a gate cannot know, or for bad input or usage.`,

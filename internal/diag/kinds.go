@@ -14,6 +14,8 @@ var (
 	ReplicasDropped = declare("ReplicasDropped", None, Always, Warning)
 	// ScaleDownUnknown is a fact that scale-down needs, and that the input lacks. No node is then removed, and the result has nothing settled.
 	ScaleDownUnknown = declare("ScaleDownUnknown", None, Always, Nowhere)
+	// EvictedJob is a Job that scale-down makes fail if it still runs by then. It got its node, and no pod is left waiting.
+	EvictedJob = declare("EvictedJob", None, Always, Warning)
 	// CloudError quotes why a group is in backoff, which is simulated.
 	CloudError = declare("CloudError", None, Always, Terminal)
 )
@@ -100,7 +102,7 @@ var (
 	UngroupedGPUNode = declare("UngroupedGPUNode", Doubt, IfAnyGroupGrows, Nowhere)
 	// UnknownChoice is an expander whose choice is not simulated.
 	UnknownChoice = declare("UnknownChoice", Doubt, IfAnotherChoicePassesALimit, Warning)
-	// Chance may pick a group that passes a limit.
+	// Chance may pick a group, or leave a node in use, so that a limit is passed.
 	Chance = declare("Chance", Doubt, Always, Nowhere)
 	// AutoscalerMisled is a plan that may not hold once the nodes are there, which only a run over time shows.
 	AutoscalerMisled = declare("AutoscalerMisled", Doubt, IfOneLoopCountsOnNewNodes, Warning)
@@ -113,16 +115,16 @@ var (
 	NotSettled = declare("NotSettled", Doubt, IfAnyPodIsStuck, Nowhere)
 	// Flapping is a node that is added and removed again and again.
 	Flapping = declare("Flapping", Failure, Always, Nowhere)
-	// EvictedJob is a Job that scale-down makes fail, unless it has finished by then.
-	EvictedJob = declare("EvictedJob", Doubt, Always, Nowhere)
-	// UnknownMinimum is a saving that rests on a group whose minimum size is not in the input.
+	// UnknownMinimum is a group whose minimum size is not in the input, and decides whether a limit on cost holds.
 	UnknownMinimum = declare("UnknownMinimum", Doubt, Always, Nowhere)
+	// CostNotSettled is a limit on the lasting cost of a cluster that does not settle.
+	CostNotSettled = declare("CostNotSettled", Doubt, Always, Nowhere)
+	// CostNotSimulated is a limit on the lasting cost of an input that cannot answer for scale-down.
+	CostNotSimulated = declare("CostNotSimulated", Doubt, Always, Nowhere)
 	// PodsUndecided are those of which a single loop does not tell whether they run.
 	PodsUndecided = declare("PodsUndecided", NoAnswer, Always, Nowhere)
 	// UnderWay is a rollout or a drain of which a single loop shows only the first step.
 	UnderWay = declare("UnderWay", NoAnswer, Always, Nowhere)
-	// CostNotSettled is a limit on the lasting cost of a cluster that does not settle.
-	CostNotSettled = declare("CostNotSettled", NoAnswer, Always, Nowhere)
 	// Unpriced is a group that grows under a limit on cost, and has no price.
 	Unpriced = declare("Unpriced", NoAnswer, Always, Nowhere)
 )

@@ -28,6 +28,8 @@ type Comparison struct {
 	NotRun     map[string]string `json:"notRun"`
 	Warnings   []string          `json:"warnings"`
 	Incomplete []string          `json:"incomplete"`
+	// ScaleDownUnknown says which facts the input lacks for a settled cost.
+	ScaleDownUnknown []string `json:"scaleDownUnknown,omitempty"`
 
 	prepared *run.Prepared
 	// outlook is that of the current expander.
@@ -80,6 +82,7 @@ func (c *Comparison) add(d *Document) {
 	}
 	c.Warnings = union(c.Warnings, d.Warnings)
 	c.Incomplete = d.Incomplete
+	c.ScaleDownUnknown = union(c.ScaleDownUnknown, d.ScaleDownUnknown)
 	c.names = d.names
 }
 
@@ -152,6 +155,7 @@ func (c *Comparison) remarks() []remark {
 	if best, measure := c.best(); measure == bySettledCost {
 		remarks = append(remarks, remark{plain, "By the pods left, and then by the whole cluster's settled cost, none does better than " + best.Expander + "."})
 	}
+	remarks = append(remarks, unknownScaleDownLines(c.ScaleDownUnknown, yellow)...)
 	for _, ending := range slices.Sorted(maps.Keys(c.badEndings)) {
 		remarks = append(remarks, remark{red, fmt.Sprintf("With %s. %s", strings.Join(c.badEndings[ending], ", "), ending)})
 	}

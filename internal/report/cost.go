@@ -89,11 +89,13 @@ func (d *Diff) costRows() [][]string {
 	return compareCosts("Cluster cost at the peak,", d.Before.ClusterCost, d.After.ClusterCost)
 }
 
-// settles reports whether scale-down runs its course on both sides.
+// settles reports whether it is known of both sides which nodes they keep for good.
 func (d *Diff) settles() bool {
-	was := d.Before.Settled
-	is := d.After.Settled
-	return was != nil && is != nil && was.StillChanging == "" && is.StillChanging == ""
+	return d.before.Simulation.History.Lasting != nil && d.after.Simulation.History.Lasting != nil
+}
+
+func (d *Diff) lastingCostVaries() bool {
+	return d.LastingCostRange != nil && d.LastingCostRange[0] != d.LastingCostRange[1]
 }
 
 // settledRows compare the whole cluster once it has settled.

@@ -28,6 +28,8 @@ type Diff struct {
 	Changed bool           `json:"changed"`
 	// LastingCost is after minus before, once scale-down has settled on both sides. It is nil if that, or a price, is unknown.
 	LastingCost *cost.Rate `json:"lastingCost,omitempty"`
+	// LastingCostRange is the least and the most of that over several runs, each set against the other side's of the same seed.
+	LastingCostRange *[2]cost.Rate `json:"lastingCostRange,omitempty"`
 	// Peak is after minus before at the first rest, with the nodes that only pass through.
 	Peak       Peak           `json:"peak"`
 	Before     Side           `json:"before"`
@@ -114,6 +116,7 @@ func NewDiff(before, after *Document) *Diff {
 	d := &Diff{APIVersion: after.APIVersion, Kind: "Diff", Status: after.Status, Before: before.side(), After: after.side(), Warnings: union(after.Warnings, before.Warnings), before: before, after: after}
 	d.names = namesInBoth(before, after)
 	d.LastingCost = run.LastingCost(before.Simulation, after.Simulation)
+	d.LastingCostRange = run.LastingRange(before.Simulation, after.Simulation)
 	d.Peak = Peak{Nodes: d.After.Added.Nodes - d.Before.Added.Nodes, Cost: d.peakCost()}
 	was := before.groupSizes()
 	is := after.groupSizes()
@@ -132,7 +135,7 @@ func NewDiff(before, after *Document) *Diff {
 	d.Findings = findingsAfter(before, after)
 	d.Changed = verdict.Differs(d.Status) || len(d.NodeGroups)+len(d.Workloads)+len(d.Jobs)+len(d.Rollouts)+len(d.NotCreated)+len(d.Problems)+len(d.Solved) > 0 ||
 		before.StillChanging != after.StillChanging || d.Before.Verdict != d.After.Verdict || len(d.costRows())+len(d.settledRows())+len(after.Simulation.Prepared.Source.Replace) > 0 ||
-		d.Before.Added != d.After.Added || d.Before.cost() != d.After.cost() || d.Before.Seconds != d.After.Seconds || d.Before.worst() != d.After.worst()
+		d.Before.Added != d.After.Added || d.Before.cost() != d.After.cost() || d.Before.Seconds != d.After.Seconds || d.Before.worst() != d.After.worst() || d.lastingCostVaries()
 	return d
 }
 

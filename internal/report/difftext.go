@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/words"
@@ -31,6 +32,9 @@ func (g grid) cut() grid {
 }
 
 func (d *Diff) headline() string {
+	if !d.Changed && len(d.scaleDownGaps()) > 0 {
+		return "No difference in scale-up"
+	}
 	if !d.Changed {
 		return "No difference"
 	}
@@ -89,6 +93,9 @@ func (d *Diff) lastingWords() []string {
 	}
 	nodes := difference(d.lastingNodes(), "node")
 	switch lasting := d.LastingCost; {
+	case d.lastingCostVaries():
+		monthly := func(rate cost.Rate) string { return signed(rate.Monthly, money) }
+		return []string{span(*d.LastingCostRange, monthly) + " a month for good, as chance decides"}
 	case lasting == nil:
 		return nodes
 	case lasting.Hourly != 0:
@@ -109,17 +116,6 @@ func (d *Diff) peakWords() []string {
 		parts = append(parts, signed(peak.Hourly, money)+" an hour")
 	}
 	return parts
-}
-
-// peakLines set apart the nodes that only pass through, or say why those cannot be told.
-func (d *Diff) peakLines() []remark {
-	switch {
-	case !d.Changed:
-		return nil
-	case d.settles() && d.Peak.Nodes > 0 && d.Peak.Nodes != d.lastingNodes():
-		return []remark{{plain, "At the peak: " + strings.Join(d.peakWords(), ", ") + "."}}
-	}
-	return unknownScaleDownLines(union(d.After.ScaleDownUnknown, d.Before.ScaleDownUnknown), dim)
 }
 
 func signed(value float64, format func(float64) string) string {
@@ -234,7 +230,10 @@ func (d *Diff) details(t *terminal) {
 	}
 	t.lines(unchangedLines(d.Status))
 	if d.Changed && d.After.Settled != nil {
-		t.lines(d.after.settledLines())
+		t.lines(onlyIn(d.after.settledLines(), d.scaleDownLines()))
+	}
+	if d.Changed {
+		t.lines(d.earlierAssumptionLines())
 	}
 	if d.After.Range != nil {
 		t.linef(plain, "After the change. %s", d.after.rangeWords())
@@ -261,7 +260,7 @@ func (d *Diff) Table(w io.Writer, colour bool) error {
 	why := &terminal{colour: colour, names: d.names}
 	t.lines(d.statusLines())
 	t.linef(bold, "%s", d.headline())
-	t.lines(d.peakLines())
+	t.lines(d.scaleDownLines())
 	for _, g := range d.grids() {
 		t.titledColumns(g.rows)
 	}

@@ -41,6 +41,7 @@ func (e *NodesExplanation) Table(w io.Writer, colour bool) error {
 	t := &terminal{colour: colour, names: e.names}
 	if e.single {
 		e.oneNode(t, e.Nodes[0])
+		t.lines(e.unsettledLines())
 	} else {
 		e.blocked(t)
 		e.allNodes(t)
@@ -72,8 +73,12 @@ func (e *NodesExplanation) blocked(t *terminal) {
 		t.lines(unknownScaleDownLines(e.ScaleDownUnknown, yellow))
 		return
 	}
-	if len(e.Blocked) == 0 {
+	caveats := slices.Concat(e.inactiveLines(), e.unsettledLines(), e.keptLines())
+	t.lines(caveats)
+	if len(caveats)+len(e.Blocked) == 0 {
 		t.linef(green, "No node is blocked.")
+	}
+	if len(e.Blocked) == 0 {
 		return
 	}
 
@@ -83,6 +88,33 @@ func (e *NodesExplanation) blocked(t *terminal) {
 		rows = append(rows, []string{cause.Cause, strconv.Itoa(len(cause.Nodes)), monthly, words.Some(cause.Nodes, 3)})
 	}
 	t.columns(0, bold, upperTitles(rows))
+}
+
+func (e *NodesExplanation) inactiveLines() []remark {
+	if e.Inactive == "" {
+		return nil
+	}
+	return []remark{{yellow, "Scale-down does not act: " + e.Inactive + "."}}
+}
+
+func (e *NodesExplanation) unsettledLines() []remark {
+	if e.Unsettled == "" {
+		return nil
+	}
+	return []remark{{yellow, "A run does not settle: " + e.Unsettled + "."}}
+}
+
+func (e *NodesExplanation) keptLines() []remark {
+	var kept []string
+	for _, n := range e.Nodes {
+		if n.HeldBy == stays.NeededLater {
+			kept = append(kept, n.Node)
+		}
+	}
+	if len(kept) == 0 {
+		return nil
+	}
+	return []remark{{yellow, "A run keeps " + words.Some(kept, 3) + ", which the first loop finds unneeded."}}
 }
 
 // allNodes has the blocked nodes first, then those that go, and last those that are simply in use.

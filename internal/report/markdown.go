@@ -71,7 +71,7 @@ func (d *Diff) Markdown(w io.Writer) error {
 	head.lines(d.statusLines())
 	m.head(head)
 	m.printf("\n%s.\n", d.headline())
-	why.lines(d.peakLines())
+	why.lines(d.scaleDownLines())
 	for _, g := range d.grids() {
 		m.table(g)
 	}

@@ -18,9 +18,7 @@ func (d *Diff) HTML(ctx context.Context, w io.Writer, input string) error {
 	p.setStatus(d.statusLines())
 	p.Summary[0] = "After the change. " + p.Summary[0]
 	p.Summary = slices.Insert(p.Summary, 0, d.headline()+".")
-	if d.settles() {
-		p.Notes = append(d.peakLines(), p.Notes...)
-	}
+	p.Notes = slices.Concat(onlyIn(d.scaleDownLines(), p.Notes), p.Notes, d.earlierAssumptionLines())
 	p.Warnings = d.Warnings
 	p.names = d.names
 	p.Growth.Title += " after the change"

@@ -19,10 +19,12 @@ func (d *Document) settledLines() []remark {
 
 	var lines []remark
 	if s.StillChanging != "" {
-		lines = append(lines, remark{yellow, "The cluster does not settle: " + s.StillChanging + "."})
+		lines = append(lines, unsettledLine(s.StillChanging))
 	} else if len(s.Removed) > 0 {
 		text := fmt.Sprintf("Scale-down removes %s, and the cluster settles after %s", words.Count(len(s.Removed), "node"), seconds(s.Seconds))
-		if total := d.settledCost(); total != nil {
+		if total := d.settledCost(); total != nil && total.UnpricedNodes > 0 {
+			text += ". It then costs " + costWords(*total)
+		} else if total != nil {
 			text += " at " + costWords(*total)
 		}
 		lines = append(lines, remark{plain, text + "."})
@@ -32,6 +34,10 @@ func (d *Document) settledLines() []remark {
 		lines = append(lines, remark{yellow, text})
 	}
 	return append(lines, assumptionLines(s.Assumptions)...)
+}
+
+func unsettledLine(why string) remark {
+	return remark{yellow, "The cluster does not settle: " + why + "."}
 }
 
 func unknownScaleDownLines(causes []string, s style) (lines []remark) {

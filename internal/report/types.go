@@ -34,6 +34,8 @@ type TypeComparison struct {
 	PriceSources []string `json:"priceSources"`
 	Warnings     []string `json:"warnings"`
 	Incomplete   []string `json:"incomplete"`
+	// ScaleDownUnknown says which facts the input lacks. Those runs end at the first rest.
+	ScaleDownUnknown []string `json:"scaleDownUnknown,omitempty"`
 
 	prepared *run.Prepared
 	names    shortNames
@@ -99,11 +101,12 @@ func (c *TypeComparison) describe(name string, groups []string, s *run.Finished)
 		InstanceType: name, Arm: s.Prepared.Found.Catalogue().Lookup(name).Arm, ClusterCost: s.FinalBill().Cost(), PodsLeft: h.StuckPods(),
 		Problems: problemLines(h.Problems, h.NotCreated), unpriced: len(s.History.Unpriced) > 0,
 	}
-	if h.StillChanging != "" {
-		r.Problems = append(r.Problems, "not at rest: "+h.StillChanging)
-	} else if h.Settled != nil && h.Settled.StillChanging != "" {
-		r.Problems = append(r.Problems, "not settled: "+h.Settled.StillChanging)
+	if why := s.History.StillChanging; why != "" {
+		r.Problems = append(r.Problems, "not at rest: "+why)
+	} else if settled := s.History.Settled; settled != nil && settled.StillChanging != "" {
+		r.Problems = append(r.Problems, "not settled: "+settled.StillChanging)
 	}
+	c.ScaleDownUnknown = union(c.ScaleDownUnknown, s.History.ScaleDownUnknown)
 	var total load
 	own := map[string]*v1.Node{}
 	for _, id := range groups {
@@ -176,7 +179,12 @@ func (c *TypeComparison) repackingWords() string {
 
 func (c *TypeComparison) remarks() (remarks []remark) {
 	say := func(format string, args ...any) { remarks = append(remarks, remark{dim, fmt.Sprintf(format, args...)}) }
-	say("Each ran in %s until the cluster had settled. The cost is the whole cluster's.", words.Some(c.NodeGroups, 3))
+	until := "had settled"
+	if len(c.ScaleDownUnknown) > 0 {
+		until = "first came to rest"
+	}
+	say("Each ran in %s until the cluster %s. The cost is the whole cluster's.", words.Some(c.NodeGroups, 3), until)
+	remarks = append(remarks, unknownScaleDownLines(c.ScaleDownUnknown, yellow)...)
 	say("Waste is the unrequested share of the cores and memory of those nodes.")
 	if c.Repacked != nil {
 		say("%s", c.repackingWords())

@@ -1,6 +1,9 @@
 package run
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -57,6 +60,24 @@ func LastingCost(before, after *Finished) *cost.Rate {
 		return nil
 	}
 	return after.FinalBill().Minus(before.FinalBill())
+}
+
+// LastingRange is the least and the most of that over several runs. It is nil for one run, and if any has no lasting cost.
+func LastingRange(before, after *Finished) *[2]cost.Rate {
+	pairs := cost.PairBySeed(before.History, after.History)
+	if len(pairs) < 2 || !cost.AllLast(pairs) {
+		return nil
+	}
+	var rates []cost.Rate
+	for _, pair := range pairs {
+		rate := after.Prices().At(pair.After.Lasting).Minus(before.Prices().At(pair.Before.Lasting))
+		if rate == nil {
+			return nil
+		}
+		rates = append(rates, *rate)
+	}
+	slices.SortFunc(rates, func(a, b cost.Rate) int { return cmp.Compare(a.Hourly, b.Hourly) })
+	return &[2]cost.Rate{rates[0], rates[len(rates)-1]}
 }
 
 // FinalBill is that of the settled cluster or, if that is not known, of the one at rest.

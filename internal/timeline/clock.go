@@ -40,7 +40,7 @@ func (s *Simulation) scheduleUntilSettled(context.Context) error {
 	due := s.dueTimes()
 	switch {
 	case s.advanceClock(append(due, s.planTimes()...)):
-	case len(due)+len(s.down.plan.Removals)+s.down.plan.Waiting == 0:
+	case len(due)+len(s.down.plan.Removals)+s.down.plan.Waiting == 0 && !s.awaitsBookings():
 		s.history.End = AtRest
 	default:
 		s.runOutOfTime(diag.NotSettled)
@@ -129,6 +129,9 @@ func (s *Simulation) describeChange() string {
 	changes = append(changes, s.describeNodeFailures()...)
 	if going := len(s.down.removals) + len(s.down.plan.Removals) + s.down.plan.Waiting; going > 0 && len(changes) == 0 {
 		changes = append(changes, "scale-down has yet to remove "+words.Count(going, "node"))
+	}
+	if s.awaitsBookings() && len(changes) == 0 {
+		changes = append(changes, "a ProvisioningRequest's booking has yet to expire")
 	}
 	return words.Some(changes, 3)
 }

@@ -106,6 +106,7 @@ type Totals struct {
 	StillChanging string
 
 	// Ending has the nodes at the end, and Lasting those once scale-down has settled. That is nil if it has not, or cannot be simulated.
+	// A cluster that flaps buys each node back at once, so what it grows back to lasts.
 	Ending, Lasting *Ending
 	// undoneLater is what is undone then.
 	undoneLater int
@@ -208,7 +209,7 @@ var problemWords = map[ProblemKind]string{
 	ProblemCannotStart:          "%s cannot start %s",
 	ProblemDaemonSetWithoutRoom: "DaemonSet %s has no room for %s",
 	ProblemDrainBlocked:         "PodDisruptionBudget %s blocks the drain of %s",
-	ProblemFlapping:             "%s makes a node flap, for %s",
+	ProblemFlapping:             "%s makes a node flap for %s",
 	ProblemPodsLost:             "%s loses %s for good",
 	ProblemPodsStranded:         "%s has %s on an unreachable node, which nothing replaces",
 	ProblemRequestWithoutRoom:   "ProvisioningRequest %s has no room for %s",

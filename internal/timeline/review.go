@@ -44,5 +44,19 @@ func ReviewNodes(ctx context.Context, input decision.Input, workloads Workloads,
 	if err != nil {
 		return nil, err
 	}
-	return &NodeReview{Review: review, Record: record, Now: moment.Now, Unknown: s.missingFacts(known.Manager), Assumptions: s.history.ScaleDownAssumptions()}, nil
+	unknown := s.missingFacts(known.Manager)
+	if len(unknown) == 0 {
+		unknown = unseenControllers(review)
+	}
+	return &NodeReview{Review: review, Record: record, Now: moment.Now, Unknown: unknown, Assumptions: s.history.ScaleDownAssumptions()}, nil
+}
+
+// unseenControllers is for a node that stays only for want of one. It then takes pods that would otherwise keep their own nodes.
+func unseenControllers(review *scaledown.Review) []string {
+	for _, j := range review.Nodes {
+		if j.Blocking == scaledown.ControllerNotFound && j.Owner.Unseen {
+			return []string{unseenKind(j.Owner.Kind)}
+		}
+	}
+	return nil
 }

@@ -171,6 +171,9 @@ func (s *Simulation) planTimes() []time.Duration {
 		return due
 	}
 
+	if s.awaitsBookings() {
+		due = append(due, bookingTime)
+	}
 	for _, group := range s.history.Last.Groups {
 		for _, node := range group.Starting { // One that stays unready becomes a candidate.
 			s.outdated = true

@@ -129,10 +129,17 @@ func TestNoNodeGoesOnMissingFacts(t *testing.T) {
 	ownedBy := func(kind string) string {
 		return in.Pod("p", "1", "uid: p, ownerReferences: [{apiVersion: apps/v1, kind: "+kind+", name: x, uid: x, controller: true}]", "nodeName: a")
 	}
+	claiming := in.Running("db", "1", "", "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]", "a")
+	boundClaim := `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, uid: data}, spec: {volumeName: disk}}`
+	stopped := `{apiVersion: apps/v1, kind: Deployment, metadata: {name: cluster-autoscaler, namespace: kube-system, uid: ca},
+	  spec: {replicas: 0, template: {spec: {containers: [{name: main, image: cluster-autoscaler}]}}}}`
 	for name, c := range map[string]struct{ args, objects, want string }{
 		"no controller at all":   {"", ownedBy("ReplicaSet"), "none of their controllers"},
 		"none of one kind":       {"", ownedBy("DaemonSet") + "\n---\n" + in.Running("web", "1", "", "", "b"), "belongs to a DaemonSet"},
 		"a served node, no pods": {"", in.Node("c", "g", "uid: c, resourceVersion: '1'", "", ""), "lacks pods"},
+		"no claim at all":        {"", claiming, "needs a PersistentVolumeClaim,"},
+		"no volume at all":       {"", claiming + "\n---\n" + boundClaim, "needs a PersistentVolume,"},
+		"a stopped autoscaler":   {"", stopped, "the autoscaler is scaled to 0"},
 		"the older planner":      {"--parallel-drain=false", "", "older planner"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -148,4 +155,14 @@ func TestARunThatDoesNotSettleInTimeSaysSo(t *testing.T) {
 	outcome := settle(t, "--max-simulated-time=5m", in.Group("g", "4", "maxSize: 9"), in.Nodes("g", "a"))
 	assert.Equal(t, "scale-down has yet to remove 1 node", outcome.Settled.StillChanging)
 	assert.Empty(t, outcome.StillChanging)
+}
+
+func TestNodesGoOnceAnUnconsumedBookingHasExpired(t *testing.T) {
+	template := `{apiVersion: v1, kind: PodTemplate, metadata: {name: t}, template: {spec: ` + in.PodSpec("3", "") + `}}`
+	request := `{apiVersion: autoscaling.x-k8s.io/v1, kind: ProvisioningRequest, metadata: {name: r},
+	  spec: {provisioningClassName: best-effort-atomic-scale-up.autoscaling.x-k8s.io, podSets: [{count: 2, podTemplateRef: {name: t}}]}}`
+	outcome := settle(t, "--enable-provisioning-requests", in.Group("g", "4", "maxSize: 9"), template, request)
+	assert.Equal(t, map[string]int{"g": 2}, outcome.FinalSizes)
+	assert.Equal(t, map[string]int{"g": 0}, outcome.Settled.Sizes)
+	assert.InDelta(t, (20*time.Minute + 20*time.Second).Seconds(), outcome.Settled.Seconds, 0, "the booking, and then the unneeded time")
 }

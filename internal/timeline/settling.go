@@ -49,7 +49,7 @@ func (s *Simulation) finishAndSettle(ctx context.Context) (*History, error) {
 	first.ScaleDownUnknown = first.Settled.ScaleDownUnknown
 	if len(first.ScaleDownUnknown) > 0 {
 		first.Settled = nil
-	} else if first.Settled.End == AtRest {
+	} else if first.Settled.End != OutOfTime {
 		first.Lasting = first.Settled.Ending
 	}
 	return first, nil
@@ -138,7 +138,7 @@ func (s *Simulation) stopIfFlapping(context.Context) error {
 	h.StillChanging = "a node of " + group + " is added and removed again and again"
 	_, asking := record.Split(record.Pending.NonTriggering)
 	s.addProblems(ProblemFlapping, asking, kube.Workload, func([]*v1.Pod) string {
-		return fmt.Sprintf("%s grows for them, and scale-down then removes a node again; the run stops after %s", group, words.Count(flapsToStop, "round"))
+		return fmt.Sprintf("%s grows, and scale-down then removes a node again; the run stops after %s", group, words.Count(flapsToStop, "round"))
 	})
 	return nil
 }

@@ -27,6 +27,7 @@ var tickOverTime = []step{
 	(*Simulation).advanceRemovals,
 	(*Simulation).reconcile,
 	(*Simulation).watchAutoscalerPods,
+	(*Simulation).expireBookings,
 	(*Simulation).viewCluster,
 	(*Simulation).runAutoscaler,
 	(*Simulation).planScaleDown,

@@ -32,6 +32,11 @@ func (r *Result) addSettled(h *timeline.History, extras Extras) {
 	}
 
 	r.Settled.Timeline = orEmpty(later.Ticks)
+	for _, warning := range later.Diagnostics.Warnings() {
+		if !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(r.Warnings, warning)
+		}
+	}
 	for _, problem := range later.Problems {
 		isKnown := func(known timeline.Problem) bool { return known.Kind == problem.Kind && known.Name == problem.Name }
 		if !slices.ContainsFunc(h.Problems, isKnown) {

@@ -1,6 +1,7 @@
 package stays
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/scaledown"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -64,6 +66,9 @@ func whyMinimum(j *scaledown.Judgement) string {
 }
 
 func whyUsed(j *scaledown.Judgement) string {
+	if math.IsInf(j.Utilization, 1) {
+		return "the pods that are ignored take all of its " + j.Resource + ", and others request more"
+	}
 	if j.Utilization == j.Threshold {
 		return fmt.Sprintf("pods request %s of its %s, and this release wants less than that", percent(j.Utilization), j.Resource)
 	}
@@ -93,9 +98,6 @@ func (q *inquiry) whyBlocks(j *scaledown.Judgement) string {
 	owner := j.Owner.Kind + " " + j.Owner.Name
 	switch j.Blocking {
 	case scaledown.ControllerNotFound:
-		if j.Owner.Unseen {
-			return fmt.Sprintf("belongs to %s, and the input has no %s at all; if that exists, the pod may not block", owner, j.Owner.Kind)
-		}
 		return "belongs to " + owner + ", which does not exist"
 	case scaledown.MinReplicasReached:
 		return fmt.Sprintf("belongs to %s of %s, below --min-replica-count=%d", owner, words.Count(*j.Owner.Replicas, "replica"), q.Options.ScaleDown.MinReplicaCount)
@@ -127,13 +129,43 @@ func (q *inquiry) untilOldEnough(j *scaledown.Judgement) string {
 }
 
 func (q *inquiry) whyPassedOver(j *scaledown.Judgement) string {
-	switch halted := q.review.Record.Halted; {
-	case j.Starting:
+	if j.Starting {
 		return "it is still starting"
+	}
+	return cmp.Or(q.whyInactive(), "its group has just grown, and scale-down waits")
+}
+
+// whyInactive is empty if the loop looks for nodes to remove.
+func (q *inquiry) whyInactive() string {
+	switch halted := q.review.Record.Halted; {
 	case q.Options.ScaleDown.Disabled:
 		return "--scale-down-enabled is false"
 	case halted == decision.DeferredAutoscalerNotRunning:
 		return "the autoscaler does not run"
+	case halted != "":
+		return "too many nodes are unready, so the autoscaler does nothing"
 	}
-	return "too many nodes are unready, so the autoscaler does nothing"
+	return ""
+}
+
+// whyUnsettled is empty for a run that settles. It takes nil for one that is too much work.
+func whyUnsettled(h *timeline.History) string {
+	switch {
+	case h == nil:
+		return "it takes more than the limit of work"
+	case len(h.ScaleDownUnknown) > 0:
+		return h.ScaleDownUnknown[0]
+	case h.Settled == nil:
+		return h.StillChanging
+	}
+	var asking []string
+	for _, problem := range h.Settled.Problems {
+		if problem.Kind == timeline.ProblemFlapping {
+			asking = append(asking, problem.Name)
+		}
+	}
+	if len(asking) > 0 {
+		return h.Settled.StillChanging + ", for " + words.Some(asking, 3)
+	}
+	return h.Settled.StillChanging
 }

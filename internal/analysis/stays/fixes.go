@@ -35,7 +35,7 @@ type Fix struct {
 // findFixes takes the blocked nodes, the dearest first. A node that is asked about alone gets a fix even if it is well used.
 func (q *inquiry) findFixes(ctx context.Context, a *Answer) error {
 	a.Fixes = []Fix{}
-	if q.baseline == nil {
+	if !settles(q.baseline) {
 		return nil
 	}
 	staying := slices.DeleteFunc(slices.Clone(a.Nodes), func(n *Node) bool { return n.GoesAfterSeconds != nil || n.cause == "" && q.Node == "" })
@@ -102,8 +102,8 @@ func (q *inquiry) clearTheWay(ctx context.Context, j *scaledown.Judgement) (_ *v
 
 // prove is nil if the change saves no node, or costs a pod its place.
 func (q *inquiry) prove(ctx context.Context, changed *variant, applied []*remedy) (*Fix, error) {
-	trial, err := changed.settle(ctx)
-	if trial == nil {
+	trial, err := changed.run(ctx)
+	if !settles(trial) {
 		return nil, err
 	}
 	was := q.Prices.At(q.baseline.Lasting)

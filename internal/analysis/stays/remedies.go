@@ -167,9 +167,6 @@ func dropUnsafeMark(j *scaledown.Judgement) *remedy {
 
 // deleteOrphans has them finish, which frees their room as a deletion does.
 func deleteOrphans(j *scaledown.Judgement) *remedy {
-	if j.Owner.Unseen {
-		return nil
-	}
 	finish := func(pod *v1.Pod) *v1.Pod {
 		if kube.NameOf(pod) != kube.NameOf(j.Pod) {
 			return pod

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
@@ -18,6 +19,9 @@ import (
 
 // Unknown stands in for the reason of a node where the input lacks the facts for one.
 const Unknown scaledown.Reason = "Unknown"
+
+// NeededLater holds a node that the first loop finds unneeded, and that is still there once the cluster has settled.
+const NeededLater scaledown.Reason = "NeededLater"
 
 // Question is about one input.
 type Question struct {
@@ -41,6 +45,10 @@ type Answer struct {
 	// ScaleDownUnknown says which facts the input lacks. No node is then called unneeded.
 	ScaleDownUnknown []string `json:"scaleDownUnknown,omitempty"`
 	Assumptions      []string `json:"assumptions,omitempty"`
+	// Inactive says why the autoscaler looks for no node to remove, if it does not.
+	Inactive string `json:"inactive,omitempty"`
+	// Unsettled says why a run does not tell which nodes stay for good, if it does not.
+	Unsettled string `json:"unsettled,omitempty"`
 }
 
 // Node is the answer for one.
@@ -80,7 +88,7 @@ type Cause struct {
 type inquiry struct {
 	Question
 	review *timeline.NodeReview
-	// baseline is the input's own run. It is nil if that does not settle.
+	// baseline is the input's own run. It is nil if the input lacks facts for one, or if it is too much work.
 	baseline *timeline.History
 }
 
@@ -104,7 +112,9 @@ func Ask(ctx context.Context, question Question) (_ *Answer, err error) {
 	a := &Answer{ScaleDownUnknown: q.review.Unknown}
 	if len(a.ScaleDownUnknown) == 0 {
 		a.Assumptions = q.review.Assumptions
-		q.baseline, err = q.unchanged().settle(ctx)
+		a.Inactive = q.whyInactive()
+		q.baseline, err = q.unchanged().run(ctx)
+		a.Unsettled = whyUnsettled(q.baseline)
 	}
 	if err != nil {
 		return nil, err
@@ -154,6 +164,9 @@ func (q *inquiry) describeAll(judgements []*scaledown.Judgement) []*Node {
 		if seconds, goes := removedAt[n.Node]; goes {
 			n.GoesAfterSeconds = &seconds
 			n.cause = ""
+		} else if n.Unneeded && n.HeldBy == "" && settles(q.baseline) {
+			n.HeldBy = NeededLater
+			n.Detail += " at first, but a run keeps it: pods come to it, the room elsewhere is taken, or its drain fails"
 		}
 	}
 	return nodes
@@ -162,7 +175,7 @@ func (q *inquiry) describeAll(judgements []*scaledown.Judgement) []*Node {
 // removalTimes is by node name. It takes nil.
 func removalTimes(h *timeline.History) map[string]float64 {
 	times := map[string]float64{}
-	if h == nil {
+	if h == nil || h.Settled == nil {
 		return times
 	}
 	for _, removed := range h.Settled.Removed {
@@ -173,6 +186,9 @@ func removalTimes(h *timeline.History) map[string]float64 {
 
 func (q *inquiry) describe(j *scaledown.Judgement) *Node {
 	n := &Node{Node: j.Node.Name, Utilization: j.Utilization, Resource: j.Resource, Reason: j.Reason, judgement: j}
+	if math.IsInf(n.Utilization, 1) { // Ignored pods take the whole node, and JSON has no such number.
+		n.Utilization = 1
+	}
 	if j.Group != nil {
 		n.NodeGroup = j.Group.ID
 	}

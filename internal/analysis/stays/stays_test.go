@@ -109,3 +109,34 @@ func TestAnUnknownNodeIsAnError(t *testing.T) {
 	_, err := in.Prepare(t, in.Nodes("g", "a")).ExplainNodes(t.Context(), "b")
 	assert.EqualError(t, err, `the input has no node named "b"; it has a`)
 }
+
+func TestNoNodeIsUnneededBesideOneWhoseControllerIsUnseen(t *testing.T) {
+	owned := "uid: p, ownerReferences: [{apiVersion: batch/v1, kind: Job, name: j, uid: j, controller: true}]"
+	answer := ask(t, "", group("g", ""), in.Nodes("g", "a", "b"), in.Pod("p", "1", owned, "nodeName: a"), in.Running("web", "1", "", "", "b"))
+	require.Len(t, answer.ScaleDownUnknown, 1)
+	assert.Contains(t, answer.ScaleDownUnknown[0], "belongs to a Job")
+	assert.Equal(t, stays.Unknown, answer.Nodes[1].Reason)
+}
+
+func TestWhatTheRunFindsIsPartOfTheAnswer(t *testing.T) {
+	web := in.Running("web", "1", "", "", "a")
+	twice := ask(t, "a", group("g", ""), in.Nodes("g", "a"), web, in.Budget("b", "web", "maxUnavailable: 1"), in.Budget("c", "web", "maxUnavailable: 1"))
+	assert.True(t, twice.Nodes[0].Unneeded)
+	assert.Equal(t, stays.NeededLater, twice.Nodes[0].HeldBy)
+	assert.Empty(t, twice.Unsettled)
+
+	room := `{apiVersion: v1, kind: PodTemplate, metadata: {name: room}, template: {spec: ` + in.PodSpec("3500m", "") + `}}`
+	flapping := ask(t, "", in.Args("--capacity-buffer-pod-injection-enabled, --capacity-buffer-controller-enabled"), group("g", ""), in.Nodes("g", "a", "spare"),
+		web, in.Running("other", "3", "", "", "roomy"), room, in.Buffer("podTemplateRef: {name: room}, replicas: 1", ""))
+	assert.Equal(t, "a node of g is added and removed again and again, for default/capacity-buffer-spare", flapping.Unsettled)
+
+	off := ask(t, "", in.Args("--scale-down-enabled=false"), group("g", ""), in.Nodes("g", "a"))
+	assert.Equal(t, "--scale-down-enabled is false", off.Inactive)
+}
+
+func TestANodeThatIgnoredPodsFillIsFull(t *testing.T) {
+	static := in.Pod("static", "4", "annotations: {kubernetes.io/config.mirror: x}", "nodeName: a")
+	answer := ask(t, "a", in.Args("--ignore-mirror-pods-utilization"), group("g", ""), in.Nodes("g", "a"), static, in.Running("web", "1", "", "", "a"))
+	assert.InDelta(t, 1, answer.Nodes[0].Utilization, 0)
+	assert.Contains(t, answer.Nodes[0].Detail, "ignored take all of its cpu")
+}

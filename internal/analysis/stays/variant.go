@@ -25,18 +25,20 @@ func (q *inquiry) unchanged() *variant {
 	return &variant{input: q.Input, workloads: q.Workloads, options: q.Options, edit: func(pod *v1.Pod) *v1.Pod { return pod }}
 }
 
-// settle is nil if the run does not.
-func (v *variant) settle(ctx context.Context) (*timeline.History, error) {
+// run is nil if it takes more than the limit of work.
+func (v *variant) run(ctx context.Context) (*timeline.History, error) {
 	options := v.options
 	options.UntilStable = true
 	h, err := timeline.Run(ctx, v.input, v.workloads, options)
-	if err != nil && !limits.Exceeded(err) {
-		return nil, err
-	}
-	if err != nil || h.Lasting == nil {
+	if limits.Exceeded(err) {
 		return nil, nil
 	}
-	return h, nil
+	return h, err
+}
+
+// settles takes nil.
+func settles(h *timeline.History) bool {
+	return h != nil && h.Settled != nil && h.Settled.End == timeline.AtRest
 }
 
 // judge is nil if the node is no longer there to look at.

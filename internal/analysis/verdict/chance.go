@@ -46,14 +46,13 @@ func unluckyGrowth(ctx context.Context, run Run, l limit) (g growth, groups []st
 	if h == nil {
 		return g, nil, nil
 	}
-	g = run.growthOf(h)
+	g = run.growthOf(h, l.measure)
 	if chain, open := certainExpanders(h); open {
 		unlucky, err := run.Again(ctx, withWorstChoice(h, chain, l))
 		if err != nil {
 			return g, nil, err
 		}
-		other := run.growthOf(unlucky)
-		g = growth{max(g.nodes, other.nodes), max(g.cost, other.cost), g.unpriced || other.unpriced, g.forGood}
+		g = g.orWorse(run.growthOf(unlucky, l.measure))
 		for _, up := range unlucky.ScaleUps {
 			if !slices.Contains(h.ScaleUps, up) {
 				groups = append(groups, up.NodeGroup)

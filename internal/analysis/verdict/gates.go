@@ -104,18 +104,16 @@ func (g Gates) stoppedBy(c concern) []string {
 		return g.failOn(FailOnPending)
 	case diag.UnderWay:
 		return slices.Concat(g.failOn(FailOnPending), g.nodeLimit(), g.costLimit())
-	case diag.Unpriced, diag.CostNotSettled:
+	case diag.Unpriced:
 		return g.costLimit()
-	case diag.UnknownMinimum:
-		if !g.AllowIncomplete {
-			return g.costLimit()
-		}
 	}
 	switch {
 	case c.Kind.Effect() == diag.Failure:
 		return g.covering(FailOnPending)
 	case g.AllowIncomplete:
 		return nil
+	case c.gates != nil:
+		return c.gates
 	case c.Kind.Effect() == diag.CutShort && g.WholeInput && !g.Given():
 		return []string{"diff"}
 	}

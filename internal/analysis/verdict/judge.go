@@ -32,9 +32,6 @@ type Run struct {
 	Dropped diag.List
 	// Keeping simulates the same change with those fields kept.
 	Keeping func(context.Context) (Run, error)
-
-	// forGood has a limit on cost go by the whole cluster once it has settled, and not by the nodes that are added.
-	forGood bool
 }
 
 // NewRun looks for the findings.
@@ -51,7 +48,7 @@ func Of(ctx context.Context, run Run, gates Gates) (Status, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		limits, err := judgeLimits(ctx, Run{}, run, gates)
+		limits, err := judgeLimits(ctx, Run{}, run, gates.limits()...)
 		return append(concerns, limits...), nil, err
 	})
 }
@@ -95,7 +92,7 @@ type concern struct {
 	diag.Diagnostic
 	// amount is how much there is of it, in pods or nodes.
 	amount int
-	// gates are set for a limit that is passed.
+	// gates are set for a limit that is passed, and for a doubt that is about one limit alone.
 	gates []string
 	// onceDeferred marks pods that the first loop deferred. At rest they are unschedulable, since their group is full.
 	onceDeferred bool

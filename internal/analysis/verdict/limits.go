@@ -23,38 +23,56 @@ type growth struct {
 	cost  float64
 	// unpriced means that the cost lacks some group's nodes.
 	unpriced bool
-	// forGood means that the cost is that of the settled cluster.
-	forGood bool
 }
 
+// measure is a way to tell what a run costs.
+type measure struct {
+	// words take the amount.
+	words string
+	// end has the nodes that count. It is nil if only the added ones do.
+	end func(timeline.Totals) *timeline.Ending
+}
+
+var (
+	costOfNewNodes = measure{words: "the new nodes cost %v an hour"}
+	costAtRest     = measure{words: "the cluster costs %v an hour more", end: func(run timeline.Totals) *timeline.Ending { return run.Ending }}
+	lastingCost    = measure{words: "the lasting cost is %v an hour", end: timeline.Totals.Final}
+)
+
 // growthOf takes the worst of all runs. It is zero for the earlier side of a whole input, which has none.
-func (r Run) growthOf(h *timeline.History) (g growth) {
-	g.forGood = r.forGood
+func (r Run) growthOf(h *timeline.History, m measure) (g growth) {
 	if h == nil {
 		return g
 	}
 	for _, run := range h.Runs {
-		g.nodes = max(g.nodes, run.Nodes)
-		g.cost = max(g.cost, r.costOf(run))
-		g.unpriced = g.unpriced || len(run.Unpriced) > 0
+		g = g.orWorse(growth{nodes: run.Nodes, cost: r.costOf(run, m), unpriced: len(run.Unpriced) > 0})
 	}
 	return g
 }
 
-func (r Run) costOf(run timeline.Totals) float64 {
-	if !r.forGood {
+func (r Run) costOf(run timeline.Totals, m measure) float64 {
+	if m.end == nil {
 		return run.KnownCost
 	}
-	return r.Prices().At(run.Final()).Cost().HourlyAtLeast
+	return r.hourlyAt(m.end(run))
+}
+
+func (g growth) orWorse(other growth) growth {
+	return growth{nodes: max(g.nodes, other.nodes), cost: max(g.cost, other.cost), unpriced: g.unpriced || other.unpriced}
 }
 
 func (g growth) minus(before growth) growth {
-	return growth{g.nodes - before.nodes, cost.RateOf(g.cost - before.cost).Hourly, g.unpriced && !before.unpriced, g.forGood}
+	return growth{nodes: g.nodes - before.nodes, cost: cost.RateOf(g.cost - before.cost).Hourly, unpriced: g.unpriced && !before.unpriced}
+}
+
+func growthBetween(before, after Run, l limit) growth {
+	return after.growthOf(after.History, l.measure).minus(before.growthOf(before.History, l.measure))
 }
 
 // limit is a gate on growth.
 type limit struct {
-	gate []string
+	gate    []string
+	measure measure
 	// excess describes growth that passes the limit. It is empty for any other.
 	excess func(growth) string
 	// weight is what one node of a group counts for. It is nil if chance cannot decide the gate.
@@ -63,7 +81,15 @@ type limit struct {
 	byPrice bool
 }
 
+// limits are those for a whole input.
 func (g Gates) limits() []limit {
+	if g.MaxHourlyCost == nil {
+		return g.limitsOnNodes()
+	}
+	return append(g.limitsOnNodes(), g.limitOnCost(costOfNewNodes))
+}
+
+func (g Gates) limitsOnNodes() []limit {
 	var limits []limit
 	if gate := g.failOn(FailOnScaleUp); gate != nil {
 		limits = append(limits, limit{gate: gate, excess: moreNodesThan(0)})
@@ -71,10 +97,11 @@ func (g Gates) limits() []limit {
 	if g.MaxNewNodes != nil {
 		limits = append(limits, limit{gate: g.nodeLimit(), excess: moreNodesThan(*g.MaxNewNodes), weight: one})
 	}
-	if g.MaxHourlyCost != nil {
-		limits = append(limits, limit{gate: g.costLimit(), excess: dearerThan(*g.MaxHourlyCost), weight: priceOf, byPrice: true})
-	}
 	return limits
+}
+
+func (g Gates) limitOnCost(m measure) limit {
+	return limit{gate: g.costLimit(), measure: m, excess: dearerThan(*g.MaxHourlyCost, m), weight: priceOf, byPrice: true}
 }
 
 func moreNodesThan(most int) func(growth) string {
@@ -89,15 +116,12 @@ func moreNodesThan(most int) func(growth) string {
 	}
 }
 
-func dearerThan(most float64) func(growth) string {
+func dearerThan(most float64, m measure) func(growth) string {
 	return func(g growth) string {
 		if g.cost <= most {
 			return ""
 		}
-		if g.forGood {
-			return fmt.Sprintf("the lasting cost is %v an hour, above the limit of %v", g.cost, most)
-		}
-		return fmt.Sprintf("the new nodes cost %v an hour, above the limit of %v", g.cost, most)
+		return fmt.Sprintf(m.words+", above the limit of %v", g.cost, most)
 	}
 }
 
@@ -112,17 +136,11 @@ func priceOf(info decision.NodeGroupInfo) float64 {
 }
 
 // judgeLimits goes by after minus before.
-func judgeLimits(ctx context.Context, before, after Run, gates Gates) ([]concern, error) {
+func judgeLimits(ctx context.Context, before, after Run, limits ...limit) ([]concern, error) {
 	var concerns []concern
-	added := after.growthOf(after.History).minus(before.growthOf(before.History))
-	for _, l := range gates.limits() {
-		if excess := l.excess(added); excess != "" {
-			subjects := causesOfGrowth(before.History, after.History)
-			if len(subjects) == 0 {
-				subjects = dearerGroups(before, after)
-			}
-			passed := diag.LimitPassed.About(subjects, "%s%s", excess, forWorkloads(subjects))
-			concerns = append(concerns, concern{Diagnostic: passed, gates: l.gate})
+	for _, l := range limits {
+		if excess := l.excess(growthBetween(before, after, l)); excess != "" {
+			concerns = append(concerns, limitPassed(before, after, l, excess))
 			continue
 		}
 		doubts, err := judgeChance(ctx, before, after, l)
@@ -132,6 +150,14 @@ func judgeLimits(ctx context.Context, before, after Run, gates Gates) ([]concern
 		concerns = append(concerns, doubts...)
 	}
 	return concerns, nil
+}
+
+func limitPassed(before, after Run, l limit, excess string) concern {
+	subjects := causesOfGrowth(before.History, after.History)
+	if len(subjects) == 0 {
+		subjects = dearerGroups(before, after)
+	}
+	return concern{Diagnostic: diag.LimitPassed.About(subjects, "%s%s", excess, forWorkloads(subjects)), gates: l.gate}
 }
 
 // causesOfGrowth are the workloads with more pods on new nodes than before, and then the groups that grow.

@@ -7,7 +7,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 )
 
-// judgeSettled adds what is wrong once scale-down has run its course, and was not at the first rest.
+// judgeSettled adds what is wrong or in doubt once scale-down has run its course, and was not at the first rest.
 func (q *inquiry) judgeSettled(ctx context.Context) error {
 	settled := q.history.Settled
 	if settled == nil || settled == q.history {
@@ -22,8 +22,10 @@ func (q *inquiry) judgeSettled(ctx context.Context) error {
 		return err
 	}
 	later.judgeWorkloads(stuck)
-	for _, d := range settled.Diagnostics.Where(func(kind *diag.Kind) bool { return kind == diag.EvictedJob }) {
-		later.add(d, 1)
+	doubts := slices.Clone(q.diagnostics)
+	doubts.AddNew(settled.Diagnostics.Where((*diag.Kind).Bears)...)
+	for _, d := range doubts {
+		later.weigh(d)
 	}
 
 	known := tally(q.concerns)
@@ -35,7 +37,7 @@ func (q *inquiry) judgeSettled(ctx context.Context) error {
 		if c.amount == 0 {
 			continue
 		}
-		if c.Kind != diag.Flapping && c.Kind != diag.EvictedJob {
+		if c.Kind != diag.Flapping {
 			c.Message = "after scale-down, " + c.Message
 		}
 		c.afterScaleDown = true

@@ -48,6 +48,9 @@ func (c *change) touches(concern concern) bool {
 	if concern.Kind.Effect() != diag.Failure {
 		return slices.ContainsFunc(workloads, c.alters)
 	}
+	if concern.afterScaleDown { // A new template that cannot run has failed at the first rest.
+		return false
+	}
 	forLackOfRoom := concern.Kind == diag.RolloutStuck || concern.Kind == diag.OverQuota || slices.Contains(stuckKinds, concern.Kind)
 	return slices.ContainsFunc(workloads, func(workload string) bool {
 		return c.templates.Has(workload) && (!forLackOfRoom || !c.running.Has(workload))

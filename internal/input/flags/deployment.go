@@ -78,14 +78,18 @@ func FromDeployment(store *objects.Store, diagnostics *diag.List) []Arg {
 		return nil
 	}
 	used := found[len(found)-1]
+	subject := diag.Subject{Kind: used.entry.Kind, Name: used.entry.Name()}
 	warn := func(format string, args ...any) {
-		subject := diag.Subject{Kind: used.entry.Kind, Name: used.entry.Name()}
 		diagnostics.Add(diag.AutoscalerDiffers.New(subject, "%v", used.entry.Problemf("", format, args...)))
 	}
+	doesNotRun := func(how string) {
+		warn("%s, so no node comes until the autoscaler runs again", how)
+		diagnostics.Add(diag.ScaleDownUnknown.New(subject, "the autoscaler %s, so no node goes until it runs again", how))
+	}
 	if isStopped(used.entry) {
-		warn("is scaled to 0, so no node comes until the autoscaler runs again")
+		doesNotRun("is scaled to 0")
 	} else if status := used.status(); status.UnavailableReplicas > 0 && status.ReadyReplicas == 0 {
-		warn("has no pod that is ready, so no node comes until the autoscaler runs again")
+		doesNotRun("has no pod that is ready")
 	} else if len(found) > 1 && !isStopped(found[len(found)-2].entry) {
 		warn("its flags are used, and not those of %s, which runs an autoscaler too", found[len(found)-2].entry)
 	}

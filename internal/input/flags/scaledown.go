@@ -1,23 +1,11 @@
 package flags
 
 import (
-	"strings"
-
 	"github.com/spf13/pflag"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 )
-
-// withoutEffect are flags of scale-down that nothing reads, or that only bound a wait which takes no time here.
-var withoutEffect = strings.Fields(`
-	scale-down-non-empty-candidates-count scale-down-candidates-pool-ratio scale-down-candidates-pool-min-count
-	scale-down-simulation-timeout max-bulk-soft-taint-time max-graceful-termination-sec drain-priority-config
-	node-deletion-delay-timeout node-deletion-batcher-interval`)
-
-// switchesWithoutEffect are more of those, which take no value.
-var switchesWithoutEffect = strings.Fields(`
-	daemonset-eviction-for-empty-nodes daemonset-eviction-for-occupied-nodes dynamic-node-delete-delay-after-taint-enabled`)
 
 func defineScaleDown(set *pflag.FlagSet, o *decision.ScaleDownOptions) {
 	defaults := decision.Defaults().ScaleDown
@@ -55,14 +43,26 @@ func defineScaleDown(set *pflag.FlagSet, o *decision.ScaleDownOptions) {
 	o.MaxPodEvictionTime = set.Duration("max-pod-eviction-time", *defaults.MaxPodEvictionTime, "how long a refused eviction is tried again")
 	set.Bool("parallel-drain", true, "false chooses the older planner of releases up to 1.31, which is not simulated")
 
-	for _, name := range withoutEffect {
-		set.String(name, "", "")
-		set.Lookup(name).Hidden = true
-	}
-	for _, name := range switchesWithoutEffect {
-		set.Bool(name, false, "")
-		set.Lookup(name).Hidden = true
-	}
+	defineWithoutEffect(set)
+}
+
+// defineWithoutEffect takes the flags of scale-down that nothing reads, or that only bound a wait which takes no time here.
+func defineWithoutEffect(set *pflag.FlagSet) {
+	hidden := pflag.NewFlagSet("", pflag.ContinueOnError)
+	hidden.Int("scale-down-non-empty-candidates-count", 0, "")
+	hidden.Float64("scale-down-candidates-pool-ratio", 0, "")
+	hidden.Int("scale-down-candidates-pool-min-count", 0, "")
+	hidden.Duration("scale-down-simulation-timeout", 0, "")
+	hidden.Duration("max-bulk-soft-taint-time", 0, "")
+	hidden.Int("max-graceful-termination-sec", 0, "")
+	hidden.String("drain-priority-config", "", "")
+	hidden.Duration("node-deletion-delay-timeout", 0, "")
+	hidden.Duration("node-deletion-batcher-interval", 0, "")
+	hidden.Bool("daemonset-eviction-for-empty-nodes", false, "")
+	hidden.Bool("daemonset-eviction-for-occupied-nodes", false, "")
+	hidden.Bool("dynamic-node-delete-delay-after-taint-enabled", false, "")
+	hidden.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+	set.AddFlagSet(hidden)
 }
 
 // readOlderScaleDownFlags takes those that the newest release no longer has.

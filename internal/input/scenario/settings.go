@@ -33,7 +33,7 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 	configSource := ""
 	for _, name := range flags.Restarted(store) { // What a capture has recorded of it is outdated.
 		s.Diagnostics = slices.DeleteFunc(s.Diagnostics, func(d diag.Diagnostic) bool {
-			return d.Kind == diag.AutoscalerDiffers && slices.Contains(d.Names("Deployment"), name)
+			return (d.Kind == diag.AutoscalerDiffers || d.Kind == diag.ScaleDownUnknown) && slices.Contains(d.Names("Deployment"), name)
 		})
 	}
 	s.Args = flags.FromDeployment(store, &s.Diagnostics)
