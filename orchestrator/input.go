@@ -56,6 +56,10 @@ type NodeGroupInfo struct {
 	BackoffCode string
 	// ZeroOrMax groups grow only to their maximum, in one step.
 	ZeroOrMax bool
+	// Pool joins the zones of a GKE pool. Its groups are always balanced with each other, and never with others.
+	Pool string
+	// PoolSizes means that the group's minimum and maximum count the nodes of its whole Pool.
+	PoolSizes bool
 	// PricePerHour is the price of one node.
 	PricePerHour *float64
 	// BootTime wins over Options.NodeBootTime.

@@ -91,7 +91,13 @@ var (
 	// NoTemplate is a group that cannot grow here, and may on the real cluster.
 	NoTemplate = declare("NoTemplate", Doubt, IfAnyPodIsStuck, Nowhere)
 	// OtherProvisioner adds nodes beside the autoscaler.
-	OtherProvisioner = declare("OtherProvisioner", Doubt, IfAnyPodIsStuck, Nowhere)
+	OtherProvisioner = declare("OtherProvisioner", Doubt, IfAnyPodIsStuck, Warning)
+	// GrowthNotSimulated is a group whose new nodes may not come, or may not take their pods.
+	GrowthNotSimulated = declare("GrowthNotSimulated", Doubt, IfItsGroupIsUsed|IfItsGroupGrows, Warning)
+	// NodeNotSimulated is a group with a setting that may give its nodes other resources, labels or taints.
+	NodeNotSimulated = declare("NodeNotSimulated", Doubt, IfItsGroupIsUsed|IfAnyPodIsStuck, Warning)
+	// OtherTypeRefuses is a group of mixed types, one of which would not hold the pods of its new nodes.
+	OtherTypeRefuses = declare("OtherTypeRefuses", Doubt, IfItsGroupIsUsed, Nowhere)
 	// MembersDiffer is a group for which the answer depends on the node that the autoscaler copies, or the cloud starts.
 	MembersDiffer = declare("MembersDiffer", Doubt, IfItsGroupIsUsed, Nowhere)
 	// OtherMemberHolds is a group that would take stuck pods, if another of its nodes were copied or started.
@@ -102,6 +108,8 @@ var (
 	UngroupedGPUNode = declare("UngroupedGPUNode", Doubt, IfAnyGroupGrows, Nowhere)
 	// UnknownChoice is an expander whose choice is not simulated.
 	UnknownChoice = declare("UnknownChoice", Doubt, IfAnotherChoicePassesALimit, Warning)
+	// CloudsChoice is the same for a managed autoscaler's own expander, which nobody chose.
+	CloudsChoice = declare("CloudsChoice", Doubt, IfAnotherChoicePassesALimit, Nowhere)
 	// Chance may pick a group, or leave a node in use, so that a limit is passed.
 	Chance = declare("Chance", Doubt, Always, Nowhere)
 	// AutoscalerMisled is a plan that may not hold once the nodes are there, which only a run over time shows.

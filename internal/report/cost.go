@@ -59,6 +59,8 @@ func sourceLines(sources []string) []string {
 
 func costWords(c cost.Cost) string {
 	switch hourly, monthly := costCells(c); {
+	case c.Range != nil:
+		return fmt.Sprintf("%s an hour (%s a month; %s to %s an hour, as the cloud chooses)", hourly, monthly, money(c.Range.Least.Hourly), money(c.Range.Most.Hourly))
 	case c.UnpricedNodes == 0:
 		return fmt.Sprintf("%s an hour (%s a month)", hourly, monthly)
 	case c.Priced():

@@ -48,7 +48,7 @@ func (p *Prepared) replaceNodes(before *Prepared, outdated func(group *nodegroup
 		info := p.Input.NodeGroupInfos[group.ID]
 		info.Members = slices.DeleteFunc(slices.Clone(info.Members), func(name string) bool { return p.Source.Replace[name] })
 		p.Input.NodeGroupInfos[group.ID] = info
-		p.Input.NodeGroups[i] = decision.Resize(p.Input.NodeGroups[i], group.MaxSize, max(group.MinSize, group.TargetSize()-replaced))
+		p.Input.NodeGroups[i] = decision.Resize(p.Input.NodeGroups[i], group.MaxSize, max(group.LeastSize(), group.TargetSize()-replaced))
 		subject := diag.NodeGroup(group.ID)
 		p.Diagnostics = slices.DeleteFunc(p.Diagnostics, func(d diag.Diagnostic) bool {
 			return d.Kind == diag.OtherInstanceType && slices.Contains(d.Subjects, subject)

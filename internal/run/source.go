@@ -18,9 +18,16 @@ func (p *Prepared) Workloads() timeline.Workloads {
 	source.Queues = p.queues
 	source.SchedulerName = p.SchedulerName
 	source.Autoscaler = p.Deployment
+	source.Mixes = map[string]timeline.Mix{}
 	source.Borrowed = map[string]decision.Borrowed{}
 	for _, group := range p.Found.Groups {
 		source.Borrowed[group.ID] = group.Borrowed
+		if len(group.OtherTypes) > 0 || group.Price != nil && (group.Price.Above > 0 || group.Price.Open) {
+			source.Mixes[group.ID] = timeline.Mix{Price: group.Price, OtherTypes: group.OtherTypes}
+		}
+		if group.Suspended() {
+			source.Suspended = append(source.Suspended, group.ID)
+		}
 		if !group.MinimumKnown() {
 			source.AssumedMinimums = append(source.AssumedMinimums, group.ID)
 		}

@@ -34,7 +34,9 @@ func (s *Simulation) disrupt(context.Context) error {
 	lost, lostErr := selectNodes("--lose-nodes", d.LoseNodes, nodes)
 	drained, drainErr := selectNodes("--drain", d.Drain, nodes)
 	_, outageErr := selectNodes("--outage", d.Outage, nodes)
-	if err := errors.Join(lostErr, drainErr, outageErr, s.markOutOfStock(d.OutOfStock)); err != nil {
+	stockErr := s.markOutOfStock(d.OutOfStock, "no stock (--out-of-stock)")
+	suspendedErr := s.markOutOfStock(d.Suspended, "its process Launch is suspended")
+	if err := errors.Join(lostErr, drainErr, outageErr, stockErr, suspendedErr); err != nil {
 		return err
 	}
 	for _, node := range nodes {
@@ -60,7 +62,7 @@ func (s *Simulation) findBegunDrains(context.Context) error {
 }
 
 func (d Disruptions) empty() bool {
-	return len(d.LoseNodes)+len(d.Outage)+len(d.Drain)+len(d.Replace)+len(d.OutOfStock) == 0
+	return len(d.LoseNodes)+len(d.Outage)+len(d.Drain)+len(d.Replace)+len(d.OutOfStock)+len(d.Suspended) == 0
 }
 
 func (d Disruptions) takes(node *v1.Node) bool {
@@ -94,14 +96,14 @@ func selectNodes(flag string, selectors []labels.Selector, nodes []*v1.Node) ([]
 	return slices.DeleteFunc(slices.Clone(nodes), func(node *v1.Node) bool { return !matchesAny(selectors, node) }), nil
 }
 
-func (s *Simulation) markOutOfStock(ids []string) error {
+func (s *Simulation) markOutOfStock(ids []string, code string) error {
 	for _, id := range ids {
 		g := s.group(id)
 		if g == nil { // A caller of the library took it out of the input.
 			return fmt.Errorf("--out-of-stock: there is no node group named %q", id)
 		}
 		g.outOfStock = true
-		g.info.BackoffCode = "no stock (--out-of-stock)"
+		g.info.BackoffCode = code
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
@@ -41,9 +42,17 @@ type Source struct {
 	Evidence
 }
 
+// Mix is what the cloud may start in a group of several types. Price is that of its real node, or nil.
+type Mix struct {
+	Price      *instances.Price
+	OtherTypes []instances.Alternative
+}
+
 // Evidence is what the input shows that plays no part in a run, and bears on its verdict.
 type Evidence struct {
 	Diagnostics diag.List
+	// Mixes are by node group.
+	Mixes map[string]Mix
 	// Opaque objects are neither simulated nor harmless.
 	Opaque []objects.Opaque
 	// QueuedJobs compete for quota. They are named namespace/name.
@@ -65,8 +74,8 @@ type Disruptions struct {
 	DrainAtOnce int
 	// Replace has the names of more nodes to drain.
 	Replace map[string]bool
-	// OutOfStock holds node group ids.
-	OutOfStock []string
+	// OutOfStock and Suspended hold the ids of node groups that get no new node.
+	OutOfStock, Suspended []string
 }
 
 // Workloads is a Source without an exported part, since the library hands it out.

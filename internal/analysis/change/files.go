@@ -79,10 +79,14 @@ func (c Change) In(file File) string {
 	case c.Action == DeclareResource && own.resource != "":
 		text = own.resource + ", if its nodes have that"
 	case c.Action != RaiseMaxSize || !file.SetsSizes:
+	case file.Cause == cloudfiles.Stopped:
+		text = "start {pool}, with a maximum of at least {to}"
+	case file.Cause == cloudfiles.Undiscovered:
+		text = "set iam.withAddonPolicies.autoScaler for {pool}, with a maxSize of at least {to}"
 	case file.Fixed:
 		text = "turn on autoscaling for {pool}, with a maximum of {to}"
-	case file.SharedLimit:
-		text = "raise the total maximum of {pool} until the share of {group} is {to} and not {from}"
+	case file.TotalSizes:
+		text = "raise the total maximum of {pool} from {from} to {to}"
 	default:
 		text = "raise the " + own.maxSize + " from {from} to {to}"
 	}

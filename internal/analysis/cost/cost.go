@@ -21,6 +21,14 @@ type Cost struct {
 	// HourlyAtLeast and MonthlyAtLeast are for the nodes that have a price.
 	HourlyAtLeast  float64 `json:"hourlyAtLeast,omitzero"`
 	MonthlyAtLeast float64 `json:"monthlyAtLeast,omitzero"`
+	// Range is set where the cloud chooses among types, or between spot and on demand, for nodes that are yet to come.
+	Range *Range `json:"range,omitempty"`
+}
+
+// Range is the least and the most that the same nodes may cost.
+type Range struct {
+	Least Rate `json:"least"`
+	Most  Rate `json:"most"`
 }
 
 // Priced reports whether any node has a price.
@@ -41,6 +49,8 @@ func RateOf(hourly float64) Rate {
 type Bill struct {
 	nodes  int
 	hourly float64
+	// below and above are how much less and more it may be.
+	below, above float64
 	// Unpriced counts, by node group, the nodes that have no price.
 	Unpriced map[string]int
 	// Sources are the price lists that were used.
@@ -62,6 +72,8 @@ func (b *Bill) Add(group string, price *instances.Price, nodes int) {
 		return
 	}
 	b.hourly += price.PerHour * float64(nodes)
+	b.below += price.Below * float64(nodes)
+	b.above += price.Above * float64(nodes)
 	if price.Source != "" {
 		b.Sources[price.Source] = true
 	}
@@ -77,6 +89,9 @@ func (b Bill) Cost() Cost {
 	if c.UnpricedNodes == 0 {
 		c.Hourly = &rate.Hourly
 		c.Monthly = &rate.Monthly
+	}
+	if c.UnpricedNodes == 0 && b.below+b.above > 0 {
+		c.Range = &Range{Least: RateOf(b.hourly - b.below), Most: RateOf(b.hourly + b.above)}
 	}
 	return c
 }

@@ -43,6 +43,10 @@ func (l *loop) skipReasons(id string) (found []Obstacle) {
 			}
 			add(message, "backoff", "its last scale-up %s, and the autoscaler waits before it tries again", failed)
 		case decision.SkipMaxSize:
+			if group.Info.PoolSizes {
+				add(message, "at max", "its pool has %d nodes in all zones, and a total maximum of %d", group.CountedSize(), group.MaxSize)
+				continue
+			}
 			add(message, "at max", "its size is %d, and its maxSize is %d", group.TargetSize, group.MaxSize)
 		case decision.SkipAtomicTooLarge:
 			add(message, "cluster full", "it grows by %s at once, and --max-nodes-total leaves room for %d", words.Count(skip.Nodes, "node"), r.RoomInCluster())

@@ -26,8 +26,11 @@ type Finding struct {
 
 	// Diagnostics are what the verdict makes of it.
 	Diagnostics diag.List `json:"-"`
-	// MoreNodes is how many more a copy of another member of its group would ask for.
-	MoreNodes int `json:"-"`
+	// MoreNodes is how many more its group may need with another member's copy or another type, and MoreCost what it may then add by the hour.
+	MoreNodes int     `json:"-"`
+	MoreCost  float64 `json:"-"`
+	// Unpriced means that the group may get nodes without a price.
+	Unpriced bool `json:"-"`
 }
 
 // Kind says what a Finding is about.
@@ -40,6 +43,7 @@ const (
 	SchedulerDisagrees Kind = "SchedulerDisagrees"
 	NominatedNodeGone  Kind = "NominatedNodeGone"
 	MembersDiffer      Kind = "MembersDiffer"
+	MixedTypes         Kind = "MixedTypes"
 	GPUMissing         Kind = "GPUMissing"
 	Nominated          Kind = "Nominated"
 )
@@ -56,7 +60,11 @@ const mostNames = 3
 // Doubts are the findings that can bear on the verdict, the gravest first.
 func Doubts(ctx context.Context, h *timeline.History) ([]Finding, error) {
 	differing, err := differingMembers(ctx, h)
-	return slices.Concat(ungroupedGPUs(h), replicaFailures(h), disagreements(h), differing), err
+	if err != nil {
+		return nil, err
+	}
+	mixed, err := mixedTypes(ctx, h)
+	return slices.Concat(ungroupedGPUs(h), replicaFailures(h), disagreements(h), differing, mixed), err
 }
 
 // Others only explain what is simulated.

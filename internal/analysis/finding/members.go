@@ -9,6 +9,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
@@ -143,6 +144,7 @@ func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, k
 	}
 	if e.nodes > 0 {
 		f.MoreNodes = max(0, e.nodes-r.Winner().NodeCount)
+		f.MoreCost = float64(f.MoreNodes) * ptr.Deref(group.Info.PricePerHour, 0)
 	}
 	return f
 }
@@ -170,6 +172,7 @@ func merged(findings []Finding) Finding {
 	for _, other := range findings[1:] {
 		f.Diagnostics.Add(other.Diagnostics...)
 		f.MoreNodes = max(f.MoreNodes, other.MoreNodes)
+		f.MoreCost = max(f.MoreCost, other.MoreCost)
 	}
 	return f
 }

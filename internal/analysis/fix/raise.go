@@ -113,7 +113,7 @@ func (s *search) raises(stuck *stuckPods, p plan, extra int) (changes []change.C
 		extra = max(extra, group.Room())
 	}
 	for _, g := range append([]*decision.Group{group}, p.peers...) {
-		if size := g.NewSize + extra; size > g.MaxSize && !addsGroup(p.changes) && !has(p.changes, change.SplitByZone) {
+		if size := g.CountedSize() + extra; size > g.MaxSize && !addsGroup(p.changes) && !has(p.changes, change.SplitByZone) {
 			changes = append(changes, change.Change{Action: change.RaiseMaxSize, NodeGroup: g.ID, From: g.MaxSize, To: size})
 		}
 	}

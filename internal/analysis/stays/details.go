@@ -62,7 +62,7 @@ func whyMinimum(j *scaledown.Judgement) string {
 	if j.Reason == "" {
 		return fmt.Sprintf("other nodes take %s to its minimum size of %d first", j.Group.ID, j.Group.MinSize)
 	}
-	return fmt.Sprintf("%s has %s, and its minimum size is %d", j.Group.ID, words.Count(j.Group.NewSize, "node"), j.Group.MinSize)
+	return fmt.Sprintf("%s has %s, and its minimum size is %d", j.Group.ID, words.Count(j.Group.CountedSize(), "node"), j.Group.MinSize)
 }
 
 func whyUsed(j *scaledown.Judgement) string {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -60,9 +58,10 @@ func unluckyGrowth(ctx context.Context, run Run, l limit) (g growth, groups []st
 		}
 	}
 	for _, f := range run.Findings {
-		if f.MoreNodes > 0 {
+		if f.MoreNodes > 0 || f.MoreCost > 0 || f.Unpriced {
 			g.nodes += f.MoreNodes
-			g.cost += float64(f.MoreNodes) * ptr.Deref(h.Input.NodeGroupInfos[f.NodeGroup].PricePerHour, 0)
+			g.cost += f.MoreCost
+			g.unpriced = g.unpriced || f.Unpriced
 			groups = append(groups, f.NodeGroup)
 		}
 	}

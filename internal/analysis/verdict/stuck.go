@@ -129,6 +129,8 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 		return fits, err
 	case stuck.kind == diag.NoRoom: // No group grows for these.
 		return false, nil
+	case hope.Kind == diag.NodeNotSimulated:
+		return slices.ContainsFunc(groups, func(id string) bool { return couldHold(q.history.Last.Group(id), stuck.pods[0]) }), nil
 	case len(groups) == 0:
 		return true, nil
 	case forSome: // They have been tried on another node of the group.

@@ -15,12 +15,12 @@ type share struct {
 
 // similarTo lists the groups that could take part of a candidate's scale-up.
 func (l *loop) similarTo(c *Candidate) []*Group {
-	if !l.options.BalanceSimilarNodeGroups || c.Group.Info.ZeroOrMax {
+	if !l.options.BalanceSimilarNodeGroups && c.Group.Info.Pool == "" || c.Group.Info.ZeroOrMax {
 		return nil
 	}
 	var similar []*Group
 	for _, other := range l.record.Candidates {
-		if other != c && !other.Group.Info.ZeroOrMax && l.options.areSimilar(c.Group.Template, other.Group.Template) && other.fitsAllOf(c) {
+		if other != c && !other.Group.Info.ZeroOrMax && l.options.balancesWith(c.Group, other.Group) && other.fitsAllOf(c) {
 			similar = append(similar, other.Group)
 		}
 	}
@@ -48,6 +48,9 @@ func (l *loop) balance(nodes int) (shares []share, total int) {
 		shares = append(shares, share{group: similar})
 	}
 	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(a.group.TargetSize, b.group.TargetSize) })
+	if winner.Group.Info.PoolSizes {
+		nodes = min(nodes, winner.Group.Room())
+	}
 	if len(shares) == 1 {
 		shares[0].nodes = min(nodes, winner.Group.Room())
 		nodes = 0

@@ -60,6 +60,8 @@ type NodeGroupInfo struct {
 	LongUnregistered int
 	BackoffCode      string
 	ZeroOrMax        bool
+	Pool             string
+	PoolSizes        bool
 	PricePerHour     *float64
 	BootTime         *time.Duration
 	ScaleDown        NodeGroupScaleDown
@@ -69,7 +71,8 @@ type NodeGroupInfo struct {
 func (i *NodeGroupInfo) equal(other *NodeGroupInfo) bool {
 	return slices.Equal(i.Members, other.Members) && i.Template == other.Template && i.RealNode == other.RealNode &&
 		i.State == other.State && i.LongUnregistered == other.LongUnregistered && i.BackoffCode == other.BackoffCode &&
-		i.ZeroOrMax == other.ZeroOrMax && i.PricePerHour == other.PricePerHour && i.BootTime == other.BootTime && i.ScaleDown == other.ScaleDown
+		i.ZeroOrMax == other.ZeroOrMax && i.Pool == other.Pool && i.PoolSizes == other.PoolSizes &&
+		i.PricePerHour == other.PricePerHour && i.BootTime == other.BootTime && i.ScaleDown == other.ScaleDown
 }
 
 // NodeGroupState is what the autoscaler remembers about a group from earlier loops.

@@ -16,7 +16,9 @@ func (r *Record) RoomInCluster() int {
 func (l *loop) nodeLimit(c *Candidate) int {
 	limit := c.Group.Room()
 	for _, similar := range c.similar {
-		limit += min(similar.Room(), unlimited-limit)
+		if !similar.Info.PoolSizes { // Otherwise its room is the same room.
+			limit += min(similar.Room(), unlimited-limit)
+		}
 	}
 	if perScaleUp := *l.options.MaxNodesPerScaleUp; perScaleUp != 0 {
 		limit = min(limit, perScaleUp)
@@ -30,7 +32,7 @@ func (l *loop) growToMinimum() {
 		if group.State != StateReady || group.Template == nil {
 			continue
 		}
-		nodes := min(group.MinSize-group.NewSize, nodesAllowed(l.record.FirstRound().Quotas, group))
+		nodes := min(group.MinSize-group.CountedSize(), nodesAllowed(l.record.FirstRound().Quotas, group))
 		if limit := l.options.MaxNodesTotal; limit > 0 {
 			nodes = min(nodes, limit-group.NewSize)
 		}

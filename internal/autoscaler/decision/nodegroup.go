@@ -18,6 +18,9 @@ type Group struct {
 	TargetSize, NewSize int
 	// Skips is all that keeps the group from growing. The autoscaler reports the first.
 	Skips []Skip
+
+	// pool has the loop's groups whose nodes count toward its limits, if those are its pool's.
+	pool []*Group
 }
 
 // givenGroup is a node group as one View has it. Loops share it.
@@ -144,7 +147,7 @@ func (g *givenGroup) LongUnregistered() int {
 }
 
 // Room is how far the group is below its maximum.
-func (g *Group) Room() int { return max(0, g.MaxSize-g.NewSize) }
+func (g *Group) Room() int { return max(0, g.MaxSize-g.CountedSize()) }
 
 // grow keeps one scale-up for each group.
 func (l *loop) grow(g *Group, nodes int) {
@@ -165,5 +168,6 @@ func (v *View) Groups() []*Group {
 		groups[i] = &copies[i]
 		copies[i] = Group{givenGroup: given, TargetSize: given.InputSize, NewSize: given.InputSize}
 	}
+	joinPools(groups)
 	return groups
 }

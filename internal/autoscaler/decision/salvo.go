@@ -77,6 +77,7 @@ func (l *loop) startNextRound(ctx context.Context) (bool, error) {
 		next.Groups = append(next.Groups, &group)
 		group.TargetSize = group.NewSize
 	}
+	joinPools(next.Groups)
 	l.record = next
 	return true, nil
 }

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
-	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
 
@@ -18,15 +16,15 @@ import (
 type cloudFiles struct{}
 
 func (cloudFiles) list(f *finder) error {
-	var pools []cloudfiles.Pool
+	pools := f.pools
 	var empty []string
 	complete := false
 	for file, entry := range objects.Each[*cloudfiles.File](f.store) {
-		pools = append(pools, file.Pools...)
 		complete = complete || file.Complete
 		f.launchTemplates = append(f.launchTemplates, file.LaunchTemplates...)
+		f.instanceTemplates = append(f.instanceTemplates, file.InstanceTemplates...)
 		maps.Copy(f.subnetZones, file.SubnetZones)
-		if len(file.Types)+len(file.LaunchTemplates)+len(file.SubnetZones) == 0 {
+		if !file.AddsToOthers() {
 			empty = append(empty, entry.At.File)
 		}
 		if file.CutShort != "" {
@@ -44,8 +42,13 @@ func (cloudFiles) list(f *finder) error {
 	// Those with ids come first, so that those with only a name can join them.
 	for _, hasID := range []bool{true, false} {
 		for _, pool := range pools {
-			if (pool.ID != "") != hasID || f.Undiscovered[pool.ID] {
+			if (pool.ID != "") != hasID || f.Undiscovered[pool.ID] || f.provisionedPools[pool.Name] != "" {
 				continue
+			}
+			if f.isUndiscovered(pool) {
+				f.Undiscovered[pool.Name] = true
+				pool.Fixed = true
+				pool.Cause = cloudfiles.Undiscovered
 			}
 			clusters[pool.Cluster] = true
 			for _, group := range f.groupsFor(pool) {
@@ -61,39 +64,6 @@ func (cloudFiles) list(f *finder) error {
 			"give one cluster's files, or on AWS its --node-group-auto-discovery", some(names)))
 	}
 	return nil
-}
-
-const enabledTag = "k8s.io/cluster-autoscaler/enabled"
-
-// discover sets aside the auto scaling groups that are not the autoscaler's. A region's list has those of every cluster.
-func (f *finder) discover(pools []cloudfiles.Pool) {
-	groups := filter(pools, func(pool cloudfiles.Pool) bool { return pool.Platform == cloudfiles.ASG && pool.ID != "" })
-	wanted := []string(nil)
-	hasTag := func(pool cloudfiles.Pool, tag string) bool {
-		key, value, _ := strings.Cut(tag, "=")
-		own, has := pool.Tags[key]
-		return has && (value == "" || value == own)
-	}
-	for _, spec := range f.settings.AutoDiscovery {
-		if tags, is := strings.CutPrefix(spec, "asg:tag="); is {
-			wanted = append(wanted, strings.Split(tags, ",")...)
-		}
-	}
-	if len(wanted) == 0 && slices.ContainsFunc(groups, func(pool cloudfiles.Pool) bool { return hasTag(pool, enabledTag) }) {
-		wanted = []string{enabledTag}
-	}
-	onlyNamed := len(f.settings.Nodes) > 0 && len(f.settings.AutoDiscovery) == 0
-	for _, pool := range groups {
-		named := f.lookup(pool.ID) != nil || slices.ContainsFunc(f.settings.Nodes, func(bounds flags.GroupBounds) bool {
-			return slices.Contains([]string{pool.ID, pool.Name, parseID(pool.ID).pool}, bounds.ID)
-		})
-		untagged := slices.ContainsFunc(wanted, func(tag string) bool { return !hasTag(pool, tag) })
-		// The autoscaler would have listed a group that exists, but not one that is only planned.
-		if !named && (untagged || onlyNamed || f.complete && pool.TargetSize != nil) {
-			f.Undiscovered[pool.ID] = true
-		}
-	}
-	f.warnOf(diag.Simulated, slices.Sorted(maps.Keys(f.Undiscovered)), "these auto scaling groups are left out, since the autoscaler's discovery tags or its list of groups do not include them: %s")
 }
 
 // groupsFor finds the groups that a pool describes, or adds them.
@@ -133,9 +103,12 @@ func (f *finder) addPool(group *Group, pool cloudfiles.Pool) {
 		}
 		if under.Platform == cloudfiles.ASG && pool.Platform != cloudfiles.ASG {
 			pool.Tags = merged(under.Tags, pool.Tags)
+			pool.LaunchSuspended = pool.LaunchSuspended || under.LaunchSuspended
+			pool.Unsimulated = slices.Concat(pool.Unsimulated, under.Unsimulated)
 		}
 		if len(pool.InstanceTypes) == 0 && under.Platform != pool.Platform {
 			pool.InstanceTypes = under.InstanceTypes
+			pool.Requirements = cmp.Or(pool.Requirements, under.Requirements)
 		}
 		if len(pool.Zones) == 0 {
 			pool.Zones = under.Zones
@@ -159,29 +132,58 @@ func (f *finder) addPool(group *Group, pool cloudfiles.Pool) {
 	}
 }
 
+// fixedWords are by the cause.
+var fixedWords = []struct {
+	cause cloudfiles.Cause
+	words string
+}{
+	{cloudfiles.AutoscalingOff, "autoscaling is off for these groups, so they keep their size: %s"},
+	{cloudfiles.Stopped, "these groups are stopped, so they have no nodes and do not grow: %s"},
+	{cloudfiles.Undiscovered, "these groups lack the autoscaler's discovery tags, which iam.withAddonPolicies.autoScaler would give, so they keep their size: %s"},
+}
+
 // regroup reads each group's options, and settles the sizes that depend on whether a group has nodes in the input.
 func (cloudFiles) regroup(f *finder) {
-	var fixed, shared []string
+	fixed := map[cloudfiles.Cause][]string{}
+	var suspended []string
 	for _, group := range f.groups {
-		if group.pool == nil {
+		pool := group.pool
+		if pool == nil {
 			continue
 		}
 		f.readTagOptions(group)
-		if group.target == nil && len(group.Members) == 0 {
-			group.target = new(int(group.pool.InitialSize))
+		if group.target == nil && len(group.Members) == 0 && !f.hasNodesInOtherZones(group) {
+			group.target = new(int(pool.InitialSize))
 		}
-		if group.pool.Fixed && !group.sizedByFlag {
+		if pool.Fixed && (!group.sizedByFlag || pool.Cause == cloudfiles.Stopped) {
 			group.MinSize = group.TargetSize()
 			group.MaxSize = group.TargetSize()
 			group.sized = true
-			fixed = append(fixed, group.ID)
+			fixed[pool.Cause] = append(fixed[pool.Cause], group.ID)
 		}
-		if group.pool.SharedLimit {
-			shared = append(shared, group.ID)
+		if pool.LaunchSuspended {
+			suspended = append(suspended, group.ID)
+		}
+		if pool.LaunchSuspended && group.onlyHasAssumedNodes() { // Those have started, and no more will.
+			group.MaxSize = min(group.MaxSize, group.TargetSize())
 		}
 	}
-	f.warnOf(diag.Simulated, fixed, "autoscaling is off for these groups, so they keep their size: %s")
-	f.warnOf(diag.MayHoldMore, shared, "a pool's total size limits are shared evenly among its zones, though GKE lets one zone take more: %s")
+	for _, row := range fixedWords {
+		f.warnOf(diag.Simulated, fixed[row.cause], row.words)
+	}
+	f.warnOf(diag.Simulated, suspended, "the process Launch is suspended for these groups, so no node that the autoscaler asks of them comes: %s")
+}
+
+// hasNodesInOtherZones is for a pool with total sizes, whose minimum may all be in one zone.
+func (f *finder) hasNodesInOtherZones(group *Group) bool {
+	return group.pool.TotalSizes && len(f.nodes().byPool[group.pool.Name]) > 0
+}
+
+func (g *Group) onlyHasAssumedNodes() bool { return len(g.Members) == 0 && g.TargetSize() > 0 }
+
+// Suspended reports whether the nodes that the group is asked for never come.
+func (g *Group) Suspended() bool {
+	return g.pool != nil && g.pool.LaunchSuspended && !g.onlyHasAssumedNodes()
 }
 
 // merged is a new map, in which a later layer wins.

@@ -107,7 +107,7 @@ func TestWhatAFileLacksIsNamed(t *testing.T) {
 	assert.Equal(t, "2, 4096Mi, 110 pods", sizeOf(infoOf(t, "a", plain, versions).Template.Node))
 
 	simulate(t, `{name: a, vmSize: Standard_D2s_v5, enableAutoScaling: true, maxCount: 2, availabilityZones: ["1"]}`).warnsOnlyOf(t, "az aks show")
-	simulate(t, `{name: a, vmSize: Standard_B2s, enableAutoScaling: true, maxCount: 2}`).warnsOnlyOf(t, "az vm list-skus")
+	simulate(t, `{name: a, vmSize: Standard_M8ms, enableAutoScaling: true, maxCount: 2}`).warnsOnlyOf(t, "az vm list-skus")
 	managed := func(cluster string) string {
 		return autoScalingGroup(cluster, m5Large+"Tags: [{Key: 'eks:cluster-name', Value: "+cluster+"}, {Key: 'eks:nodegroup-name', Value: ml}]")
 	}

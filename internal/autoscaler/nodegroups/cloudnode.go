@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/kubernetes/pkg/util/taints"
+	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
@@ -75,6 +77,13 @@ func cloudLabels(m instances.Machine, pool cloudfiles.Pool) map[string]string {
 		labels["accelerator"] = "nvidia"
 		labels["kubernetes.azure.com/accelerator"] = "nvidia"
 	}
+	if pool.Platform == cloudfiles.AKS && cmp.Or(first(pool.Zones), "0") == "0" {
+		labels[v1.LabelTopologyZone] = "0"
+		labels[csiZoneLabels[m.Cloud]] = ""
+	}
+	if pool.Platform == cloudfiles.GKE {
+		maps.Copy(labels, gkeLabels(m, pool))
+	}
 	if pool.Platform == cloudfiles.EKS {
 		labels[cloudfiles.EKSPoolLabel] = pool.Name
 		labels["eks.amazonaws.com/capacityType"] = map[bool]string{false: "ON_DEMAND", true: "SPOT"}[pool.Spot]
@@ -83,9 +92,33 @@ func cloudLabels(m instances.Machine, pool cloudfiles.Pool) map[string]string {
 	return labels
 }
 
+func gkeLabels(m instances.Machine, pool cloudfiles.Pool) map[string]string {
+	family, _, _ := strings.Cut(m.Name, "-")
+	if family == "custom" {
+		family = "n1"
+	}
+	labels := map[string]string{
+		"cloud.google.com/machine-family":        family,
+		"cloud.google.com/gke-max-pods-per-node": strconv.FormatInt(cmp.Or(m.MaxPods, instances.DefaultMaxPods), 10),
+	}
+	if ptr.Deref(pool.MetadataServer, false) {
+		labels["iam.gke.io/gke-metadata-server-enabled"] = "true"
+	}
+	return labels
+}
+
+// cloudTaints are those that a node has for its type.
+func cloudTaints(m instances.Machine, pool cloudfiles.Pool) []v1.Taint {
+	if pool.Platform != cloudfiles.GKE || !m.Arm || pool.NoArmTaint {
+		return nil
+	}
+	return []v1.Taint{{Key: v1.LabelArchStable, Value: "arm64", Effect: v1.TaintEffectNoSchedule}}
+}
+
 // realNode is the node that arrives. A live one of its type beats the estimate, but for what the pool sets itself.
 func realNode(m instances.Machine, pool cloudfiles.Pool, tagged *apis.NodeTemplate, live *v1.Node) *apis.NodeTemplate {
-	node := overlaid(tagged, &apis.NodeTemplate{Labels: merged(cloudLabels(m, pool), tagged.Labels, pool.Labels), Taints: pool.Taints})
+	node := overlaid(&apis.NodeTemplate{Labels: cloudLabels(m, pool), Taints: cloudTaints(m, pool)}, tagged)
+	node = overlaid(node, &apis.NodeTemplate{Labels: pool.Labels, Taints: pool.Taints})
 	m.MaxPods = cmp.Or(m.MaxPods, tagged.Capacity.Pods().Value())
 	capacity, allocatable := m.Resources()
 	m.Unreserved = true
@@ -99,12 +132,13 @@ func realNode(m instances.Machine, pool cloudfiles.Pool, tagged *apis.NodeTempla
 			taken, _ := objects.ParseQuantity(cmp.Or(reserved[string(name)], "0")) // It was checked when it was read.
 			left.Sub(taken)
 		}
+		left.Sub(moreEviction(name, amount, pool.EvictionHard))
 		if left.Sign() < 0 {
 			left.Set(0)
 		}
 		_, isTagged := tagged.Capacity[name]
-		own := name == v1.ResourcePods && m.MaxPods > 0 || name == v1.ResourceEphemeralStorage && m.DiskGiB > 0 ||
-			name == instances.GPUResource || len(pool.KubeReserved)+len(pool.SystemReserved) > 0
+		own := name == v1.ResourcePods && m.MaxPods > 0 || name == v1.ResourceEphemeralStorage && m.DiskGiB+m.LocalSSDs > 0 ||
+			name == instances.GPUResource || len(pool.KubeReserved)+len(pool.SystemReserved)+len(pool.EvictionHard) > 0
 		if live != nil && !own && !live.Status.Allocatable.Name(name, resource.DecimalSI).IsZero() {
 			amount = live.Status.Capacity[name]
 			left = live.Status.Allocatable[name]
@@ -116,6 +150,24 @@ func realNode(m instances.Machine, pool cloudfiles.Pool, tagged *apis.NodeTempla
 	}
 	node.Allocatable = merged(node.Capacity, node.Allocatable)
 	return node
+}
+
+// evictionSignals have the kubelet's default thresholds.
+var evictionSignals = map[v1.ResourceName]struct{ name, standard string }{
+	v1.ResourceMemory:           {"memory.available", "100Mi"},
+	v1.ResourceEphemeralStorage: {"nodefs.available", "10%"},
+}
+
+// moreEviction is how much more than by default the kubelet keeps free.
+func moreEviction(name v1.ResourceName, capacity resource.Quantity, thresholds map[string]string) resource.Quantity {
+	signal := evictionSignals[name]
+	if thresholds[signal.name] == "" {
+		return resource.Quantity{}
+	}
+	given, _ := objects.ParseThreshold(thresholds[signal.name], capacity) // It was checked when it was read.
+	standard, _ := objects.ParseThreshold(signal.standard, capacity)
+	given.Sub(standard)
+	return given
 }
 
 // plannedNode is the template that the cloud's provider builds. GKE's autoscaler knows the real node.

@@ -90,7 +90,7 @@ func (d *declaredGroups) selectNodes(f *finder) map[*v1.Node]*Group {
 			wanting[key] = append(wanting[key], i)
 		}
 	}
-	for _, node := range f.cluster.Nodes {
+	for _, node := range f.ownNodes {
 		candidates := slices.Clone(wanting[m.groupOf(node)])
 		for _, pool := range f.poolsOf(node) {
 			candidates = append(candidates, wanting[pool]...)

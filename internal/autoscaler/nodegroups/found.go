@@ -9,6 +9,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
 	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
@@ -22,7 +23,7 @@ func (f Found) Files() map[string]change.File {
 	for _, group := range f.Groups {
 		if pool := group.pool; pool != nil {
 			declared := group.spec != nil && group.spec.MaxSize != nil
-			files[group.ID] = change.File{Pool: *pool, SetsSizes: !declared && !group.sizedByFlag}
+			files[group.ID] = change.File{Pool: *pool, SetsSizes: !declared && !group.sizedByFlag && len(fieldsBearingOn(cloudfiles.OnSizes, pool.Unsimulated)) == 0}
 		}
 	}
 	return files
@@ -38,6 +39,7 @@ func (f Found) WithType(group *Group, name string) (*Group, error) {
 	}
 	changed.spec = amended(group.spec, &apis.NodeGroupSpec{InstanceType: name})
 	changed.Price = nil
+	changed.OtherTypes = nil
 	changed.Info.PricePerHour = nil
 	return &changed, quiet.buildShapes(&changed)
 }
@@ -53,6 +55,14 @@ func (g *Group) Zones() []string {
 		return nil
 	}
 	return g.pool.Zones
+}
+
+// LeastSize is what its minimum keeps of this group alone.
+func (g *Group) LeastSize() int {
+	if g.Info.PoolSizes {
+		return min(g.TargetSize(), int(g.pool.InitialSize))
+	}
+	return g.MinSize
 }
 
 // Replaces reports whether a member is of a type that the group has stopped launching.

@@ -8,12 +8,13 @@ import (
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // A GKE pool has an instance group in each of its zones, named gke-CLUSTER-POOL-HASH-grp.
-const gkePoolLabel = "cloud.google.com/gke-nodepool"
+const gkePoolLabel = cloudfiles.GKEPoolLabel
 
 var instanceGroupURL = regexp.MustCompile(`(?:^|/)zones/([^/]+)/instanceGroup(?:Manager)?s/([^/]+)$`)
 
@@ -78,6 +79,46 @@ func (f *finder) copyTemplatesAcrossZones() {
 		}
 	}
 	f.warnOf(diag.Simulated, copied, "new nodes are assumed to be like those of the same pool in another zone for %s")
+}
+
+// joinZonesOfPools is for GKE's own autoscaler, which always balances the zones of a pool, and chooses among pools by its own prices.
+func (f *finder) joinZonesOfPools() {
+	growing := map[string]bool{}
+	var anyZone []string
+	for _, group := range f.groups {
+		name := f.gkePoolOf(group)
+		if name == "" {
+			continue
+		}
+		group.Info.Pool = name
+		if !group.sized || group.MaxSize > group.MinSize {
+			growing[name] = true
+		}
+		if pool := group.pool; pool != nil {
+			group.Info.PoolSizes = pool.TotalSizes && !group.sizedByFlag
+			if pool.AnyZone && pool.Zonal && !pool.Fixed && !slices.Contains(anyZone, name) {
+				anyZone = append(anyZone, name)
+			}
+		}
+	}
+
+	f.warnOf(diag.Simulated, anyZone, "new nodes are shared evenly among the zones of %s, though under the location policy ANY they go where the cloud has capacity")
+	if len(growing) > 1 && len(f.settings.Options.Expanders) == 0 {
+		f.diagnostics.Add(diag.CloudsChoice.New(diag.Flag("expander"), "GKE chooses among its pools by its own prices, and least-waste stands in for that"))
+	}
+}
+
+// gkePoolOf is empty for a group that a NodeGroup defines, or that an autoscaler in the cluster resizes.
+func (f *finder) gkePoolOf(group *Group) string {
+	switch {
+	case group.spec != nil && group.spec.MaxSize != nil:
+		return ""
+	case group.pool != nil && group.pool.Platform == cloudfiles.GKE:
+		return group.pool.Name
+	case f.settings.Namespace != "":
+		return ""
+	}
+	return group.example.Labels[gkePoolLabel]
 }
 
 func isUsable(node *v1.Node) bool { return isReady(node) && !node.Spec.Unschedulable }

@@ -60,6 +60,8 @@ type Group struct {
 	Spot          bool
 	// Price is a new node's. It has no source if it is the NodeGroup's own.
 	Price *instances.Price
+	// OtherTypes are the nodes that the cloud may start in the place of its real node.
+	OtherTypes []instances.Alternative
 	// Borrowed is the part of its template that only a member tells.
 	Borrowed decision.Borrowed
 
@@ -73,6 +75,8 @@ type Group struct {
 	// sized is false, and target nil, until a source gives them.
 	sized  bool
 	target *int
+	// byRequirements means that it launches any type that is large enough.
+	byRequirements bool
 	// sizedByFlag means that --nodes names it, by whichever of its names.
 	sizedByFlag bool
 }
@@ -88,7 +92,7 @@ type Found struct {
 	// Groups are the declared ones, then the autoscaler's, then the other pools.
 	Groups []*Group
 	Prices instances.Prices
-	// Undiscovered has the ids of the cloud's groups that are not the autoscaler's.
+	// Undiscovered has the ids of the cloud's groups that are not the autoscaler's, or for eksctl's their names.
 	Undiscovered map[string]bool
 
 	finder *finder
@@ -115,9 +119,17 @@ type finder struct {
 	// ungrouped are the nodes that no source has taken.
 	ungrouped []*v1.Node
 
-	catalogue       *instances.Catalogue
-	launchTemplates []cloudfiles.LaunchTemplate
-	subnetZones     map[string]string
+	// ownNodes may be the autoscaler's, and provisionedNodes are another provisioner's. provisionedPools names it, by pool.
+	ownNodes, provisionedNodes []*v1.Node
+	provisionedPools           map[string]string
+
+	// pools are those of the clouds' files.
+	pools             []cloudfiles.Pool
+	discoveryTags     []string
+	instanceTemplates []cloudfiles.InstanceTemplate
+	catalogue         *instances.Catalogue
+	launchTemplates   []cloudfiles.LaunchTemplate
+	subnetZones       map[string]string
 	// byInstance is keyed by the last part of a provider id.
 	byInstance map[string]*Group
 	// nodes indexes the cluster when it is first needed.
@@ -154,6 +166,8 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 	for _, c := range clouds {
 		f.poolLabels = append(f.poolLabels, c.poolLabels...)
 	}
+	f.pools = cloudfiles.Pools(objects.All[*cloudfiles.File](store))
+	f.readProvisionedPools()
 	all := sources()
 	for _, s := range all {
 		if err := s.list(f); err != nil {
@@ -161,6 +175,7 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 		}
 	}
 	f.matchNodes()
+	f.dropProvisionedGroups()
 	for _, s := range all {
 		s.regroup(f)
 	}
@@ -168,6 +183,7 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 		return Found{}, err
 	}
 	f.dropUpcomingNodes()
+	f.readTemplateOptions()
 	for _, group := range f.groups {
 		group.addDeclaredOptions()
 		if err := f.buildShapes(group); err != nil {
@@ -175,10 +191,12 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 		}
 	}
 	f.copyTemplatesAcrossZones()
+	f.joinZonesOfPools()
 	f.assumeMaxSizes()
 	f.warnOfGroups()
 	f.warnOfNodes()
-	f.findOtherProvisioners()
+	f.doubtAutoscalerSettings()
+	f.nameProvisioners()
 	f.Groups = f.groups
 	return f.Found, nil
 }

@@ -21,7 +21,7 @@ type nodeIndex struct {
 
 func (f *finder) indexNodes() *nodeIndex {
 	index := &nodeIndex{byPool: map[string][]*v1.Node{}, byType: map[string][]*v1.Node{}, pods: map[string][]*v1.Pod{}}
-	for _, node := range f.cluster.Nodes {
+	for _, node := range f.ownNodes {
 		for _, pool := range f.poolsOf(node) {
 			index.byPool[pool] = append(index.byPool[pool], node)
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
@@ -25,7 +26,12 @@ func (f *finder) settledPool(group *Group, example *v1.Node) cloudfiles.Pool {
 	launch := f.launchTemplate(pool.LaunchTemplate)
 	pool.Spot = pool.Spot || launch.Spot
 	pool.DiskGiB = cmp.Or(launch.DiskGiB, pool.DiskGiB)
+	pool.Unsimulated = slices.Concat(pool.Unsimulated, launch.Unsimulated)
 	if len(pool.InstanceTypes) == 0 && group.pool != nil {
+		pool.Requirements = cmp.Or(pool.Requirements, launch.Requirements)
+		if pool.Requirements != nil {
+			launch.InstanceType = ""
+		}
 		pool.InstanceTypes = strings.Fields(cmp.Or(launch.InstanceType, pool.RunningType, kube.InstanceType(example)))
 	}
 	if len(pool.Zones) == 0 {
@@ -40,6 +46,7 @@ func (f *finder) settledPool(group *Group, example *v1.Node) cloudfiles.Pool {
 	}
 	if spec := group.spec; spec != nil && spec.InstanceType != "" {
 		pool.InstanceTypes = []string{spec.InstanceType}
+		pool.Requirements = nil
 		if spec.Zone != "" {
 			pool.Zones = []string{spec.Zone}
 			pool.Region = ""
@@ -54,7 +61,7 @@ func (f *finder) settledPool(group *Group, example *v1.Node) cloudfiles.Pool {
 
 // launchTemplate is zero if the input lacks the version referred to.
 func (f *finder) launchTemplate(reference cloudfiles.LaunchTemplate) (found cloudfiles.LaunchTemplate) {
-	if reference.InstanceType != "" || reference.DiskGiB > 0 {
+	if reference.InstanceType != "" || reference.DiskGiB > 0 || reference.Requirements != nil || len(reference.Unsimulated) > 0 {
 		return reference
 	}
 	newest := 0
@@ -81,12 +88,26 @@ func (f *finder) machine(name string, pool cloudfiles.Pool, live *v1.Node) (_ in
 			Arm: live.Labels[v1.LabelArchStable] == "arm64", GPUs: kube.GPUs(capacity),
 		}
 	}
+	return machineOf(t, pool), err
+}
+
+// leastMachine is the smallest that meets a pool's requirements. It has no name.
+func leastMachine(pool cloudfiles.Pool) instances.Machine {
+	wanted := pool.Requirements
+	t := instances.Least(int64(wanted.CPUs), int64(wanted.MemoryMiB))
+	t.GPUs = int64(wanted.GPUs)
+	t.Arm = wanted.Arm
+	return machineOf(t, pool)
+}
+
+func machineOf(t instances.Type, pool cloudfiles.Pool) instances.Machine {
 	t.GPUs = cmp.Or(int64(pool.GPUs), t.GPUs)
 	return instances.Machine{
 		Type: t, DiskGiB: int64(pool.DiskGiB), MaxPods: int64(pool.MaxPods), Version: pool.Version, Windows: pool.Windows,
 		SelfManaged: pool.Platform == cloudfiles.Eksctl || pool.Platform == cloudfiles.ASG && pool.Labels[cloudfiles.EKSPoolLabel] == "",
-		Unreserved:  pool.Platform == cloudfiles.Kops,
-	}, err
+		Unreserved:  pool.Platform == cloudfiles.Kops, PodsByInterfaces: pool.PodsByInterfaces,
+		LocalSSDs: int64(pool.LocalSSDs), ImageStreaming: ptr.Deref(pool.ImageStreaming, false),
+	}
 }
 
 // liveNode is a usable node of the type, from the group itself if it has one.
@@ -110,7 +131,7 @@ func (f *finder) warnOfGaps(group *Group, pool cloudfiles.Pool) {
 		f.diagnostics.Add(kind.New(diag.NodeGroup(group.ID), "node group %s: the input lacks its %s; %s", group.ID, what, remedy).On(what))
 	}
 	switch launch := pool.LaunchTemplate; {
-	case len(pool.InstanceTypes) > 0:
+	case hasHardware(pool):
 	case launch.ID != "":
 		lacks(diag.Examined, "instance type, so it cannot grow", fmt.Sprintf("add the output of aws ec2 describe-launch-template-versions --launch-template-id %s, or a NodeGroup with an instanceType", shellWord(launch.ID)))
 	case launch.Name != "":
@@ -128,7 +149,7 @@ func (f *finder) warnOfGaps(group *Group, pool cloudfiles.Pool) {
 	}
 	const noZone = "zone, so a pod that needs a zone does not fit it"
 	switch cloud := instances.CloudOf(first(pool.InstanceTypes)); {
-	case len(pool.InstanceTypes) == 0:
+	case !hasHardware(pool):
 	case cloud == instances.Azure && pool.Region == "" && len(pool.Zones) > 0:
 		lacks(diag.MayHoldMore, noZone, "add the output of az aks show, which has the location")
 	case len(pool.Zones) > 1:
@@ -142,6 +163,10 @@ func (f *finder) warnOfGaps(group *Group, pool cloudfiles.Pool) {
 	default:
 		lacks(diag.MayHoldMore, noZone, "add the output of aws autoscaling describe-auto-scaling-groups, or a NodeGroup with an instanceType and a zone")
 	}
+}
+
+func hasHardware(pool cloudfiles.Pool) bool {
+	return len(pool.InstanceTypes) > 0 || pool.Requirements != nil
 }
 
 var plainWord = regexp.MustCompile(`^[\w./-]+$`)

@@ -11,7 +11,7 @@ import (
 
 func (f *finder) matchNodes() {
 	m := f.newMatcher()
-	for _, node := range f.cluster.Nodes {
+	for _, node := range f.ownNodes {
 		if group := m.groupOf(node); group != nil {
 			group.Members = append(group.Members, node)
 		} else {

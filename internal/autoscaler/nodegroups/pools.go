@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 )
@@ -21,9 +20,8 @@ func (labelledPools) regroup(f *finder) {
 	pools := map[string][]*v1.Node{}
 	for _, node := range f.ungrouped {
 		names := f.poolsOf(node)
-		isControlPlane := metav1.HasLabel(node.ObjectMeta, "node-role.kubernetes.io/control-plane")
 		// A NodeGroup that selects only part of the pool of its name has left the rest out on purpose.
-		if len(names) > 0 && !isControlPlane && !f.isDeclared(names[0]) {
+		if len(names) > 0 && !isControlPlane(node) && !f.isDeclared(names[0]) {
 			pools[names[0]] = append(pools[names[0]], node)
 		}
 	}

@@ -1,11 +1,14 @@
 package nodegroups
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
 
@@ -20,39 +23,105 @@ type provisioner struct {
 	deployment string
 }
 
+const computeTypeLabel = "eks.amazonaws.com/compute-type"
+
 // provisioners has first those that would also match a later row.
 var provisioners = []provisioner{
-	{name: "EKS Auto Mode", label: "eks.amazonaws.com/compute-type", valuePrefix: "auto"},
-	{name: "Fargate", label: "eks.amazonaws.com/compute-type", valuePrefix: "fargate"},
-	{name: "Karpenter", label: "karpenter.sh/nodepool", apiGroup: "karpenter.sh", deployment: "karpenter"},
-	{name: "Karpenter", label: "karpenter.sh/provisioner-name"},
-	{name: "GKE's node auto-provisioning", label: "cloud.google.com/gke-nodepool", valuePrefix: "nap-"},
+	{name: cloudfiles.AutoMode, label: computeTypeLabel, valuePrefix: "auto"},
+	{name: cloudfiles.Fargate, label: computeTypeLabel, valuePrefix: "fargate"},
+	{name: cloudfiles.Karpenter, label: "karpenter.sh/nodepool", apiGroup: "karpenter.sh", deployment: "karpenter"},
+	{name: cloudfiles.Karpenter, label: "karpenter.sh/provisioner-name"},
+	{name: cloudfiles.AutoProvisioning, label: gkePoolLabel, valuePrefix: "nap-"},
 }
 
-func (p provisioner) owns(entry *objects.Entry) bool {
-	if entry.Kind == "Deployment" {
-		return entry.Object.GetName() == p.deployment
+// provisionerOf is empty for a node that may be the autoscaler's.
+func (f *finder) provisionerOf(node *v1.Node) string {
+	for _, p := range provisioners {
+		if value, labelled := node.Labels[p.label]; labelled && strings.HasPrefix(value, p.valuePrefix) {
+			return p.name
+		}
 	}
-	node, isNode := entry.Object.(*v1.Node)
-	if !isNode {
-		return p.apiGroup != "" && entry.Group == p.apiGroup
+	if len(f.provisionedPools) == 0 {
+		return ""
 	}
-	value, labelled := node.Labels[p.label]
-	return labelled && strings.HasPrefix(value, p.valuePrefix)
+	return f.provisionedPools[first(f.poolsInLabels(node))]
 }
 
-// findOtherProvisioners stops at the first, since one is enough to leave a stuck pod in doubt.
-func (f *finder) findOtherProvisioners() {
+// readProvisionedPools comes before any node is matched.
+func (f *finder) readProvisionedPools() {
+	f.provisionedPools = map[string]string{}
+	for _, pool := range f.pools {
+		if pool.Provisioner == "" {
+			delete(f.provisionedPools, pool.Name) // A later file may take a pool back.
+		} else {
+			f.provisionedPools[pool.Name] = pool.Provisioner
+		}
+	}
+	for _, node := range f.cluster.Nodes {
+		if f.provisionerOf(node) == "" {
+			f.ownNodes = append(f.ownNodes, node)
+		} else {
+			f.provisionedNodes = append(f.provisionedNodes, node)
+		}
+	}
+}
+
+// dropProvisionedGroups takes out those that stand for a provisioner's nodes, whose sizes would otherwise count as nodes on their way.
+// A group that only shares a label with those nodes stays.
+func (f *finder) dropProvisionedGroups() {
+	m := f.newMatcher()
+	dropped := map[*Group]bool{}
+	for _, node := range f.provisionedNodes {
+		group := m.groupOf(node)
+		if group != nil && len(group.Members) == 0 && (group.parsed.nodePrefix != "" || group.pool != nil && group.pool.Fixed) {
+			dropped[group] = true
+		}
+	}
+	f.groups = slices.DeleteFunc(f.groups, func(group *Group) bool { return dropped[group] })
+	maps.DeleteFunc(f.byKey, func(_ string, group *Group) bool { return dropped[group] })
+}
+
+// nameProvisioners leaves in doubt the stuck pods that one of them may serve.
+func (f *finder) nameProvisioners() {
+	names := slices.Collect(maps.Values(f.provisionedPools))
+	for _, node := range f.provisionedNodes {
+		names = append(names, f.provisionerOf(node))
+	}
+	var profiles []cloudfiles.Selector
 	for _, entry := range f.store.Entries {
-		if entry.Kind == "Pod" {
+		names = append(names, provisionersIn(entry)...)
+	}
+	for file := range objects.Each[*cloudfiles.File](f.store) {
+		for _, p := range file.Provisioners {
+			names = append(names, p.Name)
+			profiles = append(profiles, p.Selectors...)
+		}
+	}
+
+	slices.Sort(names)
+	names = slices.Compact(names)
+	if slices.Contains(names, cloudfiles.AutoMode) { // It has Karpenter's kinds.
+		names = slices.DeleteFunc(names, func(name string) bool { return name == cloudfiles.Karpenter })
+	}
+	for _, name := range names {
+		if name == cloudfiles.Fargate && len(profiles) > 0 {
+			f.nameFargateWorkloads(profiles)
 			continue
 		}
-		for _, p := range provisioners {
-			if p.owns(entry) {
-				subject := diag.Subject{Kind: "Provisioner", Name: p.name}
-				f.diagnostics.Add(diag.OtherProvisioner.New(subject, "%s may add a node for pods that no node group takes, and is not simulated", p.name))
-				return
-			}
+		f.diagnostics.Add(diag.OtherProvisioner.New(provisionerSubject(name), "%s may add a node for pods that no node group takes, and is not simulated", name))
+	}
+}
+
+func provisionerSubject(name string) diag.Subject {
+	return diag.Subject{Kind: "Provisioner", Name: name}
+}
+
+// provisionersIn knows a controller, and an object of its own kinds.
+func provisionersIn(entry *objects.Entry) (names []string) {
+	for _, p := range provisioners {
+		if p.apiGroup != "" && (entry.Group == p.apiGroup || entry.Kind == "Deployment" && entry.Object.GetName() == p.deployment) {
+			names = append(names, p.name)
 		}
 	}
+	return names
 }

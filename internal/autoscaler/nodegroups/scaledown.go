@@ -38,6 +38,28 @@ func (f *finder) readTagOptions(group *Group) {
 	f.readOptions(group, &optionSource{values: pool.Tags, prefix: cloudfiles.OptionTag, isAWS: pool.Platform != cloudfiles.AKS})
 }
 
+// readTemplateOptions gives those of Google Cloud's instance templates to the groups that have their names, or their pools'.
+func (f *finder) readTemplateOptions() {
+	if len(f.instanceTemplates) == 0 {
+		return
+	}
+	groupsNamed := f.namer()
+	for _, template := range f.instanceTemplates {
+		groups := filter(f.groups, func(group *Group) bool { return cmp.Or(group.parsed.nodePrefix, group.ID) == template.Name })
+		if len(groups) == 0 && template.Pool != "" {
+			groups = groupsNamed(template.Pool)
+		}
+		for _, group := range groups {
+			f.readOptions(group, &optionSource{values: template.Options, prefix: cloudfiles.OptionTag})
+		}
+		if len(groups) == 0 {
+			subject := diag.Subject{Kind: "InstanceTemplate", Name: template.Name}
+			f.diagnostics.Add(diag.NoEffect.New(subject, "no node group is named after the instance template %s, so its autoscaling_options are not used; "+
+				"give them in a NodeGroup", template.Name))
+		}
+	}
+}
+
 // readOptions passes over a value that does not parse, as every provider does.
 func (f *finder) readOptions(group *Group, source *optionSource) {
 	own := decision.NodeGroupScaleDown{

@@ -31,8 +31,10 @@ func (f *finder) buildShapes(group *Group) error {
 	spec := cmp.Or(group.spec, &apis.NodeGroupSpec{})
 	f.warnOfGaps(group, pool)
 	group.InstanceTypes = pool.InstanceTypes
+	group.byRequirements = pool.Requirements != nil
 	group.Spot = pool.Spot
-	if len(pool.InstanceTypes) > 0 {
+	f.doubtSettings(group, pool)
+	if hasHardware(pool) {
 		switch err := f.buildFromType(group, pool, example); {
 		case err == nil:
 			example = group.Info.RealNode.Node
@@ -49,7 +51,7 @@ func (f *finder) buildShapes(group *Group) error {
 	if spec.PricePerHour != nil {
 		group.setPrice(&instances.Price{PerHour: *spec.PricePerHour})
 	}
-	group.setPrice(f.Prices.Of(example, pool.Spot))
+	group.setPrice(f.priceOfNewNode(group, example, pool))
 	return nil
 }
 
@@ -63,18 +65,9 @@ func (g *Group) setPrice(price *instances.Price) {
 
 // buildFromType plans with the first of several types, as the autoscaler does. What arrives is the one that the group runs.
 func (f *finder) buildFromType(group *Group, pool cloudfiles.Pool, example *v1.Node) error {
-	name := pool.InstanceTypes[0]
-	if group.Launches(example) && len(group.Members) > 0 {
-		name = cmp.Or(kube.InstanceType(example), name)
-	}
-	live := f.liveNode(group, name)
-	machine, err := f.machine(name, pool, live)
+	planned, machine, live, err := f.machinesOf(group, pool, example)
 	if err != nil {
 		return err
-	}
-	planned := machine
-	if f.catalogue.Lookup(pool.InstanceTypes[0]).Name != "" {
-		planned, _ = f.machine(pool.InstanceTypes[0], pool, nil) // A known type cannot fail.
 	}
 	tagged := f.readTags(group, pool)
 	arriving := realNode(machine, pool, tagged, live)
@@ -92,17 +85,44 @@ func (f *finder) buildFromType(group *Group, pool cloudfiles.Pool, example *v1.N
 		arriving = overlaid(arriving, own)
 	}
 	static, daemons := f.podsOfNewNode(group, example)
+	proxy := []*v1.Pod{kubeProxy(group.ID)}
+	if pool.NoKubeProxy {
+		proxy = nil
+		static = filter(static, func(pod *v1.Pod) bool { return pod.Name != "kube-proxy" })
+	}
 	// A template that the autoscaler itself reported is better than ours.
 	if given := group.Info.Template; given == nil || !group.Launches(given.Node) || group.spec != nil && group.spec.InstanceType != "" {
 		group.Info.Template = newTemplate(group.ID, template)
-		group.Info.Template.Pods = append([]*v1.Pod{kubeProxy(group.ID)}, daemons...)
+		group.Info.Template.Pods = slices.Concat(proxy, daemons)
 		if borrows && len(group.Members) > 0 {
 			group.Borrowed = borrowedFrom(example, declared, pool)
 		}
 	}
 	group.Info.RealNode = newTemplate(group.ID, arriving)
 	group.Info.RealNode.Pods = slices.Concat(static, daemons)
+	group.OtherTypes = f.otherTypes(group, pool, machine, tagged)
 	return nil
+}
+
+// machinesOf has the one that the autoscaler plans with, and the one that arrives, with a live node of that.
+func (f *finder) machinesOf(group *Group, pool cloudfiles.Pool, example *v1.Node) (planned, arriving instances.Machine, live *v1.Node, err error) {
+	if len(pool.InstanceTypes) == 0 {
+		return leastMachine(pool), leastMachine(pool), nil, nil
+	}
+	name := pool.InstanceTypes[0]
+	if group.Launches(example) && len(group.Members) > 0 {
+		name = cmp.Or(kube.InstanceType(example), name)
+	}
+	live = f.liveNode(group, name)
+	arriving, err = f.machine(name, pool, live)
+
+	planned = arriving
+	if pool.Requirements != nil {
+		planned = leastMachine(pool)
+	} else if f.catalogue.Lookup(pool.InstanceTypes[0]).Name != "" {
+		planned, _ = f.machine(pool.InstanceTypes[0], pool, nil) // A known type cannot fail.
+	}
+	return planned, arriving, live, err
 }
 
 // Launches is false only for a node that is known to be of another type than the group's.
@@ -110,7 +130,7 @@ func (g *Group) Launches(node *v1.Node) bool { return g.launchesType(kube.Instan
 
 func (g *Group) launchesType(name string) bool {
 	same := func(own string) bool { return instances.Key(own) == instances.Key(name) }
-	return name == "" || len(g.InstanceTypes) == 0 || slices.ContainsFunc(g.InstanceTypes, same)
+	return name == "" || len(g.InstanceTypes) == 0 || g.byRequirements || slices.ContainsFunc(g.InstanceTypes, same)
 }
 
 // hardwareLabels change with a node's type.

@@ -91,7 +91,11 @@ func (f *finder) warnOfNodes() {
 		if f.settings.Namespace != "" && !f.foundNone { // An autoscaler runs, so it has groups.
 			kind = diag.MayHoldMore
 		}
-		f.diagnostics.Add(kind.New(labelFlag, "no node groups were found; name the nodes' pool label with --node-group-label, or declare a NodeGroup"))
+		message := "no node groups were found; name the nodes' pool label with --node-group-label, or declare a NodeGroup"
+		if keys := likelyPoolLabels(f.ownNodes); len(keys) > 0 && kind == diag.MayHoldMore {
+			message += fmt.Sprintf(". The pools may be told apart by %s: try --node-group-label=%s", words.Some(keys, 3), shellWord(keys[0]))
+		}
+		f.diagnostics.Add(kind.New(labelFlag, "%s", message))
 	}
 	f.warnOfEmptyNodes()
 }

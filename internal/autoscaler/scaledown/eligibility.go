@@ -62,7 +62,7 @@ func (l *loop) whyIneligible(n *node) Reason {
 	switch {
 	case n.group == nil:
 		return NotAutoscaled
-	case n.group.NewSize <= n.group.MinSize:
+	case n.group.CountedSize() <= n.group.MinSize:
 		return NodeGroupMinSizeReached
 	case n.group.delayed:
 		return NotUnneededOtherReason

@@ -80,7 +80,7 @@ func (l *loop) holdMinimums(nodes []*node) {
 	spare := l.spareTotals()
 	for _, n := range nodes {
 		switch {
-		case n.group.NewSize-going[n.group.ID] <= n.group.MinSize:
+		case n.group.CountedSizeWithout(going) <= n.group.MinSize:
 			n.heldBy = NodeGroupMinSizeReached
 		case !l.takeFrom(spare, n.object):
 			n.heldBy = MinimalResourceLimitExceeded

@@ -13,25 +13,46 @@ import (
 type aksCluster struct {
 	Name, Location                     string
 	KubernetesVersion                  scalar
-	AgentPoolProfiles, DefaultNodePool []aksPool
+	AgentPoolProfiles, DefaultNodePool []block[aksPool]
+	AutoScalerProfile                  block[struct{}]
+	NodeProvisioningProfile            block[struct{ Mode string }]
+	NetworkProfile                     block[struct{ NetworkPlugin, NetworkPluginMode string }]
+	PowerState                         powerState
 }
 
-func (c *aksCluster) addTo(file *File) {
+type powerState struct{ Code string }
+
+// aksDefaultPods is the pod limit under each network plugin and mode. That of Azure CNI without an overlay depends on more.
+var aksDefaultPods = map[string]int32{"kubenet": 110, "azure overlay": 250, "none": 250}
+
+func (c *aksCluster) addTo(file *File, _ []byte) {
+	network := c.NetworkProfile.value
+	file.ClusterDefaults = append(file.ClusterDefaults, Pool{
+		Platform: AKS, Cluster: c.Name, Region: strings.ToLower(strings.ReplaceAll(c.Location, " ", "")), Version: string(c.KubernetesVersion),
+		MaxPods: aksDefaultPods[strings.ToLower(strings.TrimSpace(network.NetworkPlugin+" "+network.NetworkPluginMode))],
+	})
+	file.Autoscaler = newAutoscaler(aksAutoscalerFields, c.AutoScalerProfile.text,
+		"--cloud-provider=azure", "--expander=random", "--skip-nodes-with-local-storage=false")
+	file.addProvisioner(Karpenter, c.NodeProvisioningProfile.value.Mode == "Auto")
+
 	for _, profile := range either(c.AgentPoolProfiles, c.DefaultNodePool) {
-		pool := profile.pool()
+		if c.PowerState.Code == "Stopped" {
+			profile.value.PowerState = c.PowerState
+		}
+		pool := profile.value.pool(profile.text)
 		pool.Cluster = c.Name
-		pool.Region = strings.ToLower(strings.ReplaceAll(c.Location, " ", ""))
-		pool.Version = cmp.Or(pool.Version, string(c.KubernetesVersion))
 		file.Pools = append(file.Pools, pool)
 	}
 }
 
 // aksPool is an item of az aks nodepool list, and Terraform's azurerm_kubernetes_cluster_node_pool.
 type aksPool struct {
-	Name, VMSize, OSType, Mode            string
+	Name, VMSize, OSType, OSSKU, Mode     string
+	KubernetesClusterID                   string
 	ScaleSetPriority, Priority            string
 	OrchestratorVersion                   scalar
 	EnableAutoScaling, AutoScalingEnabled bool
+	EnableFIPS, FIPSEnabled               bool
 	OnlyCriticalAddonsEnabled             bool
 	MinCount, MaxPods, OSDiskSizeGB       int32
 	MaxCount                              *int32
@@ -39,19 +60,25 @@ type aksPool struct {
 	AvailabilityZones, Zones              []scalar
 	NodeLabels, Tags                      scalars
 	NodeTaints                            taintList
+	PowerState                            powerState
 }
 
-func (p *aksPool) addTo(file *File) { file.Pools = append(file.Pools, p.pool()) }
+func (p *aksPool) addTo(file *File, text []byte) { file.Pools = append(file.Pools, p.pool(text)) }
 
 // A tag on Azure cannot hold a slash.
 var azureTagKey = strings.NewReplacer("_", "/", "~2", "/")
 
-func (p *aksPool) pool() Pool {
+func (p *aksPool) pool(text []byte) Pool {
 	pool := Pool{
 		Platform: AKS, Name: p.Name, MinSize: p.MinCount, MaxSize: p.MaxCount, TargetSize: cmp.Or(p.Count, p.NodeCount),
 		Fixed: !p.EnableAutoScaling && !p.AutoScalingEnabled, InstanceTypes: listOf(p.VMSize), Spot: cmp.Or(p.ScaleSetPriority, p.Priority) == "Spot",
 		Windows: isWindows(p.OSType), DiskGiB: p.OSDiskSizeGB, MaxPods: p.MaxPods, Version: string(p.OrchestratorVersion),
-		Labels: p.NodeLabels.texts(), Taints: p.NodeTaints,
+		Labels: p.NodeLabels.texts(), Taints: p.NodeTaints, Cluster: lastPart(p.KubernetesClusterID), Unsimulated: aksPoolFields.survey(text).settings,
+	}
+	if p.PowerState.Code == "Stopped" {
+		pool.Fixed = true
+		pool.Cause = Stopped
+		pool.TargetSize = new(int32(0))
 	}
 	for _, zone := range either(p.AvailabilityZones, p.Zones) {
 		pool.Zones = append(pool.Zones, string(zone))
@@ -65,6 +92,10 @@ func (p *aksPool) pool() Pool {
 	pool.label("agentpool", p.Name)
 	pool.label("kubernetes.azure.com/agentpool", p.Name)
 	pool.label("kubernetes.azure.com/mode", strings.ToLower(p.Mode))
+	pool.label("kubernetes.azure.com/os-sku", p.OSSKU)
+	if p.EnableFIPS || p.FIPSEnabled {
+		pool.label("kubernetes.azure.com/fips_enabled", "true")
+	}
 	if pool.Spot {
 		pool.label("kubernetes.azure.com/scalesetpriority", "spot")
 		pool.taint("kubernetes.azure.com/scalesetpriority=spot:NoSchedule")
@@ -75,20 +106,13 @@ func (p *aksPool) pool() Pool {
 	return pool
 }
 
-// taint adds one that the platform sets, unless the file lists it too.
-func (p *Pool) taint(text string) {
-	if t := ParseTaint(text); !slices.Contains(p.Taints, t) {
-		p.Taints = append(p.Taints, t)
-	}
-}
-
 // azureSKU is an item of az vm list-skus, which lists disks and other things too.
 type azureSKU struct {
 	Name, ResourceType string
 	Capabilities       []struct{ Name, Value string }
 }
 
-func (s *azureSKU) addTo(file *File) {
+func (s *azureSKU) addTo(file *File, _ []byte) {
 	values := map[string]string{}
 	for _, capability := range s.Capabilities {
 		values[capability.Name] = capability.Value

@@ -5,18 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scaleupsim/scaleupsim/internal/input/instances"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/utils/ptr"
 )
 
 // autoScalingGroups is aws autoscaling describe-auto-scaling-groups.
 type autoScalingGroups struct {
-	AutoScalingGroups []autoScalingGroup
+	AutoScalingGroups []block[autoScalingGroup]
 	NextToken         string
 }
 
-func (d *autoScalingGroups) addTo(file *File) {
+func (d *autoScalingGroups) addTo(file *File, _ []byte) {
 	for _, group := range d.AutoScalingGroups {
-		group.addTo(file)
+		group.value.addTo(file, group.text)
 	}
 	file.Complete = d.NextToken == ""
 	if !file.Complete {
@@ -34,24 +36,66 @@ type autoScalingGroup struct {
 	DesiredCapacity                              *int32
 	Region                                       string
 	AvailabilityZones                            []string
+	VPCZoneIdentifier                            nameList
 	Instances                                    []struct{ InstanceID, InstanceType string }
 	Tags, Tag                                    []tag
+	SuspendedProcesses                           []process
 	LaunchConfigurationName, LaunchConfiguration string
 	LaunchTemplate                               block[launchReference]
 	MixedInstancesPolicy                         block[struct {
 		InstancesDistribution block[distribution]
 		LaunchTemplate        block[struct {
 			LaunchTemplateSpecification block[launchReference]
-			Overrides, Override         []struct{ InstanceType string }
+			Overrides, Override         []override
 		}]
 	}]
 }
 
-type distribution struct{ OnDemandPercentageAboveBaseCapacity *int32 }
+type override struct {
+	InstanceType         string
+	InstanceRequirements block[instanceRequirements]
+}
 
-// isSpot holds if any node that is added may be a spot instance.
-func (d distribution) isSpot() bool {
-	return d.OnDemandPercentageAboveBaseCapacity != nil && *d.OnDemandPercentageAboveBaseCapacity < 100
+// nameList is written as a list, or as one text with commas.
+type nameList []string
+
+func (l *nameList) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() != '"' {
+		return json.UnmarshalDecode(decoder, (*[]string)(l))
+	}
+	var text string
+	err := json.UnmarshalDecode(decoder, &text)
+	*l = listOf(strings.ReplaceAll(text, ",", " "))
+	return err
+}
+
+// process is one of an auto scaling group's. The API writes an object, and the tools only its name.
+type process struct{ ProcessName string }
+
+func (p *process) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() == '"' {
+		return json.UnmarshalDecode(decoder, &p.ProcessName)
+	}
+	return json.UnmarshalDecode(decoder, (*struct{ ProcessName string })(p))
+}
+
+func (p *Pool) suspend(processes []process) {
+	p.LaunchSuspended = slices.Contains(processes, process{"Launch"})
+	if slices.Contains(processes, process{"Terminate"}) {
+		p.Unsimulated = append(p.Unsimulated, Setting{"the suspended process Terminate", OnScaleDown})
+	}
+}
+
+type distribution struct {
+	OnDemandBaseCapacity                int32
+	OnDemandPercentageAboveBaseCapacity *int32
+}
+
+func (p *Pool) distribute(d distribution) {
+	if onDemand := ptr.Deref(d.OnDemandPercentageAboveBaseCapacity, 100); onDemand < 100 {
+		p.Spot = true
+		p.PartlyOnDemand = onDemand > 0 || d.OnDemandBaseCapacity > 0
+	}
 }
 
 type launchReference struct {
@@ -64,17 +108,25 @@ func (r launchReference) template() LaunchTemplate {
 	return LaunchTemplate{ID: cmp.Or(r.LaunchTemplateID, r.ID), Name: cmp.Or(r.LaunchTemplateName, r.Name), Version: string(r.Version)}
 }
 
-func (g *autoScalingGroup) addTo(file *File) {
+func (g *autoScalingGroup) addTo(file *File, text []byte) {
 	mixed := g.MixedInstancesPolicy.value.LaunchTemplate.value
+	launch := cmp.Or(g.LaunchTemplate.value, mixed.LaunchTemplateSpecification.value, launchReference{Name: cmp.Or(g.LaunchConfigurationName, g.LaunchConfiguration)})
 	pool := Pool{
 		Platform: ASG, ID: cmp.Or(g.AutoScalingGroupName, g.Name), MinSize: g.MinSize, MaxSize: g.MaxSize, TargetSize: g.DesiredCapacity,
-		Region: g.Region, Zones: g.AvailabilityZones, Spot: g.MixedInstancesPolicy.value.InstancesDistribution.value.isSpot(), RunningType: first(g.Instances).InstanceType,
-		LaunchTemplate: cmp.Or(g.LaunchTemplate.value.template(), mixed.LaunchTemplateSpecification.value.template(),
-			LaunchTemplate{Name: cmp.Or(g.LaunchConfigurationName, g.LaunchConfiguration)}),
+		Region: g.Region, Zones: g.AvailabilityZones, RunningType: first(g.Instances).InstanceType, LaunchTemplate: launch.template(),
+		Unsimulated: autoScalingGroupFields.survey(text).settings,
 	}
-	for _, override := range either(mixed.Overrides, mixed.Override) {
-		pool.InstanceTypes = append(pool.InstanceTypes, listOf(override.InstanceType)...)
+	if len(pool.Zones) == 0 {
+		pool.Subnets = g.VPCZoneIdentifier
 	}
+	pool.distribute(g.MixedInstancesPolicy.value.InstancesDistribution.value)
+	pool.suspend(g.SuspendedProcesses)
+	pool.override(either(mixed.Overrides, mixed.Override))
+	isWeighted := slices.ContainsFunc(pool.Unsimulated, func(s Setting) bool { return s.Bearing == OnSizes })
+	if isWeighted && g.Instances != nil { // The units beyond its instances are no nodes on their way.
+		pool.TargetSize = new(int32(len(g.Instances)))
+	}
+
 	for _, instance := range g.Instances {
 		pool.InstanceIDs = append(pool.InstanceIDs, instance.InstanceID)
 	}
@@ -88,77 +140,26 @@ func (g *autoScalingGroup) addTo(file *File) {
 	file.Pools = append(file.Pools, pool)
 }
 
-// ec2Lists is the output of one of the commands that say what a group's own description leaves out.
-type ec2Lists struct {
-	InstanceTypes          []instances.EC2Type
-	LaunchConfigurations   []launchData
-	LaunchTemplateVersions []struct {
-		launchReference
-		VersionNumber      scalar
-		DefaultVersion     bool
-		LaunchTemplateData launchData
+func (p *Pool) override(overrides []override) {
+	for _, o := range overrides {
+		p.InstanceTypes = append(p.InstanceTypes, listOf(o.InstanceType)...)
+		p.Requirements = cmp.Or(p.Requirements, o.InstanceRequirements.value.least())
 	}
-	Subnets   []subnet
-	NextToken string
-}
-
-func (d *ec2Lists) addTo(file *File) {
-	for _, described := range d.InstanceTypes {
-		file.Types = append(file.Types, described.Type())
-	}
-	for _, version := range d.LaunchTemplateVersions {
-		template := version.LaunchTemplateData.template()
-		template.ID = version.LaunchTemplateID
-		template.Name = version.LaunchTemplateName
-		template.Version = string(version.VersionNumber)
-		template.Default = version.DefaultVersion
-		file.LaunchTemplates = append(file.LaunchTemplates, template)
-	}
-	for _, configuration := range d.LaunchConfigurations {
-		file.LaunchTemplates = append(file.LaunchTemplates, configuration.template())
-	}
-	for _, s := range d.Subnets {
-		s.addTo(file)
-	}
-	if d.NextToken != "" && len(d.InstanceTypes) > 0 {
-		file.CutShort = "aws ec2 describe-instance-types"
+	if p.Requirements != nil && len(overrides) > 1 { // The autoscaler reads only a sole override's.
+		p.Unsimulated = append(p.Unsimulated, Setting{"InstanceRequirements in one of several overrides", OnGrowth})
 	}
 }
 
-// launchData is also Terraform's aws_launch_template and aws_launch_configuration.
-type launchData struct {
-	ID                            string
-	LaunchConfigurationName, Name string
-	InstanceType                  string
-	SpotPrice                     scalar
-	InstanceMarketOptions         block[struct{ MarketType string }]
-	BlockDeviceMappings           []struct {
-		EBS block[struct{ VolumeSize int32 }]
-	}
+// groupTag is Terraform's aws_autoscaling_group_tag. In a plan, the name of a group that is yet to be made is missing.
+type groupTag struct {
+	AutoScalingGroupName string
+	Tag                  block[tag]
 }
 
-func (d *launchData) template() LaunchTemplate {
-	template := LaunchTemplate{
-		ID: d.ID, Name: cmp.Or(d.LaunchConfigurationName, d.Name), InstanceType: d.InstanceType,
-		Spot: d.SpotPrice != "" || strings.EqualFold(d.InstanceMarketOptions.value.MarketType, "spot"),
+func (t *groupTag) addTo(file *File, _ []byte) {
+	if file.GroupTags == nil {
+		file.GroupTags = map[string]map[string]string{}
 	}
-	for _, device := range d.BlockDeviceMappings { // Where the system has a disk to itself, pods get the larger one.
-		template.DiskGiB = max(template.DiskGiB, device.EBS.value.VolumeSize)
-	}
-	return template
-}
-
-func (d *launchData) addTo(file *File) {
-	file.LaunchTemplates = append(file.LaunchTemplates, d.template())
-}
-
-type subnet struct {
-	SubnetID, ID     string
-	AvailabilityZone string
-}
-
-func (s *subnet) addTo(file *File) {
-	if id := cmp.Or(s.SubnetID, s.ID); id != "" {
-		file.SubnetZones = with(file.SubnetZones, id, s.AvailabilityZone)
-	}
+	id := t.AutoScalingGroupName
+	file.GroupTags[id] = with(file.GroupTags[id], string(t.Tag.value.Key), string(t.Tag.value.Value))
 }

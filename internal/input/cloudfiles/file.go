@@ -4,14 +4,11 @@ package cloudfiles
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/scaleupsim/scaleupsim/internal/input/apis"
 	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 )
 
@@ -28,6 +25,13 @@ type File struct {
 	LaunchTemplates []LaunchTemplate `json:"launchTemplates,omitempty"`
 	// SubnetZones is keyed by a subnet's id or name.
 	SubnetZones map[string]string `json:"subnetZones,omitempty"`
+	// ClusterDefaults have, for each cluster, what its pools inherit.
+	ClusterDefaults []Pool `json:"clusterDefaults,omitempty"`
+	// GroupTags are set apart from their auto scaling groups, and are keyed by those groups' ids.
+	GroupTags         map[string]map[string]string `json:"groupTags,omitempty"`
+	InstanceTemplates []InstanceTemplate           `json:"instanceTemplates,omitempty"`
+	Autoscaler        *Autoscaler                  `json:"autoscaler,omitzero"`
+	Provisioners      []Provisioner                `json:"provisioners,omitempty"`
 	// Complete means that the cluster has no other groups.
 	Complete bool `json:"complete,omitzero"`
 	// CutShort is the command whose next page is missing.
@@ -35,6 +39,12 @@ type File struct {
 
 	// err is from a part that is decoded after the rest.
 	err error
+}
+
+// AddsToOthers reports whether the file says more than its own pools.
+func (f *File) AddsToOthers() bool {
+	lists := len(f.Types) + len(f.LaunchTemplates) + len(f.SubnetZones) + len(f.GroupTags) + len(f.InstanceTemplates) + len(f.Provisioners)
+	return lists > 0 || f.Autoscaler != nil
 }
 
 // Platform is what runs a pool. It decides what the autoscaler can see of it.
@@ -74,36 +84,78 @@ type Pool struct {
 	// TargetSize is the cloud's at present. InitialSize is a file's, which the autoscaler may have changed since.
 	TargetSize  *int32 `json:"targetSize,omitzero"`
 	InitialSize int32  `json:"initialSize,omitzero"`
-	// Fixed means that autoscaling is off.
-	Fixed bool `json:"fixed,omitzero"`
-	// Zonal is one zone of a pool that has several. SharedLimit means that its sizes are a share of the pool's.
-	Zonal       bool     `json:"zonal,omitzero"`
+	// Fixed means that it keeps its size. Without a Cause, that is because autoscaling is off.
+	Fixed bool  `json:"fixed,omitzero"`
+	Cause Cause `json:"cause,omitzero"`
+	// LaunchSuspended means that no instance starts, whatever the autoscaler asks for.
+	LaunchSuspended bool `json:"launchSuspended,omitzero"`
+	// Provisioner is set if that runs the pool, and the autoscaler does not.
+	Provisioner string `json:"provisioner,omitzero"`
+	// Priority is its rank for the priority expander.
+	Priority *int32 `json:"priority,omitzero"`
+	// Zonal is one zone of a pool that has several. TotalSizes means that MinSize and MaxSize count the nodes of them all.
+	Zonal      bool `json:"zonal,omitzero"`
+	TotalSizes bool `json:"totalSizes,omitzero"`
+	// SharedLimit is only in earlier captures, whose sizes are a share of the totals.
 	SharedLimit bool     `json:"sharedLimit,omitzero"`
 	InstanceIDs []string `json:"instanceIDs,omitempty"`
 
 	Region  string   `json:"region,omitzero"`
 	Zones   []string `json:"zones,omitempty"`
 	Subnets []string `json:"subnets,omitempty"`
+	// ClusterZone is that of a zonal GKE cluster, and ZoneIDs has the ID of the pool's group in each zone.
+	ClusterZone string            `json:"clusterZone,omitzero"`
+	ZoneIDs     map[string]string `json:"zoneIDs,omitempty"`
+	// AnyZone means that new nodes go to the zones where the cloud has capacity.
+	AnyZone bool `json:"anyZone,omitzero"`
 
-	// InstanceTypes win over the LaunchTemplate's, and that over the RunningType of its present instances.
+	// InstanceTypes or Requirements win over the LaunchTemplate's, and that over the RunningType of its present instances.
 	InstanceTypes  []string       `json:"instanceTypes,omitempty"`
+	Requirements   *Requirements  `json:"requirements,omitzero"`
 	LaunchTemplate LaunchTemplate `json:"launchTemplate,omitzero"`
 	RunningType    string         `json:"runningType,omitzero"`
-	Spot           bool           `json:"spot,omitzero"`
-	Windows        bool           `json:"windows,omitzero"`
-	DiskGiB        int32          `json:"diskGiB,omitzero"`
-	MaxPods        int32          `json:"maxPods,omitzero"`
-	GPUs           int32          `json:"gpus,omitzero"`
-	Version        string         `json:"version,omitzero"`
-	// KubeReserved replaces the cloud's reservation, and SystemReserved adds to it.
+	// Spot holds if any new node may be a spot instance, and PartlyOnDemand if another may not.
+	Spot           bool `json:"spot,omitzero"`
+	PartlyOnDemand bool `json:"partlyOnDemand,omitzero"`
+
+	Windows bool  `json:"windows,omitzero"`
+	DiskGiB int32 `json:"diskGiB,omitzero"`
+	// LocalSSDs take the place of the disk for pods.
+	LocalSSDs int32 `json:"localSSDs,omitzero"`
+	MaxPods   int32 `json:"maxPods,omitzero"`
+	// PodsByInterfaces means that without MaxPods, a node holds as many pods as it has addresses.
+	PodsByInterfaces bool `json:"podsByInterfaces,omitzero"`
+	// GPUs is how many a node offers, which may be more than it has.
+	GPUs    int32  `json:"gpus,omitzero"`
+	Version string `json:"version,omitzero"`
+	// KubeReserved replaces the cloud's reservation, and SystemReserved adds to it. EvictionHard is keyed by signal.
 	KubeReserved   map[string]string `json:"kubeReserved,omitempty"`
 	SystemReserved map[string]string `json:"systemReserved,omitempty"`
+	EvictionHard   map[string]string `json:"evictionHard,omitempty"`
+
+	// These are GKE's. What is nil is left to the cluster.
+	NoArmTaint     bool  `json:"noArmTaint,omitzero"`
+	NoKubeProxy    bool  `json:"noKubeProxy,omitzero"`
+	MetadataServer *bool `json:"metadataServer,omitzero"`
+	ImageStreaming *bool `json:"imageStreaming,omitzero"`
 
 	// Labels and Taints are those of its real nodes.
 	Labels map[string]string `json:"labels,omitempty"`
 	Taints []v1.Taint        `json:"taints,omitempty"`
 	Tags   map[string]string `json:"tags,omitempty"`
+
+	Unsimulated []Setting `json:"unsimulated,omitempty"`
 }
+
+// Cause is why a pool is Fixed.
+type Cause string
+
+// The causes. An Undiscovered pool lacks the tags by which the autoscaler finds its groups.
+const (
+	AutoscalingOff Cause = ""
+	Stopped        Cause = "stopped"
+	Undiscovered   Cause = "undiscovered"
+)
 
 // Title is what a message calls the pool.
 func (p Pool) Title() string { return cmp.Or(p.Name, p.ID) }
@@ -117,40 +169,22 @@ type LaunchTemplate struct {
 	InstanceType string `json:"instanceType,omitzero"`
 	DiskGiB      int32  `json:"diskGiB,omitzero"`
 	Spot         bool   `json:"spot,omitzero"`
+
+	Requirements *Requirements `json:"requirements,omitzero"`
+	Unsimulated  []Setting     `json:"unsimulated,omitempty"`
 }
+
+// EnabledTag is the one by which the autoscaler customarily finds its groups on AWS.
+const EnabledTag = "k8s.io/cluster-autoscaler/enabled"
 
 // TemplateTag starts the tags from which the autoscaler builds a template on AWS.
 const TemplateTag = "k8s.io/cluster-autoscaler/node-template/"
 
-// Shareable leaves out the groups with these ids, and the tags that serve only to discover groups.
-func (f *File) Shareable(without map[string]bool) *File {
-	kept := *f
-	kept.APIVersion = apis.Group + "/" + apis.Version
-	kept.Kind = Kind
-	kept.ObjectMeta = metav1.ObjectMeta{GenerateName: "cloud-file-"}
-	kept.Pools = slices.DeleteFunc(slices.Clone(f.Pools), func(pool Pool) bool { return without[pool.ID] })
-	for i := range kept.Pools {
-		kept.Pools[i].Tags = shareableTags(kept.Pools[i].Tags)
+// taint adds one that the platform sets, unless the file lists it too.
+func (p *Pool) taint(text string) {
+	if t := ParseTaint(text); !slices.Contains(p.Taints, t) {
+		p.Taints = append(p.Taints, t)
 	}
-	return &kept
-}
-
-func shareableTags(tags map[string]string) map[string]string {
-	kept := withPrefix(tags, TemplateTag+"label/", TemplateTag+"taint/", TemplateTag+"resources/")
-	for _, key := range scaleDownTags {
-		if value, has := tags[key]; has {
-			kept[key] = value
-		}
-	}
-	return kept
-}
-
-func withPrefix(tags map[string]string, prefixes ...string) map[string]string {
-	tags = maps.Clone(tags)
-	maps.DeleteFunc(tags, func(key, _ string) bool {
-		return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-	})
-	return tags
 }
 
 // label sets one, unless the value is empty.

@@ -2,48 +2,119 @@ package cloudfiles
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/utils/ptr"
-
-	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 )
 
 // gkeClusters is the API's own list.
 type gkeClusters struct{ Clusters []gkeCluster }
 
-func (l *gkeClusters) addTo(file *File) {
+func (l *gkeClusters) addTo(file *File, text []byte) {
 	for _, cluster := range l.Clusters {
-		cluster.addTo(file)
+		cluster.addTo(file, text)
 	}
 }
 
 // gkeCluster is gcloud container clusters describe, and Terraform's google_container_cluster.
 type gkeCluster struct {
-	Name, Location           string
-	Locations, NodeLocations []string
-	NodePools, NodePool      []gkePool
-	DefaultMaxPodsConstraint struct{ MaxPodsPerNode number }
-	RemoveDefaultNodePool    bool
-	InitialNodeCount         int32
-	NodeConfig               block[gkeNodeConfig]
+	Name, Location                  string
+	Locations, NodeLocations        []string
+	NodePools, NodePool             []block[gkePool]
+	DefaultMaxPodsConstraint        struct{ MaxPodsPerNode number }
+	DefaultMaxPodsPerNode           number
+	RemoveDefaultNodePool           bool
+	InitialNodeCount                int32
+	NodeConfig                      block[gkeNodeConfig]
+	Autoscaling, ClusterAutoscaling block[gkeAutoscaling]
+	Autopilot                       switched
+	EnableAutopilot                 bool
+	WorkloadIdentityConfig          block[struct{ WorkloadPool string }]
+	NetworkConfig                   struct{ DatapathProvider string }
+	DatapathProvider                string
+	NodePoolDefaults                block[struct {
+		NodeConfigDefaults block[struct{ GCFSConfig block[switched] }]
+	}]
 }
 
-func (c *gkeCluster) addTo(file *File) {
-	var planned []gkePool
-	if c.NodeConfig.given { // A plan does not list the pool that comes with the cluster.
-		planned = []gkePool{{Name: "default-pool", InitialNodeCount: c.InitialNodeCount, NodeConfig: c.NodeConfig}}
+type gkeAutoscaling struct {
+	EnableNodeAutoprovisioning, Enabled bool
+	ResourceLimits                      []struct {
+		ResourceType     string
+		Minimum, Maximum scalar
 	}
-	for _, pool := range either(c.NodePools, c.NodePool, planned) {
-		if c.RemoveDefaultNodePool && pool.Name == "default-pool" {
+}
+
+func (c *gkeCluster) addTo(file *File, _ []byte) {
+	file.ClusterDefaults = append(file.ClusterDefaults, c.defaults())
+	c.addAutoscalerTo(file)
+
+	var pools []Pool
+	for _, listed := range either(c.NodePools, c.NodePool) {
+		pools = append(pools, listed.value.pool(listed.text))
+	}
+	if len(pools) == 0 && c.NodeConfig.given { // A plan does not list the pool that comes with the cluster.
+		planned := gkePool{Name: "default-pool", InitialNodeCount: c.InitialNodeCount, NodeConfig: c.NodeConfig}
+		pools = []Pool{planned.pool(fmt.Appendf(nil, `{"node_config": %s}`, c.NodeConfig.text))}
+	}
+	for _, pool := range pools {
+		if !c.RemoveDefaultNodePool || pool.Name != "default-pool" {
+			pool.Cluster = c.Name
+			file.Pools = append(file.Pools, pool)
+		}
+	}
+}
+
+func (c *gkeCluster) defaults() Pool {
+	defaults := Pool{
+		Platform: GKE, Cluster: c.Name, Zones: either(c.Locations, c.NodeLocations),
+		MaxPods:     int32(cmp.Or(c.DefaultMaxPodsConstraint.MaxPodsPerNode, c.DefaultMaxPodsPerNode)),
+		NoKubeProxy: cmp.Or(c.NetworkConfig.DatapathProvider, c.DatapathProvider) == "ADVANCED_DATAPATH",
+	}
+	switch {
+	case !gceZone.MatchString(c.Location):
+		defaults.Region = c.Location
+	case !slices.Contains(defaults.Zones, c.Location): // Terraform's node_locations leave out a zonal cluster's own zone.
+		defaults.Zones = slices.Concat([]string{c.Location}, defaults.Zones)
+	}
+
+	// These are for the pools that are yet to be made. One that exists has its own values.
+	if len(c.NodePools) == 0 && c.WorkloadIdentityConfig.value.WorkloadPool != "" {
+		defaults.MetadataServer = new(true)
+	}
+	if len(c.NodePools) == 0 && c.NodePoolDefaults.value.NodeConfigDefaults.value.GCFSConfig.value.Enabled {
+		defaults.ImageStreaming = new(true)
+	}
+	return defaults
+}
+
+var gkeLimitFlags = map[string]string{"cpu": "cores-total", "memory": "memory-total"}
+
+func (c *gkeCluster) addAutoscalerTo(file *File) {
+	given := c.Autoscaling
+	if c.ClusterAutoscaling.given {
+		given = c.ClusterAutoscaling
+	}
+	provisions := given.value.EnableNodeAutoprovisioning || given.value.Enabled
+	file.addProvisioner(AutoProvisioning, provisions || c.Autopilot.Enabled || c.EnableAutopilot)
+
+	own := newAutoscaler(gkeAutoscalerFields, given.text)
+	for _, limit := range given.value.ResourceLimits {
+		if !provisions || isUnset(string(limit.Maximum)) { // The limits belong to auto-provisioning, and then hold for every pool.
 			continue
 		}
-		pool.Cluster = c.Name
-		pool.Location = c.Location
-		pool.Locations = either(pool.Locations, pool.NodeLocations, c.Locations, c.NodeLocations)
-		pool.MaxPodsPerNode = cmp.Or(pool.MaxPodsPerNode, c.DefaultMaxPodsConstraint.MaxPodsPerNode)
-		pool.addTo(file)
+		bounds := string(cmp.Or(limit.Minimum, "0") + ":" + limit.Maximum)
+		if flag := gkeLimitFlags[limit.ResourceType]; flag != "" {
+			own.set(flag, bounds)
+		} else {
+			own.set("gpu-total", limit.ResourceType+":"+bounds)
+		}
+	}
+	if len(own.Flags)+len(own.Unsimulated) > 0 {
+		file.Autoscaler = own
 	}
 }
 
@@ -59,21 +130,11 @@ type gkePool struct {
 	Config, NodeConfig       block[gkeNodeConfig]
 	Autoscaling              block[struct {
 		Enabled                              *bool
+		Autoprovisioned                      bool
 		MinNodeCount, MaxNodeCount           int32
 		TotalMinNodeCount, TotalMaxNodeCount int32
+		LocationPolicy                       string
 	}]
-}
-
-type gkeNodeConfig struct {
-	MachineType, ImageType         string
-	DiskSizeGB                     int32
-	Spot, Preemptible              bool
-	Labels                         scalars
-	Taints, Taint                  taintList
-	Accelerators, GuestAccelerator []struct {
-		AcceleratorType, Type   string
-		AcceleratorCount, Count number
-	}
 }
 
 var (
@@ -81,103 +142,57 @@ var (
 	gceZone   = regexp.MustCompile(`\d-[a-z]$`)
 )
 
-func (g *gkePool) addTo(file *File) {
+func (g *gkePool) addTo(file *File, text []byte) { file.Pools = append(file.Pools, g.pool(text)) }
+
+func (g *gkePool) pool(text []byte) Pool {
+	pool := Pool{
+		Platform: GKE, Cluster: lastPart(g.Cluster), Name: g.Name, MaxPods: int32(cmp.Or(g.MaxPodsConstraint.MaxPodsPerNode, g.MaxPodsPerNode)),
+		Unsimulated: gkePoolFields.survey(text).settings,
+	}
 	config := g.Config.value
-	sizes := g.Autoscaling.value
 	if g.NodeConfig.given {
 		config = g.NodeConfig.value
 	}
-	pool := Pool{
-		Platform: GKE, Cluster: g.Cluster[strings.LastIndexByte(g.Cluster, '/')+1:], Name: g.Name, Zones: either(g.Locations, g.NodeLocations),
-		MinSize: sizes.MinNodeCount, MaxSize: &sizes.MaxNodeCount, Fixed: !ptr.Deref(sizes.Enabled, sizes.MaxNodeCount+sizes.TotalMaxNodeCount > 0),
-		InstanceTypes: listOf(config.MachineType), Spot: config.Spot || config.Preemptible, Windows: isWindows(config.ImageType), DiskGiB: config.DiskSizeGB,
-		MaxPods: int32(cmp.Or(g.MaxPodsConstraint.MaxPodsPerNode, g.MaxPodsPerNode)), Labels: config.Labels.texts(), Taints: either(config.Taints, config.Taint),
-	}
-	if sizes.TotalMaxNodeCount > 0 {
+	config.describe(&pool)
+	pool.label(GKEPoolLabel, g.Name)
+	g.setSizes(&pool)
+	g.setZones(&pool)
+	return pool
+}
+
+func (g *gkePool) setSizes(pool *Pool) {
+	sizes := g.Autoscaling.value
+	pool.Fixed = !ptr.Deref(sizes.Enabled, sizes.MaxNodeCount+sizes.TotalMaxNodeCount > 0)
+	pool.AnyZone = sizes.LocationPolicy == "ANY"
+	pool.MinSize = sizes.MinNodeCount
+	pool.MaxSize = &sizes.MaxNodeCount
+	if sizes.TotalMaxNodeCount > 0 && !pool.Fixed {
+		pool.TotalSizes = true
 		pool.MinSize = sizes.TotalMinNodeCount
 		pool.MaxSize = &sizes.TotalMaxNodeCount
 	}
+
 	pool.InitialSize = pool.MinSize
 	if pool.Fixed {
 		pool.InitialSize = cmp.Or(g.NodeCount, g.InitialNodeCount)
 	}
-	pool.label("cloud.google.com/gke-nodepool", g.Name)
-	for label, is := range map[string]bool{"cloud.google.com/gke-spot": config.Spot, "cloud.google.com/gke-preemptible": config.Preemptible} {
-		if is {
-			pool.label(label, "true")
-		}
+	if sizes.Autoprovisioned {
+		pool.Provisioner = AutoProvisioning
 	}
-	for _, accelerator := range either(config.Accelerators, config.GuestAccelerator) {
-		if count := cmp.Or(accelerator.AcceleratorCount, accelerator.Count); count > 0 {
-			pool.GPUs += int32(count)
-			pool.label("cloud.google.com/gke-accelerator", cmp.Or(accelerator.AcceleratorType, accelerator.Type))
-		}
-	}
-	if pool.GPUs > 0 {
-		pool.taint("nvidia.com/gpu=present:NoSchedule")
-	}
-	ids := map[string]string{}
+}
+
+func (g *gkePool) setZones(pool *Pool) {
 	var zones []string
 	for _, url := range g.InstanceGroupURLs {
-		if zone := zoneInURL.FindStringSubmatch(url); zone != nil && ids[zone[1]] == "" {
-			ids[zone[1]] = strings.Replace(url, "/instanceGroupManagers/", "/instanceGroups/", 1)
-			zones = append(zones, zone[1])
+		if zone := submatch(zoneInURL, url); zone != "" && pool.ZoneIDs[zone] == "" {
+			pool.ZoneIDs = with(pool.ZoneIDs, zone, strings.Replace(url, "/instanceGroupManagers/", "/instanceGroups/", 1))
+			zones = append(zones, zone)
 		}
 	}
-	pool.Zones = either(pool.Zones, zones)
+	pool.Zones = either(g.Locations, g.NodeLocations, zones)
 	if gceZone.MatchString(g.Location) {
-		pool.Zones = either(pool.Zones, listOf(g.Location))
+		pool.ClusterZone = g.Location
 	} else {
 		pool.Region = g.Location
 	}
-	for _, zonal := range pool.byZone(sizes.TotalMaxNodeCount > 0 && !pool.Fixed) {
-		zonal.ID = ids[first(zonal.Zones)]
-		file.Pools = append(file.Pools, zonal)
-	}
-}
-
-// byZone makes a pool of each zone. If the sizes are totals, each gets an even share.
-func (p Pool) byZone(totals bool) (pools []Pool) {
-	zones := int32(len(p.Zones))
-	if zones < 2 {
-		return []Pool{p}
-	}
-	for i := range zones {
-		zonal := p
-		zonal.Zonal = true
-		zonal.Zones = p.Zones[i : i+1]
-		zonal.SharedLimit = totals && p.Platform == GKE
-		if totals {
-			share := func(total int32) int32 { return int32((int64(total) + int64(zones-1-i)) / int64(zones)) }
-			zonal.MinSize = share(p.MinSize)
-			zonal.MaxSize = new(share(*p.MaxSize))
-			zonal.InitialSize = share(p.InitialSize)
-		}
-		pools = append(pools, zonal)
-	}
-	return pools
-}
-
-// gceMachineType is an item of gcloud compute machine-types list.
-type gceMachineType struct {
-	Name, Architecture  string
-	GuestCPUs, MemoryMB int32
-	Accelerators        []struct {
-		GuestAcceleratorType  string
-		GuestAcceleratorCount int32
-	}
-}
-
-// Older lists have no architecture.
-var gceArmFamily = regexp.MustCompile(`^([a-z]\da|a4x)-`)
-
-func (m *gceMachineType) addTo(file *File) {
-	t := instances.Type{
-		Cloud: instances.GCE, Name: m.Name, CPUs: int64(m.GuestCPUs), MemoryMiB: int64(m.MemoryMB), Arm: m.Architecture == "ARM64" || gceArmFamily.MatchString(m.Name),
-	}
-	if gpu := first(m.Accelerators); strings.HasPrefix(gpu.GuestAcceleratorType, "nvidia-") {
-		t.GPUs = int64(gpu.GuestAcceleratorCount)
-		t.GPUType = gpu.GuestAcceleratorType
-	}
-	file.Types = append(file.Types, t)
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// document is one format's own shape.
-type document interface{ addTo(*File) }
+// document is one format's own shape. It is given its text too, for the table of its fields.
+type document interface{ addTo(file *File, text []byte) }
 
 // read decodes a document and adds what it says.
 func read[T any, P interface {
@@ -21,7 +21,7 @@ func read[T any, P interface {
 	if err := json.Unmarshal(text, &d, options); err != nil {
 		return err
 	}
-	P(&d).addTo(file)
+	P(&d).addTo(file, text)
 	return file.err
 }
 
@@ -39,6 +39,8 @@ var kinds = map[[2]string]reader{
 	{"kops.k8s.io", "Cluster"}:       read[kopsCluster],
 	{"kops", "InstanceGroup"}:        read[kopsGroup],
 	{"kops", "Cluster"}:              read[kopsCluster],
+
+	{"autoscaling.openshift.io", "ClusterAutoscaler"}: read[openShiftAutoscaler],
 }
 
 // formats are the others, told by their keys. The first that has all its keys there is taken.
@@ -52,6 +54,8 @@ var formats = []struct {
 	{"nodegroup.nodegroupName", read[describedNodeGroup]},
 	{"nodegroupName scalingConfig", read[eksNodeGroup]},
 	{"nodegroups", refuse("this lists only names; give the output of aws eks describe-nodegroup for each")},
+	{"fargateProfile.fargateProfileName", read[describedFargateProfile]},
+	{"cluster.resourcesVpcConfig", read[describedCluster]},
 	{"InstanceTypes", read[ec2Lists]},
 	{"LaunchTemplateVersions", read[ec2Lists]},
 	{"LaunchConfigurations", read[ec2Lists]},
@@ -61,6 +65,7 @@ var formats = []struct {
 	{"clusters.currentMasterVersion", read[gkeClusters]},
 	{"name config.machineType", read[gkePool]},
 	{"guestCpus", read[gceMachineType]},
+	{"name properties.machineType", read[gceTemplate]},
 	{"agentPoolProfiles", read[aksCluster]},
 	{"name vmSize", read[aksPool]},
 	{"resourceType capabilities", read[azureSKU]},
@@ -78,7 +83,8 @@ func Read(apiVersion, kind string, text []byte) (*File, error) {
 	if apiVersion == "" {
 		read = readerByKeys(text)
 	}
-	if read == nil {
+	isStub := kind == "ClusterAutoscaler" && membersOf(text)["spec"] == nil // An earlier capture has only its name.
+	if read == nil || isStub {
 		return nil, nil
 	}
 	file := &File{}
@@ -114,15 +120,17 @@ func membersOf(text []byte) map[string]jsontext.Value {
 type block[T any] struct {
 	value T
 	given bool
+	text  []byte
 }
 
-func (b *block[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	if decoder.PeekKind() != '[' {
-		b.given = decoder.PeekKind() != 'n'
-		return json.UnmarshalDecode(decoder, &b.value)
+func (b *block[T]) UnmarshalJSON(text []byte) error {
+	b.text = slices.Clone(text)
+	if kind := jsontext.Value(text).Kind(); kind != '[' {
+		b.given = kind != 'n'
+		return json.Unmarshal(text, &b.value, options)
 	}
 	var list []T
-	err := json.UnmarshalDecode(decoder, &list)
+	err := json.Unmarshal(text, &list, options)
 	b.value = first(list)
 	b.given = len(list) > 0
 	return err
@@ -170,5 +178,8 @@ func either[T any](lists ...[]T) []T {
 
 // listOf is nil for an empty name.
 func listOf(name string) []string { return either(strings.Fields(name)) }
+
+// lastPart is the name at the end of a resource's path.
+func lastPart(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
 func isWindows(image string) bool { return strings.HasPrefix(strings.ToLower(image), "windows") }

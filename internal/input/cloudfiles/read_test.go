@@ -23,6 +23,11 @@ func state(kind, values string) string {
 	return `{format_version: "1.0", values: {root_module: {resources: [{mode: managed, name: x, type: ` + kind + `, values: ` + values + `}]}}}`
 }
 
+const (
+	gkeLabels = "cloud.google.com/gke-nodepool: a, cloud.google.com/gke-provisioning: standard, cloud.google.com/gke-os-distribution: cos"
+	aksLabels = "labels: {agentpool: a, kubernetes.azure.com/agentpool: a}"
+)
+
 func TestFormats(t *testing.T) {
 	for name, c := range map[string]struct{ apiVersion, kind, text, want string }{
 		"auto scaling groups": {
@@ -52,16 +57,14 @@ func TestFormats(t *testing.T) {
 		},
 		"kOps' control plane": {"kops.k8s.io/v1alpha2", "InstanceGroup", `{spec: {role: Master}}`, `{}`},
 		"GKE's total limits": {
-			text: `{nodePools: [{name: a, config: {machineType: ""}, maxPodsConstraint: {maxPodsPerNode: "64"}, autoscaling: {enabled: true, totalMaxNodeCount: 3},
-			  instanceGroupUrls: [p/zones/r1-a/instanceGroupManagers/x, p/zones/r1-b/instanceGroupManagers/y]}]}`,
-			want: `{pools: [
-			  {platform: gke, name: a, id: p/zones/r1-a/instanceGroups/x, zones: [r1-a], maxSize: 2, maxPods: 64, zonal: true, sharedLimit: true, labels: {cloud.google.com/gke-nodepool: a}},
-			  {platform: gke, name: a, id: p/zones/r1-b/instanceGroups/y, zones: [r1-b], maxSize: 1, maxPods: 64, zonal: true, sharedLimit: true, labels: {cloud.google.com/gke-nodepool: a}}]}`,
+			text: `{name: a, config: {machineType: ""}, maxPodsConstraint: {maxPodsPerNode: "64"}, autoscaling: {enabled: true, totalMaxNodeCount: 3},
+			  instanceGroupUrls: [p/zones/r1-a/instanceGroupManagers/x]}`,
+			want: `{pools: [{platform: gke, name: a, zones: [r1-a], zoneIDs: {r1-a: p/zones/r1-a/instanceGroups/x}, maxSize: 3, maxPods: 64, totalSizes: true, labels: {` + gkeLabels + `}}]}`,
 		},
 		"GKE in Terraform": {
 			text: state("google_container_node_pool", `{name: a, location: r1-a, autoscaling: [{max_node_count: 3}], node_config: [{guest_accelerator: [{type: nvidia-l4, count: 2}]}]}`),
-			want: `{pools: [{platform: gke, tool: terraform, name: a, zones: [r1-a], maxSize: 3, gpus: 2, taints: [{key: nvidia.com/gpu, value: present, effect: NoSchedule}],
-			  labels: {cloud.google.com/gke-nodepool: a, cloud.google.com/gke-accelerator: nvidia-l4}}]}`,
+			want: `{pools: [{platform: gke, tool: terraform, name: a, clusterZone: r1-a, maxSize: 3, gpus: 2, taints: [{key: nvidia.com/gpu, value: present, effect: NoSchedule}],
+			  labels: {` + gkeLabels + `, cloud.google.com/gke-accelerator: nvidia-l4}}]}`,
 		},
 		"a plan that refers to one of two launch templates": {
 			text: `{format_version: "1.2", planned_values: {root_module: {child_modules: [{address: 'module.m["x"]', resources: [
@@ -74,20 +77,21 @@ func TestFormats(t *testing.T) {
 		},
 		"GKE's own list of clusters": {
 			text: `{clusters: [{name: c, currentMasterVersion: 1.33.1, nodePools: [{name: a, autoscaling: {enabled: true, maxNodeCount: 3}}]}]}`,
-			want: `{pools: [{platform: gke, cluster: c, name: a, maxSize: 3, labels: {cloud.google.com/gke-nodepool: a}}]}`,
+			want: `{clusterDefaults: [{platform: gke, cluster: c}], pools: [{platform: gke, cluster: c, name: a, maxSize: 3, labels: {` + gkeLabels + `}}]}`,
 		},
 		"a resource's own region": {
 			text: state("aws_eks_node_group", `{node_group_name: a, region: eu-west-1}`),
 			want: `{pools: [{platform: eks, tool: terraform, name: a, region: eu-west-1}]}`,
 		},
-		"a cluster without pools": {text: `{name: c, currentMasterVersion: 1.33.1}`, want: `{}`},
+		"a cluster without pools": {text: `{name: c, currentMasterVersion: 1.33.1}`, want: `{clusterDefaults: [{platform: gke, cluster: c}]}`},
 		"az aks show": {
 			kind: "Base", text: `{location: eastus, agentPoolProfiles: [{name: a, count: 3, enableAutoScaling: null, maxCount: null, osDiskSizeGB: 64, nodeTaints: null}]}`,
-			want: `{pools: [{platform: aks, name: a, region: eastus, targetSize: 3, fixed: true, diskGiB: 64, labels: {agentpool: a, kubernetes.azure.com/agentpool: a}}]}`,
+			want: `{clusterDefaults: [{platform: aks, region: eastus}], pools: [{platform: aks, name: a, targetSize: 3, fixed: true, diskGiB: 64, ` + aksLabels + `}]}`,
 		},
 		"AKS in Terraform": {
 			text: state("azurerm_kubernetes_cluster", `{location: East US, default_node_pool: [{name: a, auto_scaling_enabled: true, max_count: 5, node_count: 2, zones: ["1"]}]}`),
-			want: `{pools: [{platform: aks, tool: terraform, name: a, region: eastus, maxSize: 5, initialSize: 2, zones: ["1"], labels: {agentpool: a, kubernetes.azure.com/agentpool: a}}]}`,
+			want: `{clusterDefaults: [{platform: aks, region: eastus}],
+			  pools: [{platform: aks, tool: terraform, name: a, maxSize: 5, initialSize: 2, zones: ["1"], ` + aksLabels + `}]}`,
 		},
 		"EC2's types": {
 			text: `{InstanceTypes: [{InstanceType: x.y, VCpuInfo: {DefaultVCpus: 2}, MemoryInfo: {SizeInMiB: 512}, GpuInfo: {Gpus: [{Manufacturer: AMD, Count: 1}]}}]}`,
@@ -107,6 +111,7 @@ func TestFormats(t *testing.T) {
 			require.NoError(t, err)
 			var want cloudfiles.File
 			require.NoError(t, json.Unmarshal(toJSON(t, c.want), &want, json.RejectUnknownMembers(true)))
+			got.Autoscaler = nil // TestTheAutoscalersFlags has it.
 			assert.Equal(t, &want, got)
 		})
 	}

@@ -35,21 +35,22 @@ type terraformOutput struct {
 type configuredModule struct {
 	ModuleCalls map[string]struct{ Module configuredModule }
 	Resources   []struct {
-		Address     string
-		Expressions jsontext.Value
+		Address                        string
+		Expressions, ForEachExpression jsontext.Value
 	}
 }
 
 var (
 	launchReferenceIn = regexp.MustCompile(`"aws_launch_(?:template|configuration)\.([\w-]+)`)
+	groupReferenceIn  = regexp.MustCompile(`"((?:aws_eks_node_group|aws_autoscaling_group)\.[\w-]+)`)
 	moduleCallIn      = regexp.MustCompile(`([\w-]+)(?:\[[^\]]*\])?$`)
 )
 
-// launchTemplateOf names the resource that a group refers to. It is empty if that is in a dynamic block, which a plan leaves out.
-func (m configuredModule) launchTemplateOf(address string) string {
+// referenceOf finds what a resource refers to. It is empty if that is in a dynamic block, which a plan leaves out.
+func (m configuredModule) referenceOf(address string, form *regexp.Regexp) string {
 	for _, resource := range m.Resources {
 		if resource.Address == address {
-			return submatch(launchReferenceIn, string(resource.Expressions))
+			return submatch(form, string(resource.Expressions)+string(resource.ForEachExpression))
 		}
 	}
 	return ""
@@ -65,17 +66,21 @@ func submatch(form *regexp.Regexp, text string) string {
 type terraformModule struct {
 	Address      string
 	ChildModules []terraformModule
-	Resources    []struct {
-		Address, Mode, Type, Name string
-		Index                     scalar
-		Values                    jsontext.Value
-	}
+	Resources    []terraformResource
+}
+
+type terraformResource struct {
+	Address, Mode, Type, Name string
+	Index                     scalar
+	Values                    jsontext.Value
 }
 
 // terraformResources are the only ones whose values are decoded.
 var terraformResources = map[string]reader{
 	"aws_eks_node_group": read[eksNodeGroup], "aws_autoscaling_group": read[autoScalingGroup], "aws_subnet": read[subnet],
 	"aws_launch_template": read[launchData], "aws_launch_configuration": read[launchData],
+	"aws_autoscaling_group_tag": read[groupTag], "aws_eks_cluster": read[eksCluster], "aws_eks_fargate_profile": read[fargateProfile],
+	"helm_release": read[helmRelease], "google_compute_instance_template": read[gceTemplate], "google_compute_region_instance_template": read[gceTemplate],
 	"google_container_cluster": read[gkeCluster], "google_container_node_pool": read[gkePool],
 	"azurerm_kubernetes_cluster": read[aksCluster], "azurerm_kubernetes_cluster_node_pool": read[aksPool],
 }
@@ -88,7 +93,7 @@ type ResourceError struct {
 
 func (e ResourceError) Error() string { return fmt.Sprintf("%s: %v", e.Address, e.Err) }
 
-func (t *terraformOutput) addTo(file *File) {
+func (t *terraformOutput) addTo(file *File, _ []byte) {
 	t.Values.RootModule.addTo(file, t.Configuration.RootModule)
 	t.PlannedValues.RootModule.addTo(file, t.Configuration.RootModule)
 	region := t.Configuration.ProviderConfig.AWS.Expressions.Region
@@ -96,20 +101,16 @@ func (t *terraformOutput) addTo(file *File) {
 	if !awsZone.MatchString(variable + "a") { // The expression may only mention the variable.
 		variable = ""
 	}
-	// On AKS, only the pool inside the cluster's resource has the location.
-	firstPools := slices.DeleteFunc(slices.Clone(file.Pools), func(pool Pool) bool { return pool.Platform != AKS || pool.Region == "" })
 	for i := range file.Pools {
 		pool := &file.Pools[i]
 		pool.Tool = Terraform
-		switch {
-		case pool.Platform == ASG, pool.Platform == EKS:
+		if pool.Platform == ASG || pool.Platform == EKS {
 			pool.Region = cmp.Or(pool.Region, region.ConstantValue, variable)
-		case pool.Platform == AKS && len(firstPools) == 1:
-			pool.Region = firstPools[0].Region
 		}
 		pool.InitialSize = ptr.Deref(pool.TargetSize, max(pool.InitialSize, pool.MinSize))
 		pool.TargetSize = nil
 	}
+	file.placeStrayTags()
 	// The launch templates and subnets of other machines are none of the cluster's business.
 	file.LaunchTemplates = either(slices.DeleteFunc(file.LaunchTemplates, func(template LaunchTemplate) bool {
 		return !slices.ContainsFunc(file.Pools, func(pool Pool) bool { return pool.LaunchTemplate.Names(template) })
@@ -138,9 +139,13 @@ func (m *terraformModule) addTo(file *File, source configuredModule) {
 	}
 	templates := map[key][]LaunchTemplate{}
 	groups := map[int]key{}
+	tagging := newTagging(source)
 	for _, resource := range m.Resources {
 		read := terraformResources[resource.Type]
 		if read == nil || resource.Mode != "managed" || len(resource.Values) == 0 {
+			continue
+		}
+		if tagging.postpone(resource) {
 			continue
 		}
 		pools := len(file.Pools)
@@ -164,7 +169,8 @@ func (m *terraformModule) addTo(file *File, source configuredModule) {
 			if pool.Name == "" && pool.ID == "" {
 				pool.Name = cmp.Or(strings.TrimRight(planned.NamePrefix+planned.NodeGroupNamePrefix, "-"), nameInAddress(resource.Address), resource.Name)
 			}
-			referred := source.launchTemplateOf(resource.Type + "." + resource.Name)
+			tagging.addPool(resource, i)
+			referred := source.referenceOf(resource.Type+"."+resource.Name, launchReferenceIn)
 			if len(referred)+len(planned.LaunchTemplate)+len(planned.MixedInstancesPolicy) > 0 && !pool.LaunchTemplate.Names(pool.LaunchTemplate) {
 				groups[i] = key{cmp.Or(referred, resource.Name), resource.Index}
 			}
@@ -179,6 +185,7 @@ func (m *terraformModule) addTo(file *File, source configuredModule) {
 			file.Pools[i].LaunchTemplate = found[0]
 		}
 	}
+	tagging.finish(file)
 	for _, child := range m.ChildModules {
 		if file.err == nil {
 			child.addTo(file, source.ModuleCalls[submatch(moduleCallIn, child.Address)].Module)

@@ -98,6 +98,22 @@ func (c *Catalogue) Find(name string) (Type, error) {
 		name, strings.Join(names[:3], ", "), listCommands[CloudOf(name)])
 }
 
+// Least is a type of AWS without a name, of just this size. It has the fewest addresses among the smallest types that are as large.
+func Least(cpus, memoryMiB int64) Type {
+	all, _ := awsTable()
+	large := slices.DeleteFunc(slices.Clone(all), func(t Type) bool { return t.CPUs < cpus || t.MemoryMiB < memoryMiB })
+	least := Type{Cloud: AWS, CPUs: cpus, MemoryMiB: memoryMiB}
+	if len(large) == 0 {
+		return least
+	}
+	smallest := slices.MinFunc(large, func(a, b Type) int {
+		return cmp.Or(cmp.Compare(a.CPUs, b.CPUs), cmp.Compare(a.MemoryMiB, b.MemoryMiB), cmp.Compare(a.addressedPods(), b.addressedPods()))
+	})
+	least.Interfaces = smallest.Interfaces
+	least.Addresses = smallest.Addresses
+	return least
+}
+
 // Match lists the names that fit a pattern such as m6*, in order.
 func (c *Catalogue) Match(pattern string) (names []string) {
 	all := maps.Clone(builtIn())

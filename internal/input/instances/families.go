@@ -80,6 +80,9 @@ var azureFamilies = []struct {
 	{"D", "v5", "ps,pds,pls,plds", []int64{2, 4, 8, 16, 32, 48}},
 	{"D", "v6", "s,ds,ls,lds,as,ads,als,alds,ps,pds,pls,plds", []int64{2, 4, 8, 16, 32, 48, 64, 96}},
 	{"D", "v7", "as,ads,als,alds", []int64{2, 4, 8, 16, 32, 48, 64, 96}},
+	{"B", "v2", "s,as,ls,als", []int64{2, 4, 8, 16, 32}},
+	{"B", "v2", "ps,pls", []int64{2, 4, 8, 16}},
+	{"F", "v2", "s", []int64{2, 4, 8, 16, 32, 48, 64, 72}},
 	{"E", "v3", ",s", []int64{2, 4, 8, 16, 20, 32, 48}},
 	{"E", "v4", ",s,d,ds,a,as", []int64{2, 4, 8, 16, 20, 32, 48}},
 	{"E", "v5", ",s,d,ds,as,ads", []int64{2, 4, 8, 16, 20, 32, 48, 64}},
@@ -88,12 +91,30 @@ var azureFamilies = []struct {
 	{"E", "v7", "as,ads", []int64{2, 4, 8, 16, 32, 48, 64}},
 }
 
+// azureSizes have names that follow no rule: CPUs, and GiB of memory.
+var azureSizes = []struct {
+	names  string
+	cpus   int64
+	memory float64
+}{
+	{"B1ls", 1, 0.5}, {"B1s", 1, 1}, {"B1ms", 1, 2}, {"B2s", 2, 4}, {"B2ms", 2, 8}, {"B4ms", 4, 16},
+	{"B8ms", 8, 32}, {"B12ms", 12, 48}, {"B16ms", 16, 64}, {"B20ms", 20, 80}, {"B2ts_v2 B2ats_v2", 2, 1},
+	{"D1_v2 DS1_v2", 1, 3.5}, {"D2_v2 DS2_v2", 2, 7}, {"D3_v2 DS3_v2", 4, 14}, {"D4_v2 DS4_v2", 8, 28}, {"D5_v2 DS5_v2", 16, 56},
+	{"D11_v2 DS11_v2", 2, 14}, {"D12_v2 DS12_v2", 4, 28}, {"D13_v2 DS13_v2", 8, 56}, {"D14_v2 DS14_v2", 16, 112}, {"D15_v2 DS15_v2", 20, 140},
+}
+
+var azureMiBPerCPU = map[string]int64{"B": 4096, "D": 4096, "E": 8192, "F": 2048}
+
 func azureTypes() []Type {
-	// AKS's default for years. The names of its series follow no rule.
-	types := []Type{{Cloud: Azure, Name: "Standard_DS2_v2", CPUs: 2, MemoryMiB: 7 << 10}}
+	var types []Type
+	for _, size := range azureSizes {
+		for name := range strings.FieldsSeq(size.names) {
+			types = append(types, Type{Cloud: Azure, Name: "Standard_" + name, CPUs: size.cpus, MemoryMiB: int64(size.memory * 1024)})
+		}
+	}
 	for _, family := range azureFamilies {
 		for features := range strings.SplitSeq(family.features, ",") {
-			perCPU := map[string]int64{"D": 4096, "E": 8192}[family.series]
+			perCPU := azureMiBPerCPU[family.series]
 			if strings.Contains(features, "l") {
 				perCPU /= 2
 			}

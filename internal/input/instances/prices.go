@@ -14,8 +14,31 @@ import (
 // Price is what one node costs.
 type Price struct {
 	PerHour float64
+	// Below and Above are how much less and more it may be, where the cloud chooses among types or markets.
+	Below, Above float64
+	// Open means that one of those has no price.
+	Open bool
 	// Source says whose price it is, with the region and the date.
 	Source string
+}
+
+// Include widens the range by another price that the node may have, which may be unknown.
+func (p *Price) Include(other *Price) {
+	if other == nil {
+		p.Open = true
+		return
+	}
+	p.Below = max(p.Below, p.PerHour-other.PerHour+other.Below)
+	p.Above = max(p.Above, other.PerHour+other.Above-p.PerHour)
+	p.Open = p.Open || other.Open
+}
+
+// Alternative is a node of another type, which the cloud may start in a group.
+type Alternative struct {
+	Title string
+	Node  *v1.Node
+	// Price is nil if it is unknown.
+	Price *Price
 }
 
 // Prices are the user's lists, of which the last wins, and then the AWS table.
@@ -66,7 +89,7 @@ func (p Prices) Of(node *v1.Node, spot bool) *Price {
 		if !found || list.Region != "" && region != "" && !strings.EqualFold(list.Region, region) {
 			return nil
 		}
-		return &Price{price, strings.Join(slices.DeleteFunc([]string{source, list.Region, list.Date}, func(s string) bool { return s == "" }), ", ")}
+		return &Price{PerHour: price, Source: strings.Join(slices.DeleteFunc([]string{source, list.Region, list.Date}, func(s string) bool { return s == "" }), ", ")}
 	}
 	for _, list := range slices.Backward(p.Lists) {
 		if price := in("PriceList "+list.Name, list.Spec); price != nil {

@@ -24,6 +24,11 @@ const (
 type Machine struct {
 	Type
 	DiskGiB, MaxPods int64
+	// LocalSSDs take the place of the disk, and ImageStreaming reserves memory. Both are GKE's.
+	LocalSSDs      int64
+	ImageStreaming bool
+	// PodsByInterfaces limits the pods of an Unreserved kubelet to the node's addresses.
+	PodsByInterfaces bool
 	// SelfManaged is a node outside EKS's managed groups, whose pod limit has no cap.
 	SelfManaged bool
 	// Unreserved is a kubelet that keeps nothing for itself, as kOps sets it up.
@@ -49,6 +54,9 @@ func (m Machine) Resources() (capacity, allocatable v1.ResourceList) {
 		l.reservedMiB = 0
 		l.reservedDiskBytes = 0
 		l.pods = cmp.Or(m.MaxPods, DefaultMaxPods)
+		if m.PodsByInterfaces && m.MaxPods == 0 {
+			l.pods = min(l.pods, m.addressedPods())
+		}
 	}
 	return m.list(m.CPUs*1000, l.memoryMiB, l.diskBytes, l.pods),
 		m.list(m.CPUs*1000-l.reservedMilliCPU, l.memoryMiB-l.reservedMiB-evictionMiB, l.diskBytes*9/10-l.reservedDiskBytes, l.pods)
@@ -103,11 +111,16 @@ func tieredMiB(memory, gigabyte int64) int64 {
 	return tiered(memory, tier{4 * gigabyte, 2500}, tier{8 * gigabyte, 2000}, tier{16 * gigabyte, 1000}, tier{128 * gigabyte, 600}, tier{math.MaxInt64, 200})
 }
 
-func eksLayout(m Machine) layout {
-	addressed := int64(DefaultMaxPods)
-	if m.Interfaces > 0 && m.Addresses > 0 {
-		addressed = m.Interfaces*(m.Addresses-1) + 2
+// addressedPods is how many pods get an address from the VPC, and two that use the host's.
+func (t Type) addressedPods() int64 {
+	if t.Interfaces <= 0 || t.Addresses <= 0 {
+		return DefaultMaxPods
 	}
+	return t.Interfaces*(t.Addresses-1) + 2
+}
+
+func eksLayout(m Machine) layout {
+	addressed := m.addressedPods()
 	pods := addressed
 	lost := 0.04 // What hypervisor and kernel take has no formula; the shares are fitted to real nodes.
 	if m.MemoryMiB <= 16<<10 {
@@ -142,7 +155,29 @@ func gkeLayout(m Machine) layout {
 	if name := strings.Replace(m.Name, "-custom", "", 1); gceSharedCores[name] > 0 || gceSharedCores[name[:max(0, strings.LastIndexByte(name, '-'))]] > 0 {
 		l.reservedMilliCPU = 1060
 	}
+	if l.pods > DefaultMaxPods {
+		l.reservedMilliCPU += 400
+	}
+	if m.ImageStreaming && m.MemoryMiB >= 1024 {
+		l.reservedMiB += l.reservedMiB * 4 / 100
+	}
+	if m.LocalSSDs > 0 {
+		l.diskBytes = min(m.LocalSSDs, mostLocalSSDs) * localSSDBytes(m.Name)
+		l.reservedDiskBytes = min(25+25*m.LocalSSDs, 100) * gibibyte
+	}
 	return l
+}
+
+// mostLocalSSDs is far above any type's, and keeps their size from overflowing.
+const mostLocalSSDs = 1024
+
+// localSSDBytes is what the file system leaves of one.
+func localSSDBytes(name string) int64 {
+	size := int64(375)
+	if strings.HasPrefix(name, "z3-") || strings.HasPrefix(name, "a4x-") || strings.HasSuffix(name, "-lssd-metal") {
+		size = 3000
+	}
+	return size * gibibyte * 981 / 1000
 }
 
 const aksDiskGiB = 128

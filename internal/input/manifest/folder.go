@@ -10,17 +10,20 @@ import (
 	"strings"
 )
 
-// FromPath makes a Source of a file, or one for each YAML or JSON file under a folder, in lexical order.
+// FromPath makes a Source of a file, or one for each YAML or JSON file under a folder or in a support bundle, in lexical order.
 func FromPath(path string) ([]Source, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, fileProblem(path, err)
 	}
+	if !info.IsDir() && isArchive(path) {
+		return fromArchive(path)
+	}
 	if !info.IsDir() {
 		return []Source{fromFile(path, "")}, nil
 	}
 	w := &walk{root: path, seen: map[string]bool{}}
-	err = w.folder(path)
+	err = w.folder(aboveResources(path))
 	if err == nil && len(w.sources) == 0 {
 		err = fmt.Errorf("%s: this folder has no .yaml, .yml or .json files", path)
 	}
@@ -57,6 +60,9 @@ func (w *walk) folder(path string) error {
 		return nil
 	}
 	w.seen[resolved] = true
+	if isBundle(path) {
+		return w.bundle(path)
+	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
 		return fileProblem(path, err)

@@ -13,6 +13,7 @@ type Source struct {
 	Name string
 	// Folder is the one that the user named, for a file that was found under it.
 	Folder string
+	Part   BundlePart
 	Open   func() (io.ReadCloser, error)
 }
 

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
@@ -21,9 +24,9 @@ func (in *inspection) readCloudFile(t manifest.TypeMeta) bool {
 		return false
 	}
 	in.name = "cloud file"
-	if resource, ok := errors.AsType[cloudfiles.ResourceError](err); ok {
-		in.name = resource.Address
-		err = resource.Err
+	if fault, ok := errors.AsType[cloudfiles.ResourceError](err); ok {
+		in.name = fault.Address
+		err = fault.Err
 	}
 	if err != nil {
 		in.refuse(DescribeError(err))
@@ -46,7 +49,7 @@ func (in *inspection) cloudFile(file *cloudfiles.File) {
 	}
 	for i, pool := range file.Pools {
 		in.name = describe("node group", "", pool.Title())
-		least := min(pool.MinSize, pool.InitialSize, pool.DiskGiB, pool.MaxPods, pool.GPUs)
+		least := min(pool.MinSize, pool.InitialSize, pool.DiskGiB, pool.MaxPods, pool.GPUs, pool.LocalSSDs)
 		switch {
 		case pool.Title() == "":
 			in.refuse("", "its name is missing")
@@ -58,14 +61,47 @@ func (in *inspection) cloudFile(file *cloudfiles.File) {
 		if i == 0 || file.Pools[i-1].Title() != pool.Title() || !slices.Equal(file.Pools[i-1].Taints, pool.Taints) { // Once for all of a pool's zones.
 			in.checkTaints(pool.Taints, field.NewPath("taints"))
 		}
-		for _, reserved := range []map[string]string{pool.KubeReserved, pool.SystemReserved} {
-			for _, name := range slices.Sorted(maps.Keys(reserved)) {
-				if amount, err := ParseQuantity(reserved[name]); err != nil || amount.Sign() < 0 {
-					in.refuse("", "the "+name+" that its kubelet reserves is not a quantity such as 500m or 1Gi")
-				}
+		in.checkKubelet(pool)
+	}
+	for _, cluster := range file.ClusterDefaults {
+		in.name = describe("cluster", "", cluster.Cluster)
+		if cluster.MaxPods < 0 {
+			in.refuse("", "a size must not be negative")
+		}
+		in.checkTaints(cluster.Taints, field.NewPath("taints"))
+		in.checkKubelet(cluster)
+	}
+}
+
+func (in *inspection) checkKubelet(pool cloudfiles.Pool) {
+	for _, reserved := range []map[string]string{pool.KubeReserved, pool.SystemReserved} {
+		for _, name := range slices.Sorted(maps.Keys(reserved)) {
+			if amount, err := ParseQuantity(reserved[name]); err != nil || amount.Sign() < 0 {
+				in.refuse("", "the "+name+" that its kubelet reserves is not a quantity such as 500m or 1Gi")
 			}
 		}
 	}
+	for _, signal := range slices.Sorted(maps.Keys(pool.EvictionHard)) {
+		if amount, err := ParseThreshold(pool.EvictionHard[signal], resource.Quantity{}); err != nil || amount.Sign() < 0 {
+			in.refuse("", "its kubelet's eviction threshold for "+signal+" is neither a quantity nor a percentage")
+		}
+	}
+}
+
+// ParseThreshold reads one of the kubelet's for eviction: a quantity, or a percentage of the capacity.
+func ParseThreshold(text string, capacity resource.Quantity) (resource.Quantity, error) {
+	number, isShare := strings.CutSuffix(text, "%")
+	if !isShare {
+		return ParseQuantity(text)
+	}
+	percent, err := strconv.ParseFloat(number, 64)
+	if inRange := percent >= 0 && percent <= 100; !inRange {
+		err = strconv.ErrRange
+	}
+	if err != nil || percent == 100 { // The kubelet takes 100% for no threshold.
+		return resource.Quantity{}, err
+	}
+	return *resource.NewQuantity(int64(capacity.AsApproximateFloat64()*percent/100), resource.BinarySI), nil
 }
 
 func (in *inspection) priceList(list *apis.PriceList) {

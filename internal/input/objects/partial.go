@@ -23,6 +23,9 @@ func (s *Store) PartialSources() diag.List {
 		partial.Add(diag.ScaleDownUnknown.New(diag.File(s.clusterInfo),
 			"a cluster-info dump lacks budgets, StatefulSets and Jobs; dump the cluster with the kubectl get of docs/cluster.md"))
 	}
+	if s.bundle != "" && !s.budgetsListed && !s.hasDumped("PodDisruptionBudget") {
+		partial.Add(diag.ScaleDownUnknown.New(diag.File(s.bundle), "the support bundle lacks budgets; collect it with a current troubleshoot.sh"))
+	}
 	snapshot := s.Find("", snapshotKind, "", snapshotName)
 	if snapshot != nil && !s.hasDumped("ReplicaSet", "StatefulSet", "DaemonSet") {
 		partial.Add(diag.ScaleDownUnknown.New(diag.File(snapshot.At.File),

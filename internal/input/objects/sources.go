@@ -60,6 +60,8 @@ func (r *reading) take(source manifest.Source, results []*decoded, splitErr mani
 	r.paths[source.Name] = origin
 	switch {
 	case source.Folder == "":
+	case source.Part != 0 && r.passesOverInBundle(source, results, splitErr):
+		return nil
 	case isSideFile(source, results, splitErr):
 		r.sideFiles = append(r.sideFiles, source.Name)
 		return nil

@@ -61,6 +61,8 @@ type Store struct {
 	clusterInfo string
 	// budgetsListed means that a source has the list of the PodDisruptionBudgets, which may be empty.
 	budgetsListed bool
+	// bundle is the path of a support bundle, if one was read.
+	bundle string
 }
 
 type scope struct{ group, kind, namespace string }

@@ -2,6 +2,7 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -37,7 +38,7 @@ type Scenario struct {
 // ReadAutoscaling reads the node groups, and what steers and limits their growth.
 // ReadSettings comes first, and the caller has set Input.Cluster.
 func (s *Scenario) ReadAutoscaling(store *objects.Store) error {
-	s.Input.Priorities = s.findPriorities(store)
+	priorities, isDumped := s.findPriorities(store)
 	s.passOverServices()
 
 	checkFlag[*objects.CapacityBuffer](s, store, "capacitybuffers", "capacity-buffer-pod-injection-enabled", s.WhatIf.Buffers.Inject)
@@ -45,6 +46,10 @@ func (s *Scenario) ReadAutoscaling(store *objects.Store) error {
 	s.Input.Quotas = s.readQuotas(store)
 
 	err := s.readNodeGroups(store)
+	s.Input.Priorities = priorities
+	if err == nil && (priorities == nil || isDumped) { // kOps writes the cluster's ConfigMap.
+		s.Input.Priorities = cmp.Or(s.Found.Priorities(), priorities)
+	}
 	s.warnOfCSINodes()
 	return err
 }
@@ -62,7 +67,7 @@ func (s *Scenario) passOverServices() {
 const PrioritiesName = "cluster-autoscaler-priority-expander"
 
 // findPriorities takes the last one, so that a manifest without a namespace can be laid over a dump.
-func (s *Scenario) findPriorities(store *objects.Store) (found *v1.ConfigMap) {
+func (s *Scenario) findPriorities(store *objects.Store) (found *v1.ConfigMap, isDumped bool) {
 	var at *objects.Entry
 	for configMap, entry := range objects.Each[*v1.ConfigMap](store) {
 		if configMap.Name == PrioritiesName && s.Sees(entry, &s.Diagnostics) {
@@ -73,5 +78,5 @@ func (s *Scenario) findPriorities(store *objects.Store) (found *v1.ConfigMap) {
 	if found != nil && !slices.Contains(s.Options.Expanders, "priority") {
 		s.Diagnostics.Add(at.Diagnose(diag.NoEffect, "", "has no effect, because --expander does not include priority"))
 	}
-	return found
+	return found, found != nil && at.Created
 }

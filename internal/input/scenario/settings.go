@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config/scheme"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
@@ -37,10 +39,10 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 		})
 	}
 	s.Args = flags.FromDeployment(store, &s.Diagnostics)
+	if err := s.readInputFlags(store); err != nil {
+		return err
+	}
 	for autoscaler, entry := range objects.Each[*apis.Autoscaler](store) {
-		if err := s.overlayArgs(autoscaler.Spec.Args, entry, "spec.args"); err != nil {
-			return err
-		}
 		if inline := autoscaler.Spec.SchedulerConfig; inline != nil {
 			s.SchedulerConfigText = inline.Raw
 			configSource = fmt.Sprintf("%s: %s: spec.schedulerConfig", entry.At, entry)
@@ -68,6 +70,35 @@ func (s *Scenario) ReadSettings(ctx context.Context, store *objects.Store, comma
 	}
 	if err := s.readSchedulerConfig(ctx); err != nil {
 		return fmt.Errorf("%s: %w", configSource, err)
+	}
+	return nil
+}
+
+// readInputFlags lays a cloud's files over a dump's or a capture's flags, and the user's Autoscaler objects over all of them.
+func (s *Scenario) readInputFlags(store *objects.Store) error {
+	if err := s.readAutoscalers(store, true); err != nil {
+		return err
+	}
+	for file, entry := range objects.Each[*cloudfiles.File](store) {
+		if file.Autoscaler == nil {
+			continue
+		}
+		s.Args = slices.DeleteFunc(s.Args, func(arg flags.Arg) bool { return slices.Contains(file.Autoscaler.Unsets, arg.Name) })
+		if err := s.overlayArgs(file.Autoscaler.Flags, entry, ""); err != nil {
+			return err
+		}
+	}
+	return s.readAutoscalers(store, false)
+}
+
+func (s *Scenario) readAutoscalers(store *objects.Store, captured bool) error {
+	for autoscaler, entry := range objects.Each[*apis.Autoscaler](store) {
+		if metav1.HasAnnotation(autoscaler.ObjectMeta, objects.FormatAnnotation) != captured {
+			continue
+		}
+		if err := s.overlayArgs(autoscaler.Spec.Args, entry, "spec.args"); err != nil {
+			return err
+		}
 	}
 	return nil
 }

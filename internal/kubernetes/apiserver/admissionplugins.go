@@ -56,6 +56,7 @@ func newAdmissionPlugins(store *objects.Store) *admissionPlugins {
 		p.podTolerationRestriction(),
 		p.extendedResourceToleration(),
 		p.runtimeClass(),
+		p.armToleration(),
 		p.criticalQuota(),
 	}
 	return p

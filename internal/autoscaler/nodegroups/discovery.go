@@ -1,0 +1,69 @@
+package nodegroups
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/input/flags"
+)
+
+// discover sets aside the auto scaling groups that are not the autoscaler's. A region's list has those of every cluster.
+func (f *finder) discover(pools []cloudfiles.Pool) {
+	for _, spec := range f.settings.AutoDiscovery {
+		if tags, is := strings.CutPrefix(spec, "asg:tag="); is {
+			f.discoveryTags = append(f.discoveryTags, strings.Split(tags, ",")...)
+		}
+	}
+	if len(f.discoveryTags) == 0 && slices.ContainsFunc(pools, func(pool cloudfiles.Pool) bool { return isTagged(pool) && hasTag(pool, cloudfiles.EnabledTag) }) {
+		f.discoveryTags = []string{cloudfiles.EnabledTag}
+	}
+
+	onlyNamed := len(f.settings.Nodes) > 0 && len(f.settings.AutoDiscovery) == 0
+	for _, pool := range pools {
+		if pool.Platform != cloudfiles.ASG || pool.ID == "" || f.lookup(pool.ID) != nil || f.isNamedByFlag(pool) {
+			continue
+		}
+		// The autoscaler would have listed a group that exists, but not one that is only planned.
+		if f.lacksATag(pool) || onlyNamed || f.complete && pool.TargetSize != nil {
+			f.Undiscovered[pool.ID] = true
+		}
+	}
+	f.warnOf(diag.Simulated, slices.Sorted(maps.Keys(f.Undiscovered)),
+		"these auto scaling groups are left out, since the autoscaler's discovery tags or its list of groups do not include them: %s")
+}
+
+// isUndiscovered is for an unmanaged group of eksctl, which is in the cluster whether or not the autoscaler finds it.
+func (f *finder) isUndiscovered(pool cloudfiles.Pool) bool {
+	if pool.Platform != cloudfiles.Eksctl || !f.lacksATag(pool) || f.isNamedByFlag(pool) {
+		return false
+	}
+	isListed := func(group *Group) bool {
+		return group.pool == nil || group.pool.Platform == cloudfiles.ASG || group.ID != pool.Name
+	}
+	return !slices.ContainsFunc(f.groupsOfPool(pool.Name), isListed)
+}
+
+// isTagged holds for the pools of which a file has all the tags.
+func isTagged(pool cloudfiles.Pool) bool {
+	return pool.Platform == cloudfiles.ASG && pool.ID != "" || pool.Platform == cloudfiles.Eksctl
+}
+
+func (f *finder) lacksATag(pool cloudfiles.Pool) bool {
+	return slices.ContainsFunc(f.discoveryTags, func(tag string) bool { return !hasTag(pool, tag) })
+}
+
+func hasTag(pool cloudfiles.Pool, tag string) bool {
+	key, value, _ := strings.Cut(tag, "=")
+	own, has := pool.Tags[key]
+	return has && (value == "" || value == own)
+}
+
+func (f *finder) isNamedByFlag(pool cloudfiles.Pool) bool {
+	return slices.ContainsFunc(f.settings.Nodes, func(bounds flags.GroupBounds) bool {
+		isOfPool := pool.ID == "" && parseID(bounds.ID).pool == pool.Name
+		return isOfPool || slices.Contains([]string{pool.ID, pool.Name, parseID(pool.ID).pool}, bounds.ID)
+	})
+}

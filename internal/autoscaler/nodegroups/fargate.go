@@ -1,0 +1,100 @@
+package nodegroups
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// nameFargateWorkloads goes by templates too, since those make the pods that come later.
+func (f *finder) nameFargateWorkloads(selectors []cloudfiles.Selector) {
+	profiles := make([]fargateSelector, len(selectors))
+	for i, selector := range selectors {
+		profiles[i] = newFargateSelector(selector)
+	}
+	selected := sets.New[string]()
+	unfit := sets.New[string]()
+	examine := func(workload, namespace string, labels map[string]string, spec *v1.PodSpec) {
+		if !slices.ContainsFunc(profiles, func(s fargateSelector) bool { return s.selects(namespace, labels) }) {
+			return
+		}
+		selected.Insert(workload)
+		if needsAHost(spec) {
+			unfit.Insert(workload)
+		}
+	}
+	for _, pod := range f.cluster.Pods {
+		if !kube.StaysOnItsNode(pod) {
+			examine(kube.Workload(pod), pod.Namespace, pod.Labels, &pod.Spec)
+		}
+	}
+	for _, entry := range f.store.Entries {
+		template := objects.AnyTemplateOf(entry.Object)
+		if template != nil && entry.Kind != "DaemonSet" && len(entry.Object.GetOwnerReferences()) == 0 {
+			examine(entry.Name(), entry.Object.GetNamespace(), template.Labels, &template.Spec)
+		}
+	}
+
+	if workloads := sets.List(selected); len(workloads) > 0 {
+		subjects := append(diag.Each(diag.Workload, workloads), provisionerSubject(cloudfiles.Fargate))
+		f.diagnostics.Add(diag.OtherProvisioner.About(subjects, "a Fargate profile selects the pods of %s, and Fargate is not simulated", some(workloads)))
+	}
+	for _, workload := range sets.List(unfit) {
+		doubt := diag.NotSimulatedForNewPods.New(diag.Workload(workload), "a Fargate profile selects the pods of %s, "+
+			"which ask for a GPU, a host's port or a volume that Fargate may not give them", workload)
+		f.diagnostics.Add(doubt.On(cloudfiles.Fargate))
+	}
+}
+
+func needsAHost(spec *v1.PodSpec) bool {
+	for container := range kube.Containers(spec) {
+		hostPort := slices.ContainsFunc(container.Ports, func(port v1.ContainerPort) bool { return port.HostPort != 0 })
+		if hostPort || kube.GPUs(container.Resources.Limits)+kube.GPUs(container.Resources.Requests) > 0 {
+			return true
+		}
+	}
+	return spec.HostNetwork || slices.ContainsFunc(spec.Volumes, func(volume v1.Volume) bool { return volume.PersistentVolumeClaim != nil })
+}
+
+type fargateSelector struct {
+	namespace *regexp.Regexp
+	// labels each match KEY=VALUE.
+	labels []*regexp.Regexp
+}
+
+// longestLabel is above the length of any key with its value.
+const longestLabel = 512
+
+var wildcards = strings.NewReplacer(`\*`, ".*", `\?`, ".")
+
+func newFargateSelector(selector cloudfiles.Selector) fargateSelector {
+	pattern := func(text string) *regexp.Regexp {
+		quoted := regexp.QuoteMeta(strings.ToValidUTF8(text[:min(len(text), longestLabel)], "?"))
+		return regexp.MustCompile("^" + wildcards.Replace(quoted) + "$")
+	}
+	s := fargateSelector{namespace: pattern(selector.Namespace)}
+	for key, value := range selector.Labels {
+		s.labels = append(s.labels, pattern(key+"="+value))
+	}
+	return s
+}
+
+func (s fargateSelector) selects(namespace string, labels map[string]string) bool {
+	isMissing := func(wanted *regexp.Regexp) bool {
+		for key, value := range labels {
+			if wanted.MatchString(key + "=" + value) {
+				return false
+			}
+		}
+		return true
+	}
+	return s.namespace.MatchString(namespace) && !slices.ContainsFunc(s.labels, isMissing)
+}

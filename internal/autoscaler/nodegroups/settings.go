@@ -1,0 +1,90 @@
+package nodegroups
+
+import (
+	"cmp"
+
+	v1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+)
+
+// bearings say what the verdict makes of a setting that is not simulated.
+var bearings = []struct {
+	bearing cloudfiles.Bearing
+	kind    *diag.Kind
+	words   string
+}{
+	{cloudfiles.OnSizes, diag.GrowthNotSimulated, "so its sizes count units of weight, which the autoscaler mistakes for nodes; that is not simulated"},
+	{cloudfiles.OnGrowth, diag.GrowthNotSimulated, "which may keep new nodes from coming or from taking pods, and is not simulated"},
+	{cloudfiles.OnNode, diag.NodeNotSimulated, "which may change its nodes and is not simulated; a dump with one of them shows what it does"},
+	{cloudfiles.OnScaleDown, diag.ScaleDownUnknown, "which bears on scale-down and is not simulated"},
+	{cloudfiles.Unlisted, diag.NodeNotSimulated, "which is not a field that we know, and is ignored"},
+}
+
+func fieldsBearingOn(bearing cloudfiles.Bearing, settings []cloudfiles.Setting) (fields []string) {
+	for _, setting := range settings {
+		if setting.Bearing == bearing {
+			fields = append(fields, setting.Field)
+		}
+	}
+	return fields
+}
+
+// doubtSettings passes over what cannot matter to this group.
+func (f *finder) doubtSettings(group *Group, pool cloudfiles.Pool) {
+	shownByMember := len(filter(group.Members, func(node *v1.Node) bool { return isUsable(node) && group.Launches(node) })) > 0
+	for _, row := range bearings {
+		fields := fieldsBearingOn(row.bearing, pool.Unsimulated)
+		switch {
+		case len(fields) == 0:
+		case row.bearing == cloudfiles.OnNode && shownByMember:
+		case row.bearing == cloudfiles.OnScaleDown && pool.Fixed:
+		default:
+			doubt := row.kind.New(diag.NodeGroup(group.ID), "node group %s sets %s, %s", group.ID, some(fields), row.words)
+			f.diagnostics.Add(doubt.On(some(fields)))
+		}
+	}
+}
+
+// autoscalerInFiles is the last that a file describes, or else empty.
+func autoscalerInFiles(store *objects.Store) *cloudfiles.Autoscaler {
+	autoscaler := &cloudfiles.Autoscaler{}
+	for file := range objects.Each[*cloudfiles.File](store) {
+		autoscaler = cmp.Or(file.Autoscaler, autoscaler)
+	}
+	return autoscaler
+}
+
+func (f *finder) doubtAutoscalerSettings() {
+	autoscaler := autoscalerInFiles(f.store)
+	for _, row := range bearings {
+		fields := fieldsBearingOn(row.bearing, autoscaler.Unsimulated)
+		kind := diag.AutoscalerDiffers
+		if row.bearing == cloudfiles.OnScaleDown {
+			kind = row.kind
+		}
+		if len(fields) > 0 {
+			subject := diag.Subject{Kind: "Autoscaler", Name: "default"}
+			f.diagnostics.Add(kind.New(subject, "the autoscaler's settings have %s, %s", some(fields), row.words))
+		}
+	}
+}
+
+// Priorities is the ConfigMap that kOps makes for the priority expander, or nil.
+func (f Found) Priorities() *v1.ConfigMap {
+	autoscaler := autoscalerInFiles(f.finder.store)
+	patterns := merged(autoscaler.Priorities)
+	for _, group := range f.Groups {
+		if pool := group.pool; autoscaler.RanksPools && pool != nil && pool.Priority != nil {
+			patterns[*pool.Priority] = append(patterns[*pool.Priority], cmp.Or(pool.ID, pool.Name))
+		}
+	}
+	if len(patterns) == 0 {
+		return nil
+	}
+	text, _ := yaml.Marshal(patterns) // It holds only numbers and text.
+	return &v1.ConfigMap{Data: map[string]string{"priorities": string(text)}}
+}

@@ -1,0 +1,153 @@
+package nodegroups_test
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
+	"github.com/scaleupsim/scaleupsim/internal/run"
+)
+
+func workload(replicas int, cpu, more string) string {
+	return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}, spec: {replicas: %d, selector: {matchLabels: {app: web}},
+	  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: a, image: a, resources: {requests: {cpu: %s}}}], %s}}}}`, replicas, cpu, more)
+}
+
+func gkePool(name, sizes, config string) string {
+	return fmt.Sprintf("{name: %s, locations: [r1-a, r1-b], autoscaling: {enabled: true, %s}, config: {machineType: n2-standard-4, %s}}", name, sizes, config)
+}
+
+func gkeNode(name, pool, zone string) string {
+	return node(name, "cloud.google.com/gke-nodepool: "+pool+", topology.kubernetes.io/zone: "+zone)
+}
+
+func mixed(types ...string) string {
+	return autoScalingGroup("a", "MixedInstancesPolicy: {LaunchTemplate: {Overrides: [{InstanceType: "+strings.Join(types, "}, {InstanceType: ")+"}]}}")
+}
+
+// verdictOf has the state, the nodes at rest and the settled ones.
+func verdictOf(t *testing.T, built *run.Prepared) (verdict, reasons string) {
+	t.Helper()
+	outcome, err := built.Outcome(t.Context(), result.Extras{})
+	require.NoError(t, err)
+	nodes := 0
+	for _, size := range outcome.FinalSizes {
+		nodes += size
+	}
+	return fmt.Sprint(outcome.Status.State, " with ", nodes), fmt.Sprint(outcome.Status.Reasons)
+}
+
+func TestSettingsReachTheVerdictAndACapture(t *testing.T) {
+	const (
+		tainted   = "taints: [{key: k, value: v, effect: NO_SCHEDULE}], "
+		hugePages = "linuxNodeConfig: {hugepages: {hugepageSize2m: 512}}"
+		managed   = "managedNodeGroups: [{name: a, instanceType: m6i.xlarge, minSize: 0, maxSize: 5}], "
+		karpenter = "karpenter.sh/nodepool: flex, eks.amazonaws.com/nodegroup: web"
+	)
+	two := workload(2, "3", "")
+	huge := workload(1, "30", "")
+	for name, c := range map[string]struct {
+		inputs     []string
+		want, says string
+	}{
+		"an unknown field of a pool that grows": {[]string{gkePool("a", "maxNodeCount: 3", "novel: 1"), two}, "Unknown with 2", "config.novel"},
+		"and of one that does not": {
+			[]string{gkePool("a", "maxNodeCount: 3", ""), gkePool("b", "maxNodeCount: 3", tainted+"novel: 1"), two}, "Pass with 2", "",
+		},
+		"and no hope for a pod beyond the machine": {[]string{gkePool("a", "maxNodeCount: 3", "novel: 1"), huge}, "Fail with 0", ""},
+		"a setting of the node may hold a pod": {
+			[]string{gkePool("a", "maxNodeCount: 3", hugePages), workload(1, "1, hugepages-2Mi: 2Mi}, limits: {hugepages-2Mi: 2Mi", "")}, "Unknown with 0", "hugepages",
+		},
+		"a member shows it": {
+			[]string{gkePool("a", "maxNodeCount: 3", hugePages), gkeNode("n1", "a", "r1-a"), gkeNode("n2", "a", "r1-b"), workload(3, "3", "")}, "Pass with 3", "",
+		},
+		"zones share a total": {[]string{gkePool("a", "totalMaxNodeCount: 3", ""), workload(4, "3", "")}, "Fail with 3", ""},
+		"in a salvo too":      {[]string{gkePool("a", "totalMaxNodeCount: 3", ""), workload(4, "3", ""), "--salvo-scale-up"}, "Fail with 3", ""},
+		"an unknown setting of the autoscaler": {
+			[]string{"{agentPoolProfiles: [{name: a, vmSize: Standard_B4ms, enableAutoScaling: true, maxCount: 3}], autoScalerProfile: {novel: x}}", two}, "Unknown with 2", "novel",
+		},
+		"types of one size":             {[]string{mixed("m6i.xlarge", "m5.xlarge"), two}, "Pass with 2", ""},
+		"a smaller type":                {[]string{mixed("m6i.xlarge", "m6i.large"), two}, "Unknown with 2", "m6i.large"},
+		"one that takes more nodes":     {[]string{mixed("m6i.2xlarge", "m6i.xlarge"), workload(4, "3", "")}, "Pass with 2", ""},
+		"more than the maximum":         {[]string{mixed("m6i.2xlarge", "m6i.xlarge"), workload(6, "3", "")}, "Unknown with 3", "maximum"},
+		"a type that no catalogue has":  {[]string{mixed("m6i.xlarge", "m99.xlarge"), two}, "Unknown with 2", "m99.xlarge"},
+		"a profile with wildcards":      {[]string{eksctl(managed + "fargateProfiles: [{selectors: [{namespace: 'sh*', labels: {app: 'w?b'}}]}]"), huge}, "Unknown with 0", "Fargate"},
+		"a profile for other pods":      {[]string{eksctl(managed + "fargateProfiles: [{selectors: [{namespace: shop, labels: {app: db}}]}]"), huge}, "Fail with 0", ""},
+		"Fargate has no host's network": {[]string{eksctl(managed + "fargateProfiles: [{selectors: [{namespace: shop}]}]"), workload(1, "1", "hostNetwork: true")}, "Unknown with 1", "Fargate"},
+		"Karpenter's nodes join no group": {
+			[]string{node("n1", webNode), node("k1", karpenter), "--nodes=0:1:web", workload(3, "3", "")}, "Unknown with 1", "Karpenter",
+		},
+		"an auto-provisioned pool is no group": {
+			[]string{gkePool("own", "autoprovisioned: true, maxNodeCount: 9", ""), gkeNode("n1", "own", "r1-a"), two}, "Unknown with 0", "auto-provisioning",
+		},
+		"an eksctl group without the tags": {
+			[]string{eksctl("nodeGroups: [{name: a, instanceType: m6i.xlarge, minSize: 0, maxSize: 5}]"), "--node-group-auto-discovery=asg:tag=team", two}, "Fail with 0", "",
+		},
+		"the command line wins over a file": {
+			[]string{"{apiVersion: autoscaling.openshift.io/v1, kind: ClusterAutoscaler, metadata: {name: default}, spec: {resourceLimits: {maxNodesTotal: 1}}}",
+				mixed("m6i.xlarge"), "--max-nodes-total=2", two}, "Pass with 2", "",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			built, err := build(t, append(c.inputs, "--until-stable")...)
+			require.NoError(t, err)
+			verdict, reasons := verdictOf(t, built)
+			assert.Equal(t, c.want, verdict, reasons)
+			assert.Contains(t, reasons, c.says)
+
+			var captured bytes.Buffer
+			require.NoError(t, capture.Write(t.Context(), &captured, capture.YAML, &built.Scenario))
+			replayed, err := build(t, captured.String())
+			require.NoError(t, err)
+			verdict, reasons = verdictOf(t, replayed)
+			assert.Equal(t, c.want, verdict, reasons)
+		})
+	}
+}
+
+func TestScaleDownKeepsAPoolsTotalMinimum(t *testing.T) {
+	built, err := build(t, gkePool("a", "totalMinNodeCount: 2, totalMaxNodeCount: 9", ""), "--until-stable",
+		gkeNode("n1", "a", "r1-a"), gkeNode("n2", "a", "r1-a"), gkeNode("n3", "a", "r1-b"), gkeNode("n4", "a", "r1-b"))
+	require.NoError(t, err)
+	outcome, err := built.Outcome(t.Context(), result.Extras{})
+	require.NoError(t, err)
+	assert.Equal(t, 2, outcome.Settled.Sizes["a/r1-a"]+outcome.Settled.Sizes["a/r1-b"])
+}
+
+func TestMixedTypesHaveARangeOfPrices(t *testing.T) {
+	built, err := build(t, mixed("m6i.xlarge", "c6i.xlarge", "r6i.xlarge"))
+	require.NoError(t, err)
+	price := built.Found.Groups[0].Price
+	assert.InDeltaSlice(t, []float64{0.17, 0.192, 0.252}, []float64{price.PerHour - price.Below, price.PerHour, price.PerHour + price.Above}, 1e-9)
+}
+
+func TestWhatAKubeletLeaves(t *testing.T) {
+	for want, input := range map[string]string{
+		"3920m, 14296Mi, 58 pods":  eksctl("nodeGroups: [{name: a, instanceType: m6i.xlarge, kubeletExtraConfig: {evictionHard: {memory.available: 130Mi}}}]"),
+		"3520m, 13206Mi, 111 pods": "{name: a, maxPodsConstraint: {maxPodsPerNode: '111'}, config: {machineType: n2-standard-4, gcfsConfig: {enabled: true}}}",
+	} {
+		assert.Equal(t, want, sizeOf(infoOf(t, "a", input).RealNode.Node))
+	}
+}
+
+func TestAnInstanceTemplatesOptions(t *testing.T) {
+	const template = `{name: gke-c-a-1, properties: {machineType: e2-medium, metadata: {items: [{key: kube-env,
+	  value: "AUTOSCALER_ENV_VARS: node_labels=cloud.google.com/gke-nodepool=a;autoscaling_options=scaledownunneededtime=1h,other=x;os=linux"}]}}}`
+	options := infoOf(t, "a/r1-b", gkePool("a", "maxNodeCount: 3", ""), template).ScaleDown
+	assert.Equal(t, new(time.Hour), options.UnneededTime)
+}
+
+func TestALikelyPoolLabelIsNamed(t *testing.T) {
+	nodes := []string{"--autoscaler-namespace=kube-system"}
+	for i, pool := range []string{"web", "web", "batch", "batch"} {
+		nodes = append(nodes, node(fmt.Sprint("n", i), fmt.Sprintf("acme.io/pool: %s, acme.io/serial: s%d, env: prod, kubernetes.io/os: linux", pool, i)))
+	}
+	simulate(t, nodes...).warnsOnlyOf(t, "by acme.io/pool, env: try --node-group-label=acme.io/pool")
+}

@@ -1,0 +1,171 @@
+package cloudfiles
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+)
+
+// Setting is a field that is set, may change the answer, and is not simulated. Its value is never kept.
+type Setting struct {
+	Field   string  `json:"field"`
+	Bearing Bearing `json:"bearing"`
+}
+
+// Bearing is the part of the answer that a Setting may change.
+type Bearing string
+
+// The bearings.
+const (
+	// OnGrowth may keep nodes from coming, or pods from starting on them.
+	OnGrowth Bearing = "growth"
+	// OnSizes makes a group's sizes count something other than nodes.
+	OnSizes Bearing = "sizes"
+	// OnNode changes a node's resources, labels or taints, so a live node shows all that it does.
+	OnNode      Bearing = "node"
+	OnScaleDown Bearing = "scaleDown"
+	// Unlisted is a field that no table has.
+	Unlisted Bearing = "unlisted"
+)
+
+// table sorts the fields of one object. Each string lists names, which match as they do in decoding.
+type table struct {
+	read, harmless string
+	// flags maps fields to the autoscaler's flags that take their values.
+	flags       map[string]string
+	unsimulated []unsimulated
+	blocks      map[string]*table
+}
+
+// unsimulated is a row of fields that bear on the answer.
+type unsimulated struct {
+	names   string
+	bearing Bearing
+	// unless lists the values that change nothing.
+	unless string
+	// script is for a field that counts only if it mentions what the kubelet leaves for pods.
+	script bool
+}
+
+var kubeletWords = regexp.MustCompile(`(?i)max[-_]?pods|(kube|system)-?reserved|with-?taints|node-taints|eviction-?hard`)
+
+// survey is what a table finds in an object.
+type survey struct {
+	settings []Setting
+	flags    []string
+}
+
+func (t *table) survey(text []byte) survey {
+	var value any
+	_ = json.Unmarshal(text, &value, options) // It has been decoded once already.
+	var s survey
+	s.visit(t, value, "")
+	return s
+}
+
+// visit takes a list for each of its items, since Terraform writes a block as one.
+func (s *survey) visit(t *table, value any, prefix string) {
+	for _, item := range itemsOf(value) {
+		object, _ := item.(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(object)) {
+			s.visitField(t, name, object[name], prefix+name)
+		}
+	}
+}
+
+func (s *survey) visitField(t *table, name string, value any, path string) {
+	if flag, found := rowOf(t.flags, name); found {
+		s.addFlag(flag, value)
+		return
+	}
+	if block, found := rowOf(t.blocks, name); found {
+		s.visit(block, value, path+".")
+		return
+	}
+	if isUnset(value) {
+		return
+	}
+
+	bearing := Unlisted
+	at := slices.IndexFunc(t.unsimulated, func(row unsimulated) bool { return lists(row.names, name) })
+	switch {
+	case at >= 0 && t.unsimulated[at].holdsFor(value):
+		bearing = t.unsimulated[at].bearing
+	case at >= 0, lists(t.read, name), lists(t.harmless, name):
+		return
+	}
+	if setting := (Setting{path, bearing}); !slices.Contains(s.settings, setting) {
+		s.settings = append(s.settings, setting)
+	}
+}
+
+// addFlag repeats the flag for a list.
+func (s *survey) addFlag(flag string, value any) {
+	for _, item := range itemsOf(value) {
+		if item != nil && item != "" {
+			s.flags = append(s.flags, "--"+flag+"="+textOf(item))
+		}
+	}
+}
+
+func (u unsimulated) holdsFor(value any) bool {
+	text := textOf(value)
+	if !u.script {
+		return !lists(u.unless, text)
+	}
+	decoded, _ := base64.StdEncoding.DecodeString(text) // User data is in base64, and other scripts are not.
+	return kubeletWords.MatchString(text) || kubeletWords.Match(decoded)
+}
+
+func rowOf[T any](rows map[string]T, name string) (row T, found bool) {
+	for names, row := range rows {
+		if lists(names, name) {
+			return row, true
+		}
+	}
+	return row, false
+}
+
+var separators = strings.NewReplacer("_", "", "-", "")
+
+func lists(names, name string) bool {
+	name = separators.Replace(name)
+	for listed := range strings.FieldsSeq(names) {
+		if strings.EqualFold(separators.Replace(listed), name) {
+			return true
+		}
+	}
+	return false
+}
+
+// isUnset covers the zeros and the empty blocks with which Terraform and az fill in what nobody has set.
+func isUnset(value any) bool {
+	isSet := func(value any) bool { return !isUnset(value) }
+	switch value := value.(type) {
+	case []any:
+		return !slices.ContainsFunc(value, isSet)
+	case map[string]any:
+		return !slices.ContainsFunc(slices.Collect(maps.Values(value)), isSet)
+	}
+	return value == nil || value == false || value == "" || value == 0.0 || value == "0"
+}
+
+func itemsOf(value any) []any {
+	if items, is := value.([]any); is {
+		return items
+	}
+	return []any{value}
+}
+
+func textOf(value any) string {
+	if number, is := value.(float64); is {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return fmt.Sprint(value)
+}
