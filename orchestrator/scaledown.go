@@ -119,4 +119,18 @@ type Cost struct {
 	// HourlyAtLeast and MonthlyAtLeast are for the nodes that have a price.
 	HourlyAtLeast  float64 `json:"hourlyAtLeast,omitzero"`
 	MonthlyAtLeast float64 `json:"monthlyAtLeast,omitzero"`
+	// Range is set where the cloud chooses among types, or between spot and on demand, for nodes that are yet to come.
+	Range *CostRange `json:"range,omitempty"`
+}
+
+// CostRange is the least and the most that the same nodes may cost.
+type CostRange struct {
+	Least Rate `json:"least"`
+	Most  Rate `json:"most"`
+}
+
+// Rate is a cost over time.
+type Rate struct {
+	Hourly  float64 `json:"hourly"`
+	Monthly float64 `json:"monthly"`
 }
