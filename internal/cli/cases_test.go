@@ -108,16 +108,22 @@ func (c knownCase) check(t *testing.T) {
 	for _, words := range c.Never {
 		assert.NotRegexp(t, "(?i)"+words, text)
 	}
-	hasTables := c.Added != nil || len(c.FinalSizes)+len(c.SettledSizes)+len(c.NodeReasons)+len(c.JSON) > 0
-	if hasTables || cmp.Or(c.Nodes, c.FinalNodes, c.StuckPods, c.OldPods, c.SettledNodes, c.Unneeded) != nil {
-		fast, _ := c.run(t, "-o", "json")
-		reference, _ := c.run(t, "-o", "json", "--engine", "reference")
-		assert.Equal(t, reference, fast)
+
+	hasTables := c.Added != nil || len(c.FinalSizes)+len(c.SettledSizes)+len(c.NodeReasons) > 0
+	hasFigures := hasTables || cmp.Or(c.Nodes, c.FinalNodes, c.StuckPods, c.OldPods, c.SettledNodes, c.Unneeded) != nil
+	if !hasFigures && len(c.JSON) == 0 {
+		return
+	}
+	fast, _ := c.run(t, "-o", "json")
+	reference, _ := c.run(t, "-o", "json", "--engine", "reference")
+	assert.Equal(t, reference, fast)
+	c.checkPaths(t, fast)
+
+	if hasFigures { // A comparison is no Result, and has only paths.
 		var result orchestrator.Result
 		require.NoError(t, json.Unmarshal([]byte(fast), &result))
 		c.checkFigures(t, &result)
 		c.checkScaleDown(t, fast, &result)
-		c.checkPaths(t, fast)
 	}
 }
 
