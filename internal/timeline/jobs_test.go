@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -61,6 +62,13 @@ func TestJobsFinish(t *testing.T) {
 		},
 		"a deadline passes": {
 			documents: []string{batchJob("a", "", "completions: 3, activeDeadlineSeconds: 400")}, state: verdict.Fail, seconds: 10 * minute, unfinished: []string{"default/a"},
+		},
+		"and so does that of a Job of the dump": {
+			documents: []string{batchJob("a", "uid: a", "completions: 3, activeDeadlineSeconds: 400")}, state: verdict.Fail, seconds: 10 * minute, unfinished: []string{"default/a"},
+		},
+		"a pod's own deadline is shorter than its work": {
+			documents: []string{strings.Replace(batchJob("a", "", ""), "restartPolicy:", "activeDeadlineSeconds: 60, restartPolicy:", 1)},
+			state:     verdict.Fail, seconds: 5 * minute, unfinished: []string{"default/a"},
 		},
 		"a pod that fits nowhere is still stuck": {
 			documents: []string{batchJob("a", "", ""), in.Pod("huge", "9", "", "")}, state: verdict.Fail, seconds: 5 * minute,

@@ -45,9 +45,11 @@ func (s *Simulation) addProblems(kind ProblemKind, pods []*v1.Pod, name func(*v1
 
 func (s *Simulation) findFailedJobs() {
 	for _, job := range s.plane.controllers.FailedJobs() {
-		if slices.ContainsFunc(job.Lost, func(pod *v1.Pod) bool { return s.down.evicted[pod.UID] }) {
-			s.history.Diagnostics.Add(diag.EvictedJob.New(diag.Workload(job.Workload), "scale-down evicts a pod of Job %s, which then fails by its %s "+
-				"unless it has finished; the annotation %s: \"false\" prevents that", job.Workload, job.Field, scaledown.SafeToEvictAnnotation))
+		evicted := slices.ContainsFunc(job.Lost, func(pod *v1.Pod) bool { return s.down.evicted[pod.UID] })
+		remedy := "the annotation " + scaledown.SafeToEvictAnnotation + `: "false" prevents that`
+		if evicted && !s.jobs.finish { // Only --job-time tells whether it still runs by then.
+			s.history.Diagnostics.Add(diag.EvictedJob.New(diag.Workload(job.Workload),
+				"scale-down evicts a pod of Job %s, which then fails by its %s unless it has finished; %s", job.Workload, job.Field, remedy))
 			continue
 		}
 		if job.PolicyUnknown {
@@ -55,7 +57,12 @@ func (s *Simulation) findFailedJobs() {
 				"Job %s fails by its %s, unless it has a podFailurePolicy, which this older capture leaves out; make the capture again", job.Workload, job.Field))
 			continue
 		}
-		s.history.Problems = append(s.history.Problems, Problem{ProblemPodsLost, job.Workload, kube.Keys(job.Lost), "the Job fails, by its " + job.Field})
+
+		detail := "the Job fails, by its " + job.Field
+		if evicted {
+			detail += "; scale-down evicts a pod of it, and " + remedy
+		}
+		s.history.Problems = append(s.history.Problems, Problem{ProblemPodsLost, job.Workload, kube.Keys(job.Lost), detail})
 	}
 }
 

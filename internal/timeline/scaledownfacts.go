@@ -140,7 +140,7 @@ func (h *History) ScaleDownAssumptions() []string {
 	return assumptions
 }
 
-// JobsBeyond names the Jobs that end with more pods on nodes than in another run. No Job finishes here, so their nodes seem to last.
+// JobsBeyond names the Jobs that end with more pods on nodes than in another run. Without --job-time none finishes, so their nodes seem to last.
 func (h *History) JobsBeyond(other *History) []string {
 	was := other.podsOfJobs()
 	is := h.podsOfJobs()

@@ -12,10 +12,22 @@ import (
 // isNewJob reports whether a Job starts in this run.
 func (w *workload) isNewJob() bool { return w.entry.RunsAgain || !w.entry.Deployed().Created }
 
-// hasDeadline holds only for a new Job: one of the dump may finish at any time.
-func (w *workload) hasDeadline() bool {
+// hasDeadline holds for a Job of the dump only if the time of its pods is given. Otherwise that may finish at any time.
+func (m *Manager) hasDeadline(w *workload) bool {
 	job, isJob := w.object().(*batchv1.Job)
-	return isJob && job.Spec.ActiveDeadlineSeconds != nil && w.isNewJob()
+	return isJob && job.Spec.ActiveDeadlineSeconds != nil && (w.isNewJob() || m.workloads.jobTime > 0)
+}
+
+// deadlineMissed names the field that does not let a pod run until now. It is empty if none is in the way.
+func (m *Manager) deadlineMissed(p *podState, now time.Duration) string {
+	if p.owner.isPastDeadline(now) {
+		return "activeDeadlineSeconds"
+	}
+	// Every retry takes as long, so the Job never completes.
+	if own := p.pod.Spec.ActiveDeadlineSeconds; own != nil && m.workloads.jobTime.Seconds() > float64(*own) {
+		return "pods' activeDeadlineSeconds"
+	}
+	return ""
 }
 
 func (c *controller) isPastDeadline(now time.Duration) bool {

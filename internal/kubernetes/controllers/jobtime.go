@@ -62,10 +62,10 @@ func (m *Manager) finishJobPods(now time.Duration) (changed bool) {
 func (m *Manager) succeed(p *podState, now time.Duration) {
 	c := p.owner
 	run := &c.job
-	if c.isPastDeadline(now) {
+	if field := m.deadlineMissed(p, now); field != "" {
 		run.lost = append(run.lost, p.pod)
 		run.failed = true
-		run.failedBy = "activeDeadlineSeconds"
+		run.failedBy = field
 	}
 	run.succeeded++
 	run.setIndex(indexOf(p.pod), indexRun{succeeded: true})

@@ -31,7 +31,7 @@ type Manager struct {
 	controllers []*controller
 	// daemons are those of them that keep a pod on each node.
 	daemons []*controller
-	// withDeadline are the new Jobs that have one.
+	// withDeadline are the Jobs that are held to one.
 	withDeadline []*controller
 	byKey        map[objectKey]*controller
 	// queue holds the controllers that may have something to do.
@@ -46,6 +46,8 @@ type Manager struct {
 	revision int
 	// starting pods have a node, and may yet become ready. Terminating ones go at the next MarkReady.
 	starting, terminating []*podState
+	// lastReady is when a pod last became ready.
+	lastReady time.Duration
 	// completed has the pods of hooks and Jobs that have run.
 	completed map[types.UID]bool
 	batch     batch
@@ -155,7 +157,7 @@ func (m *Manager) addController(w *workload, daemon bool) *controller {
 	c := &controller{workload: w, order: len(m.controllers), admitted: w.model}
 	m.controllers = append(m.controllers, c)
 	m.byKey[w.objectKey] = c
-	if w.hasDeadline() {
+	if m.hasDeadline(w) {
 		m.withDeadline = append(m.withDeadline, c)
 	}
 	if daemon {
