@@ -187,11 +187,13 @@ func judgeCostAtRest(ctx context.Context, before, after Run, gates Gates) ([]con
 	return concerns, err
 }
 
-// whyCostIsOpen is nil too for a single loop and for a run that does not come to rest, which have doubts of their own.
+// whyCostIsOpen is nil too for a single loop, which is asked only what the added nodes cost.
 func whyCostIsOpen(h *timeline.History) *diag.Diagnostic {
 	switch {
 	case len(h.ScaleDownUnknown) > 0:
 		return new(diag.CostNotSimulated.New(diag.Flag("max-hourly-cost"), "the lasting cost is not known, since scale-down is not simulated: %s", h.ScaleDownUnknown[0]))
+	case h.End == timeline.OutOfTime: // Its own doubt counts for nothing if the other side has that too.
+		return notSettled(h.StillChanging)
 	case h.Settled != nil && h.Lasting == nil:
 		return notSettled(h.Settled.StillChanging)
 	}

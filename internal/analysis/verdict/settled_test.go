@@ -20,6 +20,7 @@ func TestALimitOnCostGoesByWhatLasts(t *testing.T) {
 	oldPrice := object("scaleupsim/v1", "NodeGroup", "old", "spec: {pricePerHour: 1}")
 	strict := in.Budget("web", "web", "maxUnavailable: 0")
 	olderPlanner := in.Args("--parallel-drain=false")
+	restless := join(in.Args("--node-boot-time=10m, --max-simulated-time=5m"), deployment("big", 1, "3500m", ""))
 	idle := deployment("idle", 0, "1", "")
 	for name, c := range map[string]struct{ dump, change, want string }{
 		"a surge node that goes again": {join(priced, full), bumped(deployment("web", 2, "3", "")), "Pass"},
@@ -36,6 +37,8 @@ func TestALimitOnCostGoesByWhatLasts(t *testing.T) {
 		"a change that stops it":       {join(priced, light), olderPlanner, "Unknown CostNotSimulated(max-hourly-cost)"},
 		"no pod, without it":           {join(priced, light, olderPlanner, deployment("api", 2, "100m", "")), idle, "Pass"},
 		"no pod, and never settled":    {join(priced, light, in.Args("--max-simulated-time=5m")), idle, "Pass"},
+		"a budget, and never at rest":  {join(in.Group("g", "4", "maxSize: 3, pricePerHour: 1"), light, restless), strict, "Unknown CostNotSettled(max-simulated-time)"},
+		"no pod, and never at rest":    {join(in.Group("g", "4", "maxSize: 3, pricePerHour: 1"), light, restless), idle, "Pass"},
 		"no pod, and flapping":         {flapping(), idle, "Pass"},
 		"a cure for flapping":          {flapping(), deployment("web", 0, "1", ""), "Pass"},
 		"a new image, and flapping":    {flapping(), bumped(with("strategy: {type: Recreate}", deployment("other", 1, "3", "nodeSelector: {pool: none}"))), "Pass"},
