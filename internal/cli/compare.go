@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/report"
 	"github.com/scaleupsim/scaleupsim/internal/run"
@@ -90,8 +91,7 @@ func (c *compareCommand) compare(ctx context.Context, loaded *run.Prepared, gate
 		}
 		return series{report.NewOutageComparison(loaded, outages), outages.Warnings, outages.Status}, nil
 	case len(c.instanceTypes) > 0:
-		ranking, err := report.CompareTypes(ctx, loaded, c.instanceTypes, c.nodeGroups)
-		return series{paged: ranking, warnings: ranking.Warnings}, err
+		return c.compareTypes(ctx, loaded)
 	}
 
 	outcomes, notRun, err := loaded.Compare(ctx)
@@ -100,4 +100,26 @@ func (c *compareCommand) compare(ctx context.Context, loaded *run.Prepared, gate
 	}
 	comparison := report.NewComparison(outcomes, notRun)
 	return series{paged: comparison, warnings: comparison.Warnings}, nil
+}
+
+// compareTypes gives the warnings of the cluster as it is.
+func (c *compareCommand) compareTypes(ctx context.Context, loaded *run.Prepared) (series, error) {
+	var runs []report.TypeRun
+	var warnings []string
+	search, err := loaded.CompareTypes(ctx, c.instanceTypes, c.nodeGroups, func(name string, groups []string, finished *run.Finished) error {
+		runs = append(runs, report.NewTypeRun(name, groups, finished))
+		if name != run.AsItIs {
+			return nil
+		}
+		outcome, err := finished.Outcome(ctx, verdict.Status{}, result.Extras{})
+		if err != nil {
+			return err
+		}
+		warnings = outcome.Warnings
+		return nil
+	})
+	if err != nil {
+		return series{}, err
+	}
+	return series{paged: report.NewTypeComparison(loaded, search, runs, warnings), warnings: warnings}, nil
 }

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/report"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 )
@@ -74,11 +76,7 @@ func (h *headroomCommand) run(ctx context.Context, paths []string) error {
 // searchHeadroom takes nil for the target of every HPA.
 func searchHeadroom(ctx context.Context, loaded *run.Prepared, name *apiserver.Target, gates verdict.Gates) (series, error) {
 	if name == nil {
-		table, err := report.NewReachReport(ctx, loaded, gates)
-		if err != nil {
-			return series{}, err
-		}
-		return series{table, table.Warnings, table.Status}, nil
+		return searchReach(ctx, loaded, gates)
 	}
 
 	found, err := loaded.Headroom(ctx, *name, gates)
@@ -87,4 +85,20 @@ func searchHeadroom(ctx context.Context, loaded *run.Prepared, name *apiserver.T
 	}
 	answer := report.NewHeadroomReport(loaded, found)
 	return series{answer, answer.Warnings, answer.Status}, nil
+}
+
+func searchReach(ctx context.Context, loaded *run.Prepared, gates verdict.Gates) (series, error) {
+	var mutex sync.Mutex
+	shortfalls := map[*controllers.Target]report.TargetReach{}
+	reach, err := loaded.Reach(ctx, gates, func(found *run.Headroom) {
+		shortfall := report.NewShortfall(found)
+		mutex.Lock()
+		defer mutex.Unlock()
+		shortfalls[found.Target] = shortfall
+	})
+	if err != nil {
+		return series{}, err
+	}
+	table := report.NewReachReport(loaded, reach, shortfalls)
+	return series{table, table.Warnings, table.Status}, nil
 }

@@ -1,13 +1,13 @@
 package report
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -41,32 +41,37 @@ type TargetReach struct {
 	Ceiling
 }
 
-// NewReachReport runs the search.
-func NewReachReport(ctx context.Context, prepared *run.Prepared, gates verdict.Gates) (*ReachReport, error) {
-	r := &ReachReport{APIVersion: result.APIVersion, Kind: "HeadroomTable", Warnings: prepared.Diagnostics.Warnings(), Incomplete: prepared.Diagnostics.Incomplete()}
-	targets := prepared.Source.Controllers.Autoscaled()
-	for _, t := range targets {
-		r.Targets = append(r.Targets, TargetReach{
-			Workload: t.String(), Kind: t.Kind, Current: t.Replicas(), MaxReplicas: t.MaxReplicas, Most: t.MaxReplicas, State: verdict.Pass,
-		})
+// NewShortfall is for a target that does not reach its maximum. It keeps nothing of the runs.
+func NewShortfall(found *run.Headroom) TargetReach {
+	own := reachedBy(found.Target)
+	own.Most = min(found.Most, own.MaxReplicas)
+	own.State = found.Beyond.Against.State
+	own.Ceiling = ceilingOf(found)
+	return own
+}
+
+func reachedBy(t *controllers.Target) TargetReach {
+	return TargetReach{Workload: t.String(), Kind: t.Kind, Current: t.Replicas(), MaxReplicas: t.MaxReplicas, Most: t.MaxReplicas, State: verdict.Pass}
+}
+
+// NewReachReport takes every target without a shortfall to reach its maximum.
+func NewReachReport(prepared *run.Prepared, reach *run.Reach, shortfalls map[*controllers.Target]TargetReach) *ReachReport {
+	r := &ReachReport{
+		APIVersion: result.APIVersion, Kind: "HeadroomTable", Status: reach.Status, Together: reach.Together, Runs: reach.Runs,
+		Warnings: prepared.Diagnostics.Warnings(), Incomplete: prepared.Diagnostics.Incomplete(),
 	}
-	reach, err := prepared.Reach(ctx, gates, func(found *run.Headroom) {
-		own := &r.Targets[slices.Index(targets, found.Target)]
-		own.Most = min(found.Most, own.MaxReplicas)
-		own.State = found.Beyond.Against.State
-		own.Ceiling = ceilingOf(found)
-	})
-	if err != nil {
-		return nil, err
+	for _, target := range prepared.Source.Controllers.Autoscaled() {
+		own, fallsShort := shortfalls[target]
+		if !fallsShort {
+			own = reachedBy(target)
+		}
+		r.Targets = append(r.Targets, own)
 	}
 
-	r.Status = reach.Status
-	r.Together = reach.Together
-	r.Runs = reach.Runs
 	states := []verdict.State{verdict.Fail, verdict.Unknown, verdict.Pass}
 	slices.SortStableFunc(r.Targets, func(a, b TargetReach) int { return slices.Index(states, a.State) - slices.Index(states, b.State) })
 	r.describe(prepared)
-	return r, nil
+	return r
 }
 
 var reachWords = map[verdict.State]string{verdict.Pass: "yes", verdict.Fail: "no", verdict.Unknown: "unknown"}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
-	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 	"github.com/scaleupsim/scaleupsim/internal/words"
@@ -55,36 +53,36 @@ type TypeRun struct {
 
 	// unpriced means that some new node has no price, so that the cost is no measure.
 	unpriced bool
+
+	scaleDownUnknown, priceSources []string
 }
 
-// CompareTypes ranks by the pods left, and then by cost or, without prices, by waste.
-func CompareTypes(ctx context.Context, prepared *run.Prepared, patterns []string, groups []string) (*TypeComparison, error) {
-	c := &TypeComparison{Kind: "InstanceTypeComparison", Incomplete: prepared.Diagnostics.Incomplete(), prepared: prepared, names: prepared.Found.ShortNames()}
-	var err error
-	c.TypeSearch, err = prepared.CompareTypes(ctx, patterns, groups, func(name string, groups []string, s *run.Finished) error {
-		own := c.describe(name, groups, s)
-		if name != run.AsItIs && name != run.Repacked {
-			c.InstanceTypes = append(c.InstanceTypes, own)
-			return nil
-		}
-		own.InstanceType = ""
-		if name == run.Repacked {
-			c.Repacked = &own
-			return nil
-		}
-		outcome, err := s.Outcome(ctx, verdict.Status{}, result.Extras{})
-		if err == nil {
-			c.APIVersion = outcome.APIVersion
+// NewTypeComparison ranks by the pods left, and then by cost or, without prices, by waste.
+func NewTypeComparison(prepared *run.Prepared, search run.TypeSearch, runs []TypeRun, warnings []string) *TypeComparison {
+	c := &TypeComparison{
+		APIVersion: result.APIVersion, Kind: "InstanceTypeComparison", TypeSearch: search, Warnings: warnings, Incomplete: prepared.Diagnostics.Incomplete(),
+		prepared: prepared, names: prepared.Found.ShortNames(),
+	}
+	for _, own := range runs {
+		c.ScaleDownUnknown = union(c.ScaleDownUnknown, own.scaleDownUnknown)
+		c.PriceSources = union(c.PriceSources, own.priceSources)
+		switch own.InstanceType {
+		case run.AsItIs:
+			own.InstanceType = ""
 			c.Current = own
-			c.Warnings = outcome.Warnings
+		case run.Repacked:
+			own.InstanceType = ""
+			c.Repacked = &own
+		default:
+			c.InstanceTypes = append(c.InstanceTypes, own)
 		}
-		return err
-	})
+	}
+
 	slices.SortFunc(c.InstanceTypes, func(a, b TypeRun) int {
 		return cmp.Or(a.PodsLeft-b.PodsLeft, len(a.Problems)-len(b.Problems), slices.Compare(a.price(), b.price()),
 			cmp.Compare(a.Waste, b.Waste), a.Nodes-b.Nodes, cmp.Compare(a.InstanceType, b.InstanceType))
 	})
-	return c, err
+	return c
 }
 
 // price sorts an unknown cost last.
@@ -95,18 +93,20 @@ func (r TypeRun) price() []float64 {
 	return []float64{0, r.ClusterCost.HourlyAtLeast}
 }
 
-func (c *TypeComparison) describe(name string, groups []string, s *run.Finished) TypeRun {
+// NewTypeRun keeps nothing of the run but its row.
+func NewTypeRun(name string, groups []string, s *run.Finished) TypeRun {
 	h := s.History.LastRest()
 	r := TypeRun{
 		InstanceType: name, Arm: s.Prepared.Found.Catalogue().Lookup(name).Arm, ClusterCost: s.FinalBill().Cost(), PodsLeft: h.StuckPods(),
 		Problems: problemLines(h.Problems, h.NotCreated), unpriced: len(s.History.Unpriced) > 0,
+		scaleDownUnknown: s.History.ScaleDownUnknown, priceSources: s.Cost().Sources,
 	}
 	if why := s.History.StillChanging; why != "" {
 		r.Problems = append(r.Problems, "not at rest: "+why)
 	} else if settled := s.History.Settled; settled != nil && settled.StillChanging != "" {
 		r.Problems = append(r.Problems, "not settled: "+settled.StillChanging)
 	}
-	c.ScaleDownUnknown = union(c.ScaleDownUnknown, s.History.ScaleDownUnknown)
+
 	var total load
 	own := map[string]*v1.Node{}
 	for _, id := range groups {
@@ -124,7 +124,6 @@ func (c *TypeComparison) describe(name string, groups []string, s *run.Finished)
 		}
 	}
 	r.Waste = Added{Nodes: len(own), Cores: total.use(0), MemoryGiB: total.use(1)}.waste()
-	c.PriceSources = union(c.PriceSources, s.Cost().Sources)
 	return r
 }
 
