@@ -59,7 +59,7 @@ func NewHeadroomReport(prepared *run.Prepared, found *run.Headroom) *HeadroomRep
 		history := finished.History
 		h.AddedNodes = history.Nodes
 		h.ScaleUps = history.ScaleUps
-		h.Seconds = history.Elapsed.Seconds()
+		h.Seconds = history.ReadyAfter.Seconds()
 		h.HourlyCost = history.HourlyCost
 		h.Runs = len(history.Runs)
 		warnings = union(warnings, slices.Concat(finished.Prepared.Diagnostics, history.Diagnostics).Warnings())

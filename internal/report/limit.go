@@ -19,6 +19,8 @@ type Ceiling struct {
 	// AtLeast means that the search ended at a doubt or at its bound, so that more may fit.
 	AtLeast bool         `json:"atLeast,omitzero"`
 	Fixes   []result.Fix `json:"fixes"`
+	// FixesIncomplete means that the allowance of work ran out.
+	FixesIncomplete bool `json:"fixesIncomplete,omitzero"`
 
 	// failure is the first of those reasons, and causes are the facts behind it.
 	failure string
@@ -62,6 +64,7 @@ func (c *Ceiling) addCauses(d *Document, beyond *run.Trial) {
 		c.causes = append(c.causes, strings.TrimPrefix(r.Groups()+": "+facts, ": "))
 	}
 	c.Fixes = append(c.Fixes, stuck.fixes...)
+	c.FixesIncomplete = stuck.fixesIncomplete
 }
 
 // noteCeiling starts with the given words.
@@ -72,5 +75,8 @@ func (o *overview) noteCeiling(start string, c Ceiling) {
 	}
 	for _, fix := range c.Fixes {
 		o.note(green, "  Fix: %s", fixWords(fix))
+	}
+	if c.FixesIncomplete && len(c.Fixes) == 0 {
+		o.note(dim, "  No fix was found before the allowance of work ran out.")
 	}
 }

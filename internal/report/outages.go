@@ -53,7 +53,7 @@ func recoveryWords(o run.Outage) string {
 	switch {
 	case !o.AtRest:
 		return "unknown"
-	case o.StuckPods+o.StrandedPods > 0:
+	case !o.Recovers:
 		return "no"
 	}
 	return seconds(o.Seconds)

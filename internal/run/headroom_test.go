@@ -73,6 +73,17 @@ func TestHeadroom(t *testing.T) {
 		"gated pods prove no room": {
 			documents: []string{group, node, in.Deployment("web", "0", "1", "schedulingGates: [{name: wait}]")}, state: verdict.Unknown, limit: "NotSimulated",
 		},
+		"nor do the pods of others prove it for them": {
+			documents: []string{group, node, in.Deployment("web", "0", "1", "schedulingGates: [{name: wait}]"), in.Deployment("api", "5", "100m", "")},
+			state:     verdict.Unknown, limit: "NotSimulated",
+		},
+		"a node in the place of a drained one is not there yet": {
+			documents: []string{in.Args("--drain=kubernetes.io/hostname=n2"), group, in.Nodes("g", "n1", "n2"), two},
+			existing:  4, most: 12, state: verdict.Pass, limit: "Unschedulable",
+		},
+		"nor is one that a group lacks for its minimum": {
+			documents: []string{in.Group("g", "4", "minSize: 2, maxSize: 3"), node, two}, existing: 4, most: 12, state: verdict.Pass, limit: "Unschedulable",
+		},
 		"a gate bounds the search": {
 			documents: []string{group, node, two}, gates: verdict.Gates{MaxNewNodes: new(1)}, existing: 4, most: 8, state: verdict.Pass, limit: "LimitPassed",
 		},
@@ -111,6 +122,9 @@ func TestEachHPAIsSetAgainstItsMaximum(t *testing.T) {
 		"one falls short":         {[]string{scaled("a", "", 30), scaled("b", "", 2), scaled("c", "", 2)}, map[string]int{"a": 10}, verdict.Fail, verdict.Fail},
 		"a target is not there":   {[]string{scaled("a", "", 2), in.HPA("gone", 1, 5)}, nil, verdict.Unknown, verdict.Pass},
 		"something else is stuck": {[]string{scaled("a", "", 2), in.Pod("huge", "9", "", "")}, nil, verdict.Fail, verdict.Fail},
+		"one is stuck at its maximum already": {
+			[]string{in.Deployment("a", "30", "1", ""), in.HPA("a", 1, 30)}, map[string]int{"a": 12}, verdict.Fail, verdict.Fail,
+		},
 		"one needs the other to grow": {
 			[]string{scaled("cache", apart, 3), scaled("a", besideCache, 6)}, map[string]int{"a": 3}, verdict.Fail, verdict.Pass,
 		},

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/progress"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
@@ -32,16 +33,17 @@ type Outages struct {
 type Outage struct {
 	Value string `json:"value"`
 	Nodes int    `json:"nodes"`
-	// StuckPods get no node. StrandedPods are not even replaced. Workloads are those of both.
+	// StuckPods get no node. StrandedPods are not even replaced. Workloads are those of both, and any other that fails.
 	StuckPods    int      `json:"stuckPods"`
 	StrandedPods int      `json:"strandedPods"`
 	Workloads    []string `json:"workloads"`
 	AddedNodes   int      `json:"addedNodes"`
-	// Seconds is when the cluster came to rest. That is its recovery, if AtRest and no pod is left.
-	Seconds float64          `json:"seconds"`
-	AtRest  bool             `json:"atRest"`
-	State   verdict.State    `json:"state"`
-	Reasons []verdict.Reason `json:"reasons"`
+	// Seconds is when the cluster came to rest, with its pods ready. Recovers means that all of them then run.
+	Seconds  float64          `json:"seconds"`
+	Recovers bool             `json:"recovers"`
+	AtRest   bool             `json:"atRest"`
+	State    verdict.State    `json:"state"`
+	Reasons  []verdict.Reason `json:"reasons"`
 
 	warnings []string
 }
@@ -120,7 +122,7 @@ func (p *Prepared) simulateOutage(ctx context.Context, label string, outage *Out
 	for _, run := range finished.History.Runs {
 		outage.StuckPods = max(outage.StuckPods, run.StuckPods())
 		outage.AddedNodes = max(outage.AddedNodes, run.Nodes)
-		outage.Seconds = max(outage.Seconds, run.Elapsed.Seconds())
+		outage.Seconds = max(outage.Seconds, run.ReadyAfter.Seconds())
 		outage.AtRest = outage.AtRest && run.StillChanging == ""
 	}
 
@@ -131,6 +133,17 @@ func (p *Prepared) simulateOutage(ctx context.Context, label string, outage *Out
 		if problem.Kind == timeline.ProblemPodsStranded || problem.Kind == timeline.ProblemPodsLost {
 			outage.StrandedPods += len(problem.Pods)
 			outage.Workloads = append(outage.Workloads, problem.Name)
+		}
+	}
+	for _, refused := range worst.NotCreated {
+		outage.StrandedPods += refused.Pods
+	}
+
+	outage.Recovers = outage.AtRest && outage.StuckPods+outage.StrandedPods == 0
+	for _, reason := range status.Reasons {
+		if reason.State == verdict.Fail && reason.Kind != diag.LimitPassed.String() {
+			outage.Recovers = false
+			outage.Workloads = append(outage.Workloads, diag.Diagnostic{Subjects: reason.Subjects}.Names(diag.WorkloadKind)...)
 		}
 	}
 	slices.Sort(outage.Workloads)

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"slices"
 
+	v1 "k8s.io/api/core/v1"
+
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/limits"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
@@ -64,17 +67,31 @@ func (t trials) scaled(ctx context.Context, scalings ...scaling) (*Trial, error)
 		return trial, err
 	}
 
-	// Pods that are never made, or wait behind a gate, fail nothing. They prove no room either.
-	more := 0
+	placed := kube.ByWorkload(slices.Concat(trial.History.Pods.Fit, trial.History.Pods.Triggered))
 	for _, s := range scalings {
-		more += max(0, s.replicas-s.target.Running)
-	}
-	if pods := trial.History.Pods; len(pods.Fit)+len(pods.Triggered) < more {
-		name := scalings[0].target.String()
-		return t.doubted(trial.Finished, diag.NotSimulated.New(diag.Workload(name),
-			"the new replicas of %s ask for no node, as when it is paused or its pods have a scheduling gate", name)), nil
+		if !s.asksForRoom(trial.History, placed) {
+			return t.doubted(trial.Finished, diag.NotSimulated.New(diag.Workload(s.target.String()),
+				"the new replicas of %s ask for no node, as when it is paused or its pods have a scheduling gate", s.target)), nil
+		}
 	}
 	return trial, nil
+}
+
+// asksForRoom is false if new replicas are never made, or wait behind a gate. Those fail nothing, and prove no room either.
+// placed has, by workload, the pods that got a node.
+func (s scaling) asksForRoom(h *timeline.History, placed map[string][]*v1.Pod) bool {
+	asking := 0
+	for workload, pods := range placed {
+		if s.target.MayOwn(workload) {
+			asking += len(pods)
+		}
+	}
+	if asking >= s.replicas-s.target.Running {
+		return true
+	}
+
+	isRefused := func(refused controllers.NotCreated) bool { return s.target.MayOwn(refused.Workload) }
+	return slices.ContainsFunc(kube.Workloads(h.Pods.Stuck()), s.target.MayOwn) || slices.ContainsFunc(h.NotCreated, isRefused)
 }
 
 func (t trials) doubted(finished *Finished, doubt diag.Diagnostic) *Trial {
@@ -130,14 +147,13 @@ func (t *Trial) Blames(workload string) bool {
 	return slices.ContainsFunc(t.Against.Reasons, func(r verdict.Reason) bool { return slices.Contains(r.Subjects, diag.Workload(workload)) })
 }
 
-// withTheNodesThereAre holds each group to its size. Nodes that are on their way still come.
+// withTheNodesThereAre lets the autoscaler add no node, not even in the place of a drained one. Nodes that are on their way still come.
 func (p *Prepared) withTheNodesThereAre() *Prepared {
 	frozen := *p
 	frozen.Options.ScaleDown.Disabled = true
 	frozen.Input.NodeGroups = slices.Clone(p.Input.NodeGroups)
 	for i, group := range p.Found.Groups {
-		size := group.TargetSize()
-		frozen.Input.NodeGroups[i] = decision.Resize(frozen.Input.NodeGroups[i], max(size, group.MinSize), size)
+		frozen.Input.NodeGroups[i] = decision.NewNodeGroup(group.ID, 0, 0, group.TargetSize())
 	}
 	return &frozen
 }

@@ -91,8 +91,8 @@ type Totals struct {
 	// KnownCost is that of the added nodes which have a price.
 	KnownCost float64
 	Unpriced  []string
-	// Elapsed is when the last thing happened.
-	Elapsed time.Duration
+	// Elapsed is when the last thing happened. ReadyAfter also waits for the last pod to become ready.
+	Elapsed, ReadyAfter time.Duration
 
 	Unschedulable, Deferred int
 	Rollouts                []controllers.Rollout

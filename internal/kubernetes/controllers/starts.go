@@ -117,12 +117,16 @@ func (m *Manager) startPods(now time.Duration) (changed bool) {
 			continue
 		}
 		m.setReady(p)
+		m.lastReady = now
 		m.startWork(p, now)
 		changed = true
 	}
 	m.starting = left
 	return changed
 }
+
+// LastReady is when a pod last became ready. It is zero if none has.
+func (m *Manager) LastReady() time.Duration { return m.lastReady }
 
 func (m *Manager) setReady(p *podState) {
 	m.revision++

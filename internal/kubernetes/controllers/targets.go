@@ -38,6 +38,14 @@ func (t *Target) String() string { return t.Namespace + "/" + t.Name }
 // Replicas is how many it asks for, after the what-if flags.
 func (t *Target) Replicas() int { return *t.replicas }
 
+// MayOwn takes the workload of a pod, as namespace/name. The pods of a custom kind may go by the name of an object that it makes.
+func (t *Target) MayOwn(workload string) bool {
+	if t.plural != "" {
+		return strings.HasPrefix(workload, t.Namespace+"/")
+	}
+	return workload == t.String()
+}
+
 // IsHeld reports whether --load would take it past its maximum.
 func (t *Target) IsHeld() bool { return t.Wanted > t.MaxReplicas }
 
