@@ -16,6 +16,8 @@ const (
 	BundleList BundlePart = iota + 1
 	// BundleNamespaces is no NamespaceList if only some namespaces were collected.
 	BundleNamespaces
+	// BundlePods are those of the namespace that the file is named after.
+	BundlePods
 	// BundleCustom has custom resources, which redaction may have broken.
 	BundleCustom
 	// BundleErrors says why a kind could not be listed.
@@ -46,19 +48,28 @@ func partOf(name string) BundlePart {
 		return BundleErrors
 	case kind == "namespaces":
 		return BundleNamespaces
+	case kind == "pods":
+		return BundlePods
 	}
 	return BundleList
 }
 
-// isBundle goes by two files that the collector always writes, or tries to, since a repository may have a folder of that name too.
+// marksABundle goes by two files that the collector always writes, or tries to, since a repository may have a resourcesFolder too.
+func marksABundle(has func(name string) bool) bool {
+	hasOneOf := func(names ...string) bool { return slices.ContainsFunc(names, has) }
+	return hasOneOf("nodes.json", "nodes-errors.json") && hasOneOf("pods", "pods-errors.json", "groups.json")
+}
+
 func isBundle(folder string) bool {
-	has := func(names ...string) bool {
-		return slices.ContainsFunc(names, func(name string) bool {
-			_, err := os.Stat(filepath.Join(folder, resourcesFolder, name))
-			return err == nil
-		})
-	}
-	return has("nodes.json", "nodes-errors.json") && has("pods", "pods-errors.json", "groups.json")
+	return marksABundle(func(name string) bool {
+		_, err := os.Stat(filepath.Join(folder, resourcesFolder, name))
+		return err == nil
+	})
+}
+
+// isAddedToBundle takes the name of a file beside the resourcesFolder. A manifest that someone has put there must not be lost.
+func isAddedToBundle(name string) bool {
+	return name != "version.yaml" && !strings.HasPrefix(name, ".") && slices.Contains([]string{".yaml", ".yml"}, path.Ext(name))
 }
 
 // aboveResources is the bundle itself for a path to its resourcesFolder, and else the path.
@@ -84,12 +95,14 @@ func (w *walk) bundle(folder string) error {
 	}
 	w.sources = append(w.sources, withoutCopies(sources)...)
 
-	entries, _ := os.ReadDir(folder) // A manifest that someone has put beside them must not be lost.
+	entries, listErr := os.ReadDir(folder)
 	for _, entry := range entries {
-		name := entry.Name()
-		if !entry.IsDir() && name != "version.yaml" && slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(name)) {
-			w.sources = append(w.sources, fromFile(filepath.Join(folder, name), w.root))
+		if !entry.IsDir() && isAddedToBundle(entry.Name()) {
+			w.sources = append(w.sources, fromFile(filepath.Join(folder, entry.Name()), w.root))
 		}
+	}
+	if err == nil && listErr != nil {
+		return fileProblem(folder, listErr)
 	}
 	return err
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 )
@@ -15,6 +17,7 @@ func (r *reading) passesOverInBundle(source manifest.Source, results []*decoded,
 	file := diag.File(source.Name)
 	isBroken := len(splitErr) > 0 || slices.ContainsFunc(results, func(d *decoded) bool { return len(d.problems) > 0 })
 	listsAll := slices.ContainsFunc(results, func(d *decoded) bool { return slices.Contains(d.listKinds, "NamespaceList") })
+	r.noteCollected(source, results)
 	switch {
 	case source.Part == manifest.BundleErrors:
 		if isBroken { // Its messages are no objects.
@@ -33,6 +36,22 @@ func (r *reading) passesOverInBundle(source manifest.Source, results []*decoded,
 		return true
 	}
 	return source.Part == manifest.BundleCustom && len(results) == 0
+}
+
+// noteCollected finds the namespaces that the collector has passed over in silence, as it does where it has no rights.
+func (r *reading) noteCollected(source manifest.Source, results []*decoded) {
+	switch source.Part {
+	case manifest.BundleNamespaces:
+		r.uncollected = sets.New[string]()
+		for _, result := range results {
+			for entry := range result.entries() {
+				r.uncollected.Insert(entry.Object.GetName())
+			}
+		}
+	case manifest.BundlePods:
+		namespace, _, _ := strings.Cut(filepath.Base(source.Name), ".")
+		r.uncollected.Delete(namespace)
+	}
 }
 
 // noteUnlisted takes a file named KIND-errors.json.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -24,7 +25,7 @@ func bundleForms(t *testing.T, files map[string]string) (folder, archive string)
 	t.Helper()
 	tree := fstest.MapFS{}
 	for name, text := range files {
-		tree["bundle/"+name] = &fstest.MapFile{Data: []byte(text), Mode: 0o600}
+		tree[path.Join("bundle", name)] = &fstest.MapFile{Data: []byte(text), Mode: 0o600}
 	}
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
@@ -40,7 +41,7 @@ func bundleForms(t *testing.T, files map[string]string) (folder, archive string)
 	return folder, archive
 }
 
-func readPath(t *testing.T, path string) (*objects.Store, error) {
+func readBundle(t *testing.T, path string) (*objects.Store, error) {
 	t.Helper()
 	sources, err := manifest.FromPath(path)
 	if err != nil {
@@ -63,18 +64,22 @@ var wholeBundle = map[string]string{
 
 func TestASupportBundle(t *testing.T) {
 	const mirror = `[{"apiVersion": "example.com/v1", "kind": "Mirror", "metadata": {"name": "a", "uid": "1"}}]`
+	const namespaces = `{"kind": "NamespaceList", "apiVersion": "v1", "items": [{"metadata": {"name": "shop"}}]}`
 	for name, c := range map[string]struct {
 		more map[string]string
 		want string
 	}{
-		"as it comes":                {nil, "Node"},
-		"a resource in both formats": {map[string]string{"custom-resources/m.example.com/a.json": mirror, "custom-resources/m.example.com/a.yaml": mirror}, "Mirror Node"},
-		"a redacted resource":        {map[string]string{"custom-resources/m.example.com/a.yaml": "- apiVersion: ***HIDDEN***"}, "Node NoEffect"},
-		"a redacted queue":           {map[string]string{"custom-resources/clusterqueues.kueue.x-k8s.io.yaml": "- apiVersion: ***HIDDEN***"}, "Node ObjectsNotDumped"},
-		"pods that were refused":     {map[string]string{"pods-errors.json": `{"shop": "forbidden"}`}, "Node InputCutShort"},
-		"Jobs that were refused":     {map[string]string{"jobs-errors.json": `["forbidden"]`}, "Node ScaleDownUnknown ObjectsNotDumped"},
-		"no errors":                  {map[string]string{"pods-errors.json": `[]`, "nodes-errors.json": "null"}, "Node"},
-		"some namespaces":            {map[string]string{"namespaces.json": `[{"metadata": {"name": "shop"}}]`}, "Node PodsNotDumped"},
+		"as it comes":                      {nil, "Node"},
+		"a resource in both formats":       {map[string]string{"custom-resources/m.example.com/a.json": mirror, "custom-resources/m.example.com/a.yaml": mirror}, "Mirror Node"},
+		"a redacted resource":              {map[string]string{"custom-resources/m.example.com/a.yaml": "- apiVersion: ***HIDDEN***"}, "Node NoEffect"},
+		"a redacted queue":                 {map[string]string{"custom-resources/clusterqueues.kueue.x-k8s.io.yaml": "- apiVersion: ***HIDDEN***"}, "Node ObjectsNotDumped"},
+		"pods that were refused":           {map[string]string{"pods-errors.json": `{"shop": "forbidden"}`}, "Node InputCutShort"},
+		"Jobs that were refused":           {map[string]string{"jobs-errors.json": `["forbidden"]`}, "Node ScaleDownUnknown ObjectsNotDumped"},
+		"no errors":                        {map[string]string{"pods-errors.json": `[]`, "nodes-errors.json": "null"}, "Node"},
+		"a namespace that was passed over": {map[string]string{"namespaces.json": namespaces}, "Namespace Node PodsNotDumped"},
+		"and one without pods":             {map[string]string{"namespaces.json": namespaces, "pods/shop.json": `{"kind": "PodList", "apiVersion": "v1", "items": []}`}, "Namespace Node"},
+		"a manifest beside the resources":  {map[string]string{"../change.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: a}}"}, "Node Namespace"},
+		"some namespaces":                  {map[string]string{"namespaces.json": `[{"metadata": {"name": "shop"}}]`}, "Node PodsNotDumped"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := maps.Clone(wholeBundle)
@@ -83,7 +88,7 @@ func TestASupportBundle(t *testing.T) {
 			}
 			folder, archive := bundleForms(t, files)
 			for _, path := range []string{folder, archive, filepath.Join(folder, "bundle", "cluster-resources")} {
-				store, err := readPath(t, path)
+				store, err := readBundle(t, path)
 				require.NoError(t, err)
 				var got []string
 				for _, entry := range store.Entries {
@@ -99,14 +104,26 @@ func TestASupportBundle(t *testing.T) {
 }
 
 func TestABadArchiveIsAnError(t *testing.T) {
-	_, other := bundleForms(t, map[string]string{"Chart.yaml": "name: x"})
-	_, err := readPath(t, other)
-	require.ErrorContains(t, err, "is no support bundle")
+	withChange := maps.Clone(wholeBundle)
+	withChange["../change/web.yaml"] = "{}"
+	for want, files := range map[string]map[string]string{
+		"is no support bundle":                       {"Chart.yaml": "name: x"},
+		"no cluster-resources with nodes and pods":   {"cluster-resources/deployments/web.yaml": "{}"},
+		"change/web.yaml outside its support bundle": withChange,
+	} {
+		_, other := bundleForms(t, files)
+		_, err := readBundle(t, other)
+		require.ErrorContains(t, err, want)
+	}
 
 	_, archive := bundleForms(t, wholeBundle)
 	packed, err := os.ReadFile(archive)
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(archive, packed[:len(packed)-6], 0o600))
-	_, err = readPath(t, archive)
+	_, err = readBundle(t, archive)
 	require.ErrorContains(t, err, "cut short")
+
+	require.NoError(t, os.WriteFile(archive, nil, 0o600))
+	_, err = readBundle(t, archive)
+	require.ErrorContains(t, err, "is no gzip file")
 }

@@ -3,7 +3,10 @@ package objects
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
 // noteLists knows kubectl cluster-info dump by its list of Events, to which kubectl get would give the kind List.
@@ -16,7 +19,7 @@ func (s *Store) noteLists(path string, kinds []string) {
 	}
 }
 
-// PartialSources names those that never hold all that scale-down needs, unless another source makes up for it.
+// PartialSources names those that lack pods, or what scale-down needs, unless another source makes up for it.
 func (s *Store) PartialSources() diag.List {
 	var partial diag.List
 	if s.clusterInfo != "" && !s.budgetsListed && !s.hasDumped("PodDisruptionBudget") {
@@ -25,6 +28,10 @@ func (s *Store) PartialSources() diag.List {
 	}
 	if s.bundle != "" && !s.budgetsListed && !s.hasDumped("PodDisruptionBudget") {
 		partial.Add(diag.ScaleDownUnknown.New(diag.File(s.bundle), "the support bundle lacks budgets; collect it with a current troubleshoot.sh"))
+	}
+	if lacking := sets.List(s.uncollected); len(lacking) > 0 {
+		partial.Add(diag.PodsNotDumped.New(diag.File(s.bundle), "the support bundle lacks the pods of the namespaces %s, so nodes may look emptier than they are; "+
+			"collect it with the right to list them", words.Some(lacking, 3)))
 	}
 	snapshot := s.Find("", snapshotKind, "", snapshotName)
 	if snapshot != nil && !s.hasDumped("ReplicaSet", "StatefulSet", "DaemonSet") {

@@ -63,6 +63,8 @@ type Store struct {
 	budgetsListed bool
 	// bundle is the path of a support bundle, if one was read.
 	bundle string
+	// uncollected are the namespaces that it lists, and whose pods it lacks.
+	uncollected sets.Set[string]
 }
 
 type scope struct{ group, kind, namespace string }
