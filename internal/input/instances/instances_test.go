@@ -70,14 +70,15 @@ func TestFind(t *testing.T) {
 	assert.Equal(t, instances.Type{Cloud: instances.Azure, Name: "Standard_D4pls_v5", CPUs: 4, MemoryMiB: 8 << 10, Arm: true}, find(t, "standard_d4pls_v5_Promo"))
 	assert.Equal(t, instances.Type{Cloud: instances.GCE, Name: "custom-6-23040", CPUs: 6, MemoryMiB: 23040}, find(t, "custom-6-23040"))
 	assert.Equal(t, instances.Type{Cloud: instances.Azure, Name: "Standard_DS2_v2", CPUs: 2, MemoryMiB: 7168}, find(t, "Standard_DS2_v2"))
+	assert.Equal(t, instances.Type{Cloud: instances.Azure, Name: "Standard_D3_v2", CPUs: 4, MemoryMiB: 14 << 10}, find(t, "Standard_D3_v2"))
 
 	var catalogue instances.Catalogue
-	for name, want := range map[string]string{"m6i.2xlrge": "nearest are m6i.2xlarge", "Standard_D3_v2": "az vm list-skus", "n2-standard-7": "gcloud compute machine-types list"} {
+	for name, want := range map[string]string{"m6i.2xlrge": "nearest are m6i.2xlarge", "Standard_M8ms": "az vm list-skus", "n2-standard-7": "gcloud compute machine-types list"} {
 		_, err := catalogue.Find(name)
 		require.ErrorContains(t, err, want)
 	}
-	catalogue.Add(instances.Type{Name: "Standard_D3_v2"})
-	assert.Equal(t, []string{"Standard_D3_v2", "Standard_DS2_v2"}, catalogue.Match("*_v2"))
+	catalogue.Add(instances.Type{Name: "Standard_M8ms"})
+	assert.Equal(t, []string{"Standard_B8ms", "Standard_M8ms"}, catalogue.Match("*8ms"))
 }
 
 func TestAPriceAppliesOnlyWhereItHolds(t *testing.T) {
