@@ -29,7 +29,8 @@ func couldHold(group *decision.Group, pod *v1.Pod) bool {
 func (q *inquiry) examineGroups(runs []timeline.Totals, gates Gates) {
 	var blank []string
 	for _, group := range q.history.Last.Groups {
-		if group.Template == nil && group.Room() > 0 && group.State == decision.StateReady {
+		lacksNodes := group.Room() > 0 || group.NewSize > len(group.Members)
+		if group.Template == nil && lacksNodes && group.State == decision.StateReady {
 			blank = append(blank, group.ID)
 		}
 	}
