@@ -58,7 +58,7 @@ func Write(ctx context.Context, w io.Writer, format Format, built *scenario.Scen
 	if _, err := fmt.Fprintf(w, "%s%s", format.head, text); err != nil {
 		return err
 	}
-	r := &reducer{store: store, keepServices: built.SchedulerConfigText != nil, undiscovered: built.Found.Undiscovered}
+	r := &reducer{store: store, keepServices: built.SchedulerConfigText != nil, discovery: built.Found.Discovery}
 	r.countingReplicaSets = apiserver.CountingReplicaSets(store)
 	r.replicaSetsWithPods = replicaSetsWithPods(store)
 	for entries := range slices.Chunk(withReplaced(store.Entries...), chunk) {

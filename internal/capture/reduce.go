@@ -29,14 +29,13 @@ type reducer struct {
 	countingReplicaSets map[string]bool
 	// replicaSetsWithPods are those that control a pod of the input.
 	replicaSetsWithPods sets.Set[types.NamespacedName]
-	// undiscovered are the ids of the cloud's groups that are not the autoscaler's.
-	undiscovered map[string]bool
+	discovery           cloudfiles.Discovery
 }
 
 // reduce returns what is kept of an object, or nil. The store's own is left as it is.
 func (r *reducer) reduce(entry *objects.Entry) (any, error) {
 	if file, is := entry.Object.(*cloudfiles.File); is { // Its type is the list of what may leave.
-		return file.Shareable(r.undiscovered), nil
+		return file.Shareable(r.discovery), nil
 	}
 	if run.IsOpaque(r.store, entry) {
 		return stubOf(entry)

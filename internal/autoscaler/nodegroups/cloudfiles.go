@@ -45,11 +45,7 @@ func (cloudFiles) list(f *finder) error {
 			if (pool.ID != "") != hasID || f.Undiscovered[pool.ID] || f.provisionedPools[pool.Name] != "" {
 				continue
 			}
-			if f.isUndiscovered(pool) {
-				f.Undiscovered[pool.Name] = true
-				pool.Fixed = true
-				pool.Cause = cloudfiles.Undiscovered
-			}
+			f.discoverUnmanaged(&pool)
 			clusters[pool.Cluster] = true
 			for _, group := range f.groupsFor(pool) {
 				f.addPool(group, pool)

@@ -121,6 +121,10 @@ func realNode(m instances.Machine, pool cloudfiles.Pool, tagged *apis.NodeTempla
 	node = overlaid(node, &apis.NodeTemplate{Labels: pool.Labels, Taints: pool.Taints})
 	m.MaxPods = cmp.Or(m.MaxPods, tagged.Capacity.Pods().Value())
 	capacity, allocatable := m.Resources()
+	asLive := allocatable
+	if live != nil && m.MaxPods > 0 {
+		asLive = allocatableWith(m, live.Status.Capacity.Pods().Value())
+	}
 	m.Unreserved = true
 	_, unreserved := m.Resources()
 	for name, amount := range capacity {
@@ -133,23 +137,31 @@ func realNode(m instances.Machine, pool cloudfiles.Pool, tagged *apis.NodeTempla
 			left.Sub(taken)
 		}
 		left.Sub(moreEviction(name, amount, pool.EvictionHard))
-		if left.Sign() < 0 {
-			left.Set(0)
-		}
 		_, isTagged := tagged.Capacity[name]
 		own := name == v1.ResourcePods && m.MaxPods > 0 || name == v1.ResourceEphemeralStorage && m.DiskGiB+m.LocalSSDs > 0 ||
 			name == instances.GPUResource || len(pool.KubeReserved)+len(pool.SystemReserved)+len(pool.EvictionHard) > 0
 		if live != nil && !own && !live.Status.Allocatable.Name(name, resource.DecimalSI).IsZero() {
 			amount = live.Status.Capacity[name]
-			left = live.Status.Allocatable[name]
+			left = live.Status.Allocatable[name].DeepCopy()
+			left.Add(allocatable[name]) // On GKE and AKS, what is reserved depends on the pod limit.
+			left.Sub(asLive[name])
 		} else if isTagged && name == v1.ResourceEphemeralStorage && m.DiskGiB == 0 { // Nothing else tells the disk's size.
 			continue
+		}
+		if left.Sign() < 0 {
+			left.Set(0)
 		}
 		node.Capacity[name] = amount
 		node.Allocatable[name] = left
 	}
 	node.Allocatable = merged(node.Capacity, node.Allocatable)
 	return node
+}
+
+func allocatableWith(m instances.Machine, maxPods int64) v1.ResourceList {
+	m.MaxPods = maxPods
+	_, allocatable := m.Resources()
+	return allocatable
 }
 
 // evictionSignals have the kubelet's default thresholds.

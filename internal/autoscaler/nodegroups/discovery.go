@@ -35,15 +35,32 @@ func (f *finder) discover(pools []cloudfiles.Pool) {
 		"these auto scaling groups are left out, since the autoscaler's discovery tags or its list of groups do not include them: %s")
 }
 
-// isUndiscovered is for an unmanaged group of eksctl, which is in the cluster whether or not the autoscaler finds it.
-func (f *finder) isUndiscovered(pool cloudfiles.Pool) bool {
-	if pool.Platform != cloudfiles.Eksctl || !f.lacksATag(pool) || f.isNamedByFlag(pool) {
-		return false
-	}
+// discoverUnmanaged is for an unmanaged group of eksctl, which is in the cluster whether or not the autoscaler finds it.
+func (f *finder) discoverUnmanaged(pool *cloudfiles.Pool) {
 	isListed := func(group *Group) bool {
 		return group.pool == nil || group.pool.Platform == cloudfiles.ASG || group.ID != pool.Name
 	}
-	return !slices.ContainsFunc(f.groupsOfPool(pool.Name), isListed)
+	switch {
+	case pool.Platform != cloudfiles.Eksctl, f.isNamedByFlag(*pool), slices.ContainsFunc(f.groupsOfPool(pool.Name), isListed):
+	case f.lacksATag(*pool):
+		f.Undiscovered[pool.Name] = true
+		pool.Fixed = true
+		pool.Cause = cloudfiles.Undiscovered
+	case pool.Untagged && len(f.discoveryTags) == 0:
+		f.Undecided[pool.Name] = true
+	}
+}
+
+// doubtDiscovery passes over a group that the user has declared.
+func (f *finder) doubtDiscovery() {
+	var ids []string
+	for _, group := range f.groups {
+		if pool := group.pool; pool != nil && pool.Untagged && f.Undecided[pool.Name] && group.Declared == nil && group.MaxSize > group.MinSize {
+			ids = append(ids, group.ID)
+		}
+	}
+	f.warnOf(diag.NoNodeMayCome, ids, "the autoscaler may not know these groups, which lack its discovery tags: %s; "+
+		"set iam.withAddonPolicies.autoScaler, or give its --nodes or --node-group-auto-discovery")
 }
 
 // isTagged holds for the pools of which a file has all the tags.

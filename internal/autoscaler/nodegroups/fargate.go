@@ -27,7 +27,7 @@ func (f *finder) nameFargateWorkloads(selectors []cloudfiles.Selector) {
 			return
 		}
 		selected.Insert(workload)
-		if needsAHost(spec) {
+		if needsAHost(spec) || isTooLargeForFargate(spec) {
 			unfit.Insert(workload)
 		}
 	}
@@ -49,7 +49,7 @@ func (f *finder) nameFargateWorkloads(selectors []cloudfiles.Selector) {
 	}
 	for _, workload := range sets.List(unfit) {
 		doubt := diag.NotSimulatedForNewPods.New(diag.Workload(workload), "a Fargate profile selects the pods of %s, "+
-			"which ask for a GPU, a host's port or a volume that Fargate may not give them", workload)
+			"which ask for a size, a GPU, a host's port or a volume that Fargate may not give them", workload)
 		f.diagnostics.Add(doubt.On(cloudfiles.Fargate))
 	}
 }
@@ -62,6 +62,12 @@ func needsAHost(spec *v1.PodSpec) bool {
 		}
 	}
 	return spec.HostNetwork || slices.ContainsFunc(spec.Volumes, func(volume v1.Volume) bool { return volume.PersistentVolumeClaim != nil })
+}
+
+// isTooLargeForFargate goes by its largest size, 16 CPUs and 120 GiB, of which it keeps 256 MiB.
+func isTooLargeForFargate(spec *v1.PodSpec) bool {
+	requests := kube.Requests(&v1.Pod{Spec: *spec})
+	return requests.Cpu().CmpInt64(16) > 0 || requests.Memory().CmpInt64(120<<30-256<<20) > 0
 }
 
 type fargateSelector struct {

@@ -81,9 +81,8 @@ func (f *finder) copyTemplatesAcrossZones() {
 	f.warnOf(diag.Simulated, copied, "new nodes are assumed to be like those of the same pool in another zone for %s")
 }
 
-// joinZonesOfPools is for GKE's own autoscaler, which always balances the zones of a pool, and chooses among pools by its own prices.
+// joinZonesOfPools is for GKE's own autoscaler, which always balances the zones of a pool.
 func (f *finder) joinZonesOfPools() {
-	growing := map[string]bool{}
 	var anyZone []string
 	for _, group := range f.groups {
 		name := f.gkePoolOf(group)
@@ -91,9 +90,6 @@ func (f *finder) joinZonesOfPools() {
 			continue
 		}
 		group.Info.Pool = name
-		if !group.sized || group.MaxSize > group.MinSize {
-			growing[name] = true
-		}
 		if pool := group.pool; pool != nil {
 			group.Info.PoolSizes = pool.TotalSizes && !group.sizedByFlag
 			if pool.AnyZone && pool.Zonal && !pool.Fixed && !slices.Contains(anyZone, name) {
@@ -103,20 +99,15 @@ func (f *finder) joinZonesOfPools() {
 	}
 
 	f.warnOf(diag.Simulated, anyZone, "new nodes are shared evenly among the zones of %s, though under the location policy ANY they go where the cloud has capacity")
-	if len(growing) > 1 && len(f.settings.Options.Expanders) == 0 {
-		f.diagnostics.Add(diag.CloudsChoice.New(diag.Flag("expander"), "GKE chooses among its pools by its own prices, and least-waste stands in for that"))
-	}
 }
 
-// gkePoolOf is empty for a group that a NodeGroup defines, or that an autoscaler in the cluster resizes.
+// gkePoolOf is empty unless GKE's own autoscaler resizes the group.
 func (f *finder) gkePoolOf(group *Group) string {
 	switch {
-	case group.spec != nil && group.spec.MaxSize != nil:
+	case f.managerOf(group) != cloudfiles.GKE:
 		return ""
-	case group.pool != nil && group.pool.Platform == cloudfiles.GKE:
+	case group.pool != nil:
 		return group.pool.Name
-	case f.settings.Namespace != "":
-		return ""
 	}
 	return group.example.Labels[gkePoolLabel]
 }

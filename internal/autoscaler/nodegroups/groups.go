@@ -92,8 +92,7 @@ type Found struct {
 	// Groups are the declared ones, then the autoscaler's, then the other pools.
 	Groups []*Group
 	Prices instances.Prices
-	// Undiscovered has the ids of the cloud's groups that are not the autoscaler's, or for eksctl's their names.
-	Undiscovered map[string]bool
+	cloudfiles.Discovery
 
 	finder *finder
 }
@@ -156,6 +155,7 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 	f.nodes = sync.OnceValue(f.indexNodes)
 	f.finder = f
 	f.Undiscovered = map[string]bool{}
+	f.Undecided = map[string]bool{}
 	f.Prices.Lists = objects.All[*apis.PriceList](store)
 	for _, node := range cluster.Nodes {
 		f.Prices.Region = instances.RegionOf(node)
@@ -192,8 +192,10 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 	}
 	f.copyTemplatesAcrossZones()
 	f.joinZonesOfPools()
+	f.doubtManagedExpander()
 	f.assumeMaxSizes()
 	f.warnOfGroups()
+	f.doubtDiscovery()
 	f.warnOfNodes()
 	f.doubtAutoscalerSettings()
 	f.nameProvisioners()

@@ -2,8 +2,12 @@ package nodegroups
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/util/taints"
 	"sigs.k8s.io/yaml"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -20,6 +24,7 @@ var bearings = []struct {
 	{cloudfiles.OnSizes, diag.GrowthNotSimulated, "so its sizes count units of weight, which the autoscaler mistakes for nodes; that is not simulated"},
 	{cloudfiles.OnGrowth, diag.GrowthNotSimulated, "which may keep new nodes from coming or from taking pods, and is not simulated"},
 	{cloudfiles.OnNode, diag.NodeNotSimulated, "which may change its nodes and is not simulated; a dump with one of them shows what it does"},
+	{cloudfiles.OnNewNode, diag.NodeNotSimulated, "which is new in this plan, may change its nodes and is not simulated"},
 	{cloudfiles.OnScaleDown, diag.ScaleDownUnknown, "which bears on scale-down and is not simulated"},
 	{cloudfiles.Unlisted, diag.NodeNotSimulated, "which is not a field that we know, and is ignored"},
 }
@@ -35,7 +40,11 @@ func fieldsBearingOn(bearing cloudfiles.Bearing, settings []cloudfiles.Setting) 
 
 // doubtSettings passes over what cannot matter to this group.
 func (f *finder) doubtSettings(group *Group, pool cloudfiles.Pool) {
-	shownByMember := len(filter(group.Members, func(node *v1.Node) bool { return isUsable(node) && group.Launches(node) })) > 0
+	examples := filter(group.Members, func(node *v1.Node) bool { return isUsable(node) && group.Launches(node) })
+	shownByMember := len(examples) > 0
+	if shownByMember {
+		f.doubtExamples(group, pool, examples)
+	}
 	for _, row := range bearings {
 		fields := fieldsBearingOn(row.bearing, pool.Unsimulated)
 		switch {
@@ -45,6 +54,28 @@ func (f *finder) doubtSettings(group *Group, pool cloudfiles.Pool) {
 		default:
 			doubt := row.kind.New(diag.NodeGroup(group.ID), "node group %s sets %s, %s", group.ID, some(fields), row.words)
 			f.diagnostics.Add(doubt.On(some(fields)))
+		}
+	}
+}
+
+// passingTaint matches the keys of those that a node loses once it is ready, or that GKE sets only in some clusters.
+var passingTaint = regexp.MustCompile(`(?i)not-?ready|readiness|startup|uninitiali[sz]ed|^ignore-taint\.|^nvidia\.com/gpu$`)
+
+// doubtExamples is for a file that is ahead of its group's nodes, since the new ones are simulated as copies of those.
+func (f *finder) doubtExamples(group *Group, pool cloudfiles.Pool, examples []*v1.Node) {
+	lack := func(kind *diag.Kind, what string) {
+		f.warn(kind, group.ID, "has %s in its file and on none of its nodes; its new nodes are simulated as copies of those", what)
+	}
+	hasLimit := func(node *v1.Node) bool { return node.Status.Allocatable.Pods().Value() == int64(pool.MaxPods) }
+	if pool.MaxPods > 0 && !slices.ContainsFunc(examples, hasLimit) {
+		lack(diag.NodeNotSimulated, fmt.Sprint("a limit of ", pool.MaxPods, " pods"))
+	}
+
+	for _, taint := range pool.Taints {
+		isPassing := passingTaint.MatchString(taint.Key) || slices.Contains(f.settings.Options.StartupTaints, taint.Key)
+		hasTaint := func(node *v1.Node) bool { return taints.TaintExists(node.Spec.Taints, &taint) }
+		if taint.Effect != v1.TaintEffectPreferNoSchedule && !isPassing && !slices.ContainsFunc(examples, hasTaint) {
+			lack(diag.GrowthNotSimulated, "the taint "+taint.ToString())
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/capture"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 )
 
@@ -50,7 +51,16 @@ func TestSettingsReachTheVerdictAndACapture(t *testing.T) {
 		hugePages = "linuxNodeConfig: {hugepages: {hugepageSize2m: 512}}"
 		managed   = "managedNodeGroups: [{name: a, instanceType: m6i.xlarge, minSize: 0, maxSize: 5}], "
 		karpenter = "karpenter.sh/nodepool: flex, eks.amazonaws.com/nodegroup: web"
+		unmanaged = "nodeGroups: [{name: a, instanceType: m6i.xlarge, minSize: 0, maxSize: 5}]"
+		oneThread = `{name: a, location: r1-a, autoscaling: [{max_node_count: 3}],
+		  node_config: [{machine_type: n2-standard-4, advanced_machine_features: [{threads_per_core: 1}]}]}`
 	)
+	planned := func(before string) string {
+		const resource = "address: p, mode: managed, type: google_container_node_pool"
+		return fmt.Sprintf(`{format_version: "1.2", planned_values: {root_module: {resources: [{%s, values: %s}]}}, resource_changes: [{%s, change: {before: %s}}]}`,
+			resource, oneThread, resource, before)
+	}
+	dense := strings.Replace(gkePool("a", "maxNodeCount: 3", ""), "name: a", "name: a, maxPodsConstraint: {maxPodsPerNode: '256'}", 1)
 	two := workload(2, "3", "")
 	huge := workload(1, "30", "")
 	for name, c := range map[string]struct {
@@ -90,6 +100,31 @@ func TestSettingsReachTheVerdictAndACapture(t *testing.T) {
 		"an eksctl group without the tags": {
 			[]string{eksctl("nodeGroups: [{name: a, instanceType: m6i.xlarge, minSize: 0, maxSize: 5}]"), "--node-group-auto-discovery=asg:tag=team", two}, "Fail with 0", "",
 		},
+		"and one that the autoscaler may not know": {[]string{eksctl(unmanaged), two}, "Unknown with 2", "discovery tags"},
+		"unless a flag names it":                   {[]string{eksctl(unmanaged), "--nodes=0:5:a", two}, "Pass with 2", ""},
+		"or its own tag": {
+			[]string{eksctl(strings.Replace(unmanaged, "name: a", "name: a, tags: {team: x}", 1)), "--node-group-auto-discovery=asg:tag=team", two}, "Pass with 2", "",
+		},
+		"Fargate has no such size": {
+			[]string{eksctl(strings.Replace(managed, "xlarge", "8xlarge", 1) + "fargateProfiles: [{selectors: [{namespace: shop}]}]"), workload(1, "20", "")},
+			"Unknown with 1", "Fargate",
+		},
+		"a fixed group of an unknown type": {[]string{eksctl("managedNodeGroups: [{name: a, instanceType: m99.large}]"), two}, "Unknown with 2", "looks like"},
+		"a pod limit that the members lack": {
+			[]string{dense, gkeNode("n1", "a", "r1-a"), gkeNode("n2", "a", "r1-b"), workload(3, "3", "")}, "Unknown with 3", "256 pods",
+		},
+		"a taint that they lack": {
+			[]string{gkePool("a", "maxNodeCount: 3", tainted), gkeNode("n1", "a", "r1-a"), gkeNode("n2", "a", "r1-b"), workload(3, "3", "")}, "Unknown with 3", "k=v",
+		},
+		"but for one that a ready node loses": {
+			[]string{
+				gkePool("a", "maxNodeCount: 3", "taints: [{key: node.cilium.io/agent-not-ready, effect: NO_EXECUTE}]"),
+				gkeNode("n1", "a", "r1-a"), gkeNode("n2", "a", "r1-b"), workload(3, "3", ""),
+			},
+			"Pass with 3", "",
+		},
+		"a setting of the node that a plan adds": {[]string{planned("{}"), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "new in this plan"},
+		"and one that it keeps":                  {[]string{planned(oneThread), gkeNode("n1", "a", "r1-a"), two}, "Pass with 2", ""},
 		"the command line wins over a file": {
 			[]string{"{apiVersion: autoscaling.openshift.io/v1, kind: ClusterAutoscaler, metadata: {name: default}, spec: {resourceLimits: {maxNodesTotal: 1}}}",
 				mixed("m6i.xlarge"), "--max-nodes-total=2", two}, "Pass with 2", "",
@@ -131,9 +166,29 @@ func TestMixedTypesHaveARangeOfPrices(t *testing.T) {
 func TestWhatAKubeletLeaves(t *testing.T) {
 	for want, input := range map[string]string{
 		"3920m, 14296Mi, 58 pods":  eksctl("nodeGroups: [{name: a, instanceType: m6i.xlarge, kubeletExtraConfig: {evictionHard: {memory.available: 130Mi}}}]"),
-		"3520m, 13206Mi, 111 pods": "{name: a, maxPodsConstraint: {maxPodsPerNode: '111'}, config: {machineType: n2-standard-4, gcfsConfig: {enabled: true}}}",
+		"3520m, 13192Mi, 111 pods": "{name: a, maxPodsConstraint: {maxPodsPerNode: '111'}, config: {machineType: n2-standard-4, gcfsConfig: {enabled: true}}}",
 	} {
 		assert.Equal(t, want, sizeOf(infoOf(t, "a", input).RealNode.Node))
+	}
+}
+
+func TestALiveNodeOfAnotherPodLimitIsCorrected(t *testing.T) {
+	const live = `{apiVersion: v1, kind: Node, metadata: {name: n1, labels: {node.kubernetes.io/instance-type: %s}},
+	  status: {capacity: {cpu: 4, memory: 16000Mi, pods: 110}, allocatable: {cpu: 3900m, memory: 13000Mi, pods: 110}}}`
+	for _, c := range []struct{ instanceType, pool, want string }{
+		{"n2-standard-4", "{name: a, maxPodsConstraint: {maxPodsPerNode: '256'}, config: {machineType: n2-standard-4}}", "3500m, 13000Mi, 256 pods"},
+		{"Standard_D4s_v5", "{name: a, vmSize: Standard_D4s_v5, maxPods: 160}", "3900m, 12000Mi, 160 pods"},
+	} {
+		assert.Equal(t, c.want, sizeOf(infoOf(t, "a", c.pool, fmt.Sprintf(live, c.instanceType)).RealNode.Node))
+	}
+}
+
+func TestAKSChoosesByChanceUnlessAnExpanderIsKnown(t *testing.T) {
+	const pool = "{name: %s, vmSize: Standard_D4s_v5, enableAutoScaling: true, maxCount: 3}"
+	for flag, want := range map[string]int{"--seed=0": 1, "--expander=least-waste": 0} {
+		built, err := build(t, fmt.Sprintf(pool, "a"), fmt.Sprintf(pool, "b"), flag)
+		require.NoError(t, err)
+		assert.Len(t, built.Diagnostics.Where(func(kind *diag.Kind) bool { return kind == diag.CloudsChoice }), want, flag)
 	}
 }
 

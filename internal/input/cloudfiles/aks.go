@@ -39,6 +39,9 @@ func (c *aksCluster) addTo(file *File, _ []byte) {
 		if c.PowerState.Code == "Stopped" {
 			profile.value.PowerState = c.PowerState
 		}
+		if len(c.AgentPoolProfiles) == 0 { // Terraform's default pool has no field for it.
+			profile.value.Mode = "System"
+		}
 		pool := profile.value.pool(profile.text)
 		pool.Cluster = c.Name
 		file.Pools = append(file.Pools, pool)

@@ -103,6 +103,8 @@ func (g *eksctlGroup) pool(platform Platform, c *eksctlConfig, text []byte) Pool
 	pool.label("alpha.eksctl.io/cluster-name", pool.Cluster)
 	pool.label("alpha.eksctl.io/nodegroup-name", pool.Name)
 	pool.Tags = g.tags(pool, c)
+	_, isEnabled := pool.Tags[EnabledTag]
+	pool.Untagged = platform == Eksctl && !isEnabled
 	return pool
 }
 

@@ -1,8 +1,11 @@
 package cloudfiles
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"maps"
 	"regexp"
 	"slices"
@@ -28,7 +31,9 @@ const (
 	// OnSizes makes a group's sizes count something other than nodes.
 	OnSizes Bearing = "sizes"
 	// OnNode changes a node's resources, labels or taints, so a live node shows all that it does.
-	OnNode      Bearing = "node"
+	OnNode Bearing = "node"
+	// OnNewNode is such a setting that a plan changes, so that no live node shows it yet.
+	OnNewNode   Bearing = "newNode"
 	OnScaleDown Bearing = "scaleDown"
 	// Unlisted is a field that no table has.
 	Unlisted Bearing = "unlisted"
@@ -88,16 +93,13 @@ func (s *survey) visitField(t *table, name string, value any, path string) {
 		s.visit(block, value, path+".")
 		return
 	}
-	if isUnset(value) {
-		return
-	}
 
 	bearing := Unlisted
 	at := slices.IndexFunc(t.unsimulated, func(row unsimulated) bool { return lists(row.names, name) })
 	switch {
 	case at >= 0 && t.unsimulated[at].holdsFor(value):
 		bearing = t.unsimulated[at].bearing
-	case at >= 0, lists(t.read, name), lists(t.harmless, name):
+	case at >= 0, isUnset(value), lists(t.read, name), lists(t.harmless, name):
 		return
 	}
 	if setting := (Setting{path, bearing}); !slices.Contains(s.settings, setting) {
@@ -116,11 +118,27 @@ func (s *survey) addFlag(flag string, value any) {
 
 func (u unsimulated) holdsFor(value any) bool {
 	text := textOf(value)
-	if !u.script {
-		return !lists(u.unless, text)
+	switch {
+	case isUnset(value): // For a switch that is on by default, false is a setting.
+		return value == false && u.unless == "true"
+	case u.script:
+		return kubeletWords.MatchString(text) || kubeletWords.Match(decodedUserData(text))
 	}
-	decoded, _ := base64.StdEncoding.DecodeString(text) // User data is in base64, and other scripts are not.
-	return kubeletWords.MatchString(text) || kubeletWords.Match(decoded)
+	return !lists(u.unless, text)
+}
+
+// mostUserData is far above what the 16 KiB that EC2 takes would unpack to.
+const mostUserData = 1 << 20
+
+// decodedUserData undoes base64, and the gzip that cloud-init takes too. It is empty for any other script.
+func decodedUserData(text string) []byte {
+	decoded, _ := base64.StdEncoding.DecodeString(text)
+	unzipper, err := gzip.NewReader(bytes.NewReader(decoded))
+	if err != nil {
+		return decoded
+	}
+	unzipped, _ := io.ReadAll(io.LimitReader(unzipper, mostUserData)) // What comes before a fault will do.
+	return unzipped
 }
 
 func rowOf[T any](rows map[string]T, name string) (row T, found bool) {

@@ -89,6 +89,7 @@ func TestTablesAgreeWithWhatIsDecoded(t *testing.T) {
 
 func TestSurvey(t *testing.T) {
 	const script = "LS1tYXgtcG9kcz0yMA==" // --max-pods=20
+	const zippedScript = "H4sIAAAAAAACA9PVzU2s0C3ITym2NTIAAGG0PRYNAAAA"
 	for _, c := range []struct {
 		fields *table
 		text   string
@@ -107,6 +108,9 @@ func TestSurvey(t *testing.T) {
 		},
 		{launchFields, `{UserData: ZWNobyBoaQ==}`, nil},
 		{launchFields, `{UserData: ` + script + `}`, []Setting{{"UserData", OnNode}}},
+		{launchFields, `{UserData: ` + zippedScript + `}`, []Setting{{"UserData", OnNode}}},
+		{kubeletFields, `{localStorageCapacityIsolation: false}`, []Setting{{"localStorageCapacityIsolation", OnNode}}},
+		{gkePoolFields, `{networkConfig: {network: a}, config: {kubeletConfig: {reservedResourcesConfig: {effectiveMemoryReservedMib: 900}}}}`, nil},
 		{eksctlGroupFields, `{bottlerocket: {settings: {kubernetes: {max-pods: 20}}}}`, []Setting{{"bottlerocket", OnNode}}},
 		{aksPoolFields, `{mode: System, scaleDownMode: Deallocate}`, []Setting{{"scaleDownMode", OnScaleDown}}},
 	} {

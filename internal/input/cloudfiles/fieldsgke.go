@@ -4,7 +4,7 @@ package cloudfiles
 
 var gkePoolFields = &table{
 	read: "name cluster location locations node_locations instanceGroupUrls initialNodeCount node_count max_pods_per_node maxPodsConstraint",
-	harmless: `bestEffortProvisioning conditions etag kubeletCertInfo maintenancePolicy management nodeDrainConfig podIpv4CidrSize selfLink
+	harmless: `autopilotConfig bestEffortProvisioning conditions etag kubeletCertInfo maintenancePolicy management nodeDrainConfig podIpv4CidrSize selfLink
 		statusMessage updateInfo upgradeSettings version deletion_policy id ignore_node_count_changes managed_instance_group_urls name_prefix
 		operation project timeouts`,
 	unsimulated: []unsimulated{
@@ -15,8 +15,9 @@ var gkePoolFields = &table{
 		"config node_config": gkeNodeFields,
 		"autoscaling":        {read: "enabled autoprovisioned minNodeCount maxNodeCount totalMinNodeCount totalMaxNodeCount locationPolicy"},
 		"networkConfig": {
-			harmless: `createPodRange enablePrivateNodes networkPerformanceConfig networkTierConfig podCidrOverprovisionConfig podIpv4CidrBlock
-				podIpv4RangeUtilization podRange subnetwork`,
+			read: "datapathProvider",
+			harmless: `createPodRange enablePrivateNodes network networkPerformanceConfig networkTierConfig podCidrOverprovisionConfig
+				podIpv4CidrBlock podIpv4RangeUtilization podRange subnetwork`,
 			unsimulated: []unsimulated{{names: "acceleratorNetworkProfile additionalNodeNetworkConfigs additionalPodNetworkConfigs", bearing: OnNode}},
 		},
 	},
@@ -37,20 +38,22 @@ var gkeNodeFields = &table{
 		"kubeletConfig": managedKubeletFields,
 		"taintConfig":   {read: "architectureTaintBehavior"},
 		"accelerators guest_accelerator": {
-			read:     "acceleratorType type acceleratorCount count gpuPartitionSize gpuSharingConfig",
-			harmless: "gpuDriverInstallationConfig",
+			read:        "acceleratorType type acceleratorCount count gpuPartitionSize gpuSharingConfig",
+			harmless:    "gpuDriverInstallationConfig",
+			unsimulated: []unsimulated{{names: "maxTimeSharedClientsPerGpu", bearing: OnNode}},
 		},
 		"ephemeralStorageLocalSsdConfig ephemeralStorageConfig": {
 			read:        "localSsdCount",
-			unsimulated: []unsimulated{{names: "dataCacheCount", bearing: OnNode}},
+			unsimulated: []unsimulated{{names: "dataCacheCount ephemeralCapacityGb", bearing: OnNode}},
 		},
 		"advancedMachineFeatures": {
 			harmless:    "enableNestedVirtualization performanceMonitoringUnit",
 			unsimulated: []unsimulated{{names: "threadsPerCore", bearing: OnNode, unless: "2"}},
 		},
 		"linuxNodeConfig": {
-			harmless: `accurateTimeConfig cgroupMode customNodeInit diskIoScheduler nodeKernelModuleLoading nodeVfioConfig sysctls
-				transparentHugepageDefrag transparentHugepageEnabled`,
+			harmless: `accurateTimeConfig additionalEtcHosts additionalEtcResolvConf additionalEtcSystemdResolvedConf cgroupMode customNodeInit
+				diskIoScheduler kernelOverrides nodeKernelModuleLoading nodeVfioConfig sysctls timeZone transparentHugepageDefrag
+				transparentHugepageEnabled`,
 			unsimulated: []unsimulated{{names: "hugepages hugepages_config swapConfig", bearing: OnNode}},
 		},
 		"reservationAffinity": {
@@ -61,8 +64,9 @@ var gkeNodeFields = &table{
 }
 
 var gkeAutoscalerFields = &table{
-	read:     "enableNodeAutoprovisioning enabled resourceLimits",
-	harmless: `autopilotGeneralProfile autoprovisioningLocations autoprovisioningNodePoolDefaults auto_provisioning_defaults`,
+	read: "enableNodeAutoprovisioning enabled resourceLimits",
+	harmless: `autopilotGeneralProfile autoprovisioningLocations autoprovisioningNodePoolDefaults autoprovisioningRestrictionConfig
+		auto_provisioning_defaults`,
 	unsimulated: []unsimulated{
 		{names: "autoscalingProfile", bearing: OnScaleDown, unless: "BALANCED PROFILE_UNSPECIFIED"},
 		{names: "defaultComputeClassConfig default_compute_class_enabled", bearing: OnGrowth},

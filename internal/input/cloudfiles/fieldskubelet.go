@@ -37,13 +37,21 @@ var kubeletFields = &table{
 
 // managedKubeletFields are the few that GKE and AKS let a pool set.
 var managedKubeletFields = &table{
-	harmless: `allowedUnsafeSysctls containerLogMaxFiles containerLogMaxSize containerLogMaxSizeMb cpuCfsQuota cpuCfsQuotaPeriod
+	harmless: `allowedUnsafeSysctls containerLogMaxFiles containerLogMaxSize containerLogMaxSizeMb containerLogMaxWorkers
+		containerLogMonitorInterval cpuCfsQuota cpuCfsQuotaPeriod
 		cpuManagerPolicy crashLoopBackOff evictionMaxPodGracePeriodSeconds evictionMinimumReclaim evictionSoft evictionSoftGracePeriod failSwapOn
 		imageGcHighThreshold imageGcHighThresholdPercent imageGcLowThreshold imageGcLowThresholdPercent imageMaximumGcAge imageMinimumGcAge
 		insecureKubeletReadonlyPortEnabled maxParallelImagePulls podMaxPids podPidsLimit seccompDefault shutdownGracePeriodCriticalPodsSeconds
 		shutdownGracePeriodSeconds singleProcessOomKill container_log_max_line cpu_cfs_quota_enabled pod_max_pid`,
-	unsimulated: []unsimulated{{names: "topologyManagerPolicy", bearing: OnGrowth, unless: "none best-effort"}},
+	unsimulated: []unsimulated{
+		{names: "reservedSystemCpus", bearing: OnNode},
+		{names: "topologyManagerPolicy", bearing: OnGrowth, unless: "none best-effort"},
+	},
 	blocks: map[string]*table{
+		"reservedResourcesConfig": {
+			harmless:    "effectiveCpuReservedMillicore effectiveMemoryReservedMib",
+			unsimulated: []unsimulated{{names: "cpuReservedMillicore memoryReservedMib", bearing: OnNode}},
+		},
 		"memoryManager": {unsimulated: []unsimulated{{names: "policy", bearing: OnGrowth, unless: "None"}}},
 		"topologyManager": {
 			harmless:    "scope",

@@ -87,6 +87,8 @@ type Pool struct {
 	// Fixed means that it keeps its size. Without a Cause, that is because autoscaling is off.
 	Fixed bool  `json:"fixed,omitzero"`
 	Cause Cause `json:"cause,omitzero"`
+	// Untagged is an unmanaged group of eksctl without the EnabledTag, which the autoscaler may not know.
+	Untagged bool `json:"untagged,omitzero"`
 	// LaunchSuspended means that no instance starts, whatever the autoscaler asks for.
 	LaunchSuspended bool `json:"launchSuspended,omitzero"`
 	// Provisioner is set if that runs the pool, and the autoscaler does not.

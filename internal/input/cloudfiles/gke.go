@@ -40,6 +40,9 @@ type gkeCluster struct {
 	}]
 }
 
+// dataplaneV2 runs no kube-proxy.
+const dataplaneV2 = "ADVANCED_DATAPATH"
+
 type gkeAutoscaling struct {
 	EnableNodeAutoprovisioning, Enabled bool
 	ResourceLimits                      []struct {
@@ -72,7 +75,7 @@ func (c *gkeCluster) defaults() Pool {
 	defaults := Pool{
 		Platform: GKE, Cluster: c.Name, Zones: either(c.Locations, c.NodeLocations),
 		MaxPods:     int32(cmp.Or(c.DefaultMaxPodsConstraint.MaxPodsPerNode, c.DefaultMaxPodsPerNode)),
-		NoKubeProxy: cmp.Or(c.NetworkConfig.DatapathProvider, c.DatapathProvider) == "ADVANCED_DATAPATH",
+		NoKubeProxy: cmp.Or(c.NetworkConfig.DatapathProvider, c.DatapathProvider) == dataplaneV2,
 	}
 	switch {
 	case !gceZone.MatchString(c.Location):
@@ -128,6 +131,7 @@ type gkePool struct {
 	MaxPodsPerNode           number
 	MaxPodsConstraint        struct{ MaxPodsPerNode number }
 	Config, NodeConfig       block[gkeNodeConfig]
+	NetworkConfig            block[struct{ DatapathProvider string }]
 	Autoscaling              block[struct {
 		Enabled                              *bool
 		Autoprovisioned                      bool
@@ -147,7 +151,7 @@ func (g *gkePool) addTo(file *File, text []byte) { file.Pools = append(file.Pool
 func (g *gkePool) pool(text []byte) Pool {
 	pool := Pool{
 		Platform: GKE, Cluster: lastPart(g.Cluster), Name: g.Name, MaxPods: int32(cmp.Or(g.MaxPodsConstraint.MaxPodsPerNode, g.MaxPodsPerNode)),
-		Unsimulated: gkePoolFields.survey(text).settings,
+		NoKubeProxy: g.NetworkConfig.value.DatapathProvider == dataplaneV2, Unsimulated: gkePoolFields.survey(text).settings,
 	}
 	config := g.Config.value
 	if g.NodeConfig.given {

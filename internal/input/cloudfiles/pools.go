@@ -59,7 +59,9 @@ func (p *Pool) inherit(from Pool) {
 
 	p.KubeReserved = laidOver(from.KubeReserved, p.KubeReserved)
 	p.SystemReserved = laidOver(from.SystemReserved, p.SystemReserved)
-	p.EvictionHard = laidOver(from.EvictionHard, p.EvictionHard)
+	if len(p.EvictionHard) == 0 { // kOps holds all the thresholds in one field.
+		p.EvictionHard = from.EvictionHard
+	}
 	p.Labels = laidOver(from.Labels, p.Labels)
 	p.Tags = laidOver(from.Tags, p.Tags)
 	p.Taints = slices.Clip(p.Taints)

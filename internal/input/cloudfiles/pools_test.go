@@ -77,6 +77,22 @@ func TestPools(t *testing.T) {
 			},
 			[]string{"30 map[cpu:1 memory:1Gi] map[memory.available:5% nodefs.available:1Gi] true"},
 		},
+		"but takes its thresholds whole": {
+			[]string{
+				kopsGroup + `{metadata: {name: a}, spec: {role: Node, kubelet: {evictionHard: "nodefs.available<5%"}}}`,
+				kopsCluster + `{metadata: {name: c}, spec: {kubelet: {evictionHard: "memory.available<8Gi"}}}`,
+			},
+			func(p cloudfiles.Pool) string { return fmt.Sprint(p.EvictionHard) }, []string{"map[nodefs.available:5%]"},
+		},
+		"a plan's cluster still lists a pool that is destroyed, and the old size of another": {
+			[]string{`{format_version: "1.2", planned_values: {root_module: {
+			    resources: [{mode: managed, type: google_container_node_pool, values: {name: a, cluster: c, autoscaling: [{max_node_count: 2}]}}],
+			    child_modules: [{resources: [{mode: managed, type: google_container_cluster, values: {name: c, location: r1-a,
+			      node_pool: [{name: a, autoscaling: [{max_node_count: 9}]}, {name: b}, {name: inline, autoscaling: [{max_node_count: 4}]}]}}]}]}},
+			  resource_changes: [{address: a, mode: managed, type: google_container_node_pool, change: {before: {name: a, cluster: c}}},
+			    {address: b, mode: managed, type: google_container_node_pool, change: {before: {name: b, cluster: projects/p/clusters/c}}}]}`},
+			zones, []string{"[r1-a] 0 2 0", "[r1-a] 0 4 0"},
+		},
 		"GPUs are cards, partitions and clients": {
 			[]string{state("google_container_node_pool", `{name: a, node_config: [{guest_accelerator: [
 			  {type: nvidia-tesla-a100, count: 2, gpu_partition_size: 2g.10gb, gpu_sharing_config: [{max_shared_clients_per_gpu: 4}]}]}]}`)},

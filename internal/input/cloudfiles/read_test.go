@@ -47,7 +47,7 @@ func TestFormats(t *testing.T) {
 		},
 		"eksctl's defaults": {
 			"eksctl.io/v1alpha5", "ClusterConfig", `{nodeGroups: [{name: a, labels: {gpu: true}, taints: {k: "v:NoSchedule"}}]}`,
-			`{pools: [{platform: eksctl, tool: clusterFile, name: a, minSize: 2, maxSize: 2, initialSize: 2, instanceTypes: [m5.large], diskGiB: 80,
+			`{pools: [{platform: eksctl, tool: clusterFile, untagged: true, name: a, minSize: 2, maxSize: 2, initialSize: 2, instanceTypes: [m5.large], diskGiB: 80,
 			  labels: {gpu: "true", alpha.eksctl.io/nodegroup-name: a}, taints: [{key: k, value: v, effect: NoSchedule}]}]}`,
 		},
 		"kOps": {
@@ -91,7 +91,8 @@ func TestFormats(t *testing.T) {
 		"AKS in Terraform": {
 			text: state("azurerm_kubernetes_cluster", `{location: East US, default_node_pool: [{name: a, auto_scaling_enabled: true, max_count: 5, node_count: 2, zones: ["1"]}]}`),
 			want: `{clusterDefaults: [{platform: aks, region: eastus}],
-			  pools: [{platform: aks, tool: terraform, name: a, maxSize: 5, initialSize: 2, zones: ["1"], ` + aksLabels + `}]}`,
+			  pools: [{platform: aks, tool: terraform, name: a, maxSize: 5, initialSize: 2, zones: ["1"],
+			    labels: {agentpool: a, kubernetes.azure.com/agentpool: a, kubernetes.azure.com/mode: system}}]}`,
 		},
 		"EC2's types": {
 			text: `{InstanceTypes: [{InstanceType: x.y, VCpuInfo: {DefaultVCpus: 2}, MemoryInfo: {SizeInMiB: 512}, GpuInfo: {Gpus: [{Manufacturer: AMD, Count: 1}]}}]}`,
@@ -128,7 +129,7 @@ func TestAPlanIsReadWithoutItsSecrets(t *testing.T) {
 	assert.Equal(t, cloudfiles.LaunchTemplate{InstanceType: "m6i.2xlarge", DiskGiB: 50}, web.LaunchTemplate)
 	assert.True(t, file.Pools[0].Spot)
 
-	shared, err := json.Marshal(file.Shareable(nil))
+	shared, err := json.Marshal(file.Shareable(cloudfiles.Discovery{}))
 	require.NoError(t, err)
 	assert.NotContains(t, string(shared), "PRIVATE")
 }

@@ -10,8 +10,17 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
 )
 
-// Shareable leaves out the tags that serve only to discover groups, and keeps what they decided. undiscovered has ids, and names of pools without one.
-func (f *File) Shareable(undiscovered map[string]bool) *File {
+// Discovery is what the autoscaler's tags decided.
+type Discovery struct {
+	// Undiscovered has the ids of the groups that are not the autoscaler's, or for eksctl's their names.
+	Undiscovered map[string]bool
+	// Undecided has the names of the Untagged groups of which nothing tells whether they are.
+	Undecided map[string]bool
+}
+
+// Shareable leaves out the tags that serve only to discover groups, and keeps what they decided.
+func (f *File) Shareable(discovery Discovery) *File {
+	undiscovered := discovery.Undiscovered
 	kept := *f
 	kept.APIVersion = apis.Group + "/" + apis.Version
 	kept.Kind = Kind
@@ -20,6 +29,7 @@ func (f *File) Shareable(undiscovered map[string]bool) *File {
 	for i := range kept.Pools {
 		pool := &kept.Pools[i]
 		pool.Tags = shareableTags(pool.Tags)
+		pool.Untagged = pool.Untagged && discovery.Undecided[pool.Name]
 		if pool.Platform == Eksctl && undiscovered[pool.Name] {
 			pool.Fixed = true
 			pool.Cause = Undiscovered

@@ -15,6 +15,7 @@ import (
 // terraformOutput is terraform show -json, of a state or a plan.
 type terraformOutput struct {
 	Values, PlannedValues struct{ RootModule terraformModule }
+	ResourceChanges       []resourceChange
 	Variables             map[string]struct{ Value any }
 	Configuration         struct {
 		RootModule     configuredModule
@@ -94,8 +95,8 @@ type ResourceError struct {
 func (e ResourceError) Error() string { return fmt.Sprintf("%s: %v", e.Address, e.Err) }
 
 func (t *terraformOutput) addTo(file *File, _ []byte) {
-	t.Values.RootModule.addTo(file, t.Configuration.RootModule)
-	t.PlannedValues.RootModule.addTo(file, t.Configuration.RootModule)
+	t.Values.RootModule.addTo(file, t.Configuration.RootModule, nil)
+	t.PlannedValues.RootModule.addTo(file, t.Configuration.RootModule, changesOf(t.ResourceChanges))
 	region := t.Configuration.ProviderConfig.AWS.Expressions.Region
 	variable, _ := t.Variables[strings.TrimPrefix(first(region.References), "var.")].Value.(string)
 	if !awsZone.MatchString(variable + "a") { // The expression may only mention the variable.
@@ -131,7 +132,7 @@ func (t LaunchTemplate) Names(template LaunchTemplate) bool {
 	return t.ID != "" && t.ID == template.ID || t.Name != "" && t.Name == template.Name
 }
 
-func (m *terraformModule) addTo(file *File, source configuredModule) {
+func (m *terraformModule) addTo(file *File, source configuredModule, changes plannedChanges) {
 	// A plan lacks the ids that join a group to its launch template, so those of one module are joined by reference, or else by name and index.
 	type key struct {
 		name  string
@@ -154,7 +155,12 @@ func (m *terraformModule) addTo(file *File, source configuredModule) {
 			file.err = ResourceError{cmp.Or(resource.Address, resource.Type+"."+resource.Name), err}
 			return
 		}
+		if resource.Type == "google_container_cluster" {
+			file.Pools = append(file.Pools[:pools], changes.withoutCopies(file.Pools[pools:])...)
+		}
+		change := changes[resource.Address]
 		for _, template := range file.LaunchTemplates[launches:] {
+			change.markNew(template.Unsimulated, resource.Values)
 			for _, k := range []key{{resource.Name, resource.Index}, {"", resource.Index}} {
 				templates[k] = append(templates[k], template)
 			}
@@ -169,6 +175,7 @@ func (m *terraformModule) addTo(file *File, source configuredModule) {
 			if pool.Name == "" && pool.ID == "" {
 				pool.Name = cmp.Or(strings.TrimRight(planned.NamePrefix+planned.NodeGroupNamePrefix, "-"), nameInAddress(resource.Address), resource.Name)
 			}
+			change.markNew(pool.Unsimulated, resource.Values)
 			tagging.addPool(resource, i)
 			referred := source.referenceOf(resource.Type+"."+resource.Name, launchReferenceIn)
 			if len(referred)+len(planned.LaunchTemplate)+len(planned.MixedInstancesPolicy) > 0 && !pool.LaunchTemplate.Names(pool.LaunchTemplate) {
@@ -188,7 +195,7 @@ func (m *terraformModule) addTo(file *File, source configuredModule) {
 	tagging.finish(file)
 	for _, child := range m.ChildModules {
 		if file.err == nil {
-			child.addTo(file, source.ModuleCalls[submatch(moduleCallIn, child.Address)].Module)
+			child.addTo(file, source.ModuleCalls[submatch(moduleCallIn, child.Address)].Module, changes)
 		}
 	}
 }
