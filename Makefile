@@ -69,7 +69,7 @@ instance-types:
 		"$$(go env GOMODCACHE)/$(KARPENTER)/pkg/providers/pricing/zz_generated.pricing_aws.go" > bin/aws.csv
 	mv bin/aws.csv internal/input/instances/aws.csv
 
-# Needs golangci-lint v2 on the PATH. In test/kueue, two linters are off that would analyse all of Kueue from source.
+# Needs golangci-lint v2, actionlint and shellcheck on the PATH. In test/kueue, two linters are off that would analyse all of Kueue from source.
 lint:
 	go build ./...
 	go vet -tags $(TAGS) ./...
@@ -77,3 +77,6 @@ lint:
 	golangci-lint run --build-tags $(TAGS) ./...
 	cd test/kueue && go vet -race=false ./... && GOFLAGS= golangci-lint run --disable govet,staticcheck ./...
 	test -z "$$(gofmt -l docs/_fork)"
+	shellcheck action/gate.sh .ci/run
+	actionlint
+	awk '/^```/ { whole = 0 } /^name: / { whole = 1 } whole { sub("scaleupsim/scaleupsim@main", "./"); print }' docs/ci.md | actionlint -stdin-filename README.md -

@@ -112,7 +112,7 @@ func TestTheWorkloadsAnswersAndAllocations(t *testing.T) {
 	// Above today's counts under the race detector. On bare, mixed, spread and dra, one more allocation for each placement passes them.
 	most := map[string]float64{
 		"bare": 1500, "mixed": 50_000, "spread": 16_000, "skipped": 105_000, "dra": 8000,
-		"volumes": 40_000, "ephemeral": 13_000, "apart": 130_000, "ports": 13_000, "claims": 200_000, "daemons": 120_000, "runners": 5000,
+		"volumes": 40_000, "ephemeral": 15_000, "apart": 130_000, "ports": 13_000, "claims": 200_000, "daemons": 120_000, "runners": 5000,
 	}
 	for _, w := range workloads {
 		t.Run(w.name, func(t *testing.T) {

@@ -19,9 +19,9 @@ import (
 
 // shown is how one state looks in each place.
 var shown = map[orchestrator.State]struct {
-	exit  int
-	class string
-}{orchestrator.Pass: {0, "good"}, orchestrator.Fail: {1, "bad"}, orchestrator.Unknown: {2, "warn"}}
+	exit           int
+	class, comment string
+}{orchestrator.Pass: {0, "good", "Passes"}, orchestrator.Fail: {1, "bad", "Fails"}, orchestrator.Unknown: {2, "warn", "Unknown"}}
 
 // gatedCommands puts every example and every known case under --fail-on pending.
 func gatedCommands(t *testing.T) map[string][]string {
@@ -58,7 +58,7 @@ func TestEveryFormatShowsTheSameVerdict(t *testing.T) {
 
 			for format, want := range map[string]string{
 				"table":    fmt.Sprintf(`\A%s: `, state),
-				"markdown": fmt.Sprintf(`\A### .*\n\n\*\*%s: `, state),
+				"markdown": fmt.Sprintf(`\A\*\*%s: `, shown[state].comment),
 				"html":     fmt.Sprintf(`id="status" class="card %s">\n<h1>%s: `, shown[state].class, state),
 			} {
 				text, own := printAs(t, args, format)

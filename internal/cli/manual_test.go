@@ -41,7 +41,7 @@ func TestTheManualShowsWhatIsPrinted(t *testing.T) {
 func impliedStatus(args []string, shown string) int {
 	gated := slices.Contains(args, "--fail-on") // The manual's blocks use no other gate.
 	switch {
-	case gated && strings.HasPrefix(shown, "Fail"):
+	case gated && strings.HasPrefix(strings.TrimPrefix(shown, "**"), "Fail"):
 		return 1
 	case gated && strings.HasPrefix(shown, "Unknown"):
 		return 2

@@ -81,6 +81,14 @@ func (a Added) waste() float64 {
 	return math.Round((1-(a.Cores.Utilization+a.MemoryGiB.Utilization)/2)*1e4) / 1e4
 }
 
+// sizeLines are empty if nothing is added.
+func (d *Document) sizeLines() []string {
+	if size := d.Added.String(); size != "" {
+		return []string{"That is " + size + "."}
+	}
+	return nil
+}
+
 func (a Added) String() string {
 	var parts []string
 	for i, u := range []Use{a.Cores, a.MemoryGiB, a.GPUs} {

@@ -23,6 +23,7 @@ const (
 	escape     = "\ue00c"
 	arrowRight = "\ue014"
 	arrowDown  = "\ue015"
+	tab        = "\ue004"
 )
 
 // crowd has 400 workloads and more node groups than the page shows. The even ones fit no group, and web fits in part.
@@ -49,7 +50,11 @@ func TestPageInABrowser(t *testing.T) {
 	for _, test := range []struct {
 		name string
 		run  func(*testing.T, *browser)
-	}{{"shop", shop}, {"GKE", gke}, {"400 workloads", crowded}, {"cells", cells}, {"header", header}, {"diff", diff}, {"compare", compare}} {
+	}{
+		{"shop", shop}, {"GKE", gke}, {"400 workloads", crowded}, {"cells", cells}, {"header", header}, {"diff", diff}, {"compare", compare},
+		{"holds", holds}, {"exact search", exactSearch}, {"back", back}, {"a diff that helps", helpfulDiff}, {"out of stock", outOfStock},
+		{"cut tables", cutTables}, {"keyboard", keyboard}, {"nodes", nodes}, {"5,000 nodes", manyNodes},
+	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, b) })
 	}
 }
@@ -128,7 +133,7 @@ func crowded(t *testing.T, b *browser) {
 	assert.Equal(t, "1 match", b.text(t, "#matches"))
 	assert.Contains(t, b.text(t, "#found"), fmt.Sprintf("default/app%03d: 2 pods triggered a scale-up (default/app%03[1]d-1 among them); placed on", cut))
 	b.search(t, "absent")
-	assert.Equal(t, "No pod or workload matches “absent”.", b.text(t, "#matches"))
+	assert.Equal(t, "Nothing matches “absent”.", b.text(t, "#matches"))
 	b.search(t, " ")
 	reads(t, b)
 }
@@ -164,10 +169,10 @@ func header(t *testing.T, b *browser) {
 func diff(t *testing.T, b *browser) {
 	b.open(t, "", "diff", "--example", "shop", "--scale", "deployment/shop/web=200", "--until-stable")
 	assert.Equal(t, "Fail: no node for 20 pods of shop/web", b.text(t, "#status.bad h1"))
-	assert.Contains(t, b.text(t, "#status"), "27 more new nodes, +12.99 an hour, 20 more unschedulable pods")
+	assert.Contains(t, b.text(t, "#status"), "+9,482.70 a month for good, 27 more nodes, 20 more unschedulable pods")
 	assert.Contains(t, b.text(t, "#origin"), "--scale=deployment/shop/web=200")
-	assert.Contains(t, b.texts(t, ".stuck")[0], "shop/web 20 pods unschedulable by this change")
-	assert.Contains(t, b.texts(t, "tr"), "Cluster cost a month 9,964.50 19,447.20 +9,482.70")
+	assert.Contains(t, b.texts(t, ".stuck")[0], "shop/web 20 pods unschedulable held by a limit by this change")
+	assert.Contains(t, b.texts(t, "tr"), "Settled cost a month 9,964.50 19,447.20 +9,482.70")
 	reads(t, b)
 
 	const roll = "../cli/testdata/cases/time-roll-fits-nowhere"
@@ -179,7 +184,8 @@ func diff(t *testing.T, b *browser) {
 func compare(t *testing.T, b *browser) {
 	b.open(t, "", "compare", "--example", "shop")
 	assert.Equal(t, "Of 5 expanders, none does better than least-waste", b.text(t, "h1"))
-	assert.Contains(t, b.texts(t, "tr"), "price 9 152 608 8 14.00 29% 3 2 general +7, gpu +2")
+	assert.Regexp(t, `price 9 152 608 8 14.00 [\d,.]+ 29% 3 2 general \+7, gpu \+2`, b.text(t, "tr"))
+	assert.Empty(t, b.texts(t, ".bad"), "no expander does worse than another")
 	reads(t, b)
 
 	b.open(t, "", "compare", "-f", "../cli/testdata/cases/cloud-which-type.yaml", "--instance-types", "r6i.2xlarge,c6i.2xlarge")

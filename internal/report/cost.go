@@ -23,7 +23,14 @@ func (d *Document) costLines() (lines []string) {
 		if before == after {
 			lines[0] = "The cluster costs " + after + "."
 		}
-		lines = append(lines, sourceLines(c.Sources)...)
+	}
+	return append(lines, d.priceLines()...)
+}
+
+// priceLines say where the prices are from, and which are missing.
+func (d *Document) priceLines() (lines []string) {
+	if d.ClusterCost != nil {
+		lines = sourceLines(d.ClusterCost.Sources)
 	}
 	var types []string
 	for _, id := range d.Simulation.History.Unpriced {

@@ -12,6 +12,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
@@ -50,8 +51,10 @@ type Diff struct {
 
 	before, after *Document
 	names         shortNames
-	// newlyStuck are the summaries of the workloads that have more stuck pods than before.
+	// newlyStuck are the summaries of the workloads that have more stuck pods than before, or that the verdict blames on the change.
 	newlyStuck []*summary
+	// stuckBefore counts pods by workload.
+	stuckBefore map[string]int
 	// newlyStuckPods counts those pods, which the totals hide when others are placed instead.
 	newlyStuckPods int
 }
@@ -211,11 +214,14 @@ func (d *Diff) compareWorkloads(before, after []*summary) {
 	moreStuck := func(name string) int {
 		return is[name][unschedulable] + is[name][deferred] - was[name][unschedulable] - was[name][deferred]
 	}
+	blamed := d.blamedWorkloads()
+	d.stuckBefore = map[string]int{}
 	fixes := map[string][]result.Fix{}
 	for _, c := range after {
 		fixes[c.workload] = append(fixes[c.workload], c.fixes...)
-		if c.outcome.stuck() && is[c.workload][c.outcome] > was[c.workload][c.outcome] {
+		if c.outcome.stuck() && (moreStuck(c.workload) > 0 || blamed[c.workload]) {
 			d.newlyStuck = append(d.newlyStuck, c)
+			d.stuckBefore[c.workload] = was[c.workload][unschedulable] + was[c.workload][deferred]
 		}
 	}
 	for _, name := range kube.KeysOfBoth(was, is) {
@@ -225,6 +231,19 @@ func (d *Diff) compareWorkloads(before, after []*summary) {
 		}
 	}
 	slices.SortStableFunc(d.Workloads, func(a, b WorkloadDiff) int { return max(0, moreStuck(b.Workload)) - max(0, moreStuck(a.Workload)) })
+}
+
+// blamedWorkloads are those that the change fails for, such as one whose new template is as stuck as its old.
+func (d *Diff) blamedWorkloads() map[string]bool {
+	blamed := map[string]bool{}
+	for _, reason := range d.Status.Reasons {
+		for _, subject := range reason.Subjects {
+			if reason.State == verdict.Fail && subject == diag.Workload(subject.Name) {
+				blamed[subject.Name] = true
+			}
+		}
+	}
+	return blamed
 }
 
 func countOutcomes(summaries []*summary) map[string]map[outcome]int {

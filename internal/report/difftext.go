@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
@@ -14,7 +13,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
-// A diff lists this many rows of each kind, which keeps it within the size of a pull request's comment.
+// A diff lists this many rows of each kind.
 const mostRows = 40
 
 // grid is a table that can be written for a terminal or as Markdown.
@@ -38,7 +37,15 @@ func (d *Diff) headline() string {
 	if !d.Changed {
 		return "No difference"
 	}
-	parts := d.lastingWords()
+	parts := slices.Concat(d.lastingCostWords(), d.effects())
+	return "The change makes a difference" + strings.TrimSuffix(": "+strings.Join(parts, ", "), ": ")
+}
+
+// effects are what the change does, but for its lasting cost.
+func (d *Diff) effects() (parts []string) {
+	if d.settles() && !d.lastingCostVaries() {
+		parts = difference(d.lastingNodes(), "node")
+	}
 	delta := func(n int, noun string) {
 		parts = append(parts, difference(n, noun)...)
 	}
@@ -72,7 +79,7 @@ func (d *Diff) headline() string {
 	if net := d.After.Pods[unschedulable] + d.After.Pods[deferred] - d.Before.Pods[unschedulable] - d.Before.Pods[deferred]; d.newlyStuckPods > max(0, net) {
 		parts = append(parts, words.Count(d.newlyStuckPods, "pod")+" newly without a node")
 	}
-	return "The change makes a difference" + strings.TrimSuffix(": "+strings.Join(parts, ", "), ": ")
+	return parts
 }
 
 // difference is empty for none.
@@ -86,22 +93,18 @@ func difference(n int, noun string) []string {
 	return nil
 }
 
-// lastingWords are what is left of a change once both sides have settled.
-func (d *Diff) lastingWords() []string {
-	if !d.settles() {
-		return nil
-	}
-	nodes := difference(d.lastingNodes(), "node")
+// lastingCostWords are what is left of a change's cost once both sides have settled.
+func (d *Diff) lastingCostWords() []string {
 	switch lasting := d.LastingCost; {
 	case d.lastingCostVaries():
 		monthly := func(rate cost.Rate) string { return signed(rate.Monthly, money) }
 		return []string{span(*d.LastingCostRange, monthly) + " a month for good, as chance decides"}
 	case lasting == nil:
-		return nodes
+		return nil
 	case lasting.Hourly != 0:
-		return append([]string{signed(lasting.Monthly, money) + " a month for good"}, nodes...)
-	case d.Peak.Nodes > 0 || len(nodes) > 0:
-		return append([]string{"no lasting cost"}, nodes...)
+		return []string{signed(lasting.Monthly, money) + " a month for good"}
+	case d.Peak.Nodes > 0 || d.lastingNodes() != 0:
+		return []string{"no lasting cost"}
 	}
 	return nil
 }
@@ -172,7 +175,7 @@ func (d *Diff) totals() grid {
 	}
 	rows = append(rows, d.settledRows()...)
 	row("New nodes", float64(was.Added.Nodes), float64(is.Added.Nodes), number)
-	row("Cost an hour", was.cost(), is.cost(), money)
+	row("New nodes' cost an hour", was.cost(), is.cost(), money)
 	rows = append(rows, d.costRows()...)
 	for i, uses := range [][2]Use{{was.Added.Cores, is.Added.Cores}, {was.Added.MemoryGiB, is.Added.MemoryGiB}, {was.Added.GPUs, is.Added.GPUs}} {
 		row("New "+units[i], uses[0].Capacity, uses[1].Capacity, number)
@@ -196,13 +199,8 @@ func (s GroupSize) String() string {
 }
 
 func countWords(counts map[outcome]int) string {
-	var parts []string
-	for _, o := range outcomes {
-		if counts[o] > 0 {
-			parts = append(parts, strconv.Itoa(counts[o])+" "+o.words())
-		}
-	}
-	return cmp.Or(strings.Join(parts, ", "), "none pending")
+	_, text := tally(counts, outcomes...)
+	return cmp.Or(text, "none pending")
 }
 
 func jobWords(job *queueing.Job) string {
@@ -216,11 +214,24 @@ func jobWords(job *queueing.Job) string {
 	return text
 }
 
+// stuckBeforeWords are empty for a workload that had no stuck pod.
+func (d *Diff) stuckBeforeWords(c *summary) string {
+	if before := d.stuckBefore[c.workload]; before > 0 {
+		return fmt.Sprintf(" (%d before the change)", before)
+	}
+	return ""
+}
+
 // details says what is newly wrong, why, and what would fix it.
 func (d *Diff) details(t *terminal) {
+	shared := sharedFixesOf(d.newlyStuck)
+	t.sharedFixes(0, shared)
 	for _, c := range first(d.newlyStuck, mostWorkloads) {
-		t.linef(c.outcome.style(), "%s  %s  %s", c.label(), words.Count(len(c.pods), "pod"), c.outcome.words())
-		t.whyStuck(2, c, first(d.after.reasons(c), mostDetailed))
+		t.linef(c.outcome.style(), "%s  %s  %s%s", c.label(), words.Count(len(c.pods), "pod"), c.outcome.words(), d.stuckBeforeWords(c))
+		t.whyStuck(2, c, first(d.after.reasons(c), mostDetailed), shared)
+	}
+	if more := len(d.newlyStuck) - mostWorkloads; more > 0 {
+		t.linef(dim, "and %s; -o json lists them all", words.Count(more, "more stuck workload"))
 	}
 	for _, line := range first(problemLines(d.Problems, d.NotCreated), mostWorkloads) {
 		t.linef(red, "%s", line)

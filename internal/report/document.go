@@ -36,7 +36,7 @@ func NewDocument(outcome *run.Outcome) *Document {
 	history := outcome.Simulation.History
 	d := &Document{
 		Outcome: outcome, PassedOver: prepared.PassedOver, Incomplete: prepared.Diagnostics.Incomplete(), input: &prepared.Input, flags: history.Last.Flags,
-		explainer: explain.New(history.First, history.Last), names: prepared.Found.ShortNames(),
+		explainer: explain.New(history), names: prepared.Found.ShortNames(),
 	}
 	d.pending = sync.OnceValue(func() map[string]*v1.Pod {
 		byName := make(map[string]*v1.Pod, outcome.PendingPods)

@@ -122,6 +122,8 @@ func (e *Explanation) status(pods PodOutcome, fit explain.FitResult) string {
 		return "unknown"
 	case !fit.Fits:
 		return words.Count(len(fit.Obstacles), "obstacle")
+	case d.whyNoNodeComes(fit.NodeGroup) != "":
+		return "would fit, but is " + d.whyNoNodeComes(fit.NodeGroup)
 	case len(fit.Obstacles) > 0:
 		return "would fit, but may not grow"
 	}

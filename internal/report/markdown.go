@@ -9,100 +9,90 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
+const (
+	// marker ends every comment, so that a workflow can find its own and update it.
+	marker = "<!-- scaleupsim -->"
+	// mostCommentBytes leaves room under GitHub's 65,536 characters for the comment's end, and for what a workflow adds.
+	mostCommentBytes = 60_000
+	// mostProseRunes clips a sentence that quotes a long text from the input.
+	mostProseRunes = 600
+)
+
 // markdown gathers a comment for a pull request. Text from the input is always in
 // code, where neither markup nor a mention or link means anything.
 type markdown struct {
-	strings.Builder
+	text  strings.Builder
 	names shortNames
+	// leftOut counts the lines that found no room. Once one has not, no later one is tried.
+	leftOut int
+	folded  bool
 }
 
-func (m *markdown) printf(format string, args ...any) { fmt.Fprintf(&m.Builder, format, args...) }
+// add reports whether there was room.
+func (m *markdown) add(text string) bool {
+	if m.leftOut > 0 || m.text.Len()+len(text) > mostCommentBytes {
+		m.leftOut += strings.Count(strings.TrimLeft(text, "\n"), "\n")
+		return false
+	}
+	m.text.WriteString(text)
+	return true
+}
 
-// head has the verdict in bold, and a paragraph for each further line.
-func (m *markdown) head(t *terminal) {
-	m.WriteString("### Scale-up simulation\n")
-	emphasis := "**"
-	for line := range strings.Lines(t.String()) {
-		line = strings.TrimSuffix(line, "\n")
-		if mayBeMarkup.MatchString(line) {
-			line = inCode(line)
+// labels are the states as a comment's first word.
+var labels = map[string]string{"Pass": "Passes", "Fail": "Fails"}
+
+// verdict is the first line. cost is in our own words, and may be empty.
+func (m *markdown) verdict(status remark, cost string) {
+	line := status.Text
+	if state, rest, _ := strings.Cut(line, ": "); labels[state] != "" {
+		line = labels[state] + ": " + rest
+	}
+	line = m.prose(line)
+	if cost != "" {
+		line += "; " + cost
+	}
+	m.add("**" + line + "**\n")
+}
+
+// head has the verdict, and a paragraph for each further line.
+func (m *markdown) head(status []remark, cost string, summary ...string) {
+	m.verdict(status[0], cost)
+	if len(status) > 1 {
+		m.add("\n")
+	}
+	for _, reason := range status[1:] {
+		m.add("- " + m.prose(reason.Text) + "\n")
+	}
+	for _, line := range summary {
+		m.paragraph(line)
+	}
+}
+
+func (m *markdown) paragraph(text string) { m.add("\n" + m.prose(text) + "\n") }
+
+// mayBeMarkup finds anything but words, numbers and plain punctuation. Within a word, a dot or a colon could make a link
+// or an emoji, and a dash a reference to an issue.
+var mayBeMarkup = regexp.MustCompile(`[^A-Za-z0-9,.:;()'%+-]|[.:][A-Za-z]|:[+-]?\d+:|[A-Za-z]-\d|^--`)
+
+// prose puts in code each word that could be more than text.
+func (m *markdown) prose(text string) string {
+	runes := []rune(Plain(m.names.in(text)))
+	if len(runes) > mostProseRunes {
+		runes = append(runes[:mostProseRunes], []rune(" (cut)")...)
+	}
+	parts := strings.Fields(string(runes))
+	for i, part := range parts {
+		name := strings.TrimRight(part, ",.:;)")
+		if mayBeMarkup.MatchString(part) {
+			inner := strings.TrimLeft(name, "(")
+			parts[i] = name[:len(name)-len(inner)] + code(inner) + part[len(name):]
 		}
-		m.printf("\n%s%s%[1]s\n", emphasis, line)
-		emphasis = ""
 	}
+	return strings.Join(parts, " ")
 }
 
-// inCode leaves a line's label, such as "Fail:", as text.
-func inCode(line string) string {
-	label, rest, labelled := strings.Cut(line, ": ")
-	if !labelled || mayBeMarkup.MatchString(label) {
-		return code(line)
-	}
-	return label + ": " + code(rest)
-}
-
-// Markdown writes the result for a pull request or an incident's notes.
-func (d *Document) Markdown(w io.Writer) error {
-	m := &markdown{names: d.names}
-	summaries := d.summaries()
-	head := &table{terminal{names: d.names}, d}
-	rest := &table{terminal{names: d.names}, d}
-	head.verdict()
-	m.head(&head.terminal)
-	m.table(grid{d.scaleUpRows(), 1}.cut())
-	m.table(grid{d.shrinkRows(), 1}.cut())
-	m.table(grid{rolloutRows(d.Rollouts), 1}.cut())
-	m.table(grid{d.availabilityRows(), 1}.cut())
-	rest.costAndNotes(summaries)
-	rest.details(summaries)
-	m.details(&rest.terminal, d.Warnings)
-	_, err := io.WriteString(w, m.String())
-	return err
-}
-
-// mayBeMarkup finds anything but words, numbers and plain punctuation. A dot or a colon within a word could make a link or an emoji.
-var mayBeMarkup = regexp.MustCompile(`[^A-Za-z0-9 ,.:;()-]|[.:][A-Za-z]`)
-
-// Markdown writes the diff for a pull request.
-func (d *Diff) Markdown(w io.Writer) error {
-	m := &markdown{names: d.names}
-	why := &terminal{names: d.names}
-	head := &terminal{names: d.names}
-	head.lines(d.statusLines())
-	m.head(head)
-	m.printf("\n%s.\n", d.headline())
-	why.lines(d.scaleDownLines())
-	for _, g := range d.grids() {
-		m.table(g)
-	}
-	d.details(why)
-	m.details(why, d.Warnings)
-	_, err := io.WriteString(w, m.String())
-	return err
-}
-
-// Markdown writes the comparison for a pull request.
-func (c *Comparison) Markdown(w io.Writer) error {
-	return comparisonMarkdown(w, c.names, c.rows(), c.remarks(), c.Incomplete, c.Warnings)
-}
-
-// Markdown writes the ranking for a pull request.
-func (c *TypeComparison) Markdown(w io.Writer) error {
-	return comparisonMarkdown(w, c.names, c.rows(), c.remarks(), c.Incomplete, c.Warnings)
-}
-
-func comparisonMarkdown(w io.Writer, names shortNames, rows [][]string, remarks []remark, incomplete, warnings []string) error {
-	m := &markdown{names: names}
-	m.head(&terminal{})
-	m.codeLastColumn(rows)
-	m.table(grid{rows, 1})
-	notes := &terminal{names: names}
-	notes.lines(remarks)
-	notes.incomplete(incomplete)
-	m.details(notes, warnings)
-	_, err := io.WriteString(w, m.String())
-	return err
-}
+// fold hides all that follows.
+func (m *markdown) fold() { m.folded = m.add("\n<details><summary>Details</summary>\n") }
 
 // codeLastColumn is for a table that ends with names from the input.
 func (m *markdown) codeLastColumn(rows [][]string) {
@@ -117,12 +107,12 @@ func (m *markdown) table(g grid) {
 	if len(g.rows) < 2 {
 		return
 	}
-	m.printf("\n| %s |\n|%s\n", strings.Join(g.rows[0], " | "), strings.Repeat("---|", len(g.rows[0])))
+	m.add(fmt.Sprintf("\n| %s |\n|%s\n", strings.Join(g.rows[0], " | "), strings.Repeat("---|", len(g.rows[0]))))
 	for _, row := range g.rows[1:] {
 		for i := range g.named {
 			row[i] = codeCell(m.names.in(row[i]))
 		}
-		m.printf("| %s |\n", strings.Join(row, " | "))
+		m.add("| " + strings.Join(row, " | ") + " |\n")
 	}
 }
 
@@ -134,27 +124,39 @@ func (m *markdown) details(t *terminal, warnings []string) {
 	if more := len(warnings) - mostRows; more > 0 {
 		t.linef(plain, "and %s", words.Count(more, "more warning"))
 	}
-	if text := strings.TrimLeft(t.String(), "\n"); text != "" {
-		fence := fenceFor(text, 3)
-		m.printf("\n%stext\n%s%s\n", fence, text, fence)
+	text := strings.TrimLeft(t.String(), "\n")
+	if text == "" {
+		return
 	}
+
+	// An indented block needs no fence, which the text could close or a cut leave open.
+	m.add("\n<!-- -->\n\n")
+	for line := range strings.Lines(text) {
+		m.add(strings.TrimRight("    "+line, " \n") + "\n")
+	}
+}
+
+func (m *markdown) flush(w io.Writer) error {
+	if m.folded {
+		m.text.WriteString("\n</details>\n")
+	}
+	if m.leftOut > 0 {
+		fmt.Fprintf(&m.text, "\nLeft out, to fit a comment: the last %s. `-o html` and `-o json` have them all.\n", words.Count(m.leftOut, "line"))
+	}
+	_, err := io.WriteString(w, m.text.String()+"\n"+marker+"\n")
+	return err
 }
 
 func codeCell(text string) string { return code(strings.ReplaceAll(Plain(text), "|", `\|`)) }
 
+// code takes a run of backticks longer than any in the text.
 func code(text string) string {
-	fence := fenceFor(text, 1)
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
 	if len(fence) > 1 {
 		text = " " + text + " "
 	}
 	return fence + text + fence
-}
-
-// fenceFor is a run of backticks longer than any in the text.
-func fenceFor(text string, least int) string {
-	fence := strings.Repeat("`", least)
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	return fence
 }

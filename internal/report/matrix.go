@@ -71,7 +71,7 @@ func (d *Document) matrix(ctx context.Context, summaries []*summary, placed *pla
 			Outcome: c.outcome.words(), Class: c.outcome.style().class(), Note: sentence(pods.Detail),
 		}
 		for _, column := range first(columns, len(fits[i])) {
-			row.Cells = append(row.Cells, m.cell(fits[i][column], pods))
+			row.Cells = append(row.Cells, m.cell(fits[i][column], pods, d.whyNoNodeComes(fits[i][column].NodeGroup)))
 		}
 		m.Rows = append(m.Rows, row)
 	}
@@ -124,12 +124,26 @@ func (d *Document) likeliestGroups(fits [][]explain.FitResult) []int {
 	return first(columns, mostMatrixColumns)
 }
 
-func (m *matrix) cell(fit explain.FitResult, pods PodOutcome) cell {
+// whyNoNodeComes is empty unless the cloud starts no node in a group. The first loop, which explains the placed pods, has yet to find that out.
+func (d *Document) whyNoNodeComes(group string) string {
+	switch source := d.Simulation.History.Source(); {
+	case slices.Contains(source.OutOfStock, group):
+		return "out of stock"
+	case slices.Contains(source.Suspended, group):
+		return "suspended"
+	}
+	return ""
+}
+
+func (m *matrix) cell(fit explain.FitResult, pods PodOutcome, noNode string) cell {
 	c := cell{Class: "fits", Brief: "fits"}
 	detail := "a new node would hold it"
 	if placed := pods.placed[fit.NodeGroup]; placed > 0 {
 		c = cell{Class: "takes", Brief: words.Count(placed, "pod")}
 		detail = "its new nodes take " + words.Count(placed, "pod")
+	} else if fit.Fits && noNode != "" {
+		c = cell{Class: "held", Brief: noNode}
+		detail = "it would fit, but the group is " + noNode
 	} else if len(fit.Obstacles) > 0 {
 		var briefs []string
 		for _, o := range fit.Obstacles {

@@ -28,7 +28,7 @@ func (d *Document) notes(summaries []*summary) []string {
 			break
 		}
 	}
-	notes = append(notes, first(d.balancingNotes(), mostNotes)...)
+	notes = append(notes, d.balancingNotes()...)
 	var preferences []string
 	for _, c := range summaries {
 		if c.outcome == triggered && len(preferences) < mostNotes {
@@ -52,19 +52,31 @@ func tiedIn(l timeline.Loop) []string {
 	return tied
 }
 
-// balancingNotes are for the groups that could have shared the scale-up, but for a label or two.
+// balancingNotes are for a group that grew alone, where others would have taken a share but for a label or two.
 func (d *Document) balancingNotes() []string {
-	at := slices.IndexFunc(d.Options, func(option decision.Option) bool { return option.Chosen })
-	if at < 0 || !d.flags.BalanceSimilarNodeGroups {
+	loop := d.loops()[0]
+	at := slices.IndexFunc(loop.Options, func(option decision.Option) bool { return option.Chosen })
+	if at < 0 || !d.flags.BalanceSimilarNodeGroups || len(loop.ScaleUps) > 1 || loop.Options[at].NodeCount < 2 {
 		return nil
 	}
-	var notes []string
-	for _, other := range d.explainer.Similarities(d.Options[at].NodeGroup) {
-		if other.LabelsOnly && len(other.Differences) <= 2 {
-			notes = append(notes, fmt.Sprintf("Not balanced with %s: %s.", other.NodeGroup, strings.Join(other.Differences, "; ")))
+
+	chosen := loop.Options[at]
+	var groups, differences []string
+	for _, other := range d.explainer.Similarities(chosen.NodeGroup) {
+		takesAll := func(option decision.Option) bool {
+			return option.NodeGroup == other.NodeGroup && option.PodCount >= chosen.PodCount
+		}
+		if other.LabelsOnly && len(other.Differences) <= 2 && slices.ContainsFunc(loop.Options, takesAll) {
+			if len(groups) == 0 {
+				differences = other.Differences
+			}
+			groups = append(groups, other.NodeGroup)
 		}
 	}
-	return notes
+	if len(groups) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Not balanced with %s: %s.", words.Some(groups, mostNodeGroups), strings.Join(differences, "; "))}
 }
 
 // ignoredPreference names a group that the pod's preferred node affinity rates above all that grow.

@@ -39,9 +39,7 @@ func (o *overview) Table(w io.Writer, colour bool) error {
 // Markdown writes it for a pull request or a ticket.
 func (o *overview) Markdown(w io.Writer) error {
 	m := &markdown{names: o.prepared.Found.ShortNames()}
-	head := &terminal{names: m.names}
-	o.head(head)
-	m.head(head)
+	m.head(o.status, "", o.summary...)
 	rows := o.copyOfRows()
 	if o.endsWithNames {
 		m.codeLastColumn(rows)
@@ -51,8 +49,7 @@ func (o *overview) Markdown(w io.Writer) error {
 	notes := &terminal{names: m.names}
 	notes.lines(o.notes)
 	m.details(notes, o.warnings)
-	_, err := io.WriteString(w, m.String())
-	return err
+	return m.flush(w)
 }
 
 // HTML writes it as a page.

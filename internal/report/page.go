@@ -28,16 +28,17 @@ type page struct {
 	GrowthNotes          []string
 	Incomplete, Warnings []string
 	Stuck                []stuckPods
-	StuckCount           int
-	Sheets               []*sheet
-	Notes                []remark
-	Timeline             *timelineCharts
-	Matrix               *matrix
-	Fills                []fill
-	MoreFills            int
-	Loops                []*sheet
-	MoreLoops            int
-	Index                []indexEntry
+	// StuckTitle counts those pods, and StuckKinds counts them by what holds them.
+	StuckTitle string
+	StuckKinds []remark
+	Sheets     []*sheet
+	Notes      []remark
+	Timeline   *timelineCharts
+	Matrix     *matrix
+	Nodes      *nodePicture
+	Loops      []*sheet
+	MoreLoops  int
+	Index      []indexEntry
 
 	names shortNames
 }

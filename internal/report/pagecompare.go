@@ -22,7 +22,9 @@ func (d *Diff) HTML(ctx context.Context, w io.Writer, input string) error {
 	p.Warnings = d.Warnings
 	p.names = d.names
 	p.Growth.Title += " after the change"
-	sheets := filled(d.after.problemSheet())
+	p.GrowthNotes = slices.Concat(d.after.sizeLines(), d.after.priceLines()) // The totals have the costs, before and after the change.
+
+	sheets := filled(d.problemSheet())
 	rest := p.Sheets[len(sheets):]
 	for i, g := range d.wholeGrids() {
 		s := newSheet(fmt.Sprint("change-", i), g.rows[0][0]+"s that differ", g.rows)
@@ -30,20 +32,8 @@ func (d *Diff) HTML(ctx context.Context, w io.Writer, input string) error {
 		s.Searched = g.named > 0
 	}
 	p.Sheets = slices.Concat(sheets, rest)
-	newly := map[string]bool{}
-	for _, c := range d.newlyStuck {
-		newly[c.pods[0]] = true
-	}
-	var stranded, others []stuckPods
-	for _, stuck := range p.Stuck {
-		stuck.New = newly[stuck.firstPod]
-		if stuck.New {
-			stranded = append(stranded, stuck)
-		} else {
-			others = append(others, stuck)
-		}
-	}
-	p.Stuck = slices.Concat(stranded, others)
+	d.setApartStuckBefore(p)
+
 	for _, line := range d.Solved {
 		p.Notes = append(p.Notes, remark{green, "No longer: " + line})
 	}
@@ -51,30 +41,92 @@ func (d *Diff) HTML(ctx context.Context, w io.Writer, input string) error {
 	return p.write(w, "simulate diff", input, d.after.Simulation.Prepared)
 }
 
-// HTML writes the comparison as a page.
+// problemSheet marks only the problems that the change brings.
+func (d *Diff) problemSheet() *sheet {
+	s := d.after.problemSheet()
+	brought := problemLines(d.Problems, d.NotCreated)
+	for i, line := range problemLines(d.after.Problems, d.after.NotCreated) {
+		if !slices.Contains(brought, line) {
+			s.Classes[i] = ""
+			s.Rows[i][0] = "As before the change: " + s.Rows[i][0]
+		}
+	}
+	return s
+}
+
+// setApartStuckBefore puts first the pods that the change strands, and takes the blame off the others.
+func (d *Diff) setApartStuckBefore(p *page) {
+	newly := map[string]*summary{}
+	for _, c := range d.newlyStuck {
+		newly[c.pods[0]] = c
+	}
+	var stranded, others []stuckPods
+	for _, stuck := range p.Stuck {
+		if c := newly[stuck.firstPod]; c != nil {
+			stuck.Blame = remark{red, "by this change" + d.stuckBeforeWords(c)}
+			stranded = append(stranded, stuck)
+			continue
+		}
+		stuck.Class = dim.class()
+		stuck.Hold.style = dim
+		stuck.Blame = remark{dim, "stuck before the change too"}
+		others = append(others, stuck)
+	}
+	p.Stuck = slices.Concat(stranded, others)
+	p.StuckTitle = fmt.Sprintf("%s after the change, and %d before it", p.StuckTitle, d.before.Simulation.History.StuckPods())
+
+	quiet := map[int]bool{}
+	for _, stuck := range others {
+		quiet[stuck.Entry] = true
+	}
+	for i, row := range p.Matrix.Rows {
+		if quiet[row.Entry] {
+			p.Matrix.Rows[i].Class = dim.class()
+		}
+	}
+}
+
+func (c *Comparison) headline() remark {
+	best, _ := c.best()
+	return remark{plain, fmt.Sprintf("Of %s, none does better than %s", words.Count(len(c.Expanders), "expander"), best.Expander)}
+}
+
+// HTML writes the comparison as a page. It marks only the rows that leave more pods than the best.
 func (c *Comparison) HTML(_ context.Context, w io.Writer, input string) error {
+	best, measure := c.best()
 	s := newSheet("expanders", "Expanders", c.rows())
 	for i, e := range c.Expanders {
-		s.Classes[i] = map[bool]string{true: "bad"}[e.PodsLeft > 0]
+		if e.PodsLeft > best.PodsLeft {
+			s.Classes[i] = red.class()
+		}
 	}
-	p := &page{Status: c.outlook, Sheets: []*sheet{s}, Notes: c.remarks(), Incomplete: c.Incomplete, Warnings: c.Warnings, names: c.names}
-	best, measure := c.best()
-	p.Status.Text = fmt.Sprintf("Of %s, none does better than %s", words.Count(len(c.Expanders), "expander"), best.Expander)
+	p := &page{Status: c.headline(), Sheets: []*sheet{s}, Notes: c.remarks(), Incomplete: c.Incomplete, Warnings: c.Warnings, names: c.names}
 	p.Summary = []string{
 		"That is by the pods left, and then by " + measure + ".", fmt.Sprintf("With the current one, %s. %s.", c.Expanders[0].Expander, c.outlook.Text),
 	}
 	return p.write(w, "simulate compare", input, c.prepared)
 }
 
+// isWorse sets a run against the cluster as it is.
+func (c *TypeComparison) isWorse(r TypeRun) bool {
+	return r.PodsLeft > c.Current.PodsLeft || len(r.Problems) > len(c.Current.Problems)
+}
+
+func (c *TypeComparison) headline() remark {
+	if len(c.InstanceTypes) == 0 || c.isWorse(c.InstanceTypes[0]) {
+		return remark{yellow, "No instance type runs all that runs now"}
+	}
+	return remark{plain, fmt.Sprintf("%s ranks first of %s", c.InstanceTypes[0].InstanceType, words.Count(len(c.InstanceTypes), "instance type"))}
+}
+
 // HTML writes the ranking as a page.
 func (c *TypeComparison) HTML(_ context.Context, w io.Writer, input string) error {
 	s := newSheet("types", "Instance types, the best first", c.rows())
 	for i, r := range c.shownRuns() {
-		s.Classes[i] = map[bool]string{true: "bad"}[r.PodsLeft+len(r.Problems) > 0]
+		if c.isWorse(r) {
+			s.Classes[i] = red.class()
+		}
 	}
-	p := &page{Status: remark{red, "No instance type runs every pod"}, Sheets: []*sheet{s}, Notes: c.remarks(), Incomplete: c.Incomplete, Warnings: c.Warnings, names: c.names}
-	if len(c.InstanceTypes) > 0 && s.Classes[0] == "" {
-		p.Status = remark{plain, fmt.Sprintf("%s ranks first of %s", c.InstanceTypes[0].InstanceType, words.Count(len(c.InstanceTypes), "instance type"))}
-	}
+	p := &page{Status: c.headline(), Sheets: []*sheet{s}, Notes: c.remarks(), Incomplete: c.Incomplete, Warnings: c.Warnings, names: c.names}
 	return p.write(w, "simulate compare", input, c.prepared)
 }

@@ -36,7 +36,6 @@ func (d *Document) page(ctx context.Context) (_ *page, err error) {
 	p := &page{
 		Summary:  []string{fmt.Sprintf("%s (%s).", capital(d.headline()), d.Verdict), d.podSummary() + "."},
 		Warnings: d.Warnings, Timeline: d.timelineCharts(), names: d.names,
-		Fills: d.fills(placed), MoreFills: max(0, len(d.ScaleUps)-mostMatrixColumns),
 	}
 	p.setStatus(d.statusLines())
 	if len(d.Jobs) > 0 {
@@ -53,6 +52,10 @@ func (d *Document) page(ctx context.Context) (_ *page, err error) {
 	p.addLoops(d)
 	p.Sheets = filled(d.problemSheet(), d.jobSheet(), d.requestSheet(), d.rolloutSheet(), d.availabilitySheet(), newSheet("shrinking", "Scale-down", d.shrinkRows()))
 	p.Matrix, err = d.matrix(ctx, summaries, placed)
+	if err != nil {
+		return nil, err
+	}
+	p.Nodes, err = d.nodePicture(ctx)
 	return p, err
 }
 
@@ -62,43 +65,7 @@ func (p *page) addGrowth(d *Document) {
 		row[2] = strings.Replace(row[2], "->", "→", 1)
 	}
 	p.Growth = newSheet("growth", cmp.Or(map[int]string{0: "No node group grows", 1: "1 node group grows"}[len(d.ScaleUps)], strconv.Itoa(len(d.ScaleUps))+" node groups grow"), rows)
-	if size := d.Added.String(); size != "" {
-		p.GrowthNotes = []string{"That is " + size + "."}
-	}
-	p.GrowthNotes = append(p.GrowthNotes, d.costLines()...)
-}
-
-// stuckPods is a summary of pods that get no node.
-type stuckPods struct {
-	// Entry is its place in the index.
-	Entry                           int
-	Label, Requests, Outcome, Class string
-	Pods                            int
-	ExistingNodes                   string
-	// Reasons has the nearest miss first.
-	Reasons []reason
-	Fixes   []remark
-	// Unsearched means that the search for fixes did not reach it, and New that a change strands it.
-	Unsearched, New bool
-
-	firstPod string
-}
-
-func (p *page) addStuck(d *Document, summaries []*summary) {
-	for i, c := range summaries {
-		if !c.outcome.stuck() {
-			continue
-		}
-		stuck := stuckPods{
-			Entry: i, Label: c.label(), Requests: pairs(d.requests(c), "%s %s"), Outcome: c.outcome.words(), Class: c.outcome.style().class(), Pods: len(c.pods),
-			ExistingNodes: c.existingNodes, Reasons: d.reasons(c), Unsearched: c.fixesIncomplete, firstPod: c.pods[0],
-		}
-		for _, fix := range c.fixes {
-			stuck.Fixes = append(stuck.Fixes, remark{map[bool]style{false: green, true: yellow}[fix.WeakensPod], fixWords(fix)})
-		}
-		p.Stuck = append(p.Stuck, stuck)
-		p.StuckCount += len(c.pods)
-	}
+	p.GrowthNotes = slices.Concat(d.sizeLines(), d.costLines())
 }
 
 // searchedSheet marks the rows of what does not run.

@@ -100,3 +100,36 @@ func TestTheFirstLineIsGreenOnlyIfAllIsWell(t *testing.T) {
 		assert.Equal(t, want, NewDocument(in.Run(t, append(pods, a, b)...)).statusLines()[0])
 	}
 }
+
+func tableOf(t *testing.T, documents ...string) string {
+	var text strings.Builder
+	require.NoError(t, NewDocument(in.Run(t, documents...)).Table(&text, false))
+	return text.String()
+}
+
+func TestARunSaysWhatWasPendingAtFirstAndAtTheEnd(t *testing.T) {
+	table := tableOf(t, in.Args("--until-stable"), in.Group("g", "4", "maxSize: 2"), in.Deployment("web", "3", "4", ""))
+	assert.Contains(t, table, "\nPods pending at first: 3. At the end: 1 unschedulable. Placed on the way: 2 on new nodes, 0 on others\n")
+}
+
+func TestAllPodsRunWhenTheLastOneDoes(t *testing.T) {
+	// The slow group is asked first, and the quick one's node, which is for the other pod, has room for both.
+	table := tableOf(t, in.Args("--until-stable, --expander=least-waste"), in.Group("slow", "1", "maxSize: 1, bootTime: 5m"), in.Group("quick", "8", "maxSize: 1, bootTime: 1m"),
+		in.Pod("small", "1", "", ""), in.Pod("large", "4", "", ""))
+	assert.Regexp(t, `\APass: all pods run after 1m10s\n`, table)
+	assert.Regexp(t, `\n5m +2 +0 +arrived: 1 of slow`, table)
+}
+
+func TestNotBalancedIsSaidOnceAndOnlyWhereItMatters(t *testing.T) {
+	groups := []string{in.Args("--balance-similar-node-groups"), in.Group("a", "4", "maxSize: 9"), in.Group("b", "4", "maxSize: 9"), in.Group("c", "4", "maxSize: 9")}
+	for name, c := range map[string]struct {
+		pods  string
+		notes int
+	}{
+		"others could have shared": {in.Deployment("web", "3", "4", ""), 1},
+		"one node is not shared":   {in.Deployment("web", "1", "4", ""), 0},
+		"the pods fit no other":    {in.Deployment("web", "3", "4", "nodeSelector: {pool: a}"), 0},
+	} {
+		assert.Equal(t, c.notes, strings.Count(tableOf(t, append(groups, c.pods)...), "Not balanced"), name)
+	}
+}

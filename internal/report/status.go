@@ -46,8 +46,8 @@ func (d *Document) passWords() string {
 	h := d.Simulation.History
 	text := "every pending pod gets a node"
 	switch {
-	case h.End != timeline.AfterOneLoop && h.Elapsed > 0:
-		text = "all pods run after " + duration(h.Elapsed)
+	case h.End != timeline.AfterOneLoop && h.ReadyAfter > 0:
+		text = "all pods run after " + duration(h.ReadyAfter)
 	case h.End != timeline.AfterOneLoop:
 		text = "all pods run"
 	case d.PendingPods == 0:

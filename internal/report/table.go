@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -36,14 +35,22 @@ func (d *Document) Table(w io.Writer, colour bool) error {
 
 func (t *table) verdict() {
 	t.lines(t.statusLines())
-	t.linef(plain, "%s: %s", t.Verdict, t.headline())
-	t.linef(plain, "%s", t.podSummary())
-	if len(t.Jobs) > 0 {
-		t.linef(plain, "%s", t.jobSummary())
-	}
-	for _, line := range t.overTimeWords() {
+	for _, line := range t.summaryLines() {
 		t.linef(plain, "%s", line)
 	}
+	t.release()
+}
+
+// summaryLines follow the verdict.
+func (d *Document) summaryLines() []string {
+	lines := []string{fmt.Sprintf("%s: %s", d.Verdict, d.headline()), d.podSummary()}
+	if len(d.Jobs) > 0 {
+		lines = append(lines, d.jobSummary())
+	}
+	return append(lines, d.overTimeWords()...)
+}
+
+func (t *table) release() {
 	if t.AutoscalerVersion != "" {
 		t.linef(dim, "Simulated as Cluster Autoscaler %s.", t.AutoscalerVersion)
 	}
@@ -109,21 +116,6 @@ func (d *Document) growthHeadline() string {
 	return text
 }
 
-func (d *Document) podSummary() string {
-	var parts []string
-	counts := d.counts()
-	for _, o := range []outcome{triggered, awaiting, fitting, unschedulable, deferred, ignored} {
-		if counts[o] > 0 {
-			parts = append(parts, strconv.Itoa(counts[o])+" "+strings.Replace(o.words(), "a scale-up", "it", 1))
-		}
-	}
-	waiting := len(d.Simulation.History.Last.Pending.Nominated)
-	if waiting > 0 {
-		parts = append(parts, strconv.Itoa(waiting)+" "+nominated.words())
-	}
-	return strings.TrimSuffix(words.Count(d.PendingPods+waiting, "pending pod")+": "+strings.Join(parts, ", "), ": ")
-}
-
 func (d *Document) scaleUpRows() [][]string {
 	rows := [][]string{{"Node group", "Added", "Size", "Max"}}
 	priced := len(d.Simulation.History.Unpriced) < len(d.ScaleUps)
@@ -152,8 +144,8 @@ func (t *table) scaleUps() {
 		return
 	}
 	t.titledColumns(t.scaleUpRows())
-	if size := t.Added.String(); size != "" {
-		t.linef(plain, "That is %s.", size)
+	for _, line := range t.sizeLines() {
+		t.linef(plain, "%s", line)
 	}
 }
 
@@ -174,6 +166,8 @@ func (c *summary) title() string {
 // section lists summaries of one outcome and reason.
 func (t *table) section(summaries []*summary) {
 	t.heading(summaries[0].outcome.style(), "%s", summaries[0].title())
+	shared := sharedFixesOf(summaries)
+	t.sharedFixes(2, shared)
 	var rows [][]string
 	for _, c := range first(summaries, mostWorkloads) {
 		if !c.outcome.stuck() {
@@ -181,7 +175,7 @@ func (t *table) section(summaries []*summary) {
 			continue
 		}
 		t.linef(bold, "  %s  %s", c.label(), words.Count(len(c.pods), "pod"))
-		t.whyStuck(4, c, t.reasons(c))
+		t.whyStuck(4, c, t.reasons(c), shared)
 	}
 	t.columns(2, plain, rows)
 	if len(summaries) > mostWorkloads {
@@ -192,8 +186,8 @@ func (t *table) section(summaries []*summary) {
 	}
 }
 
-// whyStuck has the existing nodes, the node groups and the fixes.
-func (t *terminal) whyStuck(indent int, c *summary, reasons []reason) {
+// whyStuck has the existing nodes, the node groups, and the fixes that are not said for several workloads.
+func (t *terminal) whyStuck(indent int, c *summary, reasons []reason, shared sharedFixes) {
 	margin := strings.Repeat(" ", indent)
 	if c.existingNodes != "" {
 		t.linef(plain, "%s%s", margin, c.existingNodes)
@@ -211,14 +205,8 @@ func (t *terminal) whyStuck(indent int, c *summary, reasons []reason) {
 	}
 	t.columns(indent, plain, rows)
 	for _, fix := range c.fixes {
-		t.linef(green, "%sFix: %s", margin, fixWords(fix))
+		if !shared.has(fix) {
+			t.linef(green, "%sFix: %s", margin, fixWords(fix))
+		}
 	}
-}
-
-// fixWords marks a change to the pod, and says where it then runs.
-func fixWords(fix result.Fix) string {
-	if fix.WeakensPod {
-		return fix.Change + " (to run on " + fix.NodeGroup + "; weakens the pod)"
-	}
-	return fix.Change
 }

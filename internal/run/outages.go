@@ -38,7 +38,7 @@ type Outage struct {
 	StrandedPods int      `json:"strandedPods"`
 	Workloads    []string `json:"workloads"`
 	AddedNodes   int      `json:"addedNodes"`
-	// Seconds is when the cluster came to rest, with its pods ready. Recovers means that all of them then run.
+	// Seconds is when the last pod became ready. Recovers means that all of them then run.
 	Seconds  float64          `json:"seconds"`
 	Recovers bool             `json:"recovers"`
 	AtRest   bool             `json:"atRest"`

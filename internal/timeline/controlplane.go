@@ -86,6 +86,15 @@ func (s *Simulation) addStartedPods(context.Context) error {
 	return nil
 }
 
+func (s *Simulation) deleteNamedPods(context.Context) error {
+	for _, name := range s.history.Workloads.deleted {
+		if pod := s.cluster.Pods.Get(name); pod != nil {
+			s.removePods(pod)
+		}
+	}
+	return nil
+}
+
 func (s *Simulation) stepControllers(ctx context.Context) error {
 	changes, err := s.plane.controllers.Step(ctx)
 	if err != nil || changes.Empty() {

@@ -25,7 +25,7 @@ func (s *Simulation) finish(ctx context.Context) (_ *History, err error) {
 		h.Rollouts = s.plane.controllers.Rollouts(s.AtRest())
 		h.NotCreated = s.plane.controllers.NotCreated()
 		h.Preempted = s.plane.preempted
-		h.ReadyAfter = max(h.Elapsed, s.plane.controllers.LastReady())
+		h.ReadyAfter = s.plane.controllers.LastReady()
 	}
 	if err := s.take(ctx, s.plan.finish); err != nil {
 		return nil, err

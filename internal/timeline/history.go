@@ -91,7 +91,7 @@ type Totals struct {
 	// KnownCost is that of the added nodes which have a price.
 	KnownCost float64
 	Unpriced  []string
-	// Elapsed is when the last thing happened. ReadyAfter also waits for the last pod to become ready.
+	// Elapsed is when the last thing happened, and ReadyAfter when the last pod became ready.
 	Elapsed, ReadyAfter time.Duration
 
 	Unschedulable, Deferred int

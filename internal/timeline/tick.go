@@ -43,6 +43,7 @@ var overTime = plan{
 		(*Simulation).startControlPlane,
 		(*Simulation).letPodsStart,
 		(*Simulation).addStartedPods,
+		(*Simulation).deleteNamedPods,
 		(*Simulation).letJobsFinish,
 		(*Simulation).findBegunDrains,
 		(*Simulation).disrupt,

@@ -85,6 +85,8 @@ type Workloads struct {
 	detached bool
 	answers  []provisioning.Answer
 	edit     func(*v1.Pod) *v1.Pod
+	// deleted are pods that someone deletes at the start.
+	deleted []types.NamespacedName
 	// budgets, unless nil, take the place of the controllers' own.
 	budgets []*policyv1.PodDisruptionBudget
 }
@@ -98,6 +100,12 @@ func (h *History) Source() *Source { return &h.Workloads.source }
 // WithEdit passes each pending pod through a function, now and when it is made later, as an edit of its manifest would.
 func WithEdit(w Workloads, edit func(*v1.Pod) *v1.Pod) Workloads {
 	w.edit = edit
+	return w
+}
+
+// WithDeleted has someone delete a pod when a run over time starts.
+func WithDeleted(w Workloads, pod types.NamespacedName) Workloads {
+	w.deleted = append(slices.Clip(w.deleted), pod)
 	return w
 }
 

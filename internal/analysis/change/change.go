@@ -10,6 +10,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/words"
@@ -35,6 +36,7 @@ const (
 	PreferAffinity
 	PreferAntiAffinity
 	SoftenSpread
+	HonorTaints
 	FreeHostPort
 	LowerRequest
 
@@ -50,7 +52,9 @@ const (
 	DelayBinding
 	AddStorageClass
 	SetStorageClass
+	UnselectNode
 	AllowUnavailable
+	DeletePod
 	DeclareCSIDriver
 	InstallCSIDriver
 	RaiseAttachLimit
@@ -61,6 +65,7 @@ const (
 	RaiseMaxSize
 
 	NameStartupTaint
+	LowerPriorityCutoff
 	AwareOfCSINodes
 	ScaleUpFromZero
 	AllowPartialScaleUp
@@ -83,6 +88,7 @@ var actions = map[Action]struct {
 	PreferAffinity:     {words: "make the pod's affinity over {key} preferred", pod: dropAffinityTerms},
 	PreferAntiAffinity: {words: "make the pod's anti-affinity over {key} preferred", pod: dropAffinityTerms},
 	SoftenSpread:       {words: "set whenUnsatisfiable: ScheduleAnyway on the pod's spread over {key}", pod: softenSpread},
+	HonorTaints:        {words: "set nodeTaintsPolicy: Honor on the pod's spread over {key}, which counts {value} though the pod does not tolerate its taints", pod: honorTaints},
 	FreeHostPort:       {words: "stop using host port {from}/{key}", pod: freeHostPort},
 	LowerRequest:       {words: "lower the pod's {key} request to {value}", pod: lowerRequest},
 
@@ -98,7 +104,9 @@ var actions = map[Action]struct {
 	DelayBinding:     {words: "recreate StorageClass {key} with volumeBindingMode: WaitForFirstConsumer", input: delayBinding},
 	AddStorageClass:  {words: "add a StorageClass {key} like {value}, if the cluster has none of that name", input: addStorageClass},
 	SetStorageClass:  {words: "set storageClassName: {value} on the unbound claims in namespace {namespace} that have none", input: setStorageClass},
+	UnselectNode:     {words: "remove the annotation " + volume.AnnSelectedNode + " from the claim {namespace}/{key}", input: unselectNode},
 	AllowUnavailable: {words: "set maxUnavailable: 1 on Deployment {key}, so that an old pod makes room first"},
+	DeletePod:        {words: "delete the pod {namespace}/{key}, which its StatefulSet does not replace by itself"},
 
 	DeclareCSIDriver: {words: "declare the CSI driver {key} in the template of {group}, if its nodes have it", input: setCSIDriver},
 	InstallCSIDriver: {words: "install the CSI driver {key} on the nodes of {group}", input: setCSIDriver},
@@ -110,6 +118,7 @@ var actions = map[Action]struct {
 	RaiseMaxSize:  {words: "raise the maxSize of {group} from {from} to {to}"},
 
 	NameStartupTaint:        {words: "set --startup-taint={key}, if new nodes lose that taint once they have started", options: nameStartupTaint},
+	LowerPriorityCutoff:     {words: "lower --expendable-pods-priority-cutoff to {to}", options: func(o *decision.Options, c Change) { o.ExpendablePriorityCutoff = &c.To }},
 	AwareOfCSINodes:         {words: "set --enable-csi-node-aware-scheduling", options: func(o *decision.Options, _ Change) { o.CSINodeAwareScheduling = true }},
 	ScaleUpFromZero:         {words: "set --scale-up-from-zero=true", options: func(o *decision.Options, _ Change) { o.DisableScaleUpFromZero = false }},
 	AllowPartialScaleUp:     {words: "do without --all-or-nothing", options: func(o *decision.Options, _ Change) { o.AllOrNothing = false }},
@@ -129,8 +138,11 @@ func (c Change) fill(text string) string {
 	).Replace(text)
 }
 
-// EditsPod reports whether the change is to a pod's manifest. Each such change gives up something that the pod asked for.
+// EditsPod reports whether the change is to a pod's manifest.
 func (c Change) EditsPod() bool { return actions[c.Action].pod != nil }
+
+// WeakensPod reports whether the change gives up something that the pod asked for, and could have had.
+func (c Change) WeakensPod() bool { return c.EditsPod() && c.Action != HonorTaints }
 
 // EditsNode reports whether the change is to what a group's nodes look like.
 func (c Change) EditsNode() bool { return actions[c.Action].node != nil }

@@ -9,6 +9,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	resourceapi "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
@@ -99,6 +100,15 @@ func setStorageClass(input *decision.Input, c Change) {
 	editEach(&input.Cluster.PersistentVolumeClaims, func(claim *v1.PersistentVolumeClaim) bool {
 		return claim.Namespace == c.Namespace && claim.Spec.VolumeName == "" && claim.Spec.StorageClassName == nil
 	}, func(claim *v1.PersistentVolumeClaim) { claim.Spec.StorageClassName = &c.Value })
+}
+
+func unselectNode(input *decision.Input, c Change) {
+	editEach(&input.Cluster.PersistentVolumeClaims, func(claim *v1.PersistentVolumeClaim) bool {
+		return claim.Namespace == c.Namespace && claim.Name == c.Key
+	}, func(claim *v1.PersistentVolumeClaim) {
+		claim.Annotations = maps.Clone(claim.Annotations)
+		delete(claim.Annotations, volume.AnnSelectedNode)
+	})
 }
 
 // editEach replaces a list with one that has shallow, changed copies of the chosen objects.

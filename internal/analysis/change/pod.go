@@ -67,6 +67,14 @@ func softenSpread(pod *v1.Pod, c Change) {
 	}
 }
 
+func honorTaints(pod *v1.Pod, c Change) {
+	for i := range pod.Spec.TopologySpreadConstraints {
+		if spread := &pod.Spec.TopologySpreadConstraints[i]; spread.TopologyKey == c.Key {
+			spread.NodeTaintsPolicy = new(v1.NodeInclusionPolicyHonor)
+		}
+	}
+}
+
 func freeHostPort(pod *v1.Pod, c Change) {
 	for container := range kube.Containers(&pod.Spec) {
 		for i, port := range container.Ports {

@@ -92,7 +92,8 @@ func (p *pendingPod) podAffinities(node *NewNode) []Obstacle {
 		switch {
 		case r.kind == affinity && neighbour == "":
 			if detail := p.unmetAffinity(r, place, node); detail != "" {
-				found = append(found, Obstacle{Detail: detail, Distance: conflicting, Remedies: []change.Change{{Action: change.PreferAffinity, Key: key}}})
+				unmet := Obstacle{Detail: detail, Distance: conflicting, Remedies: []change.Change{{Action: change.PreferAffinity, Key: key}}}
+				found = append(found, p.blameExpendablePods(unmet, r, place))
 			}
 		case r.kind == antiAffinity && neighbour != "":
 			found = append(found, Obstacle{
@@ -134,6 +135,22 @@ func (p *pendingPod) nearest(r podTerm, node *NewNode) (place, neighbour string)
 		}
 	}
 	return place, ""
+}
+
+// blameExpendablePods rewords an unmet affinity whose pods do run, and are hidden from the autoscaler by their priority.
+func (p *pendingPod) blameExpendablePods(o Obstacle, r podTerm, place string) Obstacle {
+	expendable := p.loop.expendablePods()
+	at := slices.IndexFunc(expendable, func(other *v1.Pod) bool { return r.term.Matches(other, p.loop.namespaceLabels(other.Namespace)) })
+	if at < 0 || place == "" || len(r.first) > 0 {
+		return o
+	}
+
+	priority := int(*expendable[at].Spec.Priority)
+	o.Detail = fmt.Sprintf("its affinity needs a pod with %s %s; %s matches, but the autoscaler leaves it out as expendable: its priority, %d, is below the cutoff of %d",
+		r.term.Selector, place, daemonName(expendable[at]), priority, *p.loop.record.Flags.ExpendablePriorityCutoff)
+	o.Distance = ordinary / 2.0
+	o.Remedies = slices.Insert(o.Remedies, 0, change.Change{Action: change.LowerPriorityCutoff, To: priority})
+	return o
 }
 
 // unmetAffinity is empty for the first pod of a set with affinity to itself, which may go anywhere.

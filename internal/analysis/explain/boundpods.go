@@ -6,6 +6,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
@@ -37,6 +38,15 @@ func indexBoundPods(snapshot *scheduler.Snapshot) *boundPods {
 		}
 	}
 	return p
+}
+
+func boundExpendablePods(record *decision.Record) (pods []*v1.Pod) {
+	for _, pod := range record.Cluster.Pods.Each() {
+		if pod.Spec.NodeName != "" && decision.IsExpendable(pod, *record.Flags.ExpendablePriorityCutoff) {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
 }
 
 func (p *boundPods) matching(namespace string, selector labels.Selector) []boundPod {

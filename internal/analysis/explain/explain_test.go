@@ -36,7 +36,7 @@ func TestTheFactsBehindEachReason(t *testing.T) {
 	} {
 		history := in.Run(t, append(c.more, group, in.Pod("web", c.cpu, "", c.spec))...).Simulation.History
 		require.Len(t, history.Pods.Unschedulable, 1, c.want)
-		results, err := explain.New(history.First, history.Last).AllFailures(t.Context(), history.Pods.Unschedulable[0].Pods[0])
+		results, err := explain.New(history).AllFailures(t.Context(), history.Pods.Unschedulable[0].Pods[0])
 		require.NoError(t, err)
 		var got []string
 		for _, o := range results[0].Obstacles {

@@ -16,6 +16,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
 // Explainer answers questions about a simulation. It is safe for concurrent use.
@@ -28,14 +29,16 @@ type Explainer struct {
 	detailedLock sync.Mutex
 }
 
-// New takes a simulation's first and last loop, which may be the same.
-func New(first, last *decision.Record) *Explainer {
-	e := &Explainer{last: newLoop(last, first), detailed: map[[3]string]*scheduler.Rejection{}}
+// New explains a run by its first and its last loop, which may be the same.
+func New(history *timeline.History) *Explainer {
+	first := history.First
+	last := history.Last
+	e := &Explainer{last: newLoop(last, history), detailed: map[[3]string]*scheduler.Rejection{}}
 	e.first = e.last
 	if first == last {
 		return e
 	}
-	e.first = newLoop(first, first)
+	e.first = newLoop(first, history)
 	e.stillPending = make(map[*v1.Pod]bool, last.PodCount)
 	for _, podGroup := range last.PodGroups {
 		for _, pod := range podGroup.Pods {

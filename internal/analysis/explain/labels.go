@@ -10,6 +10,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 )
 
 // requirement is one condition on a node's labels or name.
@@ -143,18 +144,24 @@ func (n *NewNode) mismatch(whoNeeds string, r requirement, relax ...change.Actio
 		o.Detail += fmt.Sprintf(" (its member %s does match, but the autoscaler takes all of a group's nodes to be alike)", n.members[at].Name)
 		o.Distance = ordinary / 2.0
 	}
+	mixed := slices.IndexFunc(n.otherTypes, func(other instances.Alternative) bool { return r.matches(other.Node) })
+	if mixed >= 0 {
+		o.Detail += fmt.Sprintf(" (the cloud may start %s here, but the autoscaler plans a mixed group as its first type alone)", n.otherTypes[mixed].Title)
+		o.Distance = ordinary / 2.0
+	}
 	platform := slices.Contains(platformLabels, r.key)
 	if r.value != nil && !r.namesNode {
 		offer := func(action change.Action) {
 			o.Remedies = append(o.Remedies, change.Change{Action: action, NodeGroup: n.group, Key: r.key, Value: *r.value})
 		}
 		switch {
+		case mixed >= 0: // To declare the label would not make the cloud start that type.
 		case n.copiedFrom == "" && (!labelled || platform && len(n.members) == 0): // A template's platform may be only the default.
 			offer(change.DeclareLabel)
 		case !labelled:
 			offer(change.LabelNodes)
 		}
-		if labelled && (platform || IsZone(r.key)) { // A node cannot change these.
+		if labelled && (platform || mixed >= 0 || IsZone(r.key)) { // A node cannot change these.
 			offer(change.AddNodeGroup)
 		}
 	}

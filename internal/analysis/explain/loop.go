@@ -12,6 +12,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
 // loop is a record, with indexes into what it saw.
@@ -30,12 +31,15 @@ type loop struct {
 
 	// boundPods are indexed only if an obstacle involves other pods.
 	boundPods func() *boundPods
+	// expendablePods have a node, and the autoscaler does not see them there.
+	expendablePods func() []*v1.Pod
 	// nodeWithDriver names, by device driver, a node of the input that has its devices.
 	nodeWithDriver func() map[string]string
 }
 
 // newLoop takes from the first loop where each template came from, since later ones copy nodes that do not exist yet.
-func newLoop(record, first *decision.Record) *loop {
+func newLoop(record *decision.Record, history *timeline.History) *loop {
+	first := history.First
 	cluster := record.Cluster.Objects()
 	l := &loop{
 		record: record, groups: map[string]*decision.Group{}, newNodes: map[string]func() *NewNode{},
@@ -47,6 +51,7 @@ func newLoop(record, first *decision.Record) *loop {
 		deviceClaims:   indexOf(cluster.ResourceClaims),
 		deviceClasses:  indexOf(cluster.DeviceClasses),
 		boundPods:      sync.OnceValue(func() *boundPods { return indexBoundPods(record.Snapshot) }),
+		expendablePods: sync.OnceValue(func() []*v1.Pod { return boundExpendablePods(record) }),
 		nodeWithDriver: sync.OnceValue(func() map[string]string { return nodesByDriver(first.Cluster.ResourceSlices.All()) }),
 	}
 	for i, group := range record.Groups {
@@ -54,6 +59,7 @@ func newLoop(record, first *decision.Record) *loop {
 		l.newNodes[group.ID] = sync.OnceValue(func() (node *NewNode) {
 			if group.Template != nil {
 				node = describeNewNode(first.Groups[i], group.Template)
+				node.otherTypes = history.Source().Mixes[group.ID].OtherTypes
 			}
 			if group.RealNode != nil {
 				node.arriving = describeNewNode(first.Groups[i], group.RealNode)

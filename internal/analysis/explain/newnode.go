@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/words"
@@ -26,6 +27,8 @@ type NewNode struct {
 	members []*v1.Node
 	// arriving is nil unless the real node differs from the template.
 	arriving *NewNode
+	// otherTypes are those that the cloud may start in its place.
+	otherTypes []instances.Alternative
 	// copiedFrom is empty for a declared template.
 	copiedFrom string
 	untainted  map[string]string

@@ -34,7 +34,7 @@ func TestExplanationsAreCompleteAndTheSameOnBothEngines(t *testing.T) {
 			require.NoError(t, err, "seed %d", seed)
 			var fits [][]explain.FitResult
 			for _, entry := range history.Pods.Unschedulable {
-				found, err := explain.New(history.First, history.Last).AllFailures(t.Context(), entry.Pods[0])
+				found, err := explain.New(history).AllFailures(t.Context(), entry.Pods[0])
 				require.NoError(t, err, "seed %d", seed)
 				fits = append(fits, found)
 			}

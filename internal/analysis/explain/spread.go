@@ -21,6 +21,8 @@ type spread struct {
 	counts map[string]int
 	// emptiest are the two domains with the fewest, since one may be the new node's own.
 	emptiest []string
+	// tainted is a domain with the fewest, if it has no node whose taints the pod tolerates.
+	tainted string
 }
 
 func (p *pendingPod) countSpreads() (spreads []spread) {
@@ -41,9 +43,38 @@ func (p *pendingPod) countSpreads() (spreads []spread) {
 		}
 		domains := slices.SortedFunc(maps.Keys(s.counts), func(a, b string) int { return cmp.Or(s.counts[a]-s.counts[b], cmp.Compare(a, b)) })
 		s.emptiest = domains[:min(2, len(domains))]
+		s.tainted = s.findTainted(domains, p.loop.boundPods().nodes)
 		spreads = append(spreads, s)
 	}
 	return spreads
+}
+
+// findTainted takes the domains with the emptiest first.
+func (s *spread) findTainted(domains []string, nodes []*v1.Node) string {
+	honoring := s.Spread
+	honoring.NodeTaintsPolicy = new(v1.NodeInclusionPolicyHonor)
+	open := map[string]bool{}
+	for _, node := range nodes {
+		if domain := node.Labels[s.TopologyKey]; !open[domain] {
+			open[domain] = honoring.Covers(node)
+		}
+	}
+	for _, domain := range domains {
+		if !open[domain] && s.counts[domain] == s.counts[domains[0]] {
+			return domain
+		}
+	}
+	return ""
+}
+
+// SpreadRemedies are for a spread that counts a domain which the pod cannot use. They may make room on the nodes there are.
+func (e *Explainer) SpreadRemedies(pod *v1.Pod) (remedies []change.Change) {
+	for _, s := range e.inLoop(pod).spreads() {
+		if s.tainted != "" {
+			remedies = append(remedies, change.Change{Action: change.HonorTaints, Key: s.TopologyKey, Value: s.tainted})
+		}
+	}
+	return remedies
 }
 
 func (p *pendingPod) skews(node *NewNode) []Obstacle {
@@ -94,6 +125,9 @@ func (s *spread) against(pod *v1.Pod, node *NewNode) string {
 	}
 	detail := fmt.Sprintf("the skew over %s would be %d, above maxSkew %d: %s has %s (%s) and %s",
 		s.TopologyKey, skew, s.MaxSkew, domain, words.Count(here, "pod"), s.Selector, elsewhere)
+	if s.tainted != "" {
+		return detail + fmt.Sprintf(" (%s counts though the pod does not tolerate its taints, since nodeTaintsPolicy is Ignore)", s.tainted)
+	}
 	if IsZone(s.TopologyKey) && slices.ContainsFunc(node.members, oneOf(s.TopologyKey, emptiest).matches) {
 		detail += fmt.Sprintf(" (the group has members in %s too, but the autoscaler takes all of a group's nodes to be alike)", emptiest)
 	}

@@ -93,7 +93,14 @@ func (p *pendingPod) boundVolume(plugin string, claim *v1.PersistentVolumeClaim,
 func (p *pendingPod) unboundClaim(claim *v1.PersistentVolumeClaim, node *NewNode) []Obstacle {
 	name := volume.GetPersistentVolumeClaimClass(claim)
 	class := p.loop.storageClasses.get("", name)
+	selected := claim.Annotations[volume.AnnSelectedNode]
 	switch {
+	case selected != "" && p.loop.record.Cluster.Nodes.Named(selected) == nil:
+		return remediable(change.Change{Action: change.UnselectNode, Namespace: claim.Namespace, Key: claim.Name},
+			"its claim %s has the annotation %s: %s, and that node is gone", claim.Name, volume.AnnSelectedNode, selected)
+	case selected != "":
+		return remediable(change.Change{Action: change.UnselectNode, Namespace: claim.Namespace, Key: claim.Name},
+			"its claim %s has the annotation %s: %s, which allows no other node", claim.Name, volume.AnnSelectedNode, selected)
 	case name == "":
 		found := fact("its claim %s is unbound and has no storage class", claim.Name)
 		if like := p.loop.delayingClass(); like != "" && claim.Spec.StorageClassName == nil { // An empty name asks for no class.

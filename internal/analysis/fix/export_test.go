@@ -9,7 +9,7 @@ import (
 
 // SearchWithLeastAllowance has just enough to begin one plan, and returns the largest workload's fixes.
 func SearchWithLeastAllowance(ctx context.Context, history *timeline.History) ([]Fix, error) {
-	s := newSearch(history, explain.New(history.First, history.Last), Scope{})
+	s := newSearch(history, explain.New(history), Scope{})
 	all := findStuck(history.Pods, nil)
 	s.allowance.left = s.allowance.costliest + 1
 	err := s.run(ctx, all)

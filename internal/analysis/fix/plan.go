@@ -21,7 +21,7 @@ type plan struct {
 	relaxation change.Change
 }
 
-func (p plan) weakensPod() bool { return slices.ContainsFunc(p.changes, change.Change.EditsPod) }
+func (p plan) weakensPod() bool { return slices.ContainsFunc(p.changes, change.Change.WeakensPod) }
 
 // clusterFirst orders the plans that leave the pod as it is before the others.
 func clusterFirst(a, b plan) int {
@@ -62,6 +62,10 @@ func (s *search) plansFor(ctx context.Context, stuck *stuckPods) (plans []plan, 
 		}
 	}
 	plans = append(plans, s.plansForRollout(stuck)...)
+	if remedies := s.explainer.SpreadRemedies(stuck.pods[0]); len(remedies) > 0 {
+		plans = append(plans, plan{changes: remedies})
+	}
+	plans = s.withDeletions(stuck, plans)
 	slices.SortStableFunc(plans, func(a, b plan) int { return cmp.Compare(a.distance, b.distance) })
 	return plans, err
 }

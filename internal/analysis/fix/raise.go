@@ -81,7 +81,8 @@ func (s *search) ampleNodes() int {
 
 // nodesFor packs the stuck pods alone. Zero shows, far more cheaply than a trial, that the plan cannot work.
 func (s *search) nodesFor(ctx context.Context, stuck *stuckPods, p plan) (int, error) {
-	if slices.ContainsFunc(p.changes, change.Change.EditsInput) || has(p.changes, change.AwareOfCSINodes) { // The snapshot has the objects as they were.
+	seesOtherwise := has(p.changes, change.AwareOfCSINodes) || has(p.changes, change.LowerPriorityCutoff)
+	if seesOtherwise || slices.ContainsFunc(p.changes, change.Change.EditsInput) { // The snapshot has the objects as they were.
 		return 1, nil
 	}
 	changes := p.changes

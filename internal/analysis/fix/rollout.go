@@ -3,8 +3,11 @@ package fix
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/explain"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
@@ -22,11 +25,38 @@ func (s *search) plansForRollout(stuck *stuckPods) []plan {
 	return []plan{{changes: changes, distance: explain.Limit}}
 }
 
+// withDeletions is for pods that their StatefulSet keeps as they are, whatever its template says. If that is right already, deleting them is enough.
+func (s *search) withDeletions(stuck *stuckPods, plans []plan) []plan {
+	var deletions []change.Change
+	for _, pod := range stuck.pods {
+		if workloads := s.history.Source().Controllers; workloads != nil && workloads.KeepsPending(pod) {
+			deletions = append(deletions, change.Change{Action: change.DeletePod, Namespace: pod.Namespace, Key: pod.Name})
+		}
+	}
+	if len(deletions) == 0 {
+		return plans
+	}
+
+	for i, p := range plans {
+		if slices.ContainsFunc(p.changes, change.Change.EditsPod) {
+			plans[i] = p.with(deletions...)
+		}
+	}
+	rolls := func(r controllers.Rollout) bool { return r.OldPods > 0 && slices.Contains(stuck.workloads, r.Workload) }
+	if slices.ContainsFunc(s.history.Rollouts, rolls) {
+		plans = append(plans, plan{changes: deletions})
+	}
+	return plans
+}
+
 func (s *search) changedWorkloads(stuck *stuckPods, changes []change.Change) timeline.Workloads {
 	workloads := timeline.WithEdit(s.history.Workloads, podEdit(stuck, changes))
 	for _, c := range changes {
 		if c.Action == change.AllowUnavailable {
 			workloads = timeline.WithOneUnavailable(workloads, c.Key)
+		}
+		if c.Action == change.DeletePod {
+			workloads = timeline.WithDeleted(workloads, types.NamespacedName{Namespace: c.Namespace, Name: c.Key})
 		}
 		if c.Action == change.DeclareLabel || c.Action == change.LabelNodes {
 			workloads = timeline.WithDeclaredLabel(workloads, c.NodeGroup, c.Key)

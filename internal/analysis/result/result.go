@@ -139,7 +139,7 @@ func extremes[T cmp.Ordered](runs []timeline.Totals, figure func(timeline.Totals
 func (r *Result) addPodsWithExtras(ctx context.Context, h *timeline.History, extras Extras) (err error) {
 	var explainer *explain.Explainer
 	if extras.Details || extras.Fixes {
-		explainer = explain.New(h.First, h.Last)
+		explainer = explain.New(h)
 	}
 	var found map[*v1.Pod]fix.Found
 	if extras.Fixes {
@@ -191,7 +191,7 @@ func (e Extras) describe(fixes []fix.Fix) []Fix {
 			steps = append(steps, step.In(e.Files[step.NodeGroup]))
 		}
 		described[i] = Fix{f.NodeGroup, cmp.Or(strings.Join(steps, "; "), "wait for a later loop, which places them with no change"),
-			slices.ContainsFunc(f.Changes, change.Change.EditsPod)}
+			slices.ContainsFunc(f.Changes, change.Change.WeakensPod)}
 	}
 	return described
 }

@@ -157,6 +157,12 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 	f.Undiscovered = map[string]bool{}
 	f.Undecided = map[string]bool{}
 	f.Prices.Lists = objects.All[*apis.PriceList](store)
+	for _, list := range f.Prices.Lists {
+		if own := list.Spec.Currency; own != "" && own != f.Prices.Currency() {
+			entry := store.Find(apis.Group, "PriceList", "", list.Name)
+			return Found{}, entry.Problemf("spec.currency", "is %s, and another PriceList has %s; costs are summed, so all need the same", own, f.Prices.Currency())
+		}
+	}
 	for _, node := range cluster.Nodes {
 		f.Prices.Region = instances.RegionOf(node)
 		if f.Prices.Region != "" {

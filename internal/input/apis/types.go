@@ -89,6 +89,8 @@ type PriceList struct {
 type PriceListSpec struct {
 	// Region is where the prices apply. Without it, they apply everywhere.
 	Region string `json:"region,omitempty"`
+	// Currency is an ISO 4217 code. It holds for every price of the input, and defaults to USD.
+	Currency string `json:"currency,omitempty"`
 	// Date is shown beside the costs.
 	Date string `json:"date,omitempty"`
 	// OnDemand is one node's price an hour, by instance type.

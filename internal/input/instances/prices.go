@@ -48,6 +48,19 @@ type Prices struct {
 	Region string
 }
 
+// USD is the currency of the AWS table.
+const USD = "USD"
+
+// Currency is that of every price.
+func (p Prices) Currency() string {
+	for _, list := range p.Lists {
+		if list.Spec.Currency != "" {
+			return list.Spec.Currency
+		}
+	}
+	return USD
+}
+
 // spotLabels are how the clouds and their tools mark a spot node.
 var spotLabels = map[string]string{
 	"eks.amazonaws.com/capacityType": "spot", "karpenter.sh/capacity-type": "spot", "node.kubernetes.io/lifecycle": "spot", "node-lifecycle": "spot",
@@ -95,6 +108,9 @@ func (p Prices) Of(node *v1.Node, spot bool) *Price {
 		if price := in("PriceList "+list.Name, list.Spec); price != nil {
 			return price
 		}
+	}
+	if p.Currency() != USD {
+		return nil
 	}
 	_, table := awsTable()
 	if inLocalZone := strings.HasPrefix(node.Labels[v1.LabelTopologyZone], table.Region+"-"); inLocalZone || node.Labels[v1.LabelOSStable] == "windows" {

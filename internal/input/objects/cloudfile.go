@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/currency"
+
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -105,8 +107,15 @@ func ParseThreshold(text string, capacity resource.Quantity) (resource.Quantity,
 }
 
 func (in *inspection) priceList(list *apis.PriceList) {
-	if len(list.Spec.OnDemand)+len(list.Spec.Spot) == 0 {
+	if len(list.Spec.OnDemand)+len(list.Spec.Spot) == 0 && list.Spec.Currency == "" {
 		in.refuse("spec", "has no prices: give onDemand or spot")
+	}
+	if list.Spec.Currency != "" {
+		unit, err := currency.ParseISO(list.Spec.Currency)
+		if err != nil {
+			in.refuse("spec.currency", "must be an ISO 4217 code, such as EUR")
+		}
+		list.Spec.Currency = unit.String()
 	}
 	byKey := func(name string, prices map[string]float64) map[string]float64 {
 		keyed := map[string]float64{}

@@ -430,7 +430,7 @@ kinds:
   MachineSet.cluster.x-k8s.io: *machines
   MachineSet.machine.openshift.io: *machines
 
-  PriceList.scaleupsim: {<<: *object, spec: {date, onDemand: *map, region, spot: *map}}
+  PriceList.scaleupsim: {<<: *object, spec: {currency, date, onDemand: *map, region, spot: *map}}
   NodeGroup.scaleupsim:
     <<: *object
     spec:

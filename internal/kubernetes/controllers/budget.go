@@ -28,6 +28,8 @@ type Budget struct {
 // budgetStatus is what the disruption controller works out.
 type budgetStatus struct {
 	healthy, desired int
+	// expected is zero for a minAvailable that is a whole number.
+	expected int
 	// failure says why the controller cannot tell how many pods there should be. The budget then allows no disruption.
 	failure string
 	// assumed is the kind of a controller that is taken to have a scale subresource, without evidence.
@@ -43,6 +45,7 @@ type Eviction struct {
 	AssumedScale string
 
 	// A drain is refused many times for each time that a cause is shown, so that is worded only on demand.
+	spec   *policyv1.PodDisruptionBudgetSpec
 	status budgetStatus
 	ready  bool
 }
@@ -62,7 +65,7 @@ func (m *Manager) TryEviction(pod *v1.Pod) Eviction {
 	}
 
 	b := matching[0]
-	answer := Eviction{Budget: pod.Namespace + "/" + b.Name, ready: p.ready}
+	answer := Eviction{Budget: pod.Namespace + "/" + b.Name, spec: &b.Spec, ready: p.ready}
 	switch {
 	case len(matching) > 1:
 		answer.Refused = true
@@ -104,11 +107,20 @@ func (e Eviction) Cause() string {
 		return s.failure
 	}
 
-	counts := fmt.Sprintf("its minAvailable or maxUnavailable asks for %s, and it has %d", words.Count(s.desired, "ready pod"), s.healthy)
-	if e.ready {
-		return counts
+	rule := "minAvailable of " + e.spec.MinAvailable.String()
+	if e.spec.MaxUnavailable != nil {
+		rule = "maxUnavailable of " + e.spec.MaxUnavailable.String()
 	}
-	return counts + "; with unhealthyPodEvictionPolicy: AlwaysAllow, pods that are not ready could go"
+	counts := fmt.Sprintf("its %s asks for %s, and it has %d", rule, words.Count(s.desired, "ready pod"), s.healthy)
+	switch {
+	case !e.ready:
+		return counts + "; with unhealthyPodEvictionPolicy: AlwaysAllow, pods that are not ready could go"
+	case s.desired != s.expected:
+		return counts
+	case e.spec.MaxUnavailable != nil:
+		return counts + "; that is all of them, so waiting cannot help"
+	}
+	return counts + "; a percentage is rounded up, here to all of them, so only a lower one or more replicas can help"
 }
 
 func (m *Manager) countBudget(b *Budget, ns *namespace) budgetStatus {
@@ -142,6 +154,8 @@ func (m *Manager) desiredHealthy(b *Budget) budgetStatus {
 			expected += p.owner.desired()
 		}
 	}
+
+	status.expected = expected
 
 	// The values were checked when they were read, so there is no error.
 	switch {

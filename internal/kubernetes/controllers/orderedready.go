@@ -7,8 +7,10 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // Withheld are the pods that an OrderedReady StatefulSet has yet to make, behind one that is not ready.
@@ -23,6 +25,23 @@ type Withheld struct {
 // KeepOrder is for a run in which pods become ready. Without it, an OrderedReady StatefulSet makes
 // its missing pods together, so that a single loop sees them all.
 func (m *Manager) KeepOrder() { m.keepsOrder = true }
+
+// KeepsPending reports whether a pending pod of the dump stays when its StatefulSet gets another template.
+func (ws *Workloads) KeepsPending(pod *v1.Pod) bool {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	if owner == nil || ws.store.Find("", "Pod", pod.Namespace, pod.Name) == nil {
+		return false
+	}
+	w := ws.workloadOf(pod.Namespace, owner)
+	if w == nil {
+		return false
+	}
+	set, is := w.object().(*appsv1.StatefulSet)
+	if !is || set.Spec.UpdateStrategy.Type == kube.RecreateStatefulSet {
+		return false
+	}
+	return set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement || set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType
+}
 
 // AheadOfTurn names the pods that the steps have made, and that KeepOrder would have withheld.
 func (m *Manager) AheadOfTurn() []*v1.Pod { return m.aheadOfTurn }
