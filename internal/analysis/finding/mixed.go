@@ -3,7 +3,6 @@ package finding
 import (
 	"context"
 	"fmt"
-	"maps"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
@@ -98,15 +97,8 @@ type typePacking struct {
 	refused sets.Set[string]
 }
 
-// pack keeps all of the group's template but its hardware.
 func (t *typeTrial) pack(ctx context.Context, hardware *v1.Node) (typePacking, error) {
-	node := t.group.Template.Node.DeepCopy()
-	delete(node.Status.Allocatable, instances.GPUResource)
-	maps.Copy(node.Status.Allocatable, hardware.Status.Allocatable)
-	for _, key := range []string{v1.LabelInstanceTypeStable, v1.LabelInstanceType} {
-		node.Labels[key] = hardware.Labels[v1.LabelInstanceTypeStable]
-	}
-	template := t.record.TemplateFrom(t.group, node)
+	template := t.record.TemplateFrom(t.group, instances.WithHardware(t.group.Template.Node, hardware))
 
 	packed := typePacking{refused: sets.New[string]()}
 	rejections, err := t.record.Snapshot.Check(ctx, template, t.podGroups)

@@ -97,10 +97,16 @@ func (q *inquiry) try(ctx context.Context, trial controllers.Trial) error {
 	if slices.Contains(q.source.QueuedJobs, workload) { // Its flavor will give it tolerations.
 		pod = toleratingAll(pod)
 	}
-	fits, rejected, err := q.tryInEmptyCluster(ctx, pod, trial.Made)
-	if fits || err != nil {
+	found, err := q.tryInEmptyCluster(ctx, pod, trial.Made)
+	if doubt := found.doubt; doubt != nil {
+		subjects := slices.Concat([]diag.Subject{diag.Workload(workload)}, slices.DeleteFunc(slices.Clone(doubt.Subjects), isWorkload))
+		q.add(doubt.Kind.About(subjects, "the pods that %s makes %s need a new node, and %s", workload, trial.When, doubt.Message), 1)
+	}
+	if found.fits || err != nil {
 		return err
 	}
+
+	rejected := found.rejected
 	if trial.MayMatchNothing {
 		maps.DeleteFunc(rejected, func(_ string, r *scheduler.Rejection) bool { return r.Plugin != names.NodeResourcesFit })
 		if len(rejected) == 0 {

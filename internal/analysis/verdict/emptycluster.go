@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,45 +10,91 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
-// tryInEmptyCluster reports whether any node or group could ever run the pod, with all else out of its way.
-// If none could, it has each group's objection. own holds the claims that were made for the pod.
-func (q *inquiry) tryInEmptyCluster(ctx context.Context, pod *v1.Pod, own kube.Cluster) (bool, map[string]*scheduler.Rejection, error) {
+// prospect is whether any node or group could ever run a pod.
+type prospect struct {
+	fits bool
+	// doubt is set if only groups fit that may not give the node.
+	doubt *diag.Diagnostic
+	// rejected has each group's objection, if nothing fits.
+	rejected map[string]*scheduler.Rejection
+}
+
+// tryInEmptyCluster takes all else out of the pod's way. own holds the claims that were made for the pod.
+func (q *inquiry) tryInEmptyCluster(ctx context.Context, pod *v1.Pod, own kube.Cluster) (prospect, error) {
 	pod = q.withoutNeighbours(pod)
 	snapshot, err := q.emptiedFor(ctx, pod, own)
 	if err != nil {
-		return false, nil, err
+		return prospect{}, err
 	}
 	onNodes, err := snapshot.Rejections(ctx, pod)
 	if err != nil {
-		return false, nil, err
+		return prospect{}, err
 	}
 	if slices.Contains(onNodes, nil) {
-		return true, nil, nil
+		return prospect{fits: true}, nil
 	}
 	if q.isExpendable(pod) { // No group grows for it.
-		return false, nil, nil
+		return prospect{}, nil
 	}
-	rejected := map[string]*scheduler.Rejection{}
+
+	found := prospect{rejected: map[string]*scheduler.Rejection{}}
 	for _, group := range q.history.First.Groups {
 		if group.Template == nil || group.MaxSize == 0 {
 			continue
 		}
-		template := *group.Template
-		template.Pods = stayingBeside(pod, template.Pods)
-		onGroup, err := snapshot.Check(ctx, &template, []*equivalence.PodGroup{{Pods: []*v1.Pod{pod}}})
+		rejection, err := tryAlone(ctx, snapshot, *group.Template, pod)
 		if err != nil {
-			return false, nil, err
+			return prospect{}, err
 		}
-		if onGroup[0] == nil {
-			return true, nil, nil
+		if rejection != nil {
+			found.rejected[group.ID] = rejection
+			continue
 		}
-		rejected[group.ID] = onGroup[0]
+		doubt, err := q.doubtOfNewNode(ctx, snapshot, group, pod)
+		if doubt == nil || err != nil {
+			return prospect{fits: true}, err
+		}
+		found.fits = true
+		found.doubt = cmp.Or(found.doubt, doubt)
 	}
-	return false, rejected, nil
+	return found, nil
+}
+
+func tryAlone(ctx context.Context, snapshot *scheduler.Snapshot, template scheduler.Template, pod *v1.Pod) (*scheduler.Rejection, error) {
+	template.Pods = stayingBeside(pod, template.Pods)
+	rejections, err := snapshot.Check(ctx, &template, []*equivalence.PodGroup{{Pods: []*v1.Pod{pod}}})
+	if err != nil {
+		return nil, err
+	}
+	return rejections[0], nil
+}
+
+// doubtOfNewNode is nil if the cloud would start a node in the group that holds the pod, as its template does.
+func (q *inquiry) doubtOfNewNode(ctx context.Context, snapshot *scheduler.Snapshot, group *decision.Group, pod *v1.Pod) (*diag.Diagnostic, error) {
+	subject := diag.NodeGroup(group.ID)
+	if slices.Contains(q.source.Suspended, group.ID) {
+		return new(diag.NoNodeMayCome.New(subject, "the process Launch is suspended for %s", group.ID)), nil
+	}
+	for _, d := range q.diagnostics {
+		isOfNewNodes := d.Kind == diag.GrowthNotSimulated || d.Kind == diag.NodeNotSimulated || d.Kind == diag.NoNodeMayCome
+		if isOfNewNodes && slices.Contains(d.Subjects, subject) {
+			return &d, nil
+		}
+	}
+	for _, other := range q.source.Mixes[group.ID].OtherTypes {
+		template := q.history.First.TemplateFrom(group, instances.WithHardware(group.Template.Node, other.Node))
+		rejection, err := tryAlone(ctx, snapshot, *template, pod)
+		if rejection != nil || err != nil {
+			return new(diag.OtherTypeRefuses.New(subject, "the cloud may give %s nodes of %s, which would not hold one", group.ID, other.Title)), err
+		}
+	}
+	return nil, nil
 }
 
 func (q *inquiry) isExpendable(pod *v1.Pod) bool {

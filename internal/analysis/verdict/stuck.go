@@ -125,8 +125,8 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 	case hope.Kind == diag.OtherProvisioner:
 		return !q.lacksAClaim(stuck.pods[0]), nil
 	case len(groups) == 0 && (forSome || hope.Kind == diag.NotAtRest || hope.Kind == diag.NotSettled):
-		fits, _, err := q.tryInEmptyCluster(ctx, withoutReferences(stuck.pods[0]), kube.Cluster{})
-		return fits, err
+		found, err := q.tryInEmptyCluster(ctx, withoutReferences(stuck.pods[0]), kube.Cluster{})
+		return found.fits, err
 	case stuck.kind == diag.NoRoom: // No group grows for these.
 		return false, nil
 	case hope.Kind == diag.NodeNotSimulated:

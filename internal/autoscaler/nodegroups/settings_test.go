@@ -52,6 +52,8 @@ func TestSettingsReachTheVerdictAndACapture(t *testing.T) {
 		managed   = "managedNodeGroups: [{name: a, instanceType: m6i.xlarge, minSize: 0, maxSize: 5}], "
 		karpenter = "karpenter.sh/nodepool: flex, eks.amazonaws.com/nodegroup: web"
 		unmanaged = "nodeGroups: [{name: a, instanceType: m6i.xlarge, minSize: 0, maxSize: 5}]"
+		cronJob   = `{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly}, spec: {schedule: "0 0 * * *",
+		  jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a, resources: {requests: {cpu: 3}}}]}}}}}}`
 		oneThread = `{name: a, location: r1-a, autoscaling: [{max_node_count: 3}],
 		  node_config: [{machine_type: n2-standard-4, advanced_machine_features: [{threads_per_core: 1}]}]}`
 	)
@@ -125,6 +127,15 @@ func TestSettingsReachTheVerdictAndACapture(t *testing.T) {
 		},
 		"a setting of the node that a plan adds": {[]string{planned("{}"), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "new in this plan"},
 		"and one that it keeps":                  {[]string{planned(oneThread), gkeNode("n1", "a", "r1-a"), two}, "Pass with 2", ""},
+		"a later pod that only one type holds":   {[]string{mixed("m6i.xlarge", "m6i.large"), cronJob}, "Unknown with 0", "m6i.large"},
+		"one that all types hold":                {[]string{mixed("m6i.xlarge", "m5.xlarge"), cronJob}, "Pass with 0", ""},
+		"one whose only pool is in doubt":        {[]string{gkePool("a", "maxNodeCount: 3", "flexStart: true"), cronJob}, "Unknown with 0", "flexStart"},
+		"one that another pool holds too": {
+			[]string{gkePool("a", "maxNodeCount: 3", "flexStart: true"), gkePool("b", "maxNodeCount: 3", ""), cronJob}, "Pass with 0", "",
+		},
+		"one whose only group launches nothing": {
+			[]string{eksctl(strings.Replace(managed, "name: a", "name: a, asgSuspendProcesses: [Launch]", 1)), cronJob}, "Unknown with 0", "Launch",
+		},
 		"the command line wins over a file": {
 			[]string{"{apiVersion: autoscaling.openshift.io/v1, kind: ClusterAutoscaler, metadata: {name: default}, spec: {resourceLimits: {maxNodesTotal: 1}}}",
 				mixed("m6i.xlarge"), "--max-nodes-total=2", two}, "Pass with 2", "",

@@ -33,14 +33,6 @@ func (p *Price) Include(other *Price) {
 	p.Open = p.Open || other.Open
 }
 
-// Alternative is a node of another type, which the cloud may start in a group.
-type Alternative struct {
-	Title string
-	Node  *v1.Node
-	// Price is nil if it is unknown.
-	Price *Price
-}
-
 // Prices are the user's lists, of which the last wins, and then the AWS table.
 type Prices struct {
 	Lists []*apis.PriceList
