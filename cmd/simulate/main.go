@@ -10,7 +10,7 @@ import (
 
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // Most of the heap is pods that stay to the end, so room to double it would be wasted.
+		debug.SetGCPercent(70) // Most of the heap is pods that stay to the end, so room to double it would be wasted.
 	}
 	os.Exit(cli.Main())
 }

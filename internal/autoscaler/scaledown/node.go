@@ -54,36 +54,64 @@ type inLoop struct {
 	stranding *scheduler.Stranding
 }
 
-// group is a node group in one loop.
+// group is a node group as the last loop saw it.
 type group struct {
 	*decision.Group
 	options decision.NodeGroupScaleDown
+	members []*node
 	// delayed means that a delay of its own keeps its nodes from being candidates.
 	delayed bool
 }
 
 // readNodes takes the nodes from the snapshot, where pending pods that fit already have their place.
 func (l *loop) readNodes() {
-	l.present = make([]*node, 0, l.record.NodeCount)
+	before := l.present
+	l.present = before[:0]
 	for object, pods := range l.record.Snapshot.OwnNodes() {
-		n := l.nodes[object.Name]
-		if n == nil {
-			n = &node{}
-			l.nodes[object.Name] = n
+		number := len(l.present)
+		var n *node
+		if number < len(before) && before[number].object == object {
+			n = before[number]
+		} else {
+			n = l.nodeNamed(object.Name)
 		}
 		n.update(object, pods)
-		n.inLoop = inLoop{loop: l.loops, number: len(l.present), reason: NotAutoscaled}
+		n.inLoop = inLoop{loop: l.loops, number: number, reason: NotAutoscaled}
 		l.present = append(l.present, n)
 	}
 
-	for _, given := range l.record.Groups {
-		g := &group{Group: given, options: l.options.ScaleDownOf(given), delayed: l.isDelayed(given.ID)}
-		for _, member := range given.Members {
-			if n := l.nodes[member.Name]; n != nil && n.loop == l.loops {
-				n.group = g
-			}
+	for i, given := range l.record.Groups {
+		if i == len(l.groups) {
+			l.groups = append(l.groups, &group{})
+		}
+		g := l.groups[i]
+		l.readGroup(g, given)
+		for _, n := range g.members {
+			n.group = g
 		}
 	}
+}
+
+func (l *loop) nodeNamed(name string) *node {
+	if l.nodes[name] == nil {
+		l.nodes[name] = &node{}
+	}
+	return l.nodes[name]
+}
+
+// readGroup keeps what has not changed since the last loop.
+func (l *loop) readGroup(g *group, given *decision.Group) {
+	if g.Group == nil || g.Info.ScaleDown != given.Info.ScaleDown {
+		g.options = l.options.ScaleDownOf(given)
+	}
+	if g.Group == nil || !slices.Equal(g.Members, given.Members) {
+		g.members = g.members[:0]
+		for _, member := range given.Members {
+			g.members = append(g.members, l.nodeNamed(member.Name))
+		}
+	}
+	g.Group = given
+	g.delayed = l.isDelayed(given.ID)
 }
 
 func (n *node) update(object *v1.Node, pods []*v1.Pod) {

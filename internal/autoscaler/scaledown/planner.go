@@ -33,6 +33,9 @@ type Planner struct {
 	workloads Workloads
 
 	nodes map[string]*node
+	// present has the nodes of the last snapshot, by their number there, and groups the last record's groups.
+	present []*node
+	groups  []*group
 	// unneeded are the last loop's.
 	unneeded []*node
 	delays   delays
@@ -89,8 +92,6 @@ type loop struct {
 	record *decision.Record
 	plan   Plan
 
-	// present has the nodes of the record's snapshot, by their number there.
-	present []*node
 	// allowed has what is left of each budget that has been asked.
 	allowed map[*controllers.Budget]int
 	// reviews means that timers are left aside, and that the facts behind each reason are wanted.

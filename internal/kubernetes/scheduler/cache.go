@@ -32,6 +32,9 @@ type CacheOptions struct {
 
 // Cache is what has been worked out about one cluster's nodes and pods. It reads the cluster once, and then follows its changes.
 type Cache struct {
+	// spareForks has the memory of released ones.
+	spareForks sync.Pool
+
 	CacheOptions
 	scheduler *Scheduler
 	cluster   *cluster.State

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"context"
+	"slices"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
 )
@@ -11,9 +12,15 @@ import (
 func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equivalence.PodGroup) ([]*Rejection, error) {
 	from := s.cache.baseNodeOf(template)
 	scratch, batches := s.scratchFor(groups, 0)
+	defer scratch.release()
 	node := scratch.addNode(from)
 	rejections := make([]*Rejection, len(groups))
 	revisions := s.revisionsOf(batches)
+	last := from.lastChecks
+	if slices.ContainsFunc(revisions, func(r classRevisions) bool { return r.onNewNodes > 0 }) {
+		last.mu.Lock()
+		defer last.mu.Unlock()
+	}
 	return rejections, scratch.run(ctx, func(session *session) {
 		// Many groups share their node constraints, and on most templates those decide.
 		var recent [256]struct {
@@ -36,11 +43,11 @@ func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equi
 				continue
 			}
 			var known bool
-			rejections[i], known = from.lastChecks.get(batch.class, revisions[i].onNewNodes)
+			rejections[i], known = last.get(batch.class, revisions[i].onNewNodes)
 			if !known && !session.stopped() {
 				session.consider(batch.class, batch.sample)
 				rejections[i] = session.rejection(node)
-				from.lastChecks.put(batch.class, revisions[i].onNewNodes, rejections[i])
+				last.put(batch.class, revisions[i].onNewNodes, rejections[i])
 			}
 		}
 	})

@@ -59,7 +59,7 @@ type spreadDomains struct {
 func (d *spreadDomains) size() int32 { return int32(len(d.given.occupied)) + d.moreDomains }
 
 func (d *spreadDomains) nodesIn(domain int32) int32 {
-	return d.given.occupied[domain] + d.moreNodes[domain]
+	return d.given.in(domain) + d.moreNodes[domain]
 }
 
 // has goes by the node as the snapshot began with it.

@@ -32,31 +32,38 @@ const (
 
 // sessionCounts holds one session's counts.
 type sessionCounts struct {
-	snapshot   *Snapshot
-	byGroup    map[*topologyGroup]*domainCounts
+	snapshot *Snapshot
+	// byGroup is indexed by their id. made counts its entries, and spare is memory for the next few.
+	byGroup    []*domainCounts
+	made       int
+	spare      []domainCounts
 	topologies map[*domainNumbers]*topology
 	spreads    map[*coverage]*spreadDomains
 	index      *addedPods
 }
 
 func (t *sessionCounts) of(g *topologyGroup) *domainCounts {
-	if found := t.byGroup[g]; found != nil {
-		return found
+	if g.id < len(t.byGroup) && t.byGroup[g.id] != nil {
+		return t.byGroup[g.id]
 	}
 	s := t.snapshot
 	var begun progress
 	if !s.newNodesOnly {
 		begun.nodes = s.ownNodes()
 	}
-	if t.byGroup == nil {
-		t.byGroup = map[*topologyGroup]*domainCounts{}
+	if t.made == 0 {
 		t.topologies = map[*domainNumbers]*topology{}
 		t.spreads = map[*coverage]*spreadDomains{}
 		t.index = newAddedPods(begun)
 	}
-	made := &domainCounts{id: len(t.byGroup), group: g, topology: t.topologyOf(g.numbers), index: t.index, seen: begun}
+	if len(t.spare) == 0 {
+		t.spare = make([]domainCounts, 1+min(t.made, 64))
+	}
+	made := &t.spare[0]
+	t.spare = t.spare[1:]
+	*made = domainCounts{id: t.made, group: g, topology: t.topologyOf(g.numbers), index: t.index, seen: begun}
 	if s.newNodesOnly {
-		made.tally = newTally()
+		made.tally = &tally{}
 		made.owned = true
 	} else {
 		made.tally = s.cache.counts.tallyOf(g, s.start)
@@ -67,7 +74,9 @@ func (t *sessionCounts) of(g *topologyGroup) *domainCounts {
 		}
 		made.spread = t.spreads[g.coverage]
 	}
-	t.byGroup[g] = made
+	t.made++
+	t.byGroup = withIndex(t.byGroup, g.id)
+	t.byGroup[g.id] = made
 	return made
 }
 
@@ -89,7 +98,7 @@ func (t *domainCounts) at(node int) (count int32, labelled bool) {
 	if domain == absent {
 		return 0, false
 	}
-	return t.occupied[domain], true
+	return t.in(domain), true
 }
 
 // lowest is the count that skew is measured from. It is zero while there are too few domains.

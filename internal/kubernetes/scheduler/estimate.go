@@ -72,6 +72,7 @@ type estimator struct {
 func (e *estimator) pack(ctx context.Context, by chance) (estimate *Estimate, hadChoice bool, err error) {
 	from := e.snapshot.cache.baseNodeOf(e.template)
 	scratch, batches := e.snapshot.scratchFor(e.groups, e.pods)
+	defer scratch.release()
 	if e.order == nil {
 		e.order = e.snapshot.largestFirst(e.groups, batches, e.template.Node)
 	}

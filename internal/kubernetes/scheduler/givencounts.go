@@ -39,7 +39,7 @@ func (c *givenCounts) tallyOf(g *topologyGroup, start *start) *tally {
 		return g.given
 	}
 	if g.coverage != nil && g.coverage.given == nil {
-		g.coverage.given = newTally()
+		g.coverage.given = &tally{}
 		for _, n := range start.nodes {
 			if n.index != absent {
 				g.coverage.count(n, 1)
@@ -47,7 +47,7 @@ func (c *givenCounts) tallyOf(g *topologyGroup, start *start) *tally {
 		}
 		c.coverages = append(c.coverages, g.coverage)
 	}
-	g.given = newTally()
+	g.given = &tally{}
 	for _, node := range g.running() {
 		g.count(start.nodes[node], 1)
 	}

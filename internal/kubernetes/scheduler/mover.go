@@ -36,7 +36,9 @@ func (s *Snapshot) Move(ctx context.Context, pods int, work func(*Mover)) error 
 	for node := range m.closed {
 		m.closed[node] = s.nodes[node].object.Spec.Unschedulable
 	}
-	return s.fork(2*pods).run(ctx, func(session *session) {
+	scratch := s.fork(2 * pods)
+	defer scratch.release()
+	return scratch.run(ctx, func(session *session) {
 		m.session = session
 		work(m)
 	})
@@ -144,6 +146,9 @@ func (m *Mover) considerResident(r *Resident) {
 }
 
 func (m *Mover) placeIfItFits(r *Resident, node int) bool {
+	if !r.class.opaque && m.cache.fast && !m.nodes[node].shape.labels.mayHave(r.class.constraints.requiredBits) {
+		return false
+	}
 	if !m.fits(node) {
 		return false
 	}

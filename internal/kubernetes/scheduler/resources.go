@@ -128,10 +128,11 @@ func (r *freeResources) rejection(node int, needs []amount) *Rejection {
 	return &Rejection{Plugin: names.NodeResourcesFit, Messages: messages}
 }
 
-func (r *freeResources) clone() freeResources {
+func (r *freeResources) copyInto(memory [][]int64) freeResources {
 	free := make([][]int64, len(r.byColumn))
+	copy(free, memory)
 	for i := range free {
-		free[i] = cloneWithSpare(r.byColumn[i])
+		free[i] = copyInto(free[i], r.byColumn[i], spareNodes)
 	}
 	return freeResources{r.columns, free}
 }

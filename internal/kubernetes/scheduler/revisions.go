@@ -7,8 +7,8 @@ import (
 
 // A pod that waits for many loops is asked about in each. Where topology rules decide, the last answer holds until their counts change.
 
-// revisions are those of the counts that one class's rules read. They only ever grow. Zero means that no answer is kept.
-type revisions struct {
+// classRevisions are those of the counts that one class's rules read. They only ever grow. Zero means that no answer is kept.
+type classRevisions struct {
 	// onAnyNode has all of them. onNewNodes leaves out the anti-affinity within one node.
 	onAnyNode, onNewNodes int
 }
@@ -17,21 +17,21 @@ type revisions struct {
 type batchRevisions struct {
 	start   *start
 	batches []*batch
-	all     []revisions
+	all     []classRevisions
 }
 
 // revisionsOf has an entry for each batch. All are zero on a snapshot that a simulation has added to.
-func (s *Snapshot) revisionsOf(batches []*batch) []revisions {
+func (s *Snapshot) revisionsOf(batches []*batch) []classRevisions {
 	c := s.cache
 	if !c.fast || s.progress() != (progress{nodes: s.ownNodes()}) {
-		return make([]revisions, len(batches))
+		return make([]classRevisions, len(batches))
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if last := &c.lastRevisions; last.start == s.start && slices.Equal(last.batches, batches) {
 		return last.all
 	}
-	all := make([]revisions, len(batches))
+	all := make([]classRevisions, len(batches))
 	c.lastRevisions = batchRevisions{s.start, batches, all}
 	c.counts.mu.Lock()
 	defer c.counts.mu.Unlock()
@@ -48,7 +48,7 @@ func (s *Snapshot) revisionsOf(batches []*batch) []revisions {
 	return all
 }
 
-func (c *Cache) revisionsOf(class *class) revisions {
+func (c *Cache) revisionsOf(class *class) classRevisions {
 	existing := c.groups.matching(&c.groups.antiAffinity, class)
 	everywhere := 1 + len(existing)
 	withinNodes := 0
@@ -71,7 +71,7 @@ func (c *Cache) revisionsOf(class *class) revisions {
 	for _, term := range existing {
 		addAntiAffinity(term.owners)
 	}
-	return revisions{onAnyNode: everywhere + withinNodes, onNewNodes: everywhere}
+	return classRevisions{onAnyNode: everywhere + withinNodes, onNewNodes: everywhere}
 }
 
 // revision is zero until the group has been counted, and so before any answer rests on it.
@@ -85,7 +85,7 @@ func (g *topologyGroup) revision() int {
 	return 1 + g.given.changes
 }
 
-// lastChecks has the last verdict on each class on one template.
+// lastChecks has the last verdict on each class on one template. Its methods need mu, unless the revision is zero.
 type lastChecks struct {
 	mu      sync.Mutex
 	byClass []lastCheck
@@ -101,8 +101,6 @@ func (l *lastChecks) get(class *class, revision int) (rejection *Rejection, know
 	if revision == 0 {
 		return nil, false
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	if class.id >= len(l.byClass) {
 		return nil, false
 	}
@@ -114,8 +112,6 @@ func (l *lastChecks) put(class *class, revision int, rejection *Rejection) {
 	if revision == 0 {
 		return
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	l.byClass = withIndex(l.byClass, class.id)
 	l.byClass[class.id] = lastCheck{class, revision, rejection}
 }

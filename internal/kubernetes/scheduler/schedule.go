@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
 	v1 "k8s.io/api/core/v1"
 
@@ -32,10 +31,10 @@ func (s *Snapshot) ScheduleAtRandom(ctx context.Context, pods []*v1.Pod, groups 
 	batches := s.batchesOf(groups)
 	return placed, s.run(ctx, func(session *session) {
 		first := session.firstPossible(batches)
-		if len(first) > 0 && slices.Min(first) == len(s.nodes) { // No pod fits, so their order does not matter.
+		revisions := s.revisionsOf(batches)
+		if session.allMiss(batches, first, revisions) { // Their order then does not matter.
 			return
 		}
-		revisions := s.revisionsOf(batches)
 		turns := newTurns(groups)
 		for _, pod := range pods {
 			group, position, found := turns.take(pod)
@@ -60,6 +59,25 @@ func (s *Snapshot) ScheduleAtRandom(ctx context.Context, pods []*v1.Pod, groups 
 			}
 		}
 	})
+}
+
+// allMiss is true only if no pod fits any node. It gives up at a batch whose miss could not be kept for later loops.
+func (s *session) allMiss(batches []*batch, first []int, revisions []classRevisions) bool {
+	for i, batch := range batches {
+		revision := revisions[i].onAnyNode
+		if first[i] == len(s.nodes) || batch != nil && s.stillMisses(batch.class, revision) {
+			continue
+		}
+		if revision == 0 {
+			return false
+		}
+		s.consider(batch.class, batch.sample)
+		if s.firstFit(first[i], len(s.nodes)) >= 0 {
+			return false
+		}
+		s.noteMiss(batch.class, revision)
+	}
+	return len(batches) > 0
 }
 
 // turns finds each pod's group without a map of all pods: it must be next in line in one of them.

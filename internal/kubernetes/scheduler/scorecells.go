@@ -39,7 +39,9 @@ func (c *cells) splitByCount(counts *domainCounts) {
 	c.split(counts.topology.labelledNodes())
 	values := make([]int32, 0, mostCells)
 	sets := make([]nodeSet, 0, mostCells)
-	for domain, count := range counts.occupied {
+	for _, occupied := range counts.occupied {
+		domain := occupied.domain
+		count := occupied.count
 		at := slices.Index(values, count)
 		if at < 0 {
 			at = len(values)

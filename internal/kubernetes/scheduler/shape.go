@@ -16,7 +16,8 @@ import (
 
 // shape stands for all nodes with the same taints and, hostname apart, the same labels.
 type shape struct {
-	info *framework.NodeInfo
+	info   *framework.NodeInfo
+	labels labelBits
 
 	mu sync.Mutex
 	// verdicts is indexed by nodeConstraints.id.
@@ -37,8 +38,9 @@ type nodeConstraints struct {
 	// pod has those fields and no others.
 	pod *v1.Pod
 	// namesHosts means that nodes of one shape may get different verdicts.
-	namesHosts bool
-	required   []tag
+	namesHosts   bool
+	required     []tag
+	requiredBits labelBits
 
 	once  sync.Once
 	cycle *cycle
@@ -55,6 +57,9 @@ func (c *Cache) shapeOf(object *v1.Node) *shape {
 	found := c.shapes[string(key)]
 	if found == nil {
 		found = &shape{info: emptyNodeInfo(object)}
+		for key, value := range object.Labels {
+			found.labels.add(key, value)
+		}
 		c.shapes[string(key)] = found
 	}
 	return found
@@ -75,6 +80,9 @@ func (c *Cache) constraintsOf(pod *v1.Pod) *nodeConstraints {
 		namesHosts = namesHosts || slices.ContainsFunc(required.NodeSelectorTerms, termNamesHosts)
 	}
 	made := &nodeConstraints{id: len(known.constraints), pod: bare, namesHosts: namesHosts || spec.NodeName != "", required: selectorTags(spec)}
+	for _, label := range made.required {
+		made.requiredBits.add(label.key, label.value)
+	}
 	known.constraints[string(known.key)] = made
 	known.allConstraints = append(known.allConstraints, made)
 	return made
@@ -108,7 +116,8 @@ func (s *session) cycleOf(c *nodeConstraints) *cycle {
 }
 
 func (s *session) meets(c *nodeConstraints, index int) bool {
-	return !c.excludes(s.nodes[index].object) && s.constraintRejection(c, index) == nil
+	n := &s.nodes[index]
+	return n.shape.labels.mayHave(c.requiredBits) && !c.excludes(n.object) && s.constraintRejection(c, index) == nil
 }
 
 // constraintRejection has the scheduler's own plugins judge a node's name, labels and taints, once for each shape.

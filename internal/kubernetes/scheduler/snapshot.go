@@ -107,14 +107,25 @@ func (s *Snapshot) placedSince(index int, since int32) []*v1.Pod {
 
 // fork returns a scratch copy with space for more pods. The original must not change while it is in use.
 func (s *Snapshot) fork(morePods int) *Snapshot {
+	spare, reused := s.cache.spareForks.Get().(*Snapshot)
+	if !reused {
+		spare = &Snapshot{}
+	}
 	return &Snapshot{
 		cache:      s.cache,
 		start:      s.start,
-		nodes:      cloneWithSpare(s.nodes),
-		placements: slices.Grow(slices.Clip(s.placements), morePods),
+		nodes:      copyInto(spare.nodes, s.nodes, spareNodes),
+		placements: copyInto(spare.placements, s.placements, morePods),
 		cursor:     s.cursor,
-		free:       s.free.clone(),
+		free:       s.free.copyInto(spare.free.byColumn),
 		devices:    s.devices.clone(),
+	}
+}
+
+// release gives a scratch copy's memory to the next fork. A loop forks the whole cluster for each node group, several times.
+func (s *Snapshot) release() {
+	if !s.newNodesOnly {
+		s.cache.spareForks.Put(&Snapshot{nodes: s.nodes, placements: s.placements, free: s.free})
 	}
 }
 
@@ -126,5 +137,10 @@ func withIndex[T any](list []T, index int) []T {
 	return slices.Grow(list, index+1-len(list))[:index+1]
 }
 
-// cloneWithSpare leaves capacity for the first few nodes that a fork adds.
-func cloneWithSpare[T any](list []T) []T { return append(make([]T, 0, len(list)+16), list...) }
+// spareNodes is space for the first few that a fork adds.
+const spareNodes = 16
+
+// copyInto reuses the memory of another list, if that has space for some more.
+func copyInto[T any](memory, list []T, more int) []T {
+	return append(slices.Grow(memory[:0], len(list)+more), list...)
+}

@@ -180,8 +180,8 @@ func (f *topologyFilter) keepPassing(nodes nodeSet, scratch *scratchSets) {
 			continue
 		}
 		near := scratch.empty()
-		for domain := range counts.occupied {
-			counts.topology.nodesIn(domain).addTo(near)
+		for _, occupied := range counts.occupied {
+			counts.topology.nodesIn(occupied.domain).addTo(near)
 		}
 		nodes.keepAll(near)
 	}
@@ -194,9 +194,9 @@ func (t *domainCounts) removeDomainsAbove(most int32, nodes nodeSet) {
 	if most < 0 {
 		clear(nodes)
 	}
-	for domain, count := range t.occupied {
-		if count > most {
-			t.topology.nodesIn(domain).removeFrom(nodes)
+	for _, occupied := range t.occupied {
+		if occupied.count > most {
+			t.topology.nodesIn(occupied.domain).removeFrom(nodes)
 		}
 	}
 }
