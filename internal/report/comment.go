@@ -47,7 +47,7 @@ func (d *Diff) Markdown(w io.Writer) error {
 	return m.flush(w)
 }
 
-// monthlyWords are empty if the lasting cost is unknown, and for a change that does not pass and costs nothing.
+// monthlyWords are empty if the lasting cost is unknown, and for a change that does not pass and costs no more.
 func (d *Diff) monthlyWords() string {
 	currency := d.after.Simulation.Prepared.Found.Prices.Currency()
 	switch lasting := d.LastingCost; {
@@ -60,6 +60,8 @@ func (d *Diff) monthlyWords() string {
 		return ""
 	case lasting.Monthly > 0:
 		return "costs " + inCurrency(lasting.Monthly, currency) + " a month more"
+	case lasting.Monthly < 0 && d.newlyStuckPods > 0: // Pods that do not run are no saving.
+		return ""
 	case lasting.Monthly < 0:
 		return "saves " + inCurrency(-lasting.Monthly, currency) + " a month"
 	case d.Status.State == verdict.Pass:

@@ -22,8 +22,8 @@ func (d *Document) podSummary() string {
 		end = parts
 	}
 	text := fmt.Sprintf("Pods pending at first: %d. At the end: %s", d.Timeline[0].PendingPods, end)
-	if counts[triggered]+counts[fitting] > 0 {
-		text += fmt.Sprintf(". Placed on the way: %d on new nodes, %d on others", counts[triggered], counts[fitting])
+	if placed := counts[triggered] + counts[fitting]; placed > 0 {
+		text += fmt.Sprintf(". Placed in the whole run: %d (%d on new nodes)", placed, counts[triggered])
 	}
 	return text
 }

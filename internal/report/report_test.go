@@ -109,7 +109,7 @@ func tableOf(t *testing.T, documents ...string) string {
 
 func TestARunSaysWhatWasPendingAtFirstAndAtTheEnd(t *testing.T) {
 	table := tableOf(t, in.Args("--until-stable"), in.Group("g", "4", "maxSize: 2"), in.Deployment("web", "3", "4", ""))
-	assert.Contains(t, table, "\nPods pending at first: 3. At the end: 1 unschedulable. Placed on the way: 2 on new nodes, 0 on others\n")
+	assert.Contains(t, table, "\nPods pending at first: 3. At the end: 1 unschedulable. Placed in the whole run: 2 (2 on new nodes)\n")
 }
 
 func TestAllPodsRunWhenTheLastOneDoes(t *testing.T) {
