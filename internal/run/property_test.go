@@ -97,7 +97,7 @@ func TestEachOutageEndsAsItsOwnRunDoes(t *testing.T) {
 		allPass := true
 		for _, outage := range all.Outages {
 			own, status := gated(t, documents, "outage", "pool="+outage.Value)
-			want := []any{status.State, own.History.StuckPods(), own.History.Nodes, own.History.Elapsed.Seconds()}
+			want := []any{status.State, own.History.StuckPods(), own.History.Nodes, own.History.ReadyAfter.Seconds()}
 			require.Equal(t, want, []any{outage.State, outage.StuckPods, outage.AddedNodes, outage.Seconds}, "seed %d, pool %s", seed, outage.Value)
 			allPass = allPass && status.State == verdict.Pass
 			states[status.State]++
