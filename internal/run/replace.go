@@ -18,6 +18,21 @@ import (
 func (p *Prepared) ReplaceOutdatedNodes(before *Prepared) {
 	p.change.before = before
 	p.replaceNodes(before, (*nodegroups.Group).Replaces)
+	p.doubtDroppedLabels(before)
+}
+
+// doubtDroppedLabels is there because new nodes are simulated as copies of the members.
+func (p *Prepared) doubtDroppedLabels(before *Prepared) {
+	for _, was := range before.Found.Groups {
+		at := slices.IndexFunc(p.Found.Groups, func(group *nodegroups.Group) bool { return group.ID == was.ID })
+		if at < 0 {
+			continue
+		}
+		if keys := p.Found.Groups[at].DroppedLabels(was); len(keys) > 0 {
+			p.Diagnostics.Add(diag.NodeNotSimulated.New(diag.NodeGroup(was.ID),
+				"node group %s no longer has the label %s in its file; its new nodes are simulated as copies of those that do", was.ID, words.Some(keys, 3)))
+		}
+	}
 }
 
 // replaceNodes drains the members that are outdated, given the group that each was in before.
