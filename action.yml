@@ -12,9 +12,12 @@ inputs:
   after:
     description: File or folder of the rendered manifests after the change
     required: true
+  fail-on:
+    description: Which failures stop the gate, as for the flag of that name
+    default: pending
   args:
-    description: The gates and other flags of simulate diff, separated by white space. No shell reads them.
-    default: --fail-on pending
+    description: Limits and other flags of simulate diff, separated by white space. No shell reads them.
+    default: ""
   comment:
     description: Whether to keep a comment on the pull request. The job's summary has the text in any case.
     default: "true"
@@ -39,7 +42,9 @@ runs:
     - id: source
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: echo "digest=$(find go.mod go.sum cmd equivalence fixtures internal orchestrator simulator -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
+      run: |
+        digest=$(find go.mod go.sum cmd equivalence fixtures internal orchestrator simulator -type f -print0 | sort -z | xargs -0 cat | git hash-object --stdin)
+        echo "digest=$digest" >> "$GITHUB_OUTPUT"
     # The cache is saved apart, since a gate that fails would otherwise never save it.
     - id: cache
       uses: actions/cache/restore@v4
@@ -65,6 +70,8 @@ runs:
         CLUSTER: ${{ inputs.cluster }}
         BEFORE: ${{ inputs.before }}
         AFTER: ${{ inputs.after }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}
         ARGS: ${{ inputs.args }}
         KEY: ${{ inputs.key }}
         AUTHOR: ${{ inputs.author }}

@@ -11,13 +11,13 @@ export MARKER="<!-- scaleupsim $KEY -->"
 
 read -r -d '' -a flags <<<"$ARGS" || true # It fails at the end of the text, having read it all.
 status=0
-simulate diff -f "$CLUSTER" --before "$BEFORE" --after "$AFTER" "${flags[@]}" -o markdown >"$report" || status=$?
+simulate diff -f "$CLUSTER" --before "$BEFORE" --after "$AFTER" --fail-on "$FAIL_ON" ${flags[@]+"${flags[@]}"} -o markdown >"$report" || status=$?
 
 # Bad input gives no result, and an earlier Pass must not stay on the pull request.
 if [ ! -s "$report" ]; then
   printf '**Unknown: the simulation did not run.** The log of the job says why.\n\n' >"$report"
 fi
-echo "$MARKER" >>"$report"
+printf '\nFor commit %s.\n\n%s\n' "$COMMIT" "$MARKER" >>"$report"
 cat "$report" >>"$GITHUB_STEP_SUMMARY"
 echo "report=$report" >>"$GITHUB_OUTPUT"
 

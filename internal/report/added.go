@@ -57,6 +57,25 @@ func (l *load) use(resource int) Use {
 	return u
 }
 
+// shares are zero for a resource that the nodes lack.
+func (l *load) shares() []float64 {
+	shares := make([]float64, len(l.capacity))
+	for i := range shares {
+		shares[i] = l.use(i).Utilization
+	}
+	return shares
+}
+
+func (l *load) shareWords() string {
+	var parts []string
+	for i, name := range []string{"cpu", "memory", "GPUs"} {
+		if l.capacity[i] > 0 {
+			parts = append(parts, percent(l.use(i).Utilization)+" of "+name)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
 func (d *Document) added() Added {
 	var total load
 	nodes := 0

@@ -53,7 +53,7 @@ func TestPageInABrowser(t *testing.T) {
 	}{
 		{"shop", shop}, {"GKE", gke}, {"400 workloads", crowded}, {"cells", cells}, {"header", header}, {"diff", diff}, {"compare", compare},
 		{"holds", holds}, {"exact search", exactSearch}, {"back", back}, {"a diff that helps", helpfulDiff}, {"out of stock", outOfStock},
-		{"cut tables", cutTables}, {"keyboard", keyboard}, {"nodes", nodes}, {"5,000 nodes", manyNodes},
+		{"cut tables", cutTables}, {"keyboard", keyboard}, {"nodes", nodes}, {"marks", nodeMarks}, {"5,000 nodes", manyNodes},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, b) })
 	}

@@ -15,6 +15,9 @@ func holds(t *testing.T, b *browser) {
 	b.open(t, join(in.Group("g", "4", "maxSize: 1"), in.Deployment("many", "9", "4", ""), in.Deployment("huge", "2", "5", "")), "-f", "-", "--until-stable")
 	assert.Equal(t, []string{"no group can run: 2", "held by a limit: 8"}, b.texts(t, ".kinds .hold"))
 	assert.Equal(t, []string{"default/huge", "no group can run", "default/many", "held by a limit"}, b.texts(t, ".stuck h3, .stuck .hold"))
+
+	b.open(t, join(in.Group("g", "4", "maxSize: 9"), in.Deployment("many", "9", "4", ""), in.Deployment("huge", "2", "5", "")), "-f", "-", "--until-stable", "--max-nodes-total", "2")
+	assert.Equal(t, []string{"no group can run: 2", "held by a limit: 7"}, b.texts(t, ".kinds .hold"))
 }
 
 // namesakes has a pod whose name begins that of a larger workload's pods.
@@ -111,11 +114,24 @@ func nodes(t *testing.T, b *browser) {
 	b.click(t, ".picture .blocked")
 	assert.Regexp(t, `^pinned: Pods request 25% of cpu.* stays\. BlockedByPod .*default/cache-0`, b.text(t, "#detail"))
 	b.press(t, ".chosen", arrowRight)
-	assert.Regexp(t, `^idle: .* goes after 10m`, b.text(t, "#detail"))
+	assert.Regexp(t, `^idle: .* removes it after 10m`, b.text(t, "#detail"))
 	b.search(t, "full")
 	assert.Len(t, b.texts(t, ".picture .tile"), 1)
 	b.search(t, " ")
 	reads(t, b)
+}
+
+func nodeMarks(t *testing.T, b *browser) {
+	b.open(t, "", "--example", "fits-upcoming", "--until-stable")
+	assert.Equal(t, "1 node added", b.text(t, ".legend:has(.added)"), "not those that were on their way")
+
+	const shop = "../../docs/planning/shop.yaml"
+	b.open(t, "", "-f", shop, "--outage", "topology.kubernetes.io/zone=a", "--until-stable")
+	assert.Equal(t, "2 nodes unready", b.text(t, ".legend:has(.unready)"))
+
+	b.open(t, "", "-f", shop, "--lose-nodes", "topology.kubernetes.io/zone=a", "--until-stable")
+	b.click(t, ".picture .removed")
+	assert.Regexp(t, `^a\d: It is lost\.$`, b.text(t, "#detail"))
 }
 
 func manyNodes(t *testing.T, b *browser) {

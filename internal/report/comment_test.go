@@ -42,7 +42,7 @@ func TestProseKeepsUsersTextInCode(t *testing.T) {
 func TestWorkloadsWithOneCauseAndFixShareAnItem(t *testing.T) {
 	comment := commentOn(t, in.Args("--until-stable"), in.Group("g", "4", "maxSize: 0"), in.Deployment("a", "1", "1", ""), in.Deployment("b", "1", "1", ""))
 	visible, _, _ := strings.Cut(comment, "<details>")
-	assert.Contains(t, visible, "- `default/a`, `default/b`: no node for 2 pods\n  - Cause: on g, its size is 0, and its maxSize is 0\n  - Fix: raise the maxSize of g from 0 to 1\n")
+	assert.Contains(t, visible, "- `default/a`, `default/b`: no node for 2 pods\n  - Cause: node group g: its size is 0, and its maxSize is 0\n  - Fix: raise the maxSize of g from 0 to 1\n")
 	assert.Equal(t, 2, strings.Count(comment, "raise the maxSize"), "once above the fold, and once below")
 }
 

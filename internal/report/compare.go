@@ -104,6 +104,11 @@ func (c *Comparison) best() (_ ExpanderRun, measure string) {
 	return slices.MinFunc(c.Expanders, func(a, b ExpanderRun) int { return cmp.Or(a.PodsLeft-b.PodsLeft, cmp.Compare(figure(a), figure(b))) }), measure
 }
 
+func (c *Comparison) headline() remark {
+	best, _ := c.best()
+	return remark{plain, fmt.Sprintf("Of %s, none does better than %s", words.Count(len(c.Expanders), "expander"), best.Expander)}
+}
+
 func union(a, b []string) []string {
 	return append(slices.Clip(a), onlyIn(b, a)...)
 }

@@ -238,7 +238,7 @@ func (d *Diff) blamedWorkloads() map[string]bool {
 	blamed := map[string]bool{}
 	for _, reason := range d.Status.Reasons {
 		for _, subject := range reason.Subjects {
-			if reason.State == verdict.Fail && subject == diag.Workload(subject.Name) {
+			if reason.State == verdict.Fail && reason.Kind != diag.LimitPassed.String() && subject == diag.Workload(subject.Name) {
 				blamed[subject.Name] = true
 			}
 		}

@@ -56,7 +56,7 @@ func (d *Diff) dearerLines() (lines []remark) {
 	}
 	kept := slices.DeleteFunc(slices.Sorted(maps.Keys(was.Lasting.Gone)), func(node string) bool { return is.Lasting.Gone[node] })
 	if len(kept) > 0 {
-		lines = append(lines, remark{plain, "Scale-down no longer removes " + words.Some(kept, 3) + "; explain nodes --until-stable, with the change, says why."})
+		lines = append(lines, remark{plain, "Scale-down no longer removes " + words.Some(kept, 3) + "; simulate explain nodes --until-stable -f CLUSTER -f CHANGE says why."})
 	}
 	return lines
 }

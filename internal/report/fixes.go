@@ -15,6 +15,13 @@ func fixWords(fix result.Fix) string {
 	return fix.Change
 }
 
+func fixStyle(fix result.Fix) style {
+	if fix.WeakensPod {
+		return yellow
+	}
+	return green
+}
+
 // sharedFix is one change that places the pods of several workloads.
 type sharedFix struct {
 	change    string
@@ -23,7 +30,7 @@ type sharedFix struct {
 
 type sharedFixes []*sharedFix
 
-// sharedFixesOf leaves out the changes to a pod. Their words may be the same, but each manifest needs its own.
+// sharedFixesOf leaves out those that weaken a pod. Their words may be the same, but each manifest needs its own.
 func sharedFixesOf(summaries []*summary) sharedFixes {
 	var all sharedFixes
 	byChange := map[string]*sharedFix{}

@@ -38,14 +38,14 @@ func (m *markdown) add(text string) bool {
 	return true
 }
 
-// labels are the states as a comment's first word.
-var labels = map[string]string{"Pass": "Passes", "Fail": "Fails"}
+// commentLabels are the states as a comment's first word.
+var commentLabels = map[string]string{"Pass": "Passes", "Fail": "Fails"}
 
 // verdict is the first line. cost is in our own words, and may be empty.
 func (m *markdown) verdict(status remark, cost string) {
 	line := status.Text
-	if state, rest, _ := strings.Cut(line, ": "); labels[state] != "" {
-		line = labels[state] + ": " + rest
+	if state, rest, _ := strings.Cut(line, ": "); commentLabels[state] != "" {
+		line = commentLabels[state] + ": " + rest
 	}
 	line = m.prose(line)
 	if cost != "" {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-
-	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
 // HTML writes what differs, and below it the page of the result after the change.
@@ -86,11 +84,6 @@ func (d *Diff) setApartStuckBefore(p *page) {
 	}
 }
 
-func (c *Comparison) headline() remark {
-	best, _ := c.best()
-	return remark{plain, fmt.Sprintf("Of %s, none does better than %s", words.Count(len(c.Expanders), "expander"), best.Expander)}
-}
-
 // HTML writes the comparison as a page. It marks only the rows that leave more pods than the best.
 func (c *Comparison) HTML(_ context.Context, w io.Writer, input string) error {
 	best, measure := c.best()
@@ -105,18 +98,6 @@ func (c *Comparison) HTML(_ context.Context, w io.Writer, input string) error {
 		"That is by the pods left, and then by " + measure + ".", fmt.Sprintf("With the current one, %s. %s.", c.Expanders[0].Expander, c.outlook.Text),
 	}
 	return p.write(w, "simulate compare", input, c.prepared)
-}
-
-// isWorse sets a run against the cluster as it is.
-func (c *TypeComparison) isWorse(r TypeRun) bool {
-	return r.PodsLeft > c.Current.PodsLeft || len(r.Problems) > len(c.Current.Problems)
-}
-
-func (c *TypeComparison) headline() remark {
-	if len(c.InstanceTypes) == 0 || c.isWorse(c.InstanceTypes[0]) {
-		return remark{yellow, "No instance type runs all that runs now"}
-	}
-	return remark{plain, fmt.Sprintf("%s ranks first of %s", c.InstanceTypes[0].InstanceType, words.Count(len(c.InstanceTypes), "instance type"))}
 }
 
 // HTML writes the ranking as a page.

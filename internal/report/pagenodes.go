@@ -3,17 +3,10 @@ package report
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
-	v1 "k8s.io/api/core/v1"
-
-	"github.com/scaleupsim/scaleupsim/internal/analysis/stays"
-	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
-	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
 // nodePicture has every node at the end of a loop or at the first rest, and those that went before it.
@@ -46,35 +39,14 @@ type pictureZone struct {
 	Tiles []*tile
 }
 
-// tile is one node.
-type tile struct {
-	// Fill is the percentage that is requested of its fullest resource.
-	Fill  int
-	Marks []mark
-	// Fact is its place in Facts.
-	Fact int
-
-	name, group, zone, cause string
-	load                     load
-}
-
-type mark string
-
-const (
-	added   mark = "added"
-	removed mark = "removed"
-	blocked mark = "blocked"
-)
-
-// marks are in the order in which a zone shows its nodes.
-var marks = []mark{blocked, removed, added}
-
 func (d *Document) nodePicture(ctx context.Context) (*nodePicture, error) {
 	survey, err := d.Simulation.SurveyNodes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tiles := slices.Concat(d.presentTiles(survey), d.goneTiles())
+	tiles := d.presentTiles(survey)
+	d.markAdded(tiles)
+	tiles = append(tiles, d.goneTiles()...)
 	if len(tiles) == 0 {
 		return nil, nil
 	}
@@ -103,139 +75,6 @@ func (d *Document) nodePicture(ctx context.Context) (*nodePicture, error) {
 	return p, nil
 }
 
-// presentTiles has the cluster's nodes, and those that the last loop has placed pods on and that have yet to come.
-func (d *Document) presentTiles(survey []*stays.Node) (tiles []*tile) {
-	h := d.Simulation.History
-	given := map[string]bool{}
-	for _, node := range h.Input.Cluster.Nodes {
-		given[node.Name] = true
-	}
-	byName := map[string]*tile{}
-	for _, judged := range survey {
-		node := h.Last.Cluster.Nodes.Named(judged.Node)
-		if node == nil {
-			continue
-		}
-		t := newTile(node, judged.NodeGroup, h.Last.Cluster.PodsOn(node.Name))
-		t.judge(judged, !given[node.Name])
-		byName[node.Name] = t
-		tiles = append(tiles, t)
-	}
-
-	layout := h.Last.Layout
-	planned := make([]*tile, len(layout.Nodes))
-	for i, node := range layout.Nodes {
-		planned[i] = byName[node.Name]
-		if node.Name == "" {
-			planned[i] = d.plannedTile(node.NodeGroup, node.Added)
-			tiles = append(tiles, planned[i])
-		}
-	}
-	for pod, node := range layout.Placed() {
-		if planned[node] != nil {
-			planned[node].load.requested.add(kube.Requests(pod), 1)
-		}
-	}
-	return tiles
-}
-
-func (d *Document) plannedTile(group string, isAdded bool) *tile {
-	template := d.explainer.NewNode(group)
-	t := newTile(template.Node, group, template.Pods)
-	t.name = "An upcoming node of " + group
-	t.cause = "It was asked for earlier, and is on its way."
-	if isAdded {
-		t.name = "A new node of " + group
-		t.cause = "The autoscaler adds it."
-		t.Marks = []mark{added}
-	}
-	return t
-}
-
-// goneTiles are the input's nodes that were drained, lost or removed before the first rest.
-func (d *Document) goneTiles() (tiles []*tile) {
-	h := d.Simulation.History
-	groupOf := map[string]string{}
-	for _, group := range h.Groups {
-		for _, member := range group.Members {
-			groupOf[member.Name] = group.ID
-		}
-	}
-	causes := map[string]string{}
-	for _, node := range h.Removed {
-		causes[node.Node] = "Scale-down removes it after " + seconds(node.Seconds) + "."
-	}
-	for _, node := range h.Input.Cluster.Nodes {
-		if h.Ending.Gone[node.Name] {
-			t := newTile(node, groupOf[node.Name], nil)
-			t.load = load{}
-			t.Marks = []mark{removed}
-			t.cause = cmp.Or(causes[node.Name], "It is drained, replaced or lost.")
-			tiles = append(tiles, t)
-		}
-	}
-	return tiles
-}
-
-func newTile(node *v1.Node, group string, pods []*v1.Pod) *tile {
-	t := &tile{name: node.Name, group: group, zone: node.Labels[v1.LabelTopologyZone]}
-	t.load.capacity.add(node.Status.Allocatable, 1)
-	for _, pod := range pods {
-		if !kube.Finished(pod) {
-			t.load.requested.add(kube.Requests(pod), 1)
-		}
-	}
-	return t
-}
-
-// judge adds what scale-down finds.
-func (t *tile) judge(n *stays.Node, isAdded bool) {
-	t.cause = fmt.Sprintf("Scale-down: %s. %s: %s.", fateOf(n), reasonOf(n), n.Detail)
-	switch {
-	case n.GoesAfterSeconds != nil:
-		t.Marks = []mark{removed}
-	case n.Blocked():
-		t.Marks = []mark{blocked}
-	}
-	if isAdded {
-		t.Marks = append(t.Marks, added)
-		t.cause = "The autoscaler adds it. " + t.cause
-	}
-}
-
-func (t *tile) rank() int {
-	if len(t.Marks) == 0 {
-		return len(marks)
-	}
-	return slices.Index(marks, t.Marks[0])
-}
-
-func (t *tile) facts() string {
-	if use := t.load.shareWords(); use != "" {
-		return "Pods request " + use + ". " + t.cause
-	}
-	return t.cause
-}
-
-// shares are zero for a resource that the nodes lack.
-func (l *load) shares() []float64 {
-	shares := make([]float64, len(l.capacity))
-	for i := range shares {
-		shares[i] = l.use(i).Utilization
-	}
-	return shares
-}
-
-func (l *load) shareWords() string {
-	var parts []string
-	for i, name := range []string{"cpu", "memory", "GPUs"} {
-		if l.capacity[i] > 0 {
-			parts = append(parts, percent(l.shares()[i])+" of "+name)
-		}
-	}
-	return words.Some(parts, len(parts))
-}
-
 // place takes the tiles in their order.
 func (p *nodePicture) place(t *tile) {
 	name := cmp.Or(t.group, "In no node group")
@@ -243,7 +82,9 @@ func (p *nodePicture) place(t *tile) {
 		p.Groups = append(p.Groups, &pictureGroup{Name: name})
 	}
 	group := p.Groups[len(p.Groups)-1]
-	group.Nodes++
+	if !t.gone {
+		group.Nodes++
+	}
 	for i := range t.load.capacity {
 		group.load.capacity[i] += t.load.capacity[i]
 		group.load.requested[i] += t.load.requested[i]
@@ -266,13 +107,4 @@ func (p *nodePicture) count(m mark, tiles []*tile) {
 	if nodes > 0 {
 		p.Marks = append(p.Marks, markCount{m, nodes})
 	}
-}
-
-// Class has the tile's marks.
-func (t *tile) Class() string {
-	classes := make([]string, len(t.Marks))
-	for i, m := range t.Marks {
-		classes[i] = string(m)
-	}
-	return strings.Join(classes, " ")
 }

@@ -47,7 +47,9 @@ func (d *Document) page(ctx context.Context) (_ *page, err error) {
 	}
 	p.Notes = append(p.Notes, d.settledLines()...)
 	p.addGrowth(d)
-	p.addStuck(d, summaries)
+	if err := p.addStuck(ctx, d, summaries); err != nil {
+		return nil, err
+	}
 	p.addIndex(d, summaries, placed)
 	p.addLoops(d)
 	p.Sheets = filled(d.problemSheet(), d.jobSheet(), d.requestSheet(), d.rolloutSheet(), d.availabilitySheet(), newSheet("shrinking", "Scale-down", d.shrinkRows()))

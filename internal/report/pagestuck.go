@@ -1,9 +1,14 @@
 package report
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/analysis/explain"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -23,64 +28,82 @@ type stuckPods struct {
 	// Unsearched means that the search for fixes did not reach it.
 	Unsearched bool
 
+	hold     hold
 	firstPod string
 }
 
-// What holds stuck pods, in the order in which the page lists them.
-var (
-	fitsNoGroup   = remark{red, "no group can run"}
-	heldByLimit   = remark{yellow, "held by a limit"}
-	heldOtherwise = remark{yellow, "held otherwise"}
-	holds         = []remark{fitsNoGroup, heldByLimit, heldOtherwise}
+// hold is what keeps stuck pods from a node. The page lists them in this order.
+type hold int
+
+const (
+	fitsNoGroup hold = iota
+	heldByLimit
+	heldOtherwise
 )
 
-func (d *Document) holdOf(c *summary) remark {
+var holdWords = []remark{fitsNoGroup: {red, "no group can run"}, heldByLimit: {yellow, "held by a limit"}, heldOtherwise: {yellow, "held otherwise"}}
+
+func (d *Document) holdOf(ctx context.Context, c *summary) (hold, error) {
 	entry := decision.Unschedulable{Rejected: c.rejected, Skipped: c.skipped}
-	if entry.NeverFits() {
-		return fitsNoGroup
-	}
-	if reason := decision.DeferReason(c.reason); reason == decision.DeferredCapped || reason == decision.DeferredNodeLimit {
-		return heldByLimit
+	reason := decision.DeferReason(c.reason)
+	switch {
+	case entry.NeverFits():
+		return fitsNoGroup, nil
+	case reason == decision.DeferredCapped, reason == decision.DeferredNodeLimit:
+		return heldByLimit, nil
+	case c.outcome == unschedulable && len(c.rejected)+len(c.skipped) == 0:
+		return d.holdOfUntried(ctx, c)
 	}
 	for id := range c.skipped {
 		if slices.ContainsFunc(d.Simulation.History.Last.Group(id).Skips, isLimit) {
-			return heldByLimit
+			return heldByLimit, nil
 		}
 	}
-	if c.outcome == unschedulable && len(d.NodeGroups) > 0 && len(c.rejected)+len(c.skipped) == 0 { // The cluster is at --max-nodes-total.
-		return heldByLimit
+	return heldOtherwise, nil
+}
+
+// holdOfUntried is for a cluster that is at --max-nodes-total, or has no node group.
+func (d *Document) holdOfUntried(ctx context.Context, c *summary) (hold, error) {
+	fits, err := d.explainer.FirstFailures(ctx, []*v1.Pod{c.first})
+	if err == nil && slices.ContainsFunc(fits[0], func(fit explain.FitResult) bool { return fit.Fits }) {
+		return heldByLimit, nil
 	}
-	return heldOtherwise
+	return fitsNoGroup, err
 }
 
 func isLimit(skip decision.Skip) bool {
 	return skip.Reason == decision.SkipMaxSize || skip.Reason == decision.SkipQuota || skip.Reason == decision.SkipAtomicTooLarge
 }
 
-func (p *page) addStuck(d *Document, summaries []*summary) {
+func (p *page) addStuck(ctx context.Context, d *Document, summaries []*summary) error {
 	total := 0
-	counts := map[remark]int{}
+	counts := make([]int, len(holdWords))
 	for i, c := range summaries {
 		if !c.outcome.stuck() {
 			continue
 		}
+		held, err := d.holdOf(ctx, c)
+		if err != nil {
+			return err
+		}
 		stuck := stuckPods{
 			Entry: i, Label: c.label(), Requests: pairs(d.requests(c), "%s %s"), Outcome: c.outcome.words(), Class: c.outcome.style().class(), Pods: len(c.pods),
-			Hold: d.holdOf(c), ExistingNodes: c.existingNodes, Reasons: d.reasons(c), Unsearched: c.fixesIncomplete, firstPod: c.pods[0],
+			Hold: holdWords[held], hold: held, ExistingNodes: c.existingNodes, Reasons: d.reasons(c), Unsearched: c.fixesIncomplete, firstPod: c.pods[0],
 		}
 		for _, fix := range c.fixes {
-			stuck.Fixes = append(stuck.Fixes, remark{map[bool]style{false: green, true: yellow}[fix.WeakensPod], fixWords(fix)})
+			stuck.Fixes = append(stuck.Fixes, remark{fixStyle(fix), fixWords(fix)})
 		}
 		p.Stuck = append(p.Stuck, stuck)
 		total += len(c.pods)
-		counts[stuck.Hold] += len(c.pods)
+		counts[held] += len(c.pods)
 	}
 
-	slices.SortStableFunc(p.Stuck, func(a, b stuckPods) int { return slices.Index(holds, a.Hold) - slices.Index(holds, b.Hold) })
+	slices.SortStableFunc(p.Stuck, func(a, b stuckPods) int { return cmp.Compare(a.hold, b.hold) })
 	p.StuckTitle = words.Count(total, "pod") + " without a node"
-	for _, hold := range holds {
-		if counts[hold] > 0 {
-			p.StuckKinds = append(p.StuckKinds, remark{hold.style, fmt.Sprintf("%s: %d", hold.Text, counts[hold])})
+	for held, label := range holdWords {
+		if counts[held] > 0 {
+			p.StuckKinds = append(p.StuckKinds, remark{label.style, fmt.Sprintf("%s: %d", label.Text, counts[held])})
 		}
 	}
+	return nil
 }

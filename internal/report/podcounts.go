@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -13,19 +14,39 @@ func (d *Document) podSummary() string {
 	counts := d.counts()
 	counts[nominated] = len(d.Simulation.History.Last.Pending.Nominated)
 	if len(d.Timeline) == 0 {
-		total, parts := tally(counts, triggered, awaiting, fitting, unschedulable, deferred, ignored, nominated)
-		return strings.TrimSuffix(words.Count(total, "pending pod")+": "+strings.Replace(parts, "a scale-up", "it", 1), ": ")
+		return oneLoopSummary(counts)
 	}
 
 	end := "none"
 	if left, parts := tally(counts, unschedulable, deferred, awaiting, ignored, nominated); left > 0 {
 		end = parts
 	}
-	text := fmt.Sprintf("Pods pending at first: %d. At the end: %s", d.Timeline[0].PendingPods, end)
+	text := fmt.Sprintf("Pods pending at first: %d. At the end: %s", d.pendingAtFirst(), end)
 	if placed := counts[triggered] + counts[fitting]; placed > 0 {
 		text += fmt.Sprintf(". Placed in the whole run: %d (%d on new nodes)", placed, counts[triggered])
 	}
 	return text
+}
+
+func oneLoopSummary(counts map[outcome]int) string {
+	total, text := tally(counts, awaiting, fitting, unschedulable, deferred, ignored, nominated)
+	if counts[triggered] > 0 { // It follows the line on the scale-up.
+		total += counts[triggered]
+		text = strings.TrimSuffix(fmt.Sprintf("%d triggered it, %s", counts[triggered], text), ", ")
+	}
+	return strings.TrimSuffix(words.Count(total, "pending pod")+": "+text, ": ")
+}
+
+// pendingAtFirst counts the input's pods without a node or, if a drain or a rollout makes them more, those that the first tick leaves.
+func (d *Document) pendingAtFirst() int {
+	h := d.Simulation.History
+	pending := -len(h.Source().AheadOfTurn)
+	for _, pod := range h.Input.Cluster.Pods {
+		if pod.Spec.NodeName == "" && !kube.Finished(pod) {
+			pending++
+		}
+	}
+	return max(pending, d.Timeline[0].PendingPods)
 }
 
 // tally sums up some outcomes, and words those that have pods.

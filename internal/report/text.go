@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"math"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -121,13 +120,3 @@ func (t *terminal) flush(w io.Writer) error {
 	_, err := io.WriteString(w, t.String())
 	return err
 }
-
-// number keeps at most two decimals.
-func number(value float64) string { return strconv.FormatFloat(math.Round(value*100)/100, 'f', -1, 64) }
-
-// money shows cents, and smaller change only where there is some.
-func money(value float64) string {
-	return strings.TrimSuffix(strings.TrimSuffix(strconv.FormatFloat(value, 'f', 4, 64), "0"), "0")
-}
-
-func percent(share float64) string { return strconv.FormatFloat(share*100, 'f', 0, 64) + "%" }

@@ -135,6 +135,18 @@ func (r TypeRun) row(name string) []string {
 	return []string{name, strconv.Itoa(r.Nodes), hourly, monthly, percent(r.Waste), strconv.Itoa(r.PodsLeft), words.Some(r.Problems, 1)}
 }
 
+// isWorse sets a run against the cluster as it is.
+func (c *TypeComparison) isWorse(r TypeRun) bool {
+	return r.PodsLeft > c.Current.PodsLeft || len(r.Problems) > len(c.Current.Problems)
+}
+
+func (c *TypeComparison) headline() remark {
+	if len(c.InstanceTypes) == 0 || c.isWorse(c.InstanceTypes[0]) {
+		return remark{yellow, "No instance type runs all that runs now"}
+	}
+	return remark{plain, fmt.Sprintf("%s ranks first of %s", c.InstanceTypes[0].InstanceType, words.Count(len(c.InstanceTypes), "instance type"))}
+}
+
 // Table writes the ranking for a terminal.
 func (c *TypeComparison) Table(w io.Writer, colour bool) error {
 	return writeComparison(w, &terminal{colour: colour, names: c.names}, c.rows(), c.remarks(), c.Incomplete)

@@ -88,7 +88,7 @@ var actions = map[Action]struct {
 	PreferAffinity:     {words: "make the pod's affinity over {key} preferred", pod: dropAffinityTerms},
 	PreferAntiAffinity: {words: "make the pod's anti-affinity over {key} preferred", pod: dropAffinityTerms},
 	SoftenSpread:       {words: "set whenUnsatisfiable: ScheduleAnyway on the pod's spread over {key}", pod: softenSpread},
-	HonorTaints:        {words: "set nodeTaintsPolicy: Honor on the pod's spread over {key}, which counts {value} though the pod does not tolerate its taints", pod: honorTaints},
+	HonorTaints:        {words: "set nodeTaintsPolicy: Honor on the pod's spread over {key}, which counts the domain {value} though the pod does not tolerate its taints", pod: honorTaints},
 	FreeHostPort:       {words: "stop using host port {from}/{key}", pod: freeHostPort},
 	LowerRequest:       {words: "lower the pod's {key} request to {value}", pod: lowerRequest},
 
@@ -106,7 +106,7 @@ var actions = map[Action]struct {
 	SetStorageClass:  {words: "set storageClassName: {value} on the unbound claims in namespace {namespace} that have none", input: setStorageClass},
 	UnselectNode:     {words: "remove the annotation " + volume.AnnSelectedNode + " from the claim {namespace}/{key}", input: unselectNode},
 	AllowUnavailable: {words: "set maxUnavailable: 1 on Deployment {key}, so that an old pod makes room first"},
-	DeletePod:        {words: "delete the pod {namespace}/{key}, which its StatefulSet does not replace by itself"},
+	DeletePod:        {words: "delete the pod {namespace}/{key}, which otherwise keeps its old template"},
 
 	DeclareCSIDriver: {words: "declare the CSI driver {key} in the template of {group}, if its nodes have it", input: setCSIDriver},
 	InstallCSIDriver: {words: "install the CSI driver {key} on the nodes of {group}", input: setCSIDriver},

@@ -95,12 +95,8 @@ func (p *pendingPod) unboundClaim(claim *v1.PersistentVolumeClaim, node *NewNode
 	class := p.loop.storageClasses.get("", name)
 	selected := claim.Annotations[volume.AnnSelectedNode]
 	switch {
-	case selected != "" && p.loop.record.Cluster.Nodes.Named(selected) == nil:
-		return remediable(change.Change{Action: change.UnselectNode, Namespace: claim.Namespace, Key: claim.Name},
-			"its claim %s has the annotation %s: %s, and that node is gone", claim.Name, volume.AnnSelectedNode, selected)
 	case selected != "":
-		return remediable(change.Change{Action: change.UnselectNode, Namespace: claim.Namespace, Key: claim.Name},
-			"its claim %s has the annotation %s: %s, which allows no other node", claim.Name, volume.AnnSelectedNode, selected)
+		return p.selectedNode(claim, selected)
 	case name == "":
 		found := fact("its claim %s is unbound and has no storage class", claim.Name)
 		if like := p.loop.delayingClass(); like != "" && claim.Spec.StorageClassName == nil { // An empty name asks for no class.
@@ -126,6 +122,15 @@ func (p *pendingPod) unboundClaim(claim *v1.PersistentVolumeClaim, node *NewNode
 		}
 	}
 	return node.mismatches(fmt.Sprintf("StorageClass %s (claim %s) needs", name, claim.Name), allowed)
+}
+
+func (p *pendingPod) selectedNode(claim *v1.PersistentVolumeClaim, node string) []Obstacle {
+	effect := "which allows no other node"
+	if p.loop.record.Cluster.Nodes.Named(node) == nil {
+		effect = "and that node is gone"
+	}
+	return remediable(change.Change{Action: change.UnselectNode, Namespace: claim.Namespace, Key: claim.Name},
+		"its claim %s has the annotation %s: %s, %s", claim.Name, volume.AnnSelectedNode, node, effect)
 }
 
 func delays(class *storagev1.StorageClass) bool {

@@ -21,7 +21,7 @@ func init() {
 				in.Group("g", "4", "maxSize: 1"), in.Node("n1", "g, "+zone+": a", "", "", ""),
 				in.Node("n2", "other, "+zone+": b", "", "taints: [{key: infra, effect: NoSchedule}]", ""), in.Deployment("web", "3", "1", spread),
 			},
-			[]string{"set nodeTaintsPolicy: Honor on the pod's spread over " + zone + ", which counts b", "add a node group like g"},
+			[]string{"set nodeTaintsPolicy: Honor on the pod's spread over " + zone + ", which counts the domain b", "add a node group like g"},
 		},
 	})
 	steps = append(steps,
