@@ -100,7 +100,7 @@ func (x *index[K, T]) get(list *List[T], keysOf func(T) []K, key K) []T {
 	defer x.mu.Unlock()
 	if x.byKey == nil {
 		x.byKey = map[K][]T{}
-		for _, object := range list.Each() {
+		for object := range list.byLastPut { // The order must not depend on when the first question comes.
 			for _, own := range keysOf(object) {
 				x.byKey[own] = append(x.byKey[own], object)
 			}

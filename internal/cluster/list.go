@@ -30,6 +30,8 @@ type List[T Object] struct {
 	// given finds the input's objects, and added those that came since. A run of one loop never needs either.
 	given func() map[types.NamespacedName]int
 	added map[types.NamespacedName]int
+	// puts has the position of each Put, in their order.
+	puts []int
 
 	mu sync.Mutex
 	// all is the answer of All, until the next change.
@@ -56,6 +58,7 @@ func (l *List[T]) startFrom(state *State, original *List[T]) {
 	if original.changed {
 		l.objects = slices.Clone(original.objects)
 		l.added = maps.Clone(original.added)
+		l.puts = slices.Clip(original.puts)
 		l.changed = true
 	}
 }
@@ -100,6 +103,25 @@ func (l *List[T]) Each() iter.Seq2[int, T] {
 	}
 }
 
+// byLastPut yields the objects that are as they were given, and then the others in the order of their last Put.
+func (l *List[T]) byLastPut(yield func(T) bool) {
+	lastPut := make([]int, len(l.objects)) // Counted from 1.
+	for i, position := range l.puts {
+		lastPut[position] = i + 1
+	}
+	for position, object := range l.Each() {
+		if lastPut[position] == 0 && !yield(object) {
+			return
+		}
+	}
+	var none T
+	for i, position := range l.puts {
+		if object := l.objects[position]; lastPut[position] == i+1 && object != none && !yield(object) {
+			return
+		}
+	}
+}
+
 // All is read-only. Later changes leave it as it is.
 func (l *List[T]) All() []T {
 	l.state.listed.Add(int64(l.Len()))
@@ -133,6 +155,7 @@ func (l *List[T]) Put(object T) {
 		l.added[name] = change.Position
 		l.objects = append(l.objects, object)
 	}
+	l.puts = append(l.puts, change.Position)
 	l.state.record(change)
 }
 

@@ -106,6 +106,21 @@ func TestAForkOfAChangedClusterChangesApart(t *testing.T) {
 	assert.Equal(t, "new db own", names(fork.Pods.All()))
 }
 
+func TestPodsOnANodeAreInTheOrderOfArrivalWheneverThatIsFirstAsked(t *testing.T) {
+	for _, askedEarly := range []bool{true, false} {
+		state := cluster.New(given())
+		if askedEarly {
+			state.PodsOn("b")
+		}
+		state.Pods.Put(pod("more", "b"))
+		state.Pods.Put(pod("gone", "b"))
+		state.Pods.Put(pod("new", "b"))
+		state.RemovePods(pod("gone", ""))
+		assert.Equal(t, "db more new", names(state.Fork().PodsOn("b")))
+		assert.Equal(t, "db more new", names(state.PodsOn("b")))
+	}
+}
+
 func TestDeadPods(t *testing.T) {
 	done := pod("done", "a")
 	done.Status.Phase = v1.PodSucceeded
