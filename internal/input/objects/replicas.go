@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -72,7 +73,7 @@ func (d *decoder) decodePod(source *manifest.Object) decoded {
 	}
 	if m, labels, found := d.replicas.find(o); found {
 		d.kept.Add(1)
-		return m.copyTo(c.newPod(), o, labels, source.Position)
+		return m.copyTo(c.newPod(), o, labels, source)
 	}
 	result := d.inspect(source, true)
 	if len(result.problems)+len(result.warnings) == 0 && result.large == nil {
@@ -114,7 +115,7 @@ func (r *replicas) relabel(model *Entry, text string) (map[string]string, bool) 
 	return labels, true
 }
 
-func (m model) copyTo(pod *v1.Pod, o *outline, labels map[string]string, at manifest.Position) decoded {
+func (m model) copyTo(pod *v1.Pod, o *outline, labels map[string]string, source *manifest.Object) decoded {
 	*pod = *m.Object.(*v1.Pod)
 	entry := *m.Entry
 	pod.Name = string(o.own[podName])
@@ -127,7 +128,11 @@ func (m model) copyTo(pod *v1.Pod, o *outline, labels map[string]string, at mani
 		pod.Annotations = m.annotationsFor(seconds)
 	}
 	entry.Object = pod
-	entry.At = at
+	entry.At = source.Position
+	if m.Manifest != nil { // It is merged and validated as it was written.
+		entry.Manifest = new(*m.Manifest)
+		entry.Manifest.JSON = bytes.Clone(source.JSON)
+	}
 	result := decoded{entry: &entry, namespaceOmitted: m.namespaceOmitted}
 	result.noteTime(o.created)
 	result.noteTime(o.newest)
@@ -147,6 +152,9 @@ func (r *replicas) add(o *outline, result decoded) {
 	if slices.ContainsFunc(pod.Status.Conditions, func(c v1.PodCondition) bool { return c.Type == v1.PodResizePending || isScheduled(&c) }) {
 		return // Those conditions keep their times.
 	}
+	if written := result.entry.Manifest; written != nil && len(written.Problems) > 0 {
+		return // They name this pod.
+	}
 	m := model{result.entry, result.namespaceOmitted, map[int]string{}, o.startSeconds(), &sync.Map{}}
 	for i, name := range o.volumes {
 		if namesVolume(&pod.Spec, string(name)) {
@@ -160,12 +168,12 @@ func (r *replicas) add(o *outline, result decoded) {
 	r.labels[labelsOf{m.Entry, string(o.labels)}] = pod.Labels
 }
 
-func (r *replicas) makeRoom(bytes int) {
-	r.bytes += bytes
+func (r *replicas) makeRoom(size int) {
+	r.bytes += size
 	if r.models == nil || r.bytes > mostOutlineBytes {
 		r.models = map[string]model{}
 		r.labels = map[labelsOf]map[string]string{}
-		r.bytes = bytes
+		r.bytes = size
 	}
 }
 

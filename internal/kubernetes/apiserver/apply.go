@@ -52,8 +52,8 @@ type applier struct {
 	captures sets.Set[string]
 	// sketches are the workloads that are written without images.
 	sketches sets.Set[objectInFile]
-	// podErrors is by the start of a manifest's text, which replicas share.
-	podErrors   map[*byte]field.ErrorList
+	// podErrors is by validationKey.
+	podErrors   map[string]field.ErrorList
 	diagnostics diag.List
 	problems    manifest.Problems
 }
@@ -98,7 +98,7 @@ func newApplier(store *objects.Store, withoutOriginal WithoutOriginal) *applier 
 	a := &applier{
 		given: store, withoutOriginal: withoutOriginal, served: IsServed(store), captures: servedCaptures(store),
 		previous: manifestsIn(store.Previous), next: manifestsIn(store.Next),
-		sketches: sets.New[objectInFile](), podErrors: map[*byte]field.ErrorList{},
+		sketches: sets.New[objectInFile](), podErrors: map[string]field.ErrorList{},
 	}
 	for _, entry := range store.Entries {
 		for version := entry; version != nil; version = version.Replaced {

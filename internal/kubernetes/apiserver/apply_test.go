@@ -171,6 +171,36 @@ func TestValidation(t *testing.T) {
 	}
 }
 
+func TestAPodIsValidatedApartFromItsReplicas(t *testing.T) {
+	const valid = `{apiVersion: v1, kind: Pod, metadata: {name: good}, spec: {hostname: h, volumes: [{name: v, configMap: {name: c}}],
+	  containers: [{name: main, image: i, volumeMounts: [{mountPath: /v, name: v}]}]}}`
+	other := strings.Replace(valid, "good", "other", 1)
+	for field, invalid := range map[string]string{
+		"metadata.name":        strings.Replace(valid, "good", "Other_", 1),
+		"spec.hostname":        strings.Replace(other, "hostname: h", "hostname: H_", 1),
+		"volumeMounts[0].name": strings.Replace(other, "/v, name: v", "/v, name: w", 1),
+	} {
+		for _, change := range []string{documents(valid, invalid), documents(invalid, valid)} {
+			brief, said := judged(t, filesOf(t, dumpOf(), change))
+			assert.Equal(t, "Fail ChangeRefused", brief, said)
+			assert.Contains(t, said, field)
+			assert.NotContains(t, said, "default/good")
+		}
+	}
+}
+
+func TestAPodIsMergedWithItsOwnLabels(t *testing.T) {
+	written := func(name string) string {
+		return `{apiVersion: v1, kind: Pod, metadata: {name: ` + name + `, labels: {app: ` + name + `}}, spec: {containers: [{name: main, image: i}]}}`
+	}
+	running := func(name string) string {
+		return strings.Replace(served(written(name), ""), "spec: {", "spec: {nodeName: n1, ", 1)
+	}
+	nearB := in.Pod("c", "1", "", "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: pool, labelSelector: {matchLabels: {app: b}}}]}}")
+	brief, said := judged(t, filesOf(t, dumpOf(running("a"), running("b")), documents(written("a"), written("b"), nearB)))
+	assert.Equal(t, "Pass", brief, said)
+}
+
 func TestDeletion(t *testing.T) {
 	object := func(apiVersion, kind, name, rest string) string {
 		return served("{apiVersion: "+apiVersion+", kind: "+kind+", metadata: {name: "+name+"}, "+rest+"}", "")

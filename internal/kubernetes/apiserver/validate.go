@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
 
@@ -74,17 +75,28 @@ func (a *applier) errorsAsWritten(ctx context.Context, entry *objects.Entry) fie
 	if entry.Manifest == nil {
 		return nil
 	}
-	text := entry.Manifest.JSON
-	if errs, known := a.podErrors[&text[0]]; known {
+	key := validationKey(entry)
+	if errs, known := a.podErrors[key]; known {
 		return slices.Clone(errs)
 	}
 	object, err := legacyscheme.Scheme.New(schema.FromAPIVersionAndKind(entry.Manifest.APIVersion, entry.Kind))
-	if err != nil || json.Unmarshal(textOf(appliedFields(text, entry)), object) != nil { // Reading has warned of a wrong type.
+	if err != nil || json.Unmarshal(textOf(appliedFields(entry.Manifest.JSON, entry)), object) != nil { // Reading has warned of a wrong type.
 		return nil
 	}
 	legacyscheme.Scheme.Default(object)
-	a.podErrors[&text[0]] = registryErrors(ctx, object, nil)
-	return slices.Clone(a.podErrors[&text[0]])
+	a.podErrors[key] = registryErrors(ctx, object, nil)
+	return slices.Clone(a.podErrors[key])
+}
+
+// validationKey is equal for manifests with the same errors. Pods can be very many, so it leaves out a pod's valid name.
+func validationKey(entry *objects.Entry) string {
+	text := string(entry.Manifest.JSON)
+	name := entry.Object.GetName()
+	hasEphemeralVolume := strings.Contains(text, `"ephemeral"`) // Its claim is named after the pod.
+	if entry.Kind == "Pod" && !hasEphemeralVolume && len(validation.IsDNS1123Subdomain(name)) == 0 {
+		text = strings.Replace(text, `"`+name+`"`, "\x00", 1)
+	}
+	return entry.Manifest.APIVersion + " " + entry.Kind + " " + entry.Object.GetNamespace() + " " + text
 }
 
 // errorsOfTheStep finds the immutable fields that change, as far as a capture would show both objects.
