@@ -86,7 +86,7 @@ func TestReferences(t *testing.T) {
 		"a dump without StorageClasses":    {cluster(2), join(claim("data", "storageClassName: ssd"), mounting), "Unknown KindNotDumped(api) KindNotDumped(api)"},
 		"a dump without Namespaces":        {cluster(2), avoiding, "Unknown NamespacesNotDumped(api)"},
 		"a dump with them":                 {cluster(2, dumped(object("v1", "Namespace", "default", ""))), avoiding, "Pass"},
-		"a surge on a ReadWriteOnce claim": {cluster(2, shared), bumped(mounting), "Unknown PodsMayNotStart(api)"},
+		"a surge on a ReadWriteOnce claim": {cluster(2, shared), bumped(mounting), "Fail RolloutStuck(api) NotStarted(api) PodsMayNotStart(api)"},
 		"the same, recreated":              {cluster(2, shared), with("strategy: {type: Recreate}", bumped(mounting)), "Pass"},
 	})
 }
