@@ -15,7 +15,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/run"
 )
 
-// planned has no pod whose request keeps it from a node that its rules allow.
+// planned has room on every node, so only a pod's placement rules keep it from one.
 var planned = production{scale: 1, apart: true}
 
 // BenchmarkPlanning reads the cluster each time, as a command does. A search should cost at most 10 times the plain run.

@@ -30,7 +30,7 @@ type sharedFix struct {
 
 type sharedFixes []*sharedFix
 
-// sharedFixesOf leaves out those that weaken a pod. Their words may be the same, but each manifest needs its own.
+// sharedFixesOf leaves out those that weaken a pod, since each workload's owner must weigh that for it alone.
 func sharedFixesOf(summaries []*summary) sharedFixes {
 	var all sharedFixes
 	byChange := map[string]*sharedFix{}

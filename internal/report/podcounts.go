@@ -40,12 +40,13 @@ func oneLoopSummary(counts map[outcome]int) string {
 // pendingAtFirst counts the input's pods without a node or, if a drain or a rollout makes them more, those that the first tick leaves.
 func (d *Document) pendingAtFirst() int {
 	h := d.Simulation.History
-	pending := -len(h.Source().AheadOfTurn)
+	pending := 0
 	for _, pod := range h.Input.Cluster.Pods {
 		if pod.Spec.NodeName == "" && !kube.Finished(pod) {
 			pending++
 		}
 	}
+	pending -= len(h.Source().AheadOfTurn) // Their controllers have not made them yet.
 	return max(pending, d.Timeline[0].PendingPods)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
@@ -18,20 +19,15 @@ import (
 func (p *Prepared) ReplaceOutdatedNodes(before *Prepared) {
 	p.change.before = before
 	p.replaceNodes(before, (*nodegroups.Group).Replaces)
-	p.doubtDroppedLabels(before)
+	p.readDroppedLabels(before)
 }
 
-// doubtDroppedLabels is there because new nodes are simulated as copies of the members.
-func (p *Prepared) doubtDroppedLabels(before *Prepared) {
-	for _, was := range before.Found.Groups {
-		at := slices.IndexFunc(p.Found.Groups, func(group *nodegroups.Group) bool { return group.ID == was.ID })
-		if at < 0 {
-			continue
-		}
-		if keys := p.Found.Groups[at].DroppedLabels(was); len(keys) > 0 {
-			p.Diagnostics.Add(diag.NodeNotSimulated.New(diag.NodeGroup(was.ID),
-				"node group %s no longer has the label %s in its file; its new nodes are simulated as copies of those that do", was.ID, words.Some(keys, 3)))
-		}
+// readDroppedLabels finds those that a group's file gave before the change, and gives no more.
+func (p *Prepared) readDroppedLabels(before *Prepared) {
+	p.Source.DroppedLabels = map[string][]string{}
+	for group, labels := range p.Source.Labels {
+		dropped := sets.KeySet(before.Source.Labels[group]).Difference(sets.KeySet(labels))
+		p.Source.DroppedLabels[group] = sets.List(dropped)
 	}
 }
 

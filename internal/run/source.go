@@ -35,10 +35,12 @@ func (p *Prepared) Workloads() timeline.Workloads {
 	return timeline.NewWorkloads(source)
 }
 
-func (p *Prepared) readZones() {
+func (p *Prepared) readZonesAndLabels() {
 	p.Source.Zones = map[string][]string{}
+	p.Source.Labels = map[string]map[string]string{}
 	for _, group := range p.Found.Groups {
 		p.Source.Zones[group.ID] = group.Zones()
+		p.Source.Labels[group.ID] = group.FileLabels()
 	}
 }
 

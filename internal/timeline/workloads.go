@@ -63,6 +63,9 @@ type Evidence struct {
 	SchedulerName string
 	// Zones are those that the cloud's files give, by node group.
 	Zones map[string][]string
+	// Labels are those that the cloud's files give, by node group. DroppedLabels are the keys that a change takes out of them.
+	Labels        map[string]map[string]string
+	DroppedLabels map[string][]string
 	// AssumedMinimums are the node groups whose minimum size the input does not give.
 	AssumedMinimums []string
 }

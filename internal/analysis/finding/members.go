@@ -50,7 +50,7 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 	})
 	for _, group := range h.First.Groups {
 		var own []Finding
-		for _, v := range variantsOf(h.First, group, h.Source().Zones[group.ID], keys) {
+		for _, v := range variantsOf(h.First, group, h.Source(), keys) {
 			e, err := effectOf(ctx, trials(), group, v)
 			if err != nil {
 				return nil, err
@@ -125,8 +125,13 @@ func (e *effect) addVerdicts(ctx context.Context, t trial, template, other *sche
 
 func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, keys []string) Finding {
 	f := Finding{Kind: MembersDiffer, Workloads: sets.List(e.holds.Union(e.refuses)), NodeGroup: group.ID}
-	f.Detail = fmt.Sprintf("the cloud may start a node of %s in any of its zones; %s %s", group.ID, v, e.describe(r))
-	if v.zone == "" {
+	switch {
+	case v.zone != "":
+		f.Detail = fmt.Sprintf("the cloud may start a node of %s in any of its zones; %s %s", group.ID, v, e.describe(r))
+	case v.relabelled:
+		f.Detail = fmt.Sprintf("the file of %s and its members differ in %s, and this run copies a member; %s %s",
+			group.ID, words.Some(differingLabels(group.Template.Node, v.node), mostNames), v, e.describe(r))
+	default:
 		at := slices.IndexFunc(group.Members, func(member *v1.Node) bool { return member.Name == group.TemplateNode })
 		f.Nodes = []string{group.TemplateNode, v.node.Name}
 		f.Detail = fmt.Sprintf("the autoscaler may copy any member of %s, and this run copies %s; %s %s (%s)",

@@ -2,6 +2,7 @@ package finding
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -13,25 +14,31 @@ import (
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
 // variant is another node that the autoscaler may plan with, or the cloud may start, in the place of a group's template.
 type variant struct {
 	node *v1.Node
-	// zone is set if the node is the template, moved there. Otherwise the node is a member.
+	// zone is set if the node is the template, moved there.
 	zone string
+	// relabelled is set if the node is the template, labelled as its file says. With neither, the node is a member.
+	relabelled bool
 }
 
 func (v variant) String() string {
-	if v.zone != "" {
+	switch {
+	case v.zone != "":
 		return "a node in " + v.zone
+	case v.relabelled:
+		return "a node with the file's labels"
 	}
 	return "a copy of " + v.node.Name
 }
 
 // variantsOf has one of each sort that pods could tell from the template, by its taints, its size or these labels.
-func variantsOf(r *decision.Record, group *decision.Group, zones []string, keys func() []string) []variant {
+func variantsOf(r *decision.Record, group *decision.Group, source *timeline.Source, keys func() []string) []variant {
 	if group.Template == nil {
 		return nil
 	}
@@ -45,14 +52,28 @@ func variantsOf(r *decision.Record, group *decision.Group, zones []string, keys 
 				variants = append(variants, variant{node: member})
 			}
 		}
+		node := relabelled(group.Template.Node, source.Labels[group.ID], source.DroppedLabels[group.ID])
+		if !maps.Equal(node.Labels, group.Template.Node.Labels) {
+			variants = append(variants, variant{node: node, relabelled: true})
+		}
 	}
+	zones := source.Zones[group.ID]
 	for _, zone := range zones {
 		inZone := func(node *v1.Node) bool { return node.Labels[v1.LabelTopologyZone] == zone }
 		if len(zones) > 1 && !slices.ContainsFunc(seen, inZone) {
-			variants = append(variants, variant{movedTo(zone, group.Template.Node), zone})
+			variants = append(variants, variant{node: movedTo(zone, group.Template.Node), zone: zone})
 		}
 	}
 	return variants
+}
+
+func relabelled(node *v1.Node, given map[string]string, dropped []string) *v1.Node {
+	changed := *node
+	changed.Labels = labels.Merge(node.Labels, given)
+	for _, key := range dropped {
+		delete(changed.Labels, key)
+	}
+	return &changed
 }
 
 // movedTo sets every label that names the node's zone, since CSI drivers have their own.
@@ -94,14 +115,27 @@ func labelsReadBy(podGroups []*equivalence.PodGroup) []string {
 
 func alike(r *decision.Record, a, b *v1.Node, keys []string) bool {
 	for _, key := range keys {
-		value, has := a.Labels[key]
-		otherValue, otherHas := b.Labels[key]
-		if value != otherValue || has != otherHas {
+		if differIn(key, a, b) {
 			return false
 		}
 	}
 	sameTaint := func(a, b v1.Taint) bool { return a.MatchTaint(&b) && a.Value == b.Value }
 	return slices.EqualFunc(r.LastingTaints(a), r.LastingTaints(b), sameTaint) && len(allocatableDifferences(a, b)) == 0
+}
+
+func differingLabels(a, b *v1.Node) (texts []string) {
+	for _, key := range kube.KeysOfBoth(a.Labels, b.Labels) {
+		if differIn(key, a, b) {
+			texts = append(texts, "the label "+key)
+		}
+	}
+	return texts
+}
+
+func differIn(key string, a, b *v1.Node) bool {
+	value, has := a.Labels[key]
+	otherValue, otherHas := b.Labels[key]
+	return value != otherValue || has != otherHas
 }
 
 // differences says in words what alike finds.

@@ -3,13 +3,10 @@ package nodegroups
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/kubernetes/pkg/util/taints"
 	"sigs.k8s.io/yaml"
 
@@ -74,16 +71,6 @@ func (f *finder) doubtExamples(group *Group, pool cloudfiles.Pool, examples []*v
 		lack(diag.NodeNotSimulated, fmt.Sprint("a limit of ", pool.MaxPods, " pods"))
 	}
 
-	for _, key := range slices.Sorted(maps.Keys(pool.Labels)) {
-		agrees := func(node *v1.Node) bool {
-			value, has := node.Labels[key]
-			return !has || strings.EqualFold(value, pool.Labels[key])
-		}
-		if !slices.ContainsFunc(examples, agrees) {
-			lack(diag.NodeNotSimulated, "the label "+key+"="+pool.Labels[key])
-		}
-	}
-
 	for _, taint := range pool.Taints {
 		isPassing := passingTaint.MatchString(taint.Key) || slices.Contains(f.settings.Options.StartupTaints, taint.Key)
 		hasTaint := func(node *v1.Node) bool { return taints.TaintExists(node.Spec.Taints, &taint) }
@@ -93,18 +80,12 @@ func (f *finder) doubtExamples(group *Group, pool cloudfiles.Pool, examples []*v
 	}
 }
 
-// DroppedLabels are the keys of those that the group's file had before a change and has no more, and that its members still have.
-func (g *Group) DroppedLabels(before *Group) (keys []string) {
-	if g.pool == nil || before.pool == nil {
+// FileLabels are those that a cloud's file gives the group's nodes. Its members may not have them yet.
+func (g *Group) FileLabels() map[string]string {
+	if g.pool == nil {
 		return nil
 	}
-	for _, key := range slices.Sorted(maps.Keys(before.pool.Labels)) {
-		_, kept := g.pool.Labels[key]
-		if !kept && slices.ContainsFunc(g.Members, func(node *v1.Node) bool { return metav1.HasLabel(node.ObjectMeta, key) }) {
-			keys = append(keys, key)
-		}
-	}
-	return keys
+	return g.pool.Labels
 }
 
 // autoscalerInFiles is the last that a file describes, or else empty.
