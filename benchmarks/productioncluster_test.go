@@ -59,7 +59,7 @@ func (s *stream) add(apiVersion, kind, name, uid, metadata, rest string) {
 	if uid != "" {
 		metadata = fmt.Sprintf(`, "uid": %q, "creationTimestamp": "2026-01-05T10:00:00Z"%s`, uid, metadata)
 	}
-	fmt.Fprintf(s, `{"apiVersion": %q, "kind": %q, "metadata": {"name": %q%s}, %s}`+"\n", apiVersion, kind, name, metadata, rest)
+	fmt.Fprintf(&s.Builder, `{"apiVersion": %q, "kind": %q, "metadata": {"name": %q%s}, %s}`+"\n", apiVersion, kind, name, metadata, rest)
 }
 
 func (s *stream) addPod(name, labels, ownerKind, owner string, node int, spec string) {

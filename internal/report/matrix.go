@@ -138,13 +138,15 @@ func (d *Document) whyNoNodeComes(group string) string {
 func (m *matrix) cell(fit explain.FitResult, pods PodOutcome, noNode string) cell {
 	c := cell{Class: "fits", Brief: "fits"}
 	detail := "a new node would hold it"
-	if placed := pods.placed[fit.NodeGroup]; placed > 0 {
+	placed := pods.placed[fit.NodeGroup]
+	switch {
+	case placed > 0:
 		c = cell{Class: "takes", Brief: words.Count(placed, "pod")}
 		detail = "its new nodes take " + words.Count(placed, "pod")
-	} else if fit.Fits && noNode != "" {
+	case fit.Fits && noNode != "":
 		c = cell{Class: "held", Brief: noNode}
 		detail = "it would fit, but the group is " + noNode
-	} else if len(fit.Obstacles) > 0 {
+	case len(fit.Obstacles) > 0:
 		var briefs []string
 		for _, o := range fit.Obstacles {
 			if fit.Fits || o.Plugin != "" || len(briefs) == 0 { // A limit is beside the point where the pod would not fit anyway.
@@ -157,7 +159,7 @@ func (m *matrix) cell(fit explain.FitResult, pods PodOutcome, noNode string) cel
 			c.Class = "held"
 			detail = "it would fit, but " + strings.TrimPrefix(detail, explain.FitsBut)
 		}
-	} else if pods.Outcome.stuck() {
+	case pods.Outcome.stuck():
 		c = cell{Class: "held", Brief: "no node"}
 		detail = "it would fit, but gets no node: " + pods.Detail
 	}

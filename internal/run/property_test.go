@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,7 +90,7 @@ func TestTheGatePassesAtTheMostReplicasAndNotAtOneMore(t *testing.T) {
 func TestEachOutageEndsAsItsOwnRunDoes(t *testing.T) {
 	states := map[verdict.State]int{}
 	for seed := range *clusters / 3 {
-		documents := append(randomCluster(seed)[1:], in.Args("--until-stable"))
+		documents := slices.Concat(randomCluster(seed)[1:], []string{in.Args("--until-stable")})
 		all, err := in.Prepare(t, documents...).CompareOutages(t.Context(), "pool", verdict.Gates{})
 		require.NoError(t, err)
 		require.Len(t, all.Outages, 3)

@@ -133,11 +133,12 @@ func (ws *Workloads) Start(state *cluster.State, withheld ...*v1.Pod) *Manager {
 		p.deletedBefore = pod.DeletionTimestamp != nil
 		p.ready = pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil && !slices.ContainsFunc(pod.Status.Conditions, objects.SaysUnready)
 		m.track(p, m.controllerOf(pod))
-		if pod.DeletionTimestamp != nil {
+		switch {
+		case pod.DeletionTimestamp != nil:
 			m.terminating = append(m.terminating, p)
-		} else if pod.Spec.NodeName != "" && !p.ready {
+		case pod.Spec.NodeName != "" && !p.ready:
 			m.resumeStart(p)
-		} else if p.ready {
+		case p.ready:
 			m.startWork(p, 0)
 		}
 	}
