@@ -47,7 +47,7 @@ func askPlainly(b *testing.B, prepared *run.Prepared) {
 func askForHeadroom(b *testing.B, prepared *run.Prepared) {
 	found, err := prepared.Headroom(b.Context(), apiserver.Target{Kind: "deployment", Name: "app1"}, verdict.Gates{})
 	require.NoError(b, err)
-	require.Equal(b, verdict.Pass, found.Status.State)
+	require.Equal(b, verdict.Pass, found.Status.State, found.Status)
 	require.Equal(b, []int{planned.nodes(), productionGrowth * planned.nodes()}, []int{found.OnExistingNodes, found.Most})
 }
 

@@ -105,7 +105,11 @@ func containers(image string, milliCPU int) string {
 func selectorOf(name string) string { return fmt.Sprintf(`{"matchLabels": {"app": %q}}`, name) }
 
 func templateOf(name, spec string) string {
-	return fmt.Sprintf(`"selector": %s, "template": {"metadata": {"labels": {"app": %q}}, "spec": {%s}}`, selectorOf(name), name, spec)
+	return labelledTemplate(fmt.Sprintf(`"app": %q`, name), spec)
+}
+
+func labelledTemplate(labels, spec string) string {
+	return fmt.Sprintf(`"selector": {"matchLabels": {%s}}, "template": {"metadata": {"labels": {%[1]s}}, "spec": {%s}}`, labels, spec)
 }
 
 func (s *stream) addAgent(name, uid string) {
@@ -147,14 +151,15 @@ func (p production) addRunning(s *stream, a app) {
 	}
 
 	set := name + "-old"
+	setLabels := fmt.Sprintf(`"app": %q, "pod-template-hash": "old"`, name)
 	if kind == "Deployment" {
 		owner := fmt.Sprintf(`, "ownerReferences": [{"apiVersion": "apps/v1", "kind": "Deployment", "name": %q, "uid": %[1]q, "controller": true}]`, name)
-		s.add("apps/v1", "ReplicaSet", set, set, owner, fmt.Sprintf(`"spec": {"replicas": %d, %s}`, a.replicas, templateOf(name, p.podSpec(a, "old"))))
+		s.add("apps/v1", "ReplicaSet", set, set, owner, fmt.Sprintf(`"spec": {"replicas": %d, %s}`, a.replicas, labelledTemplate(setLabels, p.podSpec(a, "old"))))
 	}
 	for i := range a.replicas {
 		node := (a.first + i) % p.nodes()
 		if kind == "Deployment" {
-			s.addPod(fmt.Sprint(set, "-", i), fmt.Sprintf(`"app": %q, "pod-template-hash": "old"`, name), "ReplicaSet", set, node, p.podSpec(a, "old"))
+			s.addPod(fmt.Sprint(set, "-", i), setLabels, "ReplicaSet", set, node, p.podSpec(a, "old"))
 			continue
 		}
 		pod := fmt.Sprint(name, "-", i)

@@ -37,7 +37,12 @@ type queueFilter struct {
 	claimsSeen int
 
 	dryRuns dryRuns
+	// noFit is nil unless the last search found no node.
+	noFit *moment
 }
+
+// moment says what a search has seen: how much of the log of changed nodes, and which revision of all else that a fit depends on.
+type moment struct{ changes, revision int }
 
 func (s *bindState) newFastQueue(p *pendingPod, rules *topologyFilter, claims []types.NamespacedName) *podQueue {
 	f := &queueFilter{
@@ -75,8 +80,31 @@ func (f *queueFilter) claimsRevision() (revision int) {
 	return revision
 }
 
+// revision grows with each change that may alter a fit on a node that has not changed itself.
+func (f *queueFilter) revision() int { return f.rules.revision() + f.claimsRevision() }
+
+// stillFitsNowhere looks only at the nodes that changed since the last search failed. So a new node costs little to the queues that it does not help.
+func (s *bindState) stillFitsNowhere(f *queueFilter) bool {
+	if f.noFit == nil || f.class.volumes || f.noFit.revision != f.revision() {
+		return false
+	}
+	for _, changed := range s.changed[f.noFit.changes:] {
+		node := int(changed)
+		if s.present.has(node) && s.free.has(node, f.class.needs) && s.meets(f.class.constraints, node) {
+			return false
+		}
+	}
+	f.noFit.changes = len(s.changed)
+	return true
+}
+
 // chooseFast gives the same answer as chooseByFramework.
 func (s *bindState) chooseFast(f *queueFilter, p *pendingPod) (int, []*v1.Pod) {
+	if !s.mayFindVictims(f) && s.stillFitsNowhere(f) {
+		return -1, nil
+	}
+	f.noFit = nil
+
 	s.scratch.reset(len(s.nodes))
 	local := localCheck{pod: p.pod}
 	if f.class.volumes {
@@ -91,6 +119,7 @@ func (s *bindState) chooseFast(f *queueFilter, p *pendingPod) (int, []*v1.Pod) {
 	first := feasible.next(0)
 	switch nominated := s.nominatedNode(p.pod); {
 	case first >= len(s.nodes):
+		f.noFit = &moment{changes: len(s.changed), revision: f.revision()}
 		return s.preemptFast(f, p, suitable)
 	case feasible.next(first+1) >= len(s.nodes):
 		return first, nil

@@ -10,13 +10,17 @@ type dryRuns struct {
 	candidates map[int]*candidate
 }
 
+func (s *bindState) mayFindVictims(f *queueFilter) bool {
+	return f.preempts && f.priority > s.binder.lowestPriority
+}
+
 // preemptFast takes the suitable nodes, of which none fits as it is. It skips the dry runs whose outcome is known.
 func (s *bindState) preemptFast(f *queueFilter, p *pendingPod, nodes nodeSet) (int, []*v1.Pod) {
-	if !f.preempts || f.priority <= s.binder.lowestPriority {
+	if !s.mayFindVictims(f) {
 		return -1, nil
 	}
 	runs := &f.dryRuns
-	if revision := f.rules.revision() + f.claimsRevision(); revision != runs.revision || runs.candidates == nil {
+	if revision := f.revision(); revision != runs.revision || runs.candidates == nil {
 		*runs = dryRuns{revision: revision, candidates: map[int]*candidate{}}
 	}
 	runs.failed.forget(s.changed, len(nodes))
