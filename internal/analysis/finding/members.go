@@ -33,11 +33,13 @@ type effect struct {
 	nodes int
 	// fallsShort means that the group has no room for as many as it would need.
 	fallsShort bool
+	// labelsRead are those that it changes and pods go by. One pod on one empty node does not show all that they do.
+	labelsRead []string
 }
 
 // differingMembers finds the groups for which the answer depends on the node that is copied or started.
 func differingMembers(ctx context.Context, h *timeline.History) (found []Finding, err error) {
-	if len(h.First.PodGroups)+len(h.Last.PodGroups)+len(h.Pods.Triggered) == 0 {
+	if len(h.First.PodGroups)+len(h.Last.PodGroups)+len(h.Pods.Triggered)+len(h.Pods.Fit)+len(h.Pods.Awaiting) == 0 {
 		return nil, nil
 	}
 	trials := sync.OnceValue(func() []trial { return trialsOf(h) })
@@ -48,6 +50,7 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 		}
 		return labelsReadBy(podGroups)
 	})
+	allKeys := sync.OnceValue(func() sets.Set[string] { return labelsReadIn(h) })
 	for _, group := range h.First.Groups {
 		var own []Finding
 		for _, v := range variantsOf(h.First, group, h.Source(), keys) {
@@ -55,7 +58,10 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 			if err != nil {
 				return nil, err
 			}
-			if len(e.holds)+len(e.refuses)+e.nodes > 0 || e.fallsShort {
+			if v.relabelled {
+				e.labelsRead = sets.List(allKeys().Intersection(sets.New(differingLabels(group.Template.Node, v.node)...)))
+			}
+			if len(e.holds)+len(e.refuses)+len(e.labelsRead)+e.nodes > 0 || e.fallsShort {
 				own = append(own, e.finding(h.First, group, v, keys()))
 			}
 		}
@@ -129,8 +135,12 @@ func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, k
 	case v.zone != "":
 		f.Detail = fmt.Sprintf("the cloud may start a node of %s in any of its zones; %s %s", group.ID, v, e.describe(r))
 	case v.relabelled:
-		f.Detail = fmt.Sprintf("the file of %s and its members differ in %s, and this run copies a member; %s %s",
-			group.ID, words.Some(differingLabels(group.Template.Node, v.node), mostNames), v, e.describe(r))
+		labels := e.labelsRead
+		if len(labels) == 0 { // Then a volume goes by one.
+			labels = differingLabels(group.Template.Node, v.node)
+		}
+		f.Detail = fmt.Sprintf("the file of %s and its members differ in their labels (%s), and this run copies a member; %s %s",
+			group.ID, words.Some(labels, mostNames), v, e.describe(r))
 	default:
 		at := slices.IndexFunc(group.Members, func(member *v1.Node) bool { return member.Name == group.TemplateNode })
 		f.Nodes = []string{group.TemplateNode, v.node.Name}
@@ -141,7 +151,7 @@ func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, k
 		subjects := append(diag.Each(diag.Workload, sets.List(workloads)), diag.NodeGroup(group.ID))
 		f.Diagnostics.Add(kind.About(subjects, "%s", f.Detail))
 	}
-	if len(e.refuses) > 0 || e.fallsShort {
+	if len(e.refuses)+len(e.labelsRead) > 0 || e.fallsShort {
 		doubt(diag.MembersDiffer, e.refuses)
 	}
 	if len(e.holds) > 0 {
@@ -167,6 +177,9 @@ func (e *effect) describe(r *decision.Record) string {
 	}
 	if e.fallsShort {
 		parts = append(parts, "would leave pods without a node")
+	}
+	if len(parts) == 0 {
+		return "may get other pods"
 	}
 	return strings.Join(parts, " and ")
 }

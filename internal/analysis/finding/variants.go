@@ -92,25 +92,40 @@ func movedTo(zone string, node *v1.Node) *v1.Node {
 func labelsReadBy(podGroups []*equivalence.PodGroup) []string {
 	keys := sets.New(v1.LabelTopologyZone)
 	for _, podGroup := range podGroups {
-		spec := &podGroup.Pods[0].Spec
-		for key := range spec.NodeSelector {
-			keys.Insert(key)
-		}
-		for _, spread := range spec.TopologySpreadConstraints {
-			keys.Insert(spread.TopologyKey)
-		}
-		for _, term := range slices.Concat(kube.RequiredAffinity(spec), kube.RequiredAntiAffinity(spec)) {
-			keys.Insert(term.TopologyKey)
-		}
-		if required := kube.RequiredNodeAffinity(spec); required != nil {
-			for _, term := range required.NodeSelectorTerms {
-				for _, expression := range term.MatchExpressions {
-					keys.Insert(expression.Key)
-				}
+		addLabelsRead(keys, &podGroup.Pods[0].Spec)
+	}
+	return sets.List(keys.Delete(v1.LabelHostname))
+}
+
+// labelsReadIn are those of every pod that needs a node in a run, and of the DaemonSets, which take room on each.
+func labelsReadIn(h *timeline.History) sets.Set[string] {
+	keys := sets.New[string]()
+	for _, pod := range slices.Concat(h.Pods.Fit, h.Pods.Triggered, h.Pods.Awaiting) {
+		addLabelsRead(keys, &pod.Spec)
+	}
+	for _, daemonSet := range h.Input.DaemonSets {
+		addLabelsRead(keys, &daemonSet.Spec.Template.Spec)
+	}
+	return keys
+}
+
+func addLabelsRead(keys sets.Set[string], spec *v1.PodSpec) {
+	for key := range spec.NodeSelector {
+		keys.Insert(key)
+	}
+	for _, spread := range spec.TopologySpreadConstraints {
+		keys.Insert(spread.TopologyKey)
+	}
+	for _, term := range slices.Concat(kube.RequiredAffinity(spec), kube.RequiredAntiAffinity(spec)) {
+		keys.Insert(term.TopologyKey)
+	}
+	if required := kube.RequiredNodeAffinity(spec); required != nil {
+		for _, term := range required.NodeSelectorTerms {
+			for _, expression := range term.MatchExpressions {
+				keys.Insert(expression.Key)
 			}
 		}
 	}
-	return sets.List(keys.Delete(v1.LabelHostname))
 }
 
 func alike(r *decision.Record, a, b *v1.Node, keys []string) bool {
@@ -123,13 +138,8 @@ func alike(r *decision.Record, a, b *v1.Node, keys []string) bool {
 	return slices.EqualFunc(r.LastingTaints(a), r.LastingTaints(b), sameTaint) && len(allocatableDifferences(a, b)) == 0
 }
 
-func differingLabels(a, b *v1.Node) (texts []string) {
-	for _, key := range kube.KeysOfBoth(a.Labels, b.Labels) {
-		if differIn(key, a, b) {
-			texts = append(texts, "the label "+key)
-		}
-	}
-	return texts
+func differingLabels(a, b *v1.Node) []string {
+	return slices.DeleteFunc(kube.KeysOfBoth(a.Labels, b.Labels), func(key string) bool { return !differIn(key, a, b) })
 }
 
 func differIn(key string, a, b *v1.Node) bool {
