@@ -59,7 +59,7 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 				return nil, err
 			}
 			if v.relabelled {
-				e.labelsRead = sets.List(allKeys().Intersection(sets.New(differingLabels(group.Template.Node, v.node)...)))
+				e.labelsRead = labelsThatTellApart(h, allKeys(), group.Template.Node, v.node)
 			}
 			if len(e.holds)+len(e.refuses)+len(e.labelsRead)+e.nodes > 0 || e.fallsShort {
 				own = append(own, e.finding(h.First, group, v, keys()))
@@ -136,7 +136,7 @@ func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, k
 		f.Detail = fmt.Sprintf("the cloud may start a node of %s in any of its zones; %s %s", group.ID, v, e.describe(r))
 	case v.relabelled:
 		labels := e.labelsRead
-		if len(labels) == 0 { // Then a volume goes by one.
+		if len(labels) == 0 { // Then a storage class or a stuck pod goes by one.
 			labels = differingLabels(group.Template.Node, v.node)
 		}
 		f.Detail = fmt.Sprintf("the file of %s and its members differ in their labels (%s), and this run copies a member; %s %s",
@@ -151,7 +151,9 @@ func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, k
 		subjects := append(diag.Each(diag.Workload, sets.List(workloads)), diag.NodeGroup(group.ID))
 		f.Diagnostics.Add(kind.About(subjects, "%s", f.Detail))
 	}
-	if len(e.refuses)+len(e.labelsRead) > 0 || e.fallsShort {
+	if len(e.labelsRead) > 0 { // It bears on every pod of the group's new nodes.
+		doubt(diag.MembersDiffer, nil)
+	} else if len(e.refuses) > 0 || e.fallsShort {
 		doubt(diag.MembersDiffer, e.refuses)
 	}
 	if len(e.holds) > 0 {

@@ -67,15 +67,6 @@ func variantsOf(r *decision.Record, group *decision.Group, source *timeline.Sour
 	return variants
 }
 
-func relabelled(node *v1.Node, given map[string]string, dropped []string) *v1.Node {
-	changed := *node
-	changed.Labels = labels.Merge(node.Labels, given)
-	for _, key := range dropped {
-		delete(changed.Labels, key)
-	}
-	return &changed
-}
-
 // movedTo sets every label that names the node's zone, since CSI drivers have their own.
 func movedTo(zone string, node *v1.Node) *v1.Node {
 	moved := *node
@@ -97,33 +88,28 @@ func labelsReadBy(podGroups []*equivalence.PodGroup) []string {
 	return sets.List(keys.Delete(v1.LabelHostname))
 }
 
-// labelsReadIn are those of every pod that needs a node in a run, and of the DaemonSets, which take room on each.
-func labelsReadIn(h *timeline.History) sets.Set[string] {
-	keys := sets.New[string]()
-	for _, pod := range slices.Concat(h.Pods.Fit, h.Pods.Triggered, h.Pods.Awaiting) {
-		addLabelsRead(keys, &pod.Spec)
-	}
-	for _, daemonSet := range h.Input.DaemonSets {
-		addLabelsRead(keys, &daemonSet.Spec.Template.Spec)
-	}
-	return keys
-}
-
 func addLabelsRead(keys sets.Set[string], spec *v1.PodSpec) {
 	for key := range spec.NodeSelector {
 		keys.Insert(key)
 	}
 	for _, spread := range spec.TopologySpreadConstraints {
-		keys.Insert(spread.TopologyKey)
+		if spread.WhenUnsatisfiable != v1.ScheduleAnyway {
+			keys.Insert(spread.TopologyKey)
+		}
 	}
 	for _, term := range slices.Concat(kube.RequiredAffinity(spec), kube.RequiredAntiAffinity(spec)) {
 		keys.Insert(term.TopologyKey)
 	}
-	if required := kube.RequiredNodeAffinity(spec); required != nil {
-		for _, term := range required.NodeSelectorTerms {
-			for _, expression := range term.MatchExpressions {
-				keys.Insert(expression.Key)
-			}
+	addSelectorKeys(keys, kube.RequiredNodeAffinity(spec))
+}
+
+func addSelectorKeys(keys sets.Set[string], selector *v1.NodeSelector) {
+	if selector == nil {
+		return
+	}
+	for _, term := range selector.NodeSelectorTerms {
+		for _, expression := range term.MatchExpressions {
+			keys.Insert(expression.Key)
 		}
 	}
 }
@@ -136,10 +122,6 @@ func alike(r *decision.Record, a, b *v1.Node, keys []string) bool {
 	}
 	sameTaint := func(a, b v1.Taint) bool { return a.MatchTaint(&b) && a.Value == b.Value }
 	return slices.EqualFunc(r.LastingTaints(a), r.LastingTaints(b), sameTaint) && len(allocatableDifferences(a, b)) == 0
-}
-
-func differingLabels(a, b *v1.Node) []string {
-	return slices.DeleteFunc(kube.KeysOfBoth(a.Labels, b.Labels), func(key string) bool { return !differIn(key, a, b) })
 }
 
 func differIn(key string, a, b *v1.Node) bool {
