@@ -136,7 +136,7 @@ func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, k
 		f.Detail = fmt.Sprintf("the cloud may start a node of %s in any of its zones; %s %s", group.ID, v, e.describe(r))
 	case v.relabelled:
 		labels := e.labelsRead
-		if len(labels) == 0 { // Then a storage class or a stuck pod goes by one.
+		if len(labels) == 0 { // Then a stuck pod goes by one.
 			labels = differingLabels(group.Template.Node, v.node)
 		}
 		f.Detail = fmt.Sprintf("the file of %s and its members differ in their labels (%s), and this run copies a member; %s %s",

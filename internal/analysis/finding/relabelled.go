@@ -41,6 +41,13 @@ func labelsReadIn(h *timeline.History) sets.Set[string] {
 			addSelectorKeys(keys, affinity.Required)
 		}
 	}
+	for _, class := range h.Input.Cluster.StorageClasses {
+		for _, term := range class.AllowedTopologies {
+			for _, expression := range term.MatchLabelExpressions {
+				keys.Insert(expression.Key)
+			}
+		}
+	}
 	return keys
 }
 
