@@ -102,6 +102,8 @@ var (
 	MembersDiffer = declare("MembersDiffer", Doubt, IfItsGroupIsUsed, Nowhere)
 	// OtherMemberHolds is a group that would take stuck pods, if another of its nodes were copied or started.
 	OtherMemberHolds = declare("OtherMemberHolds", Doubt, IfAnyPodIsStuck, Nowhere)
+	// LabelLost is a workload that runs by a label which its group's file changes, and whose next pod no group would hold.
+	LabelLost = declare("LabelLost", Doubt, Always, Nowhere)
 	// AutoscalerDiffers is a real autoscaler that may not act as the simulated one does, or not at all.
 	AutoscalerDiffers = declare("AutoscalerDiffers", Doubt, IfAnyGroupGrows, Warning)
 	// UngroupedGPUNode makes the real autoscaler fail every scale-up.

@@ -99,7 +99,7 @@ func prepareOnce(ctx context.Context, change change, failed map[string]provision
 	if err := errors.Join(controllersErr, groupsErr); err != nil {
 		return nil, err
 	}
-	p.readZonesAndLabels()
+	p.readGroupFiles()
 	p.warnOfNamespaceSelectors()
 	p.doubtMissingNamespaces(store)
 

@@ -20,14 +20,15 @@ func (p *Prepared) ReplaceOutdatedNodes(before *Prepared) {
 	p.change.before = before
 	p.replaceNodes(before, (*nodegroups.Group).Replaces)
 	p.readDroppedLabels(before)
+	p.Diagnostics.Add(p.Found.ChangedNodes(before.Found)...)
 }
 
 // readDroppedLabels finds those that a group's file gave before the change, and gives no more.
 func (p *Prepared) readDroppedLabels(before *Prepared) {
-	p.Source.DroppedLabels = map[string][]string{}
-	for group, labels := range p.Source.Labels {
-		dropped := sets.KeySet(before.Source.Labels[group]).Difference(sets.KeySet(labels))
-		p.Source.DroppedLabels[group] = sets.List(dropped)
+	for group, file := range p.Source.Files {
+		dropped := sets.KeySet(before.Source.Files[group].Labels).Difference(sets.KeySet(file.Labels))
+		file.DroppedLabels = sets.List(dropped)
+		p.Source.Files[group] = file
 	}
 }
 

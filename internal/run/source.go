@@ -35,12 +35,10 @@ func (p *Prepared) Workloads() timeline.Workloads {
 	return timeline.NewWorkloads(source)
 }
 
-func (p *Prepared) readZonesAndLabels() {
-	p.Source.Zones = map[string][]string{}
-	p.Source.Labels = map[string]map[string]string{}
+func (p *Prepared) readGroupFiles() {
+	p.Source.Files = map[string]timeline.GroupFile{}
 	for _, group := range p.Found.Groups {
-		p.Source.Zones[group.ID] = group.Zones()
-		p.Source.Labels[group.ID] = group.FileLabels()
+		p.Source.Files[group.ID] = timeline.GroupFile{Zones: group.Zones(), Labels: group.FileLabels()}
 	}
 }
 

@@ -61,13 +61,18 @@ type Evidence struct {
 	ReplicaFailures map[string]string
 	// SchedulerName is that of the profile in --scheduler-config, if one is given.
 	SchedulerName string
-	// Zones are those that the cloud's files give, by node group.
-	Zones map[string][]string
-	// Labels are those that the cloud's files give, by node group. DroppedLabels are the keys that a change takes out of them.
-	Labels        map[string]map[string]string
-	DroppedLabels map[string][]string
+	// Files are by node group.
+	Files map[string]GroupFile
 	// AssumedMinimums are the node groups whose minimum size the input does not give.
 	AssumedMinimums []string
+}
+
+// GroupFile is what a cloud's file says of a node group's nodes, and its members may not show.
+type GroupFile struct {
+	Zones  []string
+	Labels map[string]string
+	// DroppedLabels are the keys that a change takes out of the file.
+	DroppedLabels []string
 }
 
 // Disruptions happen to the nodes at the start.

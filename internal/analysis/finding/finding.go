@@ -63,8 +63,12 @@ func Doubts(ctx context.Context, h *timeline.History) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	lost, err := lostLabels(ctx, h)
+	if err != nil {
+		return nil, err
+	}
 	mixed, err := mixedTypes(ctx, h)
-	return slices.Concat(ungroupedGPUs(h), replicaFailures(h), disagreements(h), differing, mixed), err
+	return slices.Concat(ungroupedGPUs(h), replicaFailures(h), disagreements(h), differing, lost, mixed), err
 }
 
 // Others only explain what is simulated.

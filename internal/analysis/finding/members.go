@@ -43,17 +43,13 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 		return nil, nil
 	}
 	trials := sync.OnceValue(func() []trial { return trialsOf(h) })
-	keys := sync.OnceValue(func() []string {
-		var podGroups []*equivalence.PodGroup
-		for _, t := range trials() {
-			podGroups = append(podGroups, t.podGroups...)
-		}
-		return labelsReadBy(podGroups)
+	keys := sync.OnceValue(func() []string { return keysOfMembers(h, trials()) })
+	allKeys := sync.OnceValue(func() sets.Set[string] {
+		return labelsReadBy(h, slices.Concat(h.Pods.Fit, h.Pods.Triggered, h.Pods.Awaiting))
 	})
-	allKeys := sync.OnceValue(func() sets.Set[string] { return labelsReadIn(h) })
 	for _, group := range h.First.Groups {
 		var own []Finding
-		for _, v := range variantsOf(h.First, group, h.Source(), keys) {
+		for _, v := range variantsOf(h.First, group, h.Source().Files[group.ID], keys) {
 			e, err := effectOf(ctx, trials(), group, v)
 			if err != nil {
 				return nil, err
@@ -72,14 +68,47 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 	return found, nil
 }
 
-// trialsOf adds, to the first loop's pods, those that got a new node later and those that end without one.
+// trialsOf adds, to the first loop's pods, those that got a node which was on its way, those that got a new node later, and those that end without one.
 func trialsOf(h *timeline.History) []trial {
 	trials := []trial{{h.First, h.First.PodGroups}}
+	others := podsOnUpcomingNodes(h)
 	if h.First != h.Last {
-		later := h.First.Flags.Scheduler.BuildPodGroups(h.Pods.Triggered)
-		trials = append(trials, trial{h.First, later}, trial{h.Last, h.Last.PodGroups})
+		others = append(others, h.Pods.Triggered...)
+	}
+	if len(others) > 0 {
+		trials = append(trials, trial{h.First, h.First.Flags.Scheduler.BuildPodGroups(others)})
+	}
+	if h.First != h.Last {
+		trials = append(trials, trial{h.Last, h.Last.PodGroups})
 	}
 	return trials
+}
+
+func podsOnUpcomingNodes(h *timeline.History) (pods []*v1.Pod) {
+	isUpcoming := func(node decision.Node) bool { return node.NodeGroup != "" && !node.Added }
+	if !slices.ContainsFunc(h.Layout.Nodes, isUpcoming) {
+		return nil
+	}
+	for pod, node := range h.Layout.Placed() {
+		if isUpcoming(h.Layout.Nodes[node]) && !kube.IsDaemon(pod) {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}
+
+// keysOfMembers are the labels by which members count as different. The zone is among them in any case, since volumes of old have it as a label.
+func keysOfMembers(h *timeline.History, trials []trial) []string {
+	var pods []*v1.Pod
+	for _, t := range trials {
+		for _, podGroup := range t.podGroups {
+			pods = append(pods, podGroup.Pods[0])
+		}
+	}
+	keys := labelsReadBy(h, pods)
+	keys.Insert(v1.LabelTopologyZone)
+	keys.Delete(v1.LabelHostname)
+	return sets.List(keys)
 }
 
 func effectOf(ctx context.Context, trials []trial, group *decision.Group, v variant) (*effect, error) {

@@ -2,18 +2,14 @@ package finding
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
-	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -38,7 +34,7 @@ func (v variant) String() string {
 }
 
 // variantsOf has one of each sort that pods could tell from the template, by its taints, its size or these labels.
-func variantsOf(r *decision.Record, group *decision.Group, source *timeline.Source, keys func() []string) []variant {
+func variantsOf(r *decision.Record, group *decision.Group, file timeline.GroupFile, keys func() []string) []variant {
 	if group.Template == nil {
 		return nil
 	}
@@ -52,15 +48,13 @@ func variantsOf(r *decision.Record, group *decision.Group, source *timeline.Sour
 				variants = append(variants, variant{node: member})
 			}
 		}
-		node := relabelled(group.Template.Node, source.Labels[group.ID], source.DroppedLabels[group.ID])
-		if !maps.Equal(node.Labels, group.Template.Node.Labels) {
+		if node := relabelled(group.Template.Node, file); node != group.Template.Node {
 			variants = append(variants, variant{node: node, relabelled: true})
 		}
 	}
-	zones := source.Zones[group.ID]
-	for _, zone := range zones {
+	for _, zone := range file.Zones {
 		inZone := func(node *v1.Node) bool { return node.Labels[v1.LabelTopologyZone] == zone }
-		if len(zones) > 1 && !slices.ContainsFunc(seen, inZone) {
+		if len(file.Zones) > 1 && !slices.ContainsFunc(seen, inZone) {
 			variants = append(variants, variant{node: movedTo(zone, group.Template.Node), zone: zone})
 		}
 	}
@@ -77,41 +71,6 @@ func movedTo(zone string, node *v1.Node) *v1.Node {
 		}
 	}
 	return &moved
-}
-
-// labelsReadBy has the zone in any case, since volumes go by it.
-func labelsReadBy(podGroups []*equivalence.PodGroup) []string {
-	keys := sets.New(v1.LabelTopologyZone)
-	for _, podGroup := range podGroups {
-		addLabelsRead(keys, &podGroup.Pods[0].Spec)
-	}
-	return sets.List(keys.Delete(v1.LabelHostname))
-}
-
-func addLabelsRead(keys sets.Set[string], spec *v1.PodSpec) {
-	for key := range spec.NodeSelector {
-		keys.Insert(key)
-	}
-	for _, spread := range spec.TopologySpreadConstraints {
-		if spread.WhenUnsatisfiable != v1.ScheduleAnyway {
-			keys.Insert(spread.TopologyKey)
-		}
-	}
-	for _, term := range slices.Concat(kube.RequiredAffinity(spec), kube.RequiredAntiAffinity(spec)) {
-		keys.Insert(term.TopologyKey)
-	}
-	addSelectorKeys(keys, kube.RequiredNodeAffinity(spec))
-}
-
-func addSelectorKeys(keys sets.Set[string], selector *v1.NodeSelector) {
-	if selector == nil {
-		return
-	}
-	for _, term := range selector.NodeSelectorTerms {
-		for _, expression := range term.MatchExpressions {
-			keys.Insert(expression.Key)
-		}
-	}
 }
 
 func alike(r *decision.Record, a, b *v1.Node, keys []string) bool {

@@ -125,11 +125,20 @@ func TestSettingsReachTheVerdictAndACapture(t *testing.T) {
 			},
 			"Pass with 3", "",
 		},
-		"a setting of the node that a plan adds": {[]string{planned("{}"), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "new in this plan"},
-		"and one that it keeps":                  {[]string{planned(oneThread), gkeNode("n1", "a", "r1-a"), two}, "Pass with 2", ""},
-		"a later pod that only one type holds":   {[]string{mixed("m6i.xlarge", "m6i.large"), cronJob}, "Unknown with 0", "m6i.large"},
-		"one that all types hold":                {[]string{mixed("m6i.xlarge", "m5.xlarge"), cronJob}, "Pass with 0", ""},
-		"one whose only pool is in doubt":        {[]string{gkePool("a", "maxNodeCount: 3", "flexStart: true"), cronJob}, "Unknown with 0", "flexStart"},
+		"a setting of the node that a plan adds": {[]string{planned("{}"), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "which is changed"},
+		"one that it removes": {
+			[]string{strings.Replace(planned(oneThread), "threads_per_core: 1", "", 1), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "which is changed",
+		},
+		"a taint that it does not know yet": {
+			[]string{planned(oneThread + ", after_unknown: {node_config: [{taint: [{value: true}]}]}"), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "does not tell",
+		},
+		"what the provider fills in": {
+			[]string{planned(oneThread + ", after_unknown: {id: true, node_config: [{labels: true, taint: true}]}"), gkeNode("n1", "a", "r1-a"), two}, "Pass with 2", "",
+		},
+		"and one that it keeps":                {[]string{planned(oneThread), gkeNode("n1", "a", "r1-a"), two}, "Pass with 2", ""},
+		"a later pod that only one type holds": {[]string{mixed("m6i.xlarge", "m6i.large"), cronJob}, "Unknown with 0", "m6i.large"},
+		"one that all types hold":              {[]string{mixed("m6i.xlarge", "m5.xlarge"), cronJob}, "Pass with 0", ""},
+		"one whose only pool is in doubt":      {[]string{gkePool("a", "maxNodeCount: 3", "flexStart: true"), cronJob}, "Unknown with 0", "flexStart"},
 		"one that another pool holds too": {
 			[]string{gkePool("a", "maxNodeCount: 3", "flexStart: true"), gkePool("b", "maxNodeCount: 3", ""), cronJob}, "Pass with 0", "",
 		},

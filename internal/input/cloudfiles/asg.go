@@ -82,7 +82,7 @@ func (p *process) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 func (p *Pool) suspend(processes []process) {
 	p.LaunchSuspended = slices.Contains(processes, process{"Launch"})
 	if slices.Contains(processes, process{"Terminate"}) {
-		p.Unsimulated = append(p.Unsimulated, Setting{"the suspended process Terminate", OnScaleDown})
+		p.Unsimulated = append(p.Unsimulated, Setting{Field: "the suspended process Terminate", Bearing: OnScaleDown})
 	}
 }
 
@@ -146,7 +146,7 @@ func (p *Pool) override(overrides []override) {
 		p.Requirements = cmp.Or(p.Requirements, o.InstanceRequirements.value.least())
 	}
 	if p.Requirements != nil && len(overrides) > 1 { // The autoscaler reads only a sole override's.
-		p.Unsimulated = append(p.Unsimulated, Setting{"InstanceRequirements in one of several overrides", OnGrowth})
+		p.Unsimulated = append(p.Unsimulated, Setting{Field: "InstanceRequirements in one of several overrides", Bearing: OnGrowth})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"maps"
 	"regexp"
@@ -19,6 +20,9 @@ import (
 type Setting struct {
 	Field   string  `json:"field"`
 	Bearing Bearing `json:"bearing"`
+
+	// digest tells two values apart. It is 0 in a capture.
+	digest uint64
 }
 
 // Bearing is the part of the answer that a Setting may change.
@@ -32,8 +36,10 @@ const (
 	OnSizes Bearing = "sizes"
 	// OnNode changes a node's resources, labels or taints, so a live node shows all that it does.
 	OnNode Bearing = "node"
-	// OnNewNode is such a setting that a plan changes, so that no live node shows it yet.
-	OnNewNode   Bearing = "newNode"
+	// OnNewNode may do so too, and no live node shows it, since a plan does not know its value yet.
+	OnNewNode Bearing = "newNode"
+	// Changed is any field, even one that is read, by which a plan makes new nodes other than the live ones.
+	Changed     Bearing = "changed"
 	OnScaleDown Bearing = "scaleDown"
 	// Unlisted is a field that no table has.
 	Unlisted Bearing = "unlisted"
@@ -102,10 +108,15 @@ func (s *survey) visitField(t *table, name string, value any, path string) {
 	case at >= 0, isUnset(value), lists(t.read, name), lists(t.harmless, name):
 		return
 	}
-	if setting := (Setting{path, bearing}); !slices.Contains(s.settings, setting) {
-		s.settings = append(s.settings, setting)
+	digest := maphash.String(digestSeed, textOf(value))
+	if known := slices.IndexFunc(s.settings, func(setting Setting) bool { return setting.Field == path }); known >= 0 {
+		s.settings[known].digest += digest
+		return
 	}
+	s.settings = append(s.settings, Setting{Field: path, Bearing: bearing, digest: digest})
 }
+
+var digestSeed = maphash.MakeSeed()
 
 // addFlag repeats the flag for a list.
 func (s *survey) addFlag(flag string, value any) {

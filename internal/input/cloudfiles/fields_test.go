@@ -97,26 +97,30 @@ func TestSurvey(t *testing.T) {
 	}{
 		{gkePoolFields, `{name: a, status: RUNNING, management: {autoRepair: true}, config: {labels: {anything: x}}}`, nil},
 		{gkePoolFields, `{future: null, off: false, none: [], node_config: [{blank: [{text: "", count: 0}]}]}`, nil},
-		{gkePoolFields, `{config: {futureSetting: {enabled: true}}}`, []Setting{{"config.futureSetting", Unlisted}}},
-		{gkePoolFields, `{node_config: [{linux_node_config: [{hugepages_config: [{hugepage_size_2m: 9}]}]}]}`, []Setting{{"node_config.linux_node_config.hugepages_config", OnNode}}},
+		{gkePoolFields, `{config: {futureSetting: {enabled: true}}}`, []Setting{{Field: "config.futureSetting", Bearing: Unlisted}}},
+		{gkePoolFields, `{node_config: [{linux_node_config: [{hugepages_config: [{hugepage_size_2m: 9}]}]}]}`, []Setting{{Field: "node_config.linux_node_config.hugepages_config", Bearing: OnNode}}},
 		{gkePoolFields, `{config: {reservationAffinity: {consumeReservationType: ANY_RESERVATION}}}`, nil},
-		{gkePoolFields, `{config: {reservationAffinity: {consumeReservationType: SPECIFIC_RESERVATION}}}`, []Setting{{"config.reservationAffinity.consumeReservationType", OnGrowth}}},
+		{gkePoolFields, `{config: {reservationAffinity: {consumeReservationType: SPECIFIC_RESERVATION}}}`, []Setting{{Field: "config.reservationAffinity.consumeReservationType", Bearing: OnGrowth}}},
 		{autoScalingGroupFields, `{MixedInstancesPolicy: {LaunchTemplate: {Overrides: [{WeightedCapacity: "1"}]}}}`, nil},
 		{
 			autoScalingGroupFields, `{MixedInstancesPolicy: {LaunchTemplate: {Overrides: [{WeightedCapacity: "2"}, {WeightedCapacity: "4"}]}}}`,
-			[]Setting{{"MixedInstancesPolicy.LaunchTemplate.Overrides.WeightedCapacity", OnSizes}},
+			[]Setting{{Field: "MixedInstancesPolicy.LaunchTemplate.Overrides.WeightedCapacity", Bearing: OnSizes}},
 		},
 		{launchFields, `{UserData: ZWNobyBoaQ==}`, nil},
-		{launchFields, `{UserData: ` + script + `}`, []Setting{{"UserData", OnNode}}},
-		{launchFields, `{UserData: ` + zippedScript + `}`, []Setting{{"UserData", OnNode}}},
-		{kubeletFields, `{localStorageCapacityIsolation: false}`, []Setting{{"localStorageCapacityIsolation", OnNode}}},
+		{launchFields, `{UserData: ` + script + `}`, []Setting{{Field: "UserData", Bearing: OnNode}}},
+		{launchFields, `{UserData: ` + zippedScript + `}`, []Setting{{Field: "UserData", Bearing: OnNode}}},
+		{kubeletFields, `{localStorageCapacityIsolation: false}`, []Setting{{Field: "localStorageCapacityIsolation", Bearing: OnNode}}},
 		{gkePoolFields, `{networkConfig: {network: a}, config: {kubeletConfig: {reservedResourcesConfig: {effectiveMemoryReservedMib: 900}}}}`, nil},
-		{eksctlGroupFields, `{bottlerocket: {settings: {kubernetes: {max-pods: 20}}}}`, []Setting{{"bottlerocket", OnNode}}},
-		{aksPoolFields, `{mode: System, scaleDownMode: Deallocate}`, []Setting{{"scaleDownMode", OnScaleDown}}},
+		{eksctlGroupFields, `{bottlerocket: {settings: {kubernetes: {max-pods: 20}}}}`, []Setting{{Field: "bottlerocket", Bearing: OnNode}}},
+		{aksPoolFields, `{mode: System, scaleDownMode: Deallocate}`, []Setting{{Field: "scaleDownMode", Bearing: OnScaleDown}}},
 	} {
 		text, err := yaml.YAMLToJSON([]byte(c.text))
 		require.NoError(t, err)
-		assert.Equal(t, c.want, c.fields.survey(text).settings, c.text)
+		settings := c.fields.survey(text).settings
+		for i := range settings {
+			settings[i].digest = 0
+		}
+		assert.Equal(t, c.want, settings, c.text)
 	}
 }
 

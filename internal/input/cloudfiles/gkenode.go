@@ -111,7 +111,7 @@ func (a gkeAccelerator) addTo(pool *Pool) {
 	}
 	partitions, known := rowOf(gpuPartitions, a.GPUPartitionSize)
 	if !known && a.GPUPartitionSize != "" {
-		pool.Unsimulated = append(pool.Unsimulated, Setting{"gpuPartitionSize", OnNode})
+		pool.Unsimulated = append(pool.Unsimulated, Setting{Field: "gpuPartitionSize", Bearing: OnNode})
 	}
 	sharing := a.GPUSharingConfig.value
 	offered := float64(cards) * float64(max(1, partitions)) * float64(max(1, sharing.MaxSharedClientsPerGPU))

@@ -158,9 +158,10 @@ func (m *terraformModule) addTo(file *File, source configuredModule, changes pla
 		if resource.Type == "google_container_cluster" {
 			file.Pools = append(file.Pools[:pools], changes.withoutCopies(file.Pools[pools:])...)
 		}
-		change := changes[resource.Address]
+		if change, planned := changes[resource.Address]; planned {
+			change.mark(read, file.Pools[pools:], file.LaunchTemplates[launches:])
+		}
 		for _, template := range file.LaunchTemplates[launches:] {
-			change.markNew(template.Unsimulated, resource.Values)
 			for _, k := range []key{{resource.Name, resource.Index}, {"", resource.Index}} {
 				templates[k] = append(templates[k], template)
 			}
@@ -175,7 +176,6 @@ func (m *terraformModule) addTo(file *File, source configuredModule, changes pla
 			if pool.Name == "" && pool.ID == "" {
 				pool.Name = cmp.Or(strings.TrimRight(planned.NamePrefix+planned.NodeGroupNamePrefix, "-"), nameInAddress(resource.Address), resource.Name)
 			}
-			change.markNew(pool.Unsimulated, resource.Values)
 			tagging.addPool(resource, i)
 			referred := source.referenceOf(resource.Type+"."+resource.Name, launchReferenceIn)
 			if len(referred)+len(planned.LaunchTemplate)+len(planned.MixedInstancesPolicy) > 0 && !pool.LaunchTemplate.Names(pool.LaunchTemplate) {

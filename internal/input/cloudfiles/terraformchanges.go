@@ -1,7 +1,6 @@
 package cloudfiles
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
@@ -12,7 +11,7 @@ import (
 // resourceChange has a resource as it was before a plan. That is null for a new one.
 type resourceChange struct {
 	Address, Mode, Type string
-	Change              struct{ Before jsontext.Value }
+	Change              struct{ Before, AfterUnknown jsontext.Value }
 }
 
 // plannedChanges are by address. A plan has one for each resource, even for one that stays as it is.
@@ -26,19 +25,52 @@ func changesOf(changes []resourceChange) plannedChanges {
 	return byAddress
 }
 
-// markNew writes to the settings whose values the plan changes.
-func (c resourceChange) markNew(settings []Setting, planned []byte) {
-	if c.Address == "" { // A state changes nothing.
-		return
+// givenFields have, by resource, those that shape a node and that no provider fills in. So one that is unknown is yet to be computed from the user's own input.
+var givenFields = map[string]string{
+	"aws_launch_template":                  "user_data",
+	"aws_launch_configuration":             "user_data user_data_base64",
+	"aws_eks_node_group":                   "labels taint",
+	"aws_autoscaling_group":                "tag.key",
+	"google_container_node_pool":           "node_config.taint.key node_config.taint.value node_config.taint.effect",
+	"azurerm_kubernetes_cluster_node_pool": "node_taints",
+}
+
+// mark adds, to the pools and launch templates of the resource, what the plan changes in their nodes or does not know yet.
+func (c resourceChange) mark(read reader, pools []Pool, templates []LaunchTemplate) {
+	var before File
+	if len(c.Change.Before) > 0 && c.Change.Before.Kind() == '{' {
+		_ = read(c.Change.Before, &before) // What cannot be read counts as new.
 	}
-	for i, setting := range settings {
-		if setting.Bearing == OnNode && !reflect.DeepEqual(valuesAt(c.Change.Before, setting.Field), valuesAt(planned, setting.Field)) {
-			settings[i].Bearing = OnNewNode
+	for i := range pools {
+		pool := &pools[i]
+		was := *pool // Of a new pool, only what is not simulated is in doubt.
+		was.Unsimulated = nil
+		if at := slices.IndexFunc(before.Pools, func(old Pool) bool { return old.Title() == pool.Title() }); at >= 0 {
+			was = before.Pools[at]
 		}
+		pool.Unsimulated = append(pool.Unsimulated, c.settingsOf(was, *pool)...)
+	}
+	for i := range templates {
+		template := &templates[i]
+		template.Unsimulated = append(template.Unsimulated, c.settingsOf(first(before.LaunchTemplates).asPool(), template.asPool())...)
 	}
 }
 
-// valuesAt follows a Setting's field through the lists that Terraform makes of blocks.
+func (c resourceChange) settingsOf(before, after Pool) (settings []Setting) {
+	for _, field := range NodeChanges(before, after) {
+		settings = append(settings, Setting{Field: field, Bearing: Changed})
+	}
+	for field := range strings.FieldsSeq(givenFields[c.Type]) {
+		if len(valuesAt(c.Change.AfterUnknown, field)) > 0 {
+			settings = append(settings, Setting{Field: field, Bearing: OnNewNode})
+		}
+	}
+	return settings
+}
+
+func (t LaunchTemplate) asPool() Pool { return Pool{DiskGiB: t.DiskGiB, Unsimulated: t.Unsimulated} }
+
+// valuesAt follows a field through the lists that Terraform makes of blocks.
 func valuesAt(text []byte, field string) []any {
 	var root any
 	_ = json.Unmarshal(text, &root, options) // What is missing has no values.

@@ -78,7 +78,7 @@ func (f *File) placeStrayTags() {
 		if len(planned) == 1 {
 			pool.Tags = laidOver(stray, pool.Tags)
 		} else if len(shareableTags(stray)) > 0 {
-			pool.Unsimulated = append(pool.Unsimulated, Setting{"an aws_autoscaling_group_tag whose group the plan does not tell", OnNode})
+			pool.Unsimulated = append(pool.Unsimulated, Setting{Field: "an aws_autoscaling_group_tag whose group the plan does not tell", Bearing: OnNode})
 		}
 	}
 }

@@ -127,3 +127,17 @@ func TestABadArchiveIsAnError(t *testing.T) {
 	_, err = readBundle(t, archive)
 	require.ErrorContains(t, err, "is no gzip file")
 }
+
+func TestABundleThatABrowserHasUnzipped(t *testing.T) {
+	folder, _ := bundleForms(t, wholeBundle)
+	var packed bytes.Buffer
+	writer := tar.NewWriter(&packed)
+	require.NoError(t, writer.AddFS(os.DirFS(folder)))
+	require.NoError(t, writer.Close())
+	archive := filepath.Join(t.TempDir(), "bundle.tar")
+	require.NoError(t, os.WriteFile(archive, packed.Bytes(), 0o600))
+
+	store, err := readBundle(t, archive)
+	require.NoError(t, err)
+	assert.NotNil(t, store.Find("", "Node", "", "n1"))
+}
