@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
 	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -26,8 +26,8 @@ func (p *Prepared) ReplaceOutdatedNodes(before *Prepared) {
 // readDroppedLabels finds those that a group's file gave before the change, and gives no more.
 func (p *Prepared) readDroppedLabels(before *Prepared) {
 	for group, file := range p.Source.Files {
-		dropped := sets.KeySet(before.Source.Files[group].Labels).Difference(sets.KeySet(file.Labels))
-		file.DroppedLabels = sets.List(dropped)
+		dropped := cloudfiles.DroppedLabels(before.Source.Files[group].Labels, file.Labels)
+		file.DroppedLabels = slices.Concat(file.DroppedLabels, dropped)
 		p.Source.Files[group] = file
 	}
 }

@@ -38,7 +38,8 @@ func (p *Prepared) Workloads() timeline.Workloads {
 func (p *Prepared) readGroupFiles() {
 	p.Source.Files = map[string]timeline.GroupFile{}
 	for _, group := range p.Found.Groups {
-		p.Source.Files[group.ID] = timeline.GroupFile{Zones: group.Zones(), Labels: group.FileLabels()}
+		labels, dropped := group.FileLabels()
+		p.Source.Files[group.ID] = timeline.GroupFile{Zones: group.Zones(), Labels: labels, DroppedLabels: dropped}
 	}
 }
 

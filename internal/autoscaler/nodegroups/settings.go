@@ -25,12 +25,9 @@ var bearings = []struct {
 	{cloudfiles.OnGrowth, diag.GrowthNotSimulated, "which may keep new nodes from coming or from taking pods, and is not simulated"},
 	{cloudfiles.OnNode, diag.NodeNotSimulated, "which may change its nodes and is not simulated; a dump with one of them shows what it does"},
 	{cloudfiles.OnNewNode, diag.NodeNotSimulated, "whose value the plan does not tell, and which may change its nodes"},
-	{cloudfiles.Changed, diag.NodeNotSimulated, changedWords},
 	{cloudfiles.OnScaleDown, diag.ScaleDownUnknown, "which bears on scale-down and is not simulated"},
 	{cloudfiles.Unlisted, diag.NodeNotSimulated, "which is not a field that we know, and is ignored"},
 }
-
-const changedWords = "which is changed, while its new nodes are simulated as copies of the live ones"
 
 func fieldsBearingOn(bearing cloudfiles.Bearing, settings []cloudfiles.Setting) (fields []string) {
 	for _, setting := range settings {
@@ -47,16 +44,17 @@ func (f *finder) doubtSettings(group *Group, pool cloudfiles.Pool) {
 	shownByMember := len(examples) > 0
 	if shownByMember {
 		f.doubtExamples(group, pool, examples)
+		f.diagnostics.Add(f.doubtsOfChanges(group, pool.Unsimulated)...)
 	}
 	for _, row := range bearings {
 		fields := fieldsBearingOn(row.bearing, pool.Unsimulated)
 		switch {
 		case len(fields) == 0:
 		case row.bearing == cloudfiles.OnNode && shownByMember:
-		case row.bearing == cloudfiles.Changed && !shownByMember:
 		case row.bearing == cloudfiles.OnScaleDown && pool.Fixed:
 		default:
-			f.diagnostics.Add(doubtOfSetting(row.kind, group, fields, row.words))
+			doubt := row.kind.New(diag.NodeGroup(group.ID), "node group %s sets %s, %s", group.ID, some(fields), row.words)
+			f.diagnostics.Add(doubt.On(some(fields)))
 		}
 	}
 }
@@ -64,29 +62,6 @@ func (f *finder) doubtSettings(group *Group, pool cloudfiles.Pool) {
 // examples are the members that show what a new node is like.
 func (g *Group) examples() []*v1.Node {
 	return filter(g.Members, func(node *v1.Node) bool { return isUsable(node) && g.Launches(node) })
-}
-
-// ChangedNodes doubts the groups whose files shape their nodes otherwise than before, and whose members are of the old shape.
-func (f Found) ChangedNodes(before Found) (doubts diag.List) {
-	earlier := map[string]*Group{}
-	for _, group := range before.Groups {
-		earlier[group.ID] = group
-	}
-	for _, group := range f.Groups {
-		was := earlier[group.ID]
-		if was == nil || was.pool == nil || group.pool == nil || len(group.examples()) == 0 {
-			continue
-		}
-		fields := cloudfiles.NodeChanges(before.finder.settledPool(was, &v1.Node{}), f.finder.settledPool(group, &v1.Node{}))
-		if len(fields) > 0 {
-			doubts.Add(doubtOfSetting(diag.NodeNotSimulated, group, fields, changedWords))
-		}
-	}
-	return doubts
-}
-
-func doubtOfSetting(kind *diag.Kind, group *Group, fields []string, words string) diag.Diagnostic {
-	return kind.New(diag.NodeGroup(group.ID), "node group %s sets %s, %s", group.ID, some(fields), words).On(some(fields))
 }
 
 // passingTaint matches the keys of those that a node loses once it is ready, or that GKE sets only in some clusters.
@@ -111,12 +86,12 @@ func (f *finder) doubtExamples(group *Group, pool cloudfiles.Pool, examples []*v
 	}
 }
 
-// FileLabels are those that a cloud's file gives the group's nodes. Its members may not have them yet.
-func (g *Group) FileLabels() map[string]string {
+// FileLabels are those that a cloud's file gives the group's nodes, and the keys that a plan takes away. Its members may show neither yet.
+func (g *Group) FileLabels() (given map[string]string, dropped []string) {
 	if g.pool == nil {
-		return nil
+		return nil, nil
 	}
-	return g.pool.Labels
+	return g.pool.Labels, g.pool.DroppedLabels
 }
 
 // autoscalerInFiles is the last that a file describes, or else empty.

@@ -21,7 +21,7 @@ type Setting struct {
 	Field   string  `json:"field"`
 	Bearing Bearing `json:"bearing"`
 
-	// digest tells two values apart. It is 0 in a capture.
+	// digest tells two values apart. It is 0 in a capture, whose value may have been any other.
 	digest uint64
 }
 
@@ -38,8 +38,12 @@ const (
 	OnNode Bearing = "node"
 	// OnNewNode may do so too, and no live node shows it, since a plan does not know its value yet.
 	OnNewNode Bearing = "newNode"
-	// Changed is any field, even one that is read, by which a plan makes new nodes other than the live ones.
-	Changed     Bearing = "changed"
+	// OnLabels is a script that only labels its node. The autoscaler goes by the group's tags, so only a change to it counts.
+	OnLabels Bearing = "labels"
+	// Changed is any field, even one that is read, by which a change makes new nodes other than the live ones.
+	Changed Bearing = "changed"
+	// SmallerDisk is such a field that bears only on pods which ask for ephemeral storage.
+	SmallerDisk Bearing = "smallerDisk"
 	OnScaleDown Bearing = "scaleDown"
 	// Unlisted is a field that no table has.
 	Unlisted Bearing = "unlisted"
@@ -64,7 +68,10 @@ type unsimulated struct {
 	script bool
 }
 
-var kubeletWords = regexp.MustCompile(`(?i)max[-_]?pods|(kube|system)-?reserved|with-?taints|node-taints|eviction-?hard`)
+var (
+	kubeletWords = regexp.MustCompile(`(?i)max[-_]?pods|(kube|system)-?reserved|with-?taints|node-taints|eviction-?hard`)
+	labelWords   = regexp.MustCompile(`(?i)node-?labels`)
+)
 
 // survey is what a table finds in an object.
 type survey struct {
@@ -105,6 +112,8 @@ func (s *survey) visitField(t *table, name string, value any, path string) {
 	switch {
 	case at >= 0 && t.unsimulated[at].holdsFor(value):
 		bearing = t.unsimulated[at].bearing
+	case at >= 0 && t.unsimulated[at].script && mentions(labelWords, textOf(value)):
+		bearing = OnLabels
 	case at >= 0, isUnset(value), lists(t.read, name), lists(t.harmless, name):
 		return
 	}
@@ -133,9 +142,13 @@ func (u unsimulated) holdsFor(value any) bool {
 	case isUnset(value): // For a switch that is on by default, false is a setting.
 		return value == false && u.unless == "true"
 	case u.script:
-		return kubeletWords.MatchString(text) || kubeletWords.Match(decodedUserData(text))
+		return mentions(kubeletWords, text)
 	}
 	return !lists(u.unless, text)
+}
+
+func mentions(words *regexp.Regexp, script string) bool {
+	return words.MatchString(script) || words.Match(decodedUserData(script))
 }
 
 // mostUserData is far above what the 16 KiB that EC2 takes would unpack to.

@@ -3,49 +3,67 @@ package cloudfiles
 import (
 	"maps"
 	"slices"
-	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // nodeFields are read, and shape a node. Where a group has live nodes its new ones are copies of those, so a change to one is not simulated.
 var nodeFields = []struct {
 	name    string
+	bearing Bearing
 	changed func(before, after *Pool) bool
 }{
-	// A larger disk turns no pod away.
-	{"the disk's size", func(before, after *Pool) bool { return after.DiskGiB > 0 && after.DiskGiB < before.DiskGiB }},
-	{"the local SSDs", func(before, after *Pool) bool { return before.LocalSSDs != after.LocalSSDs }},
-	{"the GPUs", func(before, after *Pool) bool { return before.GPUs != after.GPUs }},
-	{"the operating system", func(before, after *Pool) bool { return before.Windows != after.Windows }},
-	{"the pod limit", func(before, after *Pool) bool { return before.MaxPods > 0 && after.MaxPods == 0 }},
-	{"kubeReserved", func(before, after *Pool) bool { return !maps.Equal(before.KubeReserved, after.KubeReserved) }},
-	{"systemReserved", func(before, after *Pool) bool { return !maps.Equal(before.SystemReserved, after.SystemReserved) }},
-	{"evictionHard", func(before, after *Pool) bool { return !maps.Equal(before.EvictionHard, after.EvictionHard) }},
+	{"its disk's size", SmallerDisk, diskMayShrink},
+	{"its local SSDs", SmallerDisk, func(before, after *Pool) bool { return before.LocalSSDs != after.LocalSSDs }},
+	{"its GPUs", Changed, func(before, after *Pool) bool { return before.GPUs != after.GPUs }},
+	{"its operating system", Changed, func(before, after *Pool) bool { return before.Windows != after.Windows }},
+	{"its pod limit", Changed, podLimitMayFall},
+	{"kubeReserved", Changed, func(before, after *Pool) bool { return !maps.Equal(before.KubeReserved, after.KubeReserved) }},
+	{"systemReserved", Changed, func(before, after *Pool) bool { return !maps.Equal(before.SystemReserved, after.SystemReserved) }},
+	{"evictionHard", Changed, func(before, after *Pool) bool { return !maps.Equal(before.EvictionHard, after.EvictionHard) }},
 }
 
-// NodeChanges names the fields by which the nodes of a pool may differ from those of its earlier version.
-func NodeChanges(before, after Pool) (fields []string) {
+// diskMayShrink takes a size of 0, which is the cloud's default, for any size.
+func diskMayShrink(before, after *Pool) bool {
+	return after.DiskGiB < before.DiskGiB || before.DiskGiB == 0 && after.DiskGiB > 0
+}
+
+// podLimitMayFall is for one that goes back to the default. One that is given is compared with the live nodes'.
+func podLimitMayFall(before, after *Pool) bool {
+	const gkeDefault = 110
+	if before.Platform == GKE && before.MaxPods <= gkeDefault {
+		return false
+	}
+	return before.MaxPods > 0 && after.MaxPods == 0
+}
+
+// NodeChanges are the fields by which the nodes of a pool may differ from those of its earlier version.
+// Files of two formats show different fields, so they tell of none.
+func NodeChanges(before, after Pool) (changes []Setting) {
+	if before.Tool != after.Tool || before.Platform != after.Platform {
+		return nil
+	}
 	for _, field := range nodeFields {
 		if field.changed(&before, &after) {
-			fields = append(fields, field.name)
+			changes = append(changes, Setting{Field: field.name, Bearing: field.bearing})
 		}
 	}
-	fields = append(fields, settingsMissingFrom(before, after)...)
-	fields = append(fields, settingsMissingFrom(after, before)...)
-	slices.Sort(fields)
-	return slices.Compact(fields)
-}
-
-// settingsMissingFrom a pool are the other's that bear on a node, and that it lacks or has with another value.
-func settingsMissingFrom(pool, other Pool) (fields []string) {
-	for _, setting := range other.Unsimulated {
-		if setting.Bearing == OnNode && !slices.ContainsFunc(pool.Unsimulated, setting.restates) {
-			fields = append(fields, setting.Field)
-		}
+	fields := sets.New[string]()
+	for setting := range nodeSettingsOf(before).SymmetricDifference(nodeSettingsOf(after)) {
+		fields.Insert(setting.Field)
 	}
-	return fields
+	for _, field := range sets.List(fields) {
+		changes = append(changes, Setting{Field: field, Bearing: Changed})
+	}
+	return changes
 }
 
-func (s Setting) restates(other Setting) bool {
-	sameValue := s.digest == other.digest || s.digest == 0 || other.digest == 0
-	return sameValue && strings.EqualFold(separators.Replace(s.Field), separators.Replace(other.Field))
+func nodeSettingsOf(pool Pool) sets.Set[Setting] {
+	isOther := func(setting Setting) bool { return setting.Bearing != OnNode && setting.Bearing != OnLabels }
+	return sets.New(slices.DeleteFunc(slices.Clone(pool.Unsimulated), isOther)...)
+}
+
+// DroppedLabels are the keys that the earlier labels have, and the later ones lack.
+func DroppedLabels(before, after map[string]string) []string {
+	return either(sets.List(sets.KeySet(before).Difference(sets.KeySet(after))))
 }

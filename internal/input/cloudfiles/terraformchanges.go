@@ -29,9 +29,10 @@ func changesOf(changes []resourceChange) plannedChanges {
 var givenFields = map[string]string{
 	"aws_launch_template":                  "user_data",
 	"aws_launch_configuration":             "user_data user_data_base64",
-	"aws_eks_node_group":                   "labels taint",
+	"aws_eks_node_group":                   "taint",
 	"aws_autoscaling_group":                "tag.key",
-	"google_container_node_pool":           "node_config.taint.key node_config.taint.value node_config.taint.effect",
+	"google_container_node_pool":           "node_config.taint.key node_config.taint.value",
+	"google_container_cluster":             "node_config.taint.key node_config.taint.value node_pool.node_config.taint.key node_pool.node_config.taint.value",
 	"azurerm_kubernetes_cluster_node_pool": "node_taints",
 }
 
@@ -49,17 +50,20 @@ func (c resourceChange) mark(read reader, pools []Pool, templates []LaunchTempla
 			was = before.Pools[at]
 		}
 		pool.Unsimulated = append(pool.Unsimulated, c.settingsOf(was, *pool)...)
+		pool.DroppedLabels = DroppedLabels(was.Labels, pool.Labels)
 	}
 	for i := range templates {
 		template := &templates[i]
-		template.Unsimulated = append(template.Unsimulated, c.settingsOf(first(before.LaunchTemplates).asPool(), template.asPool())...)
+		was := LaunchTemplate{DiskGiB: template.DiskGiB}
+		if len(before.LaunchTemplates) > 0 {
+			was = before.LaunchTemplates[0]
+		}
+		template.Unsimulated = append(template.Unsimulated, c.settingsOf(was.asPool(), template.asPool())...)
 	}
 }
 
-func (c resourceChange) settingsOf(before, after Pool) (settings []Setting) {
-	for _, field := range NodeChanges(before, after) {
-		settings = append(settings, Setting{Field: field, Bearing: Changed})
-	}
+func (c resourceChange) settingsOf(before, after Pool) []Setting {
+	settings := NodeChanges(before, after)
 	for field := range strings.FieldsSeq(givenFields[c.Type]) {
 		if len(valuesAt(c.Change.AfterUnknown, field)) > 0 {
 			settings = append(settings, Setting{Field: field, Bearing: OnNewNode})

@@ -25,11 +25,8 @@ const unpackIt = "unpack it, and give the folder"
 
 func isArchive(name string) bool {
 	name = strings.ToLower(name)
-	return strings.HasSuffix(name, ".tar.gz") || strings.HasSuffix(name, ".tgz") || isUnzipped(name)
+	return strings.HasSuffix(name, ".tar.gz") || strings.HasSuffix(name, ".tgz")
 }
-
-// isUnzipped is for the archive that a browser has saved without its compression.
-func isUnzipped(name string) bool { return strings.EqualFold(path.Ext(name), ".tar") }
 
 // archive is what is kept of one. The paths in it start with a slash.
 type archive struct {
@@ -56,15 +53,8 @@ func fromArchive(name string) ([]Source, error) {
 	}
 	defer func() { _ = file.Close() }()
 
-	var unzipped io.Reader = file
-	if !isUnzipped(name) {
-		unzipped, err = gzip.NewReader(file)
-		if err != nil {
-			return nil, fileProblem(name, errors.New("this is no gzip file; the command that wrote it may have failed"))
-		}
-	}
 	a := &archive{resources: map[string][]string{}}
-	if err := a.read(unzipped); err != nil {
+	if err := a.read(file); err != nil {
 		return nil, fileProblem(name, err)
 	}
 	sources, err := a.sources(name)
@@ -74,7 +64,11 @@ func fromArchive(name string) ([]Source, error) {
 	return sources, nil
 }
 
-func (a *archive) read(unzipped io.Reader) error {
+func (a *archive) read(file io.Reader) error {
+	unzipped, err := gzip.NewReader(file)
+	if err != nil {
+		return errors.New("this is no gzip file; the command that wrote it may have failed")
+	}
 	members := tar.NewReader(unzipped)
 	zipper, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // The level is valid.
 	for {

@@ -19,6 +19,9 @@ func FromPath(path string) ([]Source, error) {
 	if !info.IsDir() && isArchive(path) {
 		return fromArchive(path)
 	}
+	if !info.IsDir() && strings.EqualFold(filepath.Ext(path), ".tar") { // Without gzip's checksum, one that is cut short looks whole.
+		return nil, fmt.Errorf("%s: an archive is read only as a .tar.gz; %s", path, unpackIt)
+	}
 	if !info.IsDir() {
 		return []Source{fromFile(path, "")}, nil
 	}

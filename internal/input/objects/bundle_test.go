@@ -128,16 +128,10 @@ func TestABadArchiveIsAnError(t *testing.T) {
 	require.ErrorContains(t, err, "is no gzip file")
 }
 
-func TestABundleThatABrowserHasUnzipped(t *testing.T) {
-	folder, _ := bundleForms(t, wholeBundle)
-	var packed bytes.Buffer
-	writer := tar.NewWriter(&packed)
-	require.NoError(t, writer.AddFS(os.DirFS(folder)))
-	require.NoError(t, writer.Close())
+func TestAnArchiveThatABrowserHasUnzipped(t *testing.T) {
 	archive := filepath.Join(t.TempDir(), "bundle.tar")
-	require.NoError(t, os.WriteFile(archive, packed.Bytes(), 0o600))
+	require.NoError(t, os.WriteFile(archive, make([]byte, 1024), 0o600))
 
-	store, err := readBundle(t, archive)
-	require.NoError(t, err)
-	assert.NotNil(t, store.Find("", "Node", "", "n1"))
+	_, err := readBundle(t, archive)
+	assert.ErrorContains(t, err, "only as a .tar.gz; unpack it")
 }

@@ -1,0 +1,110 @@
+package finding
+
+import (
+	"context"
+	"fmt"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/scaleupsim/scaleupsim/equivalence"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
+	"github.com/scaleupsim/scaleupsim/internal/words"
+)
+
+// lostLabels finds the pods that run by a label which their group's file changes, and whose successors no group would hold.
+func lostLabels(ctx context.Context, h *timeline.History) (found []Finding, err error) {
+	for _, group := range h.Last.Groups {
+		pods := successorsThatReadAChangedLabel(h, group)
+		if len(pods) == 0 {
+			continue
+		}
+		podGroups, err := heldByNoGroup(ctx, h, group, h.Last.Flags.Scheduler.BuildPodGroups(pods))
+		if err != nil {
+			return nil, err
+		}
+		workloads := sets.New[string]()
+		for _, podGroup := range podGroups {
+			workloads.Insert(kube.Workloads(podGroup.Pods)...)
+		}
+		if len(workloads) > 0 {
+			found = append(found, lostLabelFinding(group, sets.List(workloads)))
+		}
+	}
+	return found, nil
+}
+
+func successorsThatReadAChangedLabel(h *timeline.History, group *decision.Group) (pods []*v1.Pod) {
+	for _, member := range group.Members {
+		changed := relabelled(member, h.Source().Files[group.ID])
+		if changed == member {
+			continue
+		}
+		differing := differingLabels(member, changed)
+		for _, pod := range h.Last.Cluster.PodsOn(member.Name) {
+			if metav1.GetControllerOf(pod) == nil || kube.StaysOnItsNode(pod) || kube.Finished(pod) {
+				continue
+			}
+			successor := successorOf(pod)
+			keys := sets.New[string]()
+			addOwnKeys(keys, &successor.Spec)
+			addVolumeKeys(keys, h.Last.Cluster, successor)
+			if keys.HasAny(differing...) {
+				pods = append(pods, successor)
+			}
+		}
+	}
+	return pods
+}
+
+// successorOf has no node, and no rule about other pods, since the pod that it replaces is still among them.
+func successorOf(pod *v1.Pod) *v1.Pod {
+	successor := *pod
+	successor.Labels = nil
+	successor.Spec.NodeName = ""
+	successor.Spec.TopologySpreadConstraints = nil
+	if pod.Spec.Affinity != nil {
+		successor.Spec.Affinity = &v1.Affinity{NodeAffinity: pod.Spec.Affinity.NodeAffinity}
+	}
+	return &successor
+}
+
+// heldByNoGroup asks the pods' own group, in which they have their room, and those that can grow.
+func heldByNoGroup(ctx context.Context, h *timeline.History, own *decision.Group, podGroups []*equivalence.PodGroup) ([]*equivalence.PodGroup, error) {
+	for _, group := range h.Last.Groups {
+		if group.Template == nil || group != own && group.Room() == 0 {
+			continue
+		}
+		node := group.Template.Node
+		if len(h.Last.CopyableMembers(group)) > 0 {
+			node = relabelled(node, h.Source().Files[group.ID])
+		}
+		rejections, err := h.Last.Snapshot.Check(ctx, h.Last.TemplateFrom(group, node), podGroups)
+		if err != nil {
+			return nil, err
+		}
+		var left []*equivalence.PodGroup
+		for i, podGroup := range podGroups {
+			if rejections[i] != nil {
+				left = append(left, podGroup)
+			}
+		}
+		podGroups = left
+	}
+	return podGroups, nil
+}
+
+func lostLabelFinding(group *decision.Group, workloads []string) Finding {
+	f := Finding{Kind: MembersDiffer, NodeGroup: group.ID, Workloads: workloads}
+	f.Detail = fmt.Sprintf("the pods of %s run on members of %s by a label that its file changes, and no node group would hold the pods that replace them",
+		words.Some(workloads, mostNames), group.ID)
+	for _, workload := range workloads {
+		f.Diagnostics.Add(diag.LabelLost.New(diag.Workload(workload),
+			"%s runs on %s by a label that the group's file changes, and no node group would hold its next pod", workload, group.ID))
+	}
+	return f
+}
