@@ -19,8 +19,8 @@ func labelsReadBy(h *timeline.History, pods []*v1.Pod) sets.Set[string] {
 	keys := sets.New[string]()
 	for _, pod := range pods {
 		addOwnKeys(keys, &pod.Spec)
-		addVolumeKeys(keys, h.Last.Cluster, pod)
 	}
+	addVolumeKeys(keys, h.Last.Cluster, pods...)
 	addRepellingKeys(keys, h.Input.Cluster.Pods, pods)
 	return keys
 }
@@ -40,28 +40,30 @@ func addOwnKeys(keys sets.Set[string], spec *v1.PodSpec) {
 	addSelectorKeys(keys, kube.RequiredNodeAffinity(spec))
 }
 
-func addVolumeKeys(keys sets.Set[string], state *cluster.State, pod *v1.Pod) {
-	for _, name := range kube.VolumeClaims(pod) {
-		claim := state.PersistentVolumeClaims.Get(name)
-		if claim == nil {
-			continue
-		}
-		if bound := state.PersistentVolumes.Named(claim.Spec.VolumeName); bound != nil {
-			addAffinityKeys(keys, bound)
-		}
-		className := volume.GetPersistentVolumeClaimClass(claim)
-		if claim.Spec.VolumeName == "" {
-			addFreeVolumeKeys(keys, state, className)
-		}
-		if class := state.StorageClasses.Named(className); class != nil {
-			addTopologyKeys(keys, class.AllowedTopologies)
+func addVolumeKeys(keys sets.Set[string], state *cluster.State, pods ...*v1.Pod) {
+	unboundClasses := sets.New[string]()
+	for _, pod := range pods {
+		for _, name := range kube.VolumeClaims(pod) {
+			claim := state.PersistentVolumeClaims.Get(name)
+			if claim == nil {
+				continue
+			}
+			className := volume.GetPersistentVolumeClaimClass(claim)
+			if class := state.StorageClasses.Named(className); class != nil {
+				addTopologyKeys(keys, class.AllowedTopologies)
+			}
+			if claim.Spec.VolumeName == "" {
+				unboundClasses.Insert(className)
+			} else if bound := state.PersistentVolumes.Named(claim.Spec.VolumeName); bound != nil {
+				addAffinityKeys(keys, bound)
+			}
 		}
 	}
-}
-
-func addFreeVolumeKeys(keys sets.Set[string], state *cluster.State, className string) {
+	if len(unboundClasses) == 0 {
+		return
+	}
 	for _, free := range state.PersistentVolumes.Each() {
-		if free.Status.Phase != v1.VolumeBound && volume.GetPersistentVolumeClass(free) == className {
+		if free.Status.Phase != v1.VolumeBound && unboundClasses.Has(volume.GetPersistentVolumeClass(free)) {
 			addAffinityKeys(keys, free)
 		}
 	}
