@@ -20,7 +20,7 @@ func labelsReadBy(h *timeline.History, pods []*v1.Pod) sets.Set[string] {
 	for _, pod := range pods {
 		addOwnKeys(keys, &pod.Spec)
 	}
-	addVolumeKeys(keys, h.Last.Cluster, pods...)
+	addVolumeKeys(keys, h.Last.Cluster, pods)
 	addRepellingKeys(keys, h.Input.Cluster.Pods, pods)
 	return keys
 }
@@ -40,7 +40,7 @@ func addOwnKeys(keys sets.Set[string], spec *v1.PodSpec) {
 	addSelectorKeys(keys, kube.RequiredNodeAffinity(spec))
 }
 
-func addVolumeKeys(keys sets.Set[string], state *cluster.State, pods ...*v1.Pod) {
+func addVolumeKeys(keys sets.Set[string], state *cluster.State, pods []*v1.Pod) {
 	unboundClasses := sets.New[string]()
 	for _, pod := range pods {
 		for _, name := range kube.VolumeClaims(pod) {

@@ -7,9 +7,12 @@ import (
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
@@ -19,11 +22,11 @@ import (
 // lostLabels finds the pods that run by a label which their group's file changes, and whose successors no group would hold.
 func lostLabels(ctx context.Context, h *timeline.History) (found []Finding, err error) {
 	for _, group := range h.Last.Groups {
-		pods := successorsThatReadAChangedLabel(h, group)
+		pods := successorsThatLoseTheirNode(h, group)
 		if len(pods) == 0 {
 			continue
 		}
-		podGroups, err := heldByNoGroup(ctx, h, group, h.Last.Flags.Scheduler.BuildPodGroups(pods))
+		podGroups, err := heldByNoGroup(ctx, h, h.Last.Flags.Scheduler.BuildPodGroups(pods))
 		if err != nil {
 			return nil, err
 		}
@@ -38,27 +41,37 @@ func lostLabels(ctx context.Context, h *timeline.History) (found []Finding, err 
 	return found, nil
 }
 
-func successorsThatReadAChangedLabel(h *timeline.History, group *decision.Group) (pods []*v1.Pod) {
+func successorsThatLoseTheirNode(h *timeline.History, group *decision.Group) (pods []*v1.Pod) {
 	for _, member := range group.Members {
 		changed := relabelled(member, h.Source().Files[group.ID])
 		if changed == member {
 			continue
 		}
-		differing := differingLabels(member, changed)
 		for _, pod := range h.Last.Cluster.PodsOn(member.Name) {
 			if metav1.GetControllerOf(pod) == nil || kube.StaysOnItsNode(pod) || kube.Finished(pod) {
 				continue
 			}
-			successor := successorOf(pod)
-			keys := sets.New[string]()
-			addOwnKeys(keys, &successor.Spec)
-			addVolumeKeys(keys, h.Last.Cluster, successor)
-			if keys.HasAny(differing...) {
-				pods = append(pods, successor)
+			if labelsSuit(h.Last.Cluster, pod, member) && !labelsSuit(h.Last.Cluster, pod, changed) {
+				pods = append(pods, successorOf(pod))
 			}
 		}
 	}
 	return pods
+}
+
+// labelsSuit goes by the node affinity of a pod and of its bound volumes.
+func labelsSuit(state *cluster.State, pod *v1.Pod, node *v1.Node) bool {
+	for _, name := range kube.VolumeClaims(pod) {
+		claim := state.PersistentVolumeClaims.Get(name)
+		if claim == nil {
+			continue
+		}
+		if bound := state.PersistentVolumes.Named(claim.Spec.VolumeName); bound != nil && volume.CheckNodeAffinity(bound, node.Labels) != nil {
+			return false
+		}
+	}
+	matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node) // A broken selector matches no node.
+	return matches
 }
 
 // successorOf has no node, and no rule about other pods, since the pod that it replaces is still among them.
@@ -73,10 +86,10 @@ func successorOf(pod *v1.Pod) *v1.Pod {
 	return &successor
 }
 
-// heldByNoGroup asks the pods' own group, in which they have their room, and those that can grow.
-func heldByNoGroup(ctx context.Context, h *timeline.History, own *decision.Group, podGroups []*equivalence.PodGroup) ([]*equivalence.PodGroup, error) {
+// heldByNoGroup asks those that can grow.
+func heldByNoGroup(ctx context.Context, h *timeline.History, podGroups []*equivalence.PodGroup) ([]*equivalence.PodGroup, error) {
 	for _, group := range h.Last.Groups {
-		if group.Template == nil || group != own && group.Room() == 0 {
+		if group.Template == nil || group.Room() == 0 {
 			continue
 		}
 		node := group.Template.Node

@@ -38,7 +38,7 @@ func (f *finder) doubtsOfChanges(group *Group, settings []cloudfiles.Setting) di
 		return nil
 	}
 	doubt := diag.NodeNotSimulated.New(diag.NodeGroup(group.ID),
-		"node group %s changes %s, and its new nodes are simulated as copies of the live ones", group.ID, some(fields))
+		"node group %s may change %s, and its new nodes are simulated as copies of the live ones", group.ID, some(fields))
 	return diag.List{doubt.On(some(fields))}
 }
 

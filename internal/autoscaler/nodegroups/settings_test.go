@@ -125,9 +125,9 @@ func TestSettingsReachTheVerdictAndACapture(t *testing.T) {
 			},
 			"Pass with 3", "",
 		},
-		"a setting of the node that a plan adds": {[]string{planned("{}"), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "changes node_config"},
+		"a setting of the node that a plan adds": {[]string{planned("{}"), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "may change node_config"},
 		"one that it removes": {
-			[]string{strings.Replace(planned(oneThread), "threads_per_core: 1", "", 1), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "changes node_config",
+			[]string{strings.Replace(planned(oneThread), "threads_per_core: 1", "", 1), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "may change node_config",
 		},
 		"a taint that it does not know yet": {
 			[]string{planned(oneThread + ", after_unknown: {node_config: [{taint: [{value: true}]}]}"), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "does not tell",
@@ -138,6 +138,9 @@ func TestSettingsReachTheVerdictAndACapture(t *testing.T) {
 				node("n1", "cloud.google.com/gke-nodepool: a, topology.kubernetes.io/zone: r1-a, tier: a"), workload(2, "3", "nodeSelector: {tier: a}"),
 			},
 			"Unknown with 2", "labels (tier)",
+		},
+		"a new label that it does not know yet": {
+			[]string{planned(oneThread + ", after_unknown: {node_config: [{labels: {tier: true}}]}"), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "node_config.labels,",
 		},
 		"what the provider fills in": {
 			[]string{planned(oneThread + ", after_unknown: {id: true, node_config: [{labels: true, taint: true}]}"), gkeNode("n1", "a", "r1-a"), two}, "Pass with 2", "",

@@ -145,7 +145,7 @@ type Pool struct {
 	Labels map[string]string `json:"labels,omitempty"`
 	Taints []v1.Taint        `json:"taints,omitempty"`
 	Tags   map[string]string `json:"tags,omitempty"`
-	// DroppedLabels are the keys that a plan takes out of Labels, or whose values it does not know yet.
+	// DroppedLabels are the keys that a plan takes out of Labels.
 	DroppedLabels []string `json:"droppedLabels,omitempty"`
 
 	Unsimulated []Setting `json:"unsimulated,omitempty"`

@@ -1,6 +1,7 @@
 package cloudfiles
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -23,9 +24,10 @@ var nodeFields = []struct {
 	{"evictionHard", Changed, func(before, after *Pool) bool { return !maps.Equal(before.EvictionHard, after.EvictionHard) }},
 }
 
-// diskMayShrink takes a size of 0, which is the cloud's default, for any size.
+// diskMayShrink takes a size of 0 for any cloud's default.
 func diskMayShrink(before, after *Pool) bool {
-	return after.DiskGiB < before.DiskGiB || before.DiskGiB == 0 && after.DiskGiB > 0
+	const largestDefault = 128
+	return after.DiskGiB != before.DiskGiB && after.DiskGiB < cmp.Or(before.DiskGiB, largestDefault)
 }
 
 // podLimitMayFall is for one that goes back to the default. One that is given is compared with the live nodes'.

@@ -1,6 +1,7 @@
 package cloudfiles
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,13 +28,15 @@ func changesOf(changes []resourceChange) plannedChanges {
 
 // givenFields have, by resource, those that shape a node and that no provider fills in. So one that is unknown is yet to be computed from the user's own input.
 var givenFields = map[string]string{
-	"aws_launch_template":                  "user_data",
-	"aws_launch_configuration":             "user_data user_data_base64",
-	"aws_eks_node_group":                   "taint",
-	"aws_autoscaling_group":                "tag.key",
-	"google_container_node_pool":           "node_config.taint.key node_config.taint.value",
-	"google_container_cluster":             "node_config.taint.key node_config.taint.value node_pool.node_config.taint.key node_pool.node_config.taint.value",
-	"azurerm_kubernetes_cluster_node_pool": "node_taints",
+	"aws_launch_template":        "user_data",
+	"aws_launch_configuration":   "user_data user_data_base64",
+	"aws_eks_node_group":         "labels taint",
+	"aws_autoscaling_group":      "tag.key",
+	"google_container_node_pool": "node_config.labels.* node_config.taint.key node_config.taint.value",
+	"google_container_cluster": `node_config.labels.* node_config.taint.key node_config.taint.value
+		node_pool.node_config.labels.* node_pool.node_config.taint.key node_pool.node_config.taint.value`,
+	"azurerm_kubernetes_cluster":           "default_node_pool.node_labels.*",
+	"azurerm_kubernetes_cluster_node_pool": "node_labels.* node_taints",
 }
 
 // mark adds, to the pools and launch templates of the resource, what the plan changes in their nodes or does not know yet.
@@ -66,7 +69,7 @@ func (c resourceChange) settingsOf(before, after Pool) []Setting {
 	settings := NodeChanges(before, after)
 	for field := range strings.FieldsSeq(givenFields[c.Type]) {
 		if len(valuesAt(c.Change.AfterUnknown, field)) > 0 {
-			settings = append(settings, Setting{Field: field, Bearing: OnNewNode})
+			settings = append(settings, Setting{Field: strings.TrimSuffix(field, ".*"), Bearing: OnNewNode})
 		}
 	}
 	return settings
@@ -74,7 +77,7 @@ func (c resourceChange) settingsOf(before, after Pool) []Setting {
 
 func (t LaunchTemplate) asPool() Pool { return Pool{DiskGiB: t.DiskGiB, Unsimulated: t.Unsimulated} }
 
-// valuesAt follows a field through the lists that Terraform makes of blocks.
+// valuesAt follows a field through the lists that Terraform makes of blocks. A star stands for any key.
 func valuesAt(text []byte, field string) []any {
 	var root any
 	_ = json.Unmarshal(text, &root, options) // What is missing has no values.
@@ -83,7 +86,11 @@ func valuesAt(text []byte, field string) []any {
 		var inner []any
 		for _, value := range values {
 			object, _ := value.(map[string]any)
-			inner = append(inner, itemsOf(object[name])...)
+			if name == "*" {
+				inner = slices.AppendSeq(inner, maps.Values(object))
+			} else {
+				inner = append(inner, itemsOf(object[name])...)
+			}
 		}
 		values = inner
 	}
