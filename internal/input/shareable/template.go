@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
 
@@ -19,6 +20,21 @@ func Template(full *v1.PodTemplateSpec) v1.PodTemplateSpec {
 
 	kept.Spec.Volumes = slices.DeleteFunc(kept.Spec.Volumes, hasNoSource)
 	return kept
+}
+
+// Templates remembers what Template has returned, since the many Jobs of a queue are of few shapes.
+type Templates map[string]*v1.PodTemplateSpec
+
+// Of returns a copy of its own.
+func (t Templates) Of(full *v1.PodTemplateSpec) *v1.PodTemplateSpec {
+	slim := &v1.PodTemplateSpec{ObjectMeta: full.ObjectMeta, Spec: objects.SlimSpec(&full.Spec)}
+	key := fingerprint.Message(nil, slim)
+	kept := t[string(key)]
+	if kept == nil {
+		kept = new(Template(full))
+		t[string(key)] = kept
+	}
+	return kept.DeepCopy()
 }
 
 // Volumes returns what may leave of those that scheduling or scale-down reads.

@@ -13,6 +13,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/manifest"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+	"github.com/scaleupsim/scaleupsim/internal/input/shareable"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/kueue"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/quota"
@@ -54,6 +55,7 @@ type stage struct {
 	problems    manifest.Problems
 
 	admitter         *apiserver.Admitter
+	templates        shareable.Templates
 	limitRanges      map[string][]*v1.LimitRange
 	queues           map[string]*quota.Queue
 	inactive         map[string]*refusal
@@ -95,7 +97,7 @@ func admit(ctx context.Context, store *objects.Store, options Options, diagnosti
 	}
 	s := &stage{
 		Admission: &Admission{Store: store, PassedOver: queueObjects.passedOver, given: store, options: options}, catalog: queueObjects, Options: options,
-		diagnostics: diagnostics, dropped: map[*kueue.Workload]bool{},
+		diagnostics: diagnostics, dropped: map[*kueue.Workload]bool{}, templates: shareable.Templates{},
 	}
 	s.findJobs()
 	if len(s.jobs) == 0 && len(s.entries) == 0 {

@@ -19,7 +19,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
-	"github.com/scaleupsim/scaleupsim/internal/input/shareable"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/kueue"
@@ -28,7 +27,7 @@ import (
 // newWorkload is the Workload that Kueue makes for a Job, whose admitted pod is given.
 func (s *stage) newWorkload(j *queuedJob, pod *v1.Pod) (*kueue.Workload, *refusal) {
 	job := j.job
-	template := new(shareable.Template(&job.Spec.Template)) // The Workload goes into the result.
+	template := s.templates.Of(&job.Spec.Template) // The Workload goes into the result.
 	w := &kueue.Workload{Spec: kueue.WorkloadSpec{
 		QueueName: j.queueName,
 		PodSets:   []kueue.PodSet{{Name: kueue.MainPodSet, Count: podCount(job), MinCount: s.minCount(j), Template: template}},

@@ -13,7 +13,7 @@ type baseNode struct {
 	// template is nil for one of the cluster's.
 	template *Template
 	// info is the scheduler's view of one of the cluster's, before any placement.
-	info func() *framework.NodeInfo
+	info *lazyInfo
 	// index is its place in the Cache's newest snapshot, or absent.
 	index int
 	// reopened means that it may take a pod which it turned away in that snapshot.

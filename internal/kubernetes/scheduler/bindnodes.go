@@ -119,5 +119,34 @@ func (s *bindState) followDevices(nodeName string) {
 // reopen has the pods that failed on a node try it again.
 func (s *bindState) reopen(nodeName string) {
 	s.queues.hint(nodeName)
-	s.queues.hint(moreRoom{})
+	if s.queues != nil {
+		s.queues.reopened = append(s.queues.reopened, nodeName)
+	}
+}
+
+// hintMoreRoom wakes the queues that one of the reopened nodes may take. That is asked of the plugins, so it waits for a pass.
+func (s *bindState) hintMoreRoom() {
+	set := s.queues
+	if len(set.reopened) == 0 {
+		return
+	}
+	var nodes []int
+	for _, name := range slices.Compact(set.reopened) {
+		if node := s.indexOf(name); node >= 0 {
+			nodes = append(nodes, node)
+		}
+	}
+	set.reopened = set.reopened[:0]
+	set.hintSome(moreRoom{}, func(q *podQueue) bool { return s.mayHelp(nodes, q.filter) })
+}
+
+// mayHelp is true for pods with claims, since what a node gives up may serve them on another.
+func (s *bindState) mayHelp(nodes []int, f *queueFilter) bool {
+	if f.class.volumes || f.class.claims {
+		return true
+	}
+	preempts := s.mayFindVictims(f)
+	return slices.ContainsFunc(nodes, func(node int) bool {
+		return (preempts || s.free.has(node, f.class.needs)) && s.meets(f.class.constraints, node)
+	})
 }

@@ -47,6 +47,11 @@ func (q *podQueue) wait() {
 
 // hint wakes the queues that wait for an event. The set may be nil.
 func (set *queueSet) hint(event any) {
+	set.hintSome(event, func(*podQueue) bool { return true })
+}
+
+// hintSome leaves waiting those that it does not help.
+func (set *queueSet) hintSome(event any, helps func(*podQueue) bool) {
 	if set == nil {
 		return
 	}
@@ -55,7 +60,12 @@ func (set *queueSet) hint(event any) {
 		return
 	}
 	h.times++
+	still := h.waiting[:0]
 	for _, sub := range h.waiting {
+		if sub.queue.stuck && !helps(sub.queue) {
+			still = append(still, sub)
+			continue
+		}
 		sub.waits = false
 		if q := sub.queue; q.stuck {
 			q.stuck = false
@@ -63,5 +73,5 @@ func (set *queueSet) hint(event any) {
 			set.woken = append(set.woken, q)
 		}
 	}
-	h.waiting = h.waiting[:0]
+	h.waiting = still
 }

@@ -23,8 +23,23 @@ func (c *Cache) newNodeInfo(object *v1.Node, pods []*v1.Pod) *framework.NodeInfo
 	return info
 }
 
-func (c *Cache) lazyNodeInfo(object *v1.Node, pods []*v1.Pod) func() *framework.NodeInfo {
-	return sync.OnceValue(func() *framework.NodeInfo { return c.newNodeInfo(object, pods) })
+func (c *Cache) lazyNodeInfo(object *v1.Node, pods []*v1.Pod) *lazyInfo {
+	return &lazyInfo{cache: c, object: object, pods: pods}
+}
+
+// lazyInfo is a sync.OnceValue in one allocation, since every change to a node makes one and few are ever asked.
+type lazyInfo struct {
+	cache  *Cache
+	object *v1.Node
+	pods   []*v1.Pod
+
+	once sync.Once
+	info *framework.NodeInfo
+}
+
+func (l *lazyInfo) get() *framework.NodeInfo {
+	l.once.Do(func() { l.info = l.cache.newNodeInfo(l.object, l.pods) })
+	return l.info
 }
 
 // newPodInfo ignores affinity terms that do not parse, as the scheduler does.

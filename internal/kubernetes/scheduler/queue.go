@@ -60,6 +60,8 @@ type queueSet struct {
 	listed, woken []*podQueue
 	active        activeQueues
 	hints         map[any]*hint
+	// reopened names the nodes for which moreRoom is yet to be hinted.
+	reopened []string
 
 	byKey   map[string]*podQueue
 	byClass map[classPolicy]*podQueue
@@ -71,6 +73,7 @@ type queueSet struct {
 // It skips a queue for as long as nothing has changed that could help it.
 func (s *bindState) pass(bindings []Binding) []Binding {
 	set := s.queues
+	s.hintMoreRoom()
 	listed := set.listed
 	set.listed = nil
 	set.woken = nil
@@ -90,6 +93,7 @@ func (s *bindState) pass(bindings []Binding) []Binding {
 		bindings = append(bindings, binding)
 		set.list(q)
 		set.giveTurn(q, p)
+		s.hintMoreRoom()
 		for _, other := range set.woken {
 			set.giveTurn(other, p)
 		}

@@ -49,7 +49,7 @@ func (s *Snapshot) viewOf(index int) *nodeView {
 	switch {
 	case n.view != nil:
 	case n.template == nil:
-		n.view = &nodeView{info: n.info()}
+		n.view = &nodeView{info: n.info.get()}
 	default:
 		name := n.template.copyName(index)
 		n.view = &nodeView{info: s.cache.newNodeInfo(n.template.node(name), n.template.pods(name)), devices: n.template.devices(name), owner: s}

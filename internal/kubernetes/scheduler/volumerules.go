@@ -24,6 +24,8 @@ type volumeRules struct {
 
 	mu      sync.Mutex
 	byClaim map[types.NamespacedName]claimRule
+	// byOwner has the pods with ephemeral volumes, whose claims are dear to name and which each packing asks about again.
+	byOwner map[*v1.Pod]*volumeRule
 	byKey   map[string]*volumeRule
 	key     []byte
 	// storage is nil until it is needed.
@@ -49,6 +51,20 @@ type storageFacts struct {
 func (r *volumeRules) of(pod *v1.Pod) *volumeRule {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if rule, known := r.byOwner[pod]; known {
+		return rule
+	}
+	rule := r.ofVolumes(pod)
+	if kube.HasEphemeralVolume(&pod.Spec) {
+		if r.byOwner == nil {
+			r.byOwner = map[*v1.Pod]*volumeRule{}
+		}
+		r.byOwner[pod] = rule
+	}
+	return rule
+}
+
+func (r *volumeRules) ofVolumes(pod *v1.Pod) *volumeRule {
 	var all *volumeRule
 	for i := range pod.Spec.Volumes {
 		source := &pod.Spec.Volumes[i]
@@ -223,6 +239,7 @@ func (f *storageFacts) addVolume(given *v1.PersistentVolume) {
 }
 
 func (r *volumeRules) follow(change cluster.Change) {
+	r.byOwner = nil
 	switch object := change.After.(type) {
 	case *v1.PersistentVolumeClaim:
 		delete(r.byClaim, kube.NameOf(object))
