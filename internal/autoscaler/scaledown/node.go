@@ -67,16 +67,12 @@ type group struct {
 func (l *loop) readNodes() {
 	before := l.present
 	l.present = before[:0]
+	next := 0
 	for object, pods := range l.record.Snapshot.OwnNodes() {
-		number := len(l.present)
-		var n *node
-		if number < len(before) && before[number].object == object {
-			n = before[number]
-		} else {
-			n = l.nodeNamed(object.Name)
-		}
+		n := l.nodeFor(object, before, next)
+		next = n.number + 1
 		n.update(object, pods)
-		n.inLoop = inLoop{loop: l.loops, number: number, reason: NotAutoscaled}
+		n.inLoop = inLoop{loop: l.loops, number: len(l.present), reason: NotAutoscaled}
 		l.present = append(l.present, n)
 	}
 
@@ -92,11 +88,17 @@ func (l *loop) readNodes() {
 	}
 }
 
-func (l *loop) nodeNamed(name string) *node {
-	if l.nodes[name] == nil {
-		l.nodes[name] = &node{}
+// nodeFor first looks where the last loop's list would have it, since nodes keep their order.
+func (l *loop) nodeFor(object *v1.Node, before []*node, at int) *node {
+	if at < len(before) && before[at].object == object {
+		return before[at]
 	}
-	return l.nodes[name]
+	n := l.nodes[object.Name]
+	if n == nil {
+		n = &node{}
+		l.nodes[object.Name] = n
+	}
+	return n
 }
 
 // readGroup keeps what has not changed since the last loop.
@@ -105,9 +107,10 @@ func (l *loop) readGroup(g *group, given *decision.Group) {
 		g.options = l.options.ScaleDownOf(given)
 	}
 	if g.Group == nil || !slices.Equal(g.Members, given.Members) {
-		g.members = g.members[:0]
-		for _, member := range given.Members {
-			g.members = append(g.members, l.nodeNamed(member.Name))
+		before := slices.DeleteFunc(g.members, func(n *node) bool { return n.loop != l.loops })
+		g.members = before[:0]
+		for i, member := range given.Members {
+			g.members = append(g.members, l.nodeFor(member, before, i))
 		}
 	}
 	g.Group = given

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"slices"
+	"sync"
 
 	v1 "k8s.io/api/core/v1"
 )
@@ -13,10 +14,21 @@ const eachNode = "(node)"
 type domainNumbers struct {
 	key     string
 	byValue map[string]int32
+	// byNode spares each new snapshot the labels of every node.
+	byNode map[*v1.Node]int32
 }
 
 // of is absent for a node without the label. It writes only for a node that no topology has seen.
 func (d *domainNumbers) of(node *v1.Node) int32 {
+	domain, known := d.byNode[node]
+	if !known {
+		domain = d.number(node)
+		d.byNode[node] = domain
+	}
+	return domain
+}
+
+func (d *domainNumbers) number(node *v1.Node) int32 {
 	value, labelled := d.valueOn(node)
 	if !labelled {
 		return absent
@@ -54,6 +66,9 @@ type topology struct {
 	members  []sparseNodes
 	labelled nodeSet
 	listed   int
+	// under is the topology that this one lies over, while its lists can still be copied. Many snapshots may ask for them at once.
+	under    *topology
+	listOnce sync.Once
 }
 
 func newTopology(numbers *domainNumbers, nodes []*baseNode) *topology {
@@ -66,7 +81,7 @@ func newTopology(numbers *domainNumbers, nodes []*baseNode) *topology {
 
 // overlay is a copy that can take more nodes.
 func (t *topology) overlay() *topology {
-	return &topology{domainNumbers: t.domainNumbers, domainOf: slices.Clip(t.domainOf)}
+	return &topology{domainNumbers: t.domainNumbers, domainOf: slices.Clip(t.domainOf), under: t}
 }
 
 // catchUp takes in the copies of templates.
@@ -100,6 +115,7 @@ func (t *topology) numberCopy(template *v1.Node) int32 {
 
 // setNode takes one of the cluster's own, which has come or changed.
 func (t *topology) setNode(index int, node *v1.Node) {
+	t.under = nil
 	t.domainOf = withIndex(t.domainOf, index)
 	if index >= t.listed {
 		t.domainOf[index] = t.of(node)
@@ -121,10 +137,24 @@ func (t *topology) labelledNodes() nodeSet {
 }
 
 func (t *topology) listAll() {
+	if t.under != nil && !t.isPerNode() {
+		t.copyLists()
+	}
 	for ; t.listed < len(t.domainOf); t.listed++ {
 		t.labelled = t.labelled.grown(t.listed + 1)
 		t.list(t.listed, true)
 	}
+}
+
+func (t *topology) copyLists() {
+	under := t.under
+	t.under = nil
+	under.listOnce.Do(under.listAll)
+	for _, members := range under.members {
+		t.members = append(t.members, slices.Clone(members))
+	}
+	t.labelled = slices.Clone(under.labelled)
+	t.listed = under.listed
 }
 
 func (t *topology) list(index int, member bool) {

@@ -100,7 +100,7 @@ func (r *topologyRegistry) nextID() int {
 
 func (r *topologyRegistry) numbersOf(topologyKey string) *domainNumbers {
 	if r.numbers[topologyKey] == nil {
-		r.numbers[topologyKey] = &domainNumbers{key: topologyKey, byValue: map[string]int32{}}
+		r.numbers[topologyKey] = &domainNumbers{key: topologyKey, byValue: map[string]int32{}, byNode: map[*v1.Node]int32{}}
 	}
 	return r.numbers[topologyKey]
 }
