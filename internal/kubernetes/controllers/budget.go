@@ -16,6 +16,8 @@ import (
 // Budget is a PodDisruptionBudget, and the pods that it selects.
 type Budget struct {
 	*policyv1.PodDisruptionBudget
+	// key is its namespace/name.
+	key      string
 	selector labels.Selector
 	pods     []*podState
 	// order is its place among those of its namespace.
@@ -59,13 +61,13 @@ func (m *Manager) TryEviction(pod *v1.Pod) Eviction {
 		return Eviction{}
 	}
 
-	matching := ns.budgets.selecting(p.pod)
+	matching := ns.budgets.of(p)
 	if len(matching) == 0 {
 		return Eviction{}
 	}
 
 	b := matching[0]
-	answer := Eviction{Budget: pod.Namespace + "/" + b.Name, spec: &b.Spec, ready: p.ready}
+	answer := Eviction{Budget: b.key, spec: &b.Spec, ready: p.ready}
 	switch {
 	case len(matching) > 1:
 		answer.Refused = true
@@ -148,11 +150,13 @@ func (m *Manager) desiredHealthy(b *Budget) budgetStatus {
 	status := m.checkScale(b)
 	expected := 0
 	seen := map[*controller]bool{nil: true}
+	var previous *controller
 	for _, p := range b.pods {
-		if !seen[p.owner] {
+		if p.owner != previous && !seen[p.owner] {
 			seen[p.owner] = true
 			expected += p.owner.desired()
 		}
+		previous = p.owner
 	}
 
 	status.expected = expected

@@ -32,7 +32,7 @@ func (x *budgetIndex) add(given *policyv1.PodDisruptionBudget) {
 			}
 		}
 	}
-	x.byLabel[rarest] = append(x.byLabel[rarest], &Budget{PodDisruptionBudget: given, order: x.count})
+	x.byLabel[rarest] = append(x.byLabel[rarest], &Budget{PodDisruptionBudget: given, key: given.Namespace + "/" + given.Name, order: x.count})
 	x.count++
 }
 
@@ -57,10 +57,24 @@ func (x *budgetIndex) selecting(pod *v1.Pod) []*Budget {
 	return found
 }
 
+// knownBudgets are those that select one version of a pod.
+type knownBudgets struct {
+	pod  *v1.Pod
+	list []*Budget
+}
+
+// of is selecting, remembered, since a drain asks about every waiting pod after each eviction.
+func (x *budgetIndex) of(p *podState) []*Budget {
+	if p.budgets.pod != p.pod {
+		p.budgets = knownBudgets{pod: p.pod, list: x.selecting(p.pod)}
+	}
+	return p.budgets.list
+}
+
 // file gives the namespace's new pods to their budgets.
 func (x *budgetIndex) file(pods []*podState) {
 	for _, p := range pods[x.filed:] {
-		for _, b := range x.selecting(p.pod) {
+		for _, b := range x.of(p) {
 			b.pods = append(b.pods, p)
 		}
 	}

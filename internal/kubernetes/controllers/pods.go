@@ -30,6 +30,7 @@ type podState struct {
 	// timed means that nothing keeps it from starting, and readyAt is set. startedEarlier is the time that it had before the run.
 	timed                   bool
 	readyAt, startedEarlier time.Duration
+	budgets                 knownBudgets
 }
 
 // count adds the pod to its owner's totals, or takes it away.
