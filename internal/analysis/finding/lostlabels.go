@@ -59,8 +59,13 @@ func successorsThatLoseTheirNode(h *timeline.History, group *decision.Group) (po
 	return pods
 }
 
-// labelsSuit goes by the node affinity of a pod and of its bound volumes.
+// labelsSuit goes by the keys that a pod must spread over, its node affinity and that of its bound volumes.
 func labelsSuit(state *cluster.State, pod *v1.Pod, node *v1.Node) bool {
+	for _, spread := range pod.Spec.TopologySpreadConstraints {
+		if spread.WhenUnsatisfiable != v1.ScheduleAnyway && !metav1.HasLabel(node.ObjectMeta, spread.TopologyKey) {
+			return false
+		}
+	}
 	for _, name := range kube.VolumeClaims(pod) {
 		claim := state.PersistentVolumeClaims.Get(name)
 		if claim == nil {
@@ -80,6 +85,10 @@ func successorOf(pod *v1.Pod) *v1.Pod {
 	successor.Labels = nil
 	successor.Spec.NodeName = ""
 	successor.Spec.TopologySpreadConstraints = nil
+	for _, spread := range pod.Spec.TopologySpreadConstraints { // It still needs their keys.
+		spread.LabelSelector = nil
+		successor.Spec.TopologySpreadConstraints = append(successor.Spec.TopologySpreadConstraints, spread)
+	}
 	if pod.Spec.Affinity != nil {
 		successor.Spec.Affinity = &v1.Affinity{NodeAffinity: pod.Spec.Affinity.NodeAffinity}
 	}

@@ -142,6 +142,9 @@ func TestSettingsReachTheVerdictAndACapture(t *testing.T) {
 		"a new label that it does not know yet": {
 			[]string{planned(oneThread + ", after_unknown: {node_config: [{labels: {tier: true}}]}"), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "node_config.labels,",
 		},
+		"labels that an update does not know at all": {
+			[]string{planned(oneThread + ", actions: [update], after_unknown: {node_config: [{labels: true}]}"), gkeNode("n1", "a", "r1-a"), two}, "Unknown with 2", "node_config.labels,",
+		},
 		"what the provider fills in": {
 			[]string{planned(oneThread + ", after_unknown: {id: true, node_config: [{labels: true, taint: true}]}"), gkeNode("n1", "a", "r1-a"), two}, "Pass with 2", "",
 		},

@@ -89,6 +89,7 @@ func (l *loop) readNodes() {
 }
 
 // nodeFor first looks where the last loop's list would have it, since nodes keep their order.
+// That list may be partly overwritten already, which costs only a lookup.
 func (l *loop) nodeFor(object *v1.Node, before []*node, at int) *node {
 	if at < len(before) && before[at].object == object {
 		return before[at]

@@ -145,7 +145,7 @@ type Pool struct {
 	Labels map[string]string `json:"labels,omitempty"`
 	Taints []v1.Taint        `json:"taints,omitempty"`
 	Tags   map[string]string `json:"tags,omitempty"`
-	// DroppedLabels are the keys that a plan takes out of Labels.
+	// DroppedLabels are the keys that a plan takes out of Labels, or leaves out until it knows their values.
 	DroppedLabels []string `json:"droppedLabels,omitempty"`
 
 	Unsimulated []Setting `json:"unsimulated,omitempty"`

@@ -3,6 +3,7 @@ package cloudfiles
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -24,10 +25,13 @@ var nodeFields = []struct {
 	{"evictionHard", Changed, func(before, after *Pool) bool { return !maps.Equal(before.EvictionHard, after.EvictionHard) }},
 }
 
-// diskMayShrink takes a size of 0 for any cloud's default.
+// largestDefaultDisk lacks the platforms on which the default goes by the machine's size or its image.
+var largestDefaultDisk = map[Platform]int32{EKS: 80, Eksctl: 80, GKE: 100, Kops: 128}
+
+// diskMayShrink takes a size of 0 for the default.
 func diskMayShrink(before, after *Pool) bool {
-	const largestDefault = 128
-	return after.DiskGiB != before.DiskGiB && after.DiskGiB < cmp.Or(before.DiskGiB, largestDefault)
+	most := cmp.Or(before.DiskGiB, largestDefaultDisk[before.Platform], math.MaxInt32)
+	return after.DiskGiB != before.DiskGiB && after.DiskGiB < most
 }
 
 // podLimitMayFall is for one that goes back to the default. One that is given is compared with the live nodes'.

@@ -12,7 +12,10 @@ import (
 // resourceChange has a resource as it was before a plan. That is null for a new one.
 type resourceChange struct {
 	Address, Mode, Type string
-	Change              struct{ Before, AfterUnknown jsontext.Value }
+	Change              struct {
+		Actions              []string
+		Before, AfterUnknown jsontext.Value
+	}
 }
 
 // plannedChanges are by address. A plan has one for each resource, even for one that stays as it is.
@@ -68,8 +71,12 @@ func (c resourceChange) mark(read reader, pools []Pool, templates []LaunchTempla
 func (c resourceChange) settingsOf(before, after Pool) []Setting {
 	settings := NodeChanges(before, after)
 	for field := range strings.FieldsSeq(givenFields[c.Type]) {
+		whole := strings.TrimSuffix(field, ".*")
+		if slices.Contains(c.Change.Actions, "update") { // A provider fills in a whole map only for a resource that it makes.
+			field = whole
+		}
 		if len(valuesAt(c.Change.AfterUnknown, field)) > 0 {
-			settings = append(settings, Setting{Field: strings.TrimSuffix(field, ".*"), Bearing: OnNewNode})
+			settings = append(settings, Setting{Field: whole, Bearing: OnNewNode})
 		}
 	}
 	return settings

@@ -14,12 +14,15 @@ import (
 
 // Template returns what scheduling reads of a pod template, as far as that may leave. It has no images.
 func Template(full *v1.PodTemplateSpec) v1.PodTemplateSpec {
-	// The list chooses fields. SlimSpec also chooses among the ports, mounts and volumes.
-	slim := &v1.PodTemplateSpec{ObjectMeta: full.ObjectMeta, Spec: objects.SlimSpec(&full.Spec)}
-	kept := keep(Kinds()["PodTemplate"]["template"], slim)
+	kept := keep(Kinds()["PodTemplate"]["template"], slimTemplate(full))
 
 	kept.Spec.Volumes = slices.DeleteFunc(kept.Spec.Volumes, hasNoSource)
 	return kept
+}
+
+// slimTemplate is needed beside the list, which chooses fields, since SlimSpec also chooses among the ports, mounts and volumes.
+func slimTemplate(full *v1.PodTemplateSpec) *v1.PodTemplateSpec {
+	return &v1.PodTemplateSpec{ObjectMeta: full.ObjectMeta, Spec: objects.SlimSpec(&full.Spec)}
 }
 
 // Templates remembers what Template has returned, since the many Jobs of a queue are of few shapes.
@@ -27,8 +30,7 @@ type Templates map[string]*v1.PodTemplateSpec
 
 // Of returns a copy of its own.
 func (t Templates) Of(full *v1.PodTemplateSpec) *v1.PodTemplateSpec {
-	slim := &v1.PodTemplateSpec{ObjectMeta: full.ObjectMeta, Spec: objects.SlimSpec(&full.Spec)}
-	key := fingerprint.Message(nil, slim)
+	key := fingerprint.Message(nil, slimTemplate(full))
 	kept := t[string(key)]
 	if kept == nil {
 		kept = new(Template(full))

@@ -37,7 +37,7 @@ type queueFilter struct {
 	claimsSeen int
 
 	dryRuns dryRuns
-	// noFit is nil unless the last search found no node.
+	// noFit is nil unless the last whole search found no node. Only the nodes that have changed since can fit.
 	noFit *moment
 }
 
@@ -83,25 +83,34 @@ func (f *queueFilter) claimsRevision() (revision int) {
 // revision grows with each change that may alter a fit on a node that has not changed itself.
 func (f *queueFilter) revision() int { return f.rules.revision() + f.claimsRevision() }
 
-// stillFitsNowhere looks only at the nodes that changed since the last search failed. So a new node costs little to the queues that it does not help.
-func (s *bindState) stillFitsNowhere(f *queueFilter) bool {
-	if f.noFit == nil || f.class.volumes || f.noFit.revision != f.revision() {
-		return false
+// chooseAmongChanged looks only at the nodes that changed since the last search failed, so that a new node costs little to each queue.
+// The node is -1 if none fits. It is undecided if it takes the whole search to tell.
+func (s *bindState) chooseAmongChanged(f *queueFilter) (chosen int, decided bool) {
+	if f.noFit == nil || f.class.volumes || f.noFit.revision != f.revision() || s.mayFindVictims(f) {
+		return -1, false
 	}
-	for _, changed := range s.changed[f.noFit.changes:] {
-		node := int(changed)
-		if s.present.has(node) && s.free.has(node, f.class.needs) && s.meets(f.class.constraints, node) {
-			return false
+	roomIsEnough := f.rules == nil && !f.class.local && !f.class.claims
+	chosen = -1
+	next := len(s.changed)
+	for at := f.noFit.changes; at < len(s.changed); at++ {
+		node := int(s.changed[at])
+		if !s.present.has(node) || !s.free.has(node, f.class.needs) || !s.meets(f.class.constraints, node) {
+			continue
 		}
+		if !roomIsEnough || chosen >= 0 && chosen != node {
+			return -1, false
+		}
+		chosen = node
+		next = at // It may take the next pod too.
 	}
-	f.noFit.changes = len(s.changed)
-	return true
+	f.noFit.changes = next
+	return chosen, true
 }
 
 // chooseFast gives the same answer as chooseByFramework.
 func (s *bindState) chooseFast(f *queueFilter, p *pendingPod) (int, []*v1.Pod) {
-	if !s.mayFindVictims(f) && s.stillFitsNowhere(f) {
-		return -1, nil
+	if node, decided := s.chooseAmongChanged(f); decided {
+		return node, nil
 	}
 	f.noFit = nil
 

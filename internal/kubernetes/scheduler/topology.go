@@ -14,7 +14,7 @@ const eachNode = "(node)"
 type domainNumbers struct {
 	key     string
 	byValue map[string]int32
-	// byNode spares each new snapshot the labels of every node.
+	// byNode spares each new snapshot the labels of every node. Snapshots that run at once share both maps under givenCounts.mu.
 	byNode map[*v1.Node]int32
 }
 
