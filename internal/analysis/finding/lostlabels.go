@@ -3,6 +3,7 @@ package finding
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -51,7 +52,8 @@ func successorsThatLoseTheirNode(h *timeline.History, group *decision.Group) (po
 			if metav1.GetControllerOf(pod) == nil || kube.StaysOnItsNode(pod) || kube.Finished(pod) {
 				continue
 			}
-			if labelsSuit(h.Last.Cluster, pod, member) && !labelsSuit(h.Last.Cluster, pod, changed) {
+			losesAffinity := labelsSuit(h.Last.Cluster, pod, member) && !labelsSuit(h.Last.Cluster, pod, changed)
+			if losesAffinity || losesSpreadKey(pod, member, changed) {
 				pods = append(pods, successorOf(pod))
 			}
 		}
@@ -59,13 +61,15 @@ func successorsThatLoseTheirNode(h *timeline.History, group *decision.Group) (po
 	return pods
 }
 
-// labelsSuit goes by the keys that a pod must spread over, its node affinity and that of its bound volumes.
+func losesSpreadKey(pod *v1.Pod, before, after *v1.Node) bool {
+	return slices.ContainsFunc(pod.Spec.TopologySpreadConstraints, func(spread v1.TopologySpreadConstraint) bool {
+		isLost := metav1.HasLabel(before.ObjectMeta, spread.TopologyKey) && !metav1.HasLabel(after.ObjectMeta, spread.TopologyKey)
+		return isLost && spread.WhenUnsatisfiable != v1.ScheduleAnyway
+	})
+}
+
+// labelsSuit goes by the node affinity of a pod and of its bound volumes.
 func labelsSuit(state *cluster.State, pod *v1.Pod, node *v1.Node) bool {
-	for _, spread := range pod.Spec.TopologySpreadConstraints {
-		if spread.WhenUnsatisfiable != v1.ScheduleAnyway && !metav1.HasLabel(node.ObjectMeta, spread.TopologyKey) {
-			return false
-		}
-	}
 	for _, name := range kube.VolumeClaims(pod) {
 		claim := state.PersistentVolumeClaims.Get(name)
 		if claim == nil {

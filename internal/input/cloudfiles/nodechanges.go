@@ -3,7 +3,6 @@ package cloudfiles
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -25,13 +24,14 @@ var nodeFields = []struct {
 	{"evictionHard", Changed, func(before, after *Pool) bool { return !maps.Equal(before.EvictionHard, after.EvictionHard) }},
 }
 
-// largestDefaultDisk lacks the platforms on which the default goes by the machine's size or its image.
-var largestDefaultDisk = map[Platform]int32{EKS: 80, Eksctl: 80, GKE: 100, Kops: 128}
-
-// diskMayShrink takes a size of 0 for the default.
+// diskMayShrink takes a size of 0 for the default. That has no bound on AKS, where it goes by the machine's size, or if it was a launch template's.
 func diskMayShrink(before, after *Pool) bool {
-	most := cmp.Or(before.DiskGiB, largestDefaultDisk[before.Platform], math.MaxInt32)
-	return after.DiskGiB != before.DiskGiB && after.DiskGiB < most
+	const largestDefault = 128
+	losesTemplate := before.LaunchTemplate.isNamed() && !after.LaunchTemplate.isNamed()
+	if before.DiskGiB == 0 && (before.Platform == AKS || losesTemplate) {
+		return after.DiskGiB > 0
+	}
+	return after.DiskGiB != before.DiskGiB && after.DiskGiB < cmp.Or(before.DiskGiB, largestDefault)
 }
 
 // podLimitMayFall is for one that goes back to the default. One that is given is compared with the live nodes'.

@@ -25,3 +25,10 @@ func TestADiskMayShrink(t *testing.T) {
 		assert.Equal(t, c.want, diskMayShrink(before, after), name)
 	}
 }
+
+func TestADiskMayShrinkWhenItsLaunchTemplateGoes(t *testing.T) {
+	template := LaunchTemplate{ID: "lt-1"}
+	before := &Pool{Platform: EKS, LaunchTemplate: template}
+	assert.True(t, diskMayShrink(before, &Pool{Platform: EKS, DiskGiB: 200}))
+	assert.False(t, diskMayShrink(before, &Pool{Platform: EKS, DiskGiB: 200, LaunchTemplate: template}))
+}

@@ -132,6 +132,8 @@ func (t LaunchTemplate) Names(template LaunchTemplate) bool {
 	return t.ID != "" && t.ID == template.ID || t.Name != "" && t.Name == template.Name
 }
 
+func (t LaunchTemplate) isNamed() bool { return t.ID != "" || t.Name != "" }
+
 func (m *terraformModule) addTo(file *File, source configuredModule, changes plannedChanges) {
 	// A plan lacks the ids that join a group to its launch template, so those of one module are joined by reference, or else by name and index.
 	type key struct {
@@ -178,7 +180,7 @@ func (m *terraformModule) addTo(file *File, source configuredModule, changes pla
 			}
 			tagging.addPool(resource, i)
 			referred := source.referenceOf(resource.Type+"."+resource.Name, launchReferenceIn)
-			if len(referred)+len(planned.LaunchTemplate)+len(planned.MixedInstancesPolicy) > 0 && !pool.LaunchTemplate.Names(pool.LaunchTemplate) {
+			if len(referred)+len(planned.LaunchTemplate)+len(planned.MixedInstancesPolicy) > 0 && !pool.LaunchTemplate.isNamed() {
 				groups[i] = key{cmp.Or(referred, resource.Name), resource.Index}
 			}
 		}
