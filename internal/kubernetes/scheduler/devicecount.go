@@ -192,7 +192,7 @@ func canMeet(constraint resourceapi.DeviceConstraint, needs []deviceNeed) bool {
 		return len(constraint.Requests) > 0 && !sets.New(constraint.Requests...).HasAny(need.names...)
 	})
 	name := constraint.MatchAttribute
-	if name == nil {
+	if name == nil && keepsAllDevicesDistinct {
 		name = constraint.DistinctAttribute
 	}
 	if name == nil || len(covered) == 0 {

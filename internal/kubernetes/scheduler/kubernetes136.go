@@ -18,6 +18,9 @@ var (
 	newerGates         []featuregate.Feature
 )
 
+// keepsAllDevicesDistinct follows a fault of this allocator: it compares a device with only the last of each request, so counting proves nothing.
+const keepsAllDevicesDistinct = false
+
 // reachesEveryNamespace follows a fault of this InterPodAffinity: it also tries a pod's own namespace selectors on no labels at all.
 func reachesEveryNamespace(selector labels.Selector) bool { return selector.Matches(labels.Set(nil)) }
 

@@ -21,6 +21,9 @@ var (
 	newerGates = []featuregate.Feature{features.InterPodAffinityHostnameFastPath, features.InPlacePodVerticalScalingSchedulerPreemption}
 )
 
+// keepsAllDevicesDistinct means that under a distinctAttribute, no two devices share a value.
+const keepsAllDevicesDistinct = true
+
 func (l nodeLister) HavePodsWithRequiredNonHostScopedAntiAffinityList() ([]fwk.NodeInfo, error) {
 	return l.having(fwk.NodeInfo.GetPodsWithRequiredNonHostScopedAntiAffinity), nil
 }
