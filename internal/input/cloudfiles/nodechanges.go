@@ -3,6 +3,7 @@ package cloudfiles
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -24,14 +25,17 @@ var nodeFields = []struct {
 	{"evictionHard", Changed, func(before, after *Pool) bool { return !maps.Equal(before.EvictionHard, after.EvictionHard) }},
 }
 
-// diskMayShrink takes a size of 0 for the default. That has no bound on AKS, where it goes by the machine's size, or if it was a launch template's.
+// defaultDisks are the largest in GiB. The empty platform is a launch template's. That of AKS goes by the machine's size.
+var defaultDisks = map[Platform]int32{EKS: 80, Eksctl: 80, GKE: 100, Kops: 128, ASG: 128, "": 128}
+
+// diskMayShrink takes a size of 0 for the default, or for that of a launch template which the input lacks.
 func diskMayShrink(before, after *Pool) bool {
-	const largestDefault = 128
-	losesTemplate := before.LaunchTemplate.isNamed() && !after.LaunchTemplate.isNamed()
-	if before.DiskGiB == 0 && (before.Platform == AKS || losesTemplate) {
-		return after.DiskGiB > 0
+	most := cmp.Or(defaultDisks[before.Platform], math.MaxInt32)
+	was := before.LaunchTemplate
+	if was.isNamed() && (!was.Names(after.LaunchTemplate) || was.Version != after.LaunchTemplate.Version) {
+		most = math.MaxInt32
 	}
-	return after.DiskGiB != before.DiskGiB && after.DiskGiB < cmp.Or(before.DiskGiB, largestDefault)
+	return after.DiskGiB != before.DiskGiB && after.DiskGiB < cmp.Or(before.DiskGiB, most)
 }
 
 // podLimitMayFall is for one that goes back to the default. One that is given is compared with the live nodes'.

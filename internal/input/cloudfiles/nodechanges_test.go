@@ -18,6 +18,7 @@ func TestADiskMayShrink(t *testing.T) {
 		"it goes back to the default":               {EKS, 200, 0, true},
 		"it gets a size below the default":          {GKE, 0, 50, true},
 		"it gets a size above the default":          {GKE, 0, 500, false},
+		"it gets the default in writing":            {GKE, 0, 100, false},
 		"the default depends on the machine's size": {AKS, 0, 500, true},
 	} {
 		before := &Pool{Platform: c.platform, DiskGiB: c.before}
@@ -26,9 +27,10 @@ func TestADiskMayShrink(t *testing.T) {
 	}
 }
 
-func TestADiskMayShrinkWhenItsLaunchTemplateGoes(t *testing.T) {
+func TestADiskMayShrinkWithAnotherLaunchTemplate(t *testing.T) {
 	template := LaunchTemplate{ID: "lt-1"}
 	before := &Pool{Platform: EKS, LaunchTemplate: template}
 	assert.True(t, diskMayShrink(before, &Pool{Platform: EKS, DiskGiB: 200}))
+	assert.True(t, diskMayShrink(before, &Pool{Platform: EKS, DiskGiB: 200, LaunchTemplate: LaunchTemplate{ID: "lt-1", Version: "2"}}))
 	assert.False(t, diskMayShrink(before, &Pool{Platform: EKS, DiskGiB: 200, LaunchTemplate: template}))
 }
