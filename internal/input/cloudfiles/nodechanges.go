@@ -31,8 +31,7 @@ var defaultDisks = map[Platform]int32{EKS: 80, Eksctl: 80, GKE: 100, Kops: 128, 
 // diskMayShrink takes a size of 0 for the default, or for that of a launch template which the input lacks.
 func diskMayShrink(before, after *Pool) bool {
 	most := cmp.Or(defaultDisks[before.Platform], math.MaxInt32)
-	was := before.LaunchTemplate
-	if was.isNamed() && (!was.Names(after.LaunchTemplate) || was.Version != after.LaunchTemplate.Version) {
+	if before.LaunchTemplate.isNamed() {
 		most = math.MaxInt32
 	}
 	return after.DiskGiB != before.DiskGiB && after.DiskGiB < cmp.Or(before.DiskGiB, most)
