@@ -49,7 +49,7 @@ func successorsThatLoseTheirNode(h *timeline.History, group *decision.Group) (po
 			continue
 		}
 		for _, pod := range h.Last.Cluster.PodsOn(member.Name) {
-			if metav1.GetControllerOf(pod) == nil || kube.StaysOnItsNode(pod) || kube.Finished(pod) {
+			if metav1.GetControllerOf(pod) == nil || kube.StaysOnItsNode(pod) {
 				continue
 			}
 			losesAffinity := labelsSuit(h.Last.Cluster, pod, member) && !labelsSuit(h.Last.Cluster, pod, changed)

@@ -71,7 +71,7 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 // trialsOf adds, to the first loop's pods, those that got a node which was on its way, those that got a new node later, and those that end without one.
 func trialsOf(h *timeline.History) []trial {
 	trials := []trial{{h.First, h.First.PodGroups}}
-	others := podsOnUpcomingNodes(h)
+	others := h.Layout.PodsOn(func(node decision.Node) bool { return node.NodeGroup != "" && !node.Added })
 	if h.First != h.Last {
 		others = append(others, h.Pods.Triggered...)
 	}
@@ -82,19 +82,6 @@ func trialsOf(h *timeline.History) []trial {
 		trials = append(trials, trial{h.Last, h.Last.PodGroups})
 	}
 	return trials
-}
-
-func podsOnUpcomingNodes(h *timeline.History) (pods []*v1.Pod) {
-	isUpcoming := func(node decision.Node) bool { return node.NodeGroup != "" && !node.Added }
-	if !slices.ContainsFunc(h.Layout.Nodes, isUpcoming) {
-		return nil
-	}
-	for pod, node := range h.Layout.Placed() {
-		if isUpcoming(h.Layout.Nodes[node]) && !kube.IsDaemon(pod) {
-			pods = append(pods, pod)
-		}
-	}
-	return pods
 }
 
 // keysOfMembers are the labels by which members count as different. The zone is among them in any case, since volumes of old have it as a label.

@@ -53,12 +53,7 @@ type typeTrial struct {
 }
 
 func newTypeTrial(h *timeline.History, group *decision.Group, mix timeline.Mix) *typeTrial {
-	var pods []*v1.Pod
-	for pod, node := range h.Layout.Placed() {
-		if h.Layout.Nodes[node].NodeGroup == group.ID && !kube.IsDaemon(pod) {
-			pods = append(pods, pod)
-		}
-	}
+	pods := h.Layout.PodsOn(func(node decision.Node) bool { return node.NodeGroup == group.ID })
 	t := &typeTrial{
 		record: h.First, group: group, mix: mix, room: h.Last.Group(group.ID).Room(), pods: len(pods),
 		podGroups: h.First.Flags.Scheduler.BuildPodGroups(pods), finding: Finding{Kind: MixedTypes, NodeGroup: group.ID, Workloads: kube.Workloads(pods)},

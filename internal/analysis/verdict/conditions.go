@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
@@ -123,13 +122,7 @@ func (q *inquiry) podsOnUnseenNodes(d diag.Diagnostic) bearing {
 
 // podsOn counts the pods that went to some nodes. If the diagnostic names workloads, it counts only theirs.
 func (q *inquiry) podsOn(d diag.Diagnostic, wanted func(decision.Node) bool) (b bearing) {
-	var pods []*v1.Pod
-	layout := &q.history.Layout
-	for pod, node := range layout.Placed() {
-		if wanted(layout.Nodes[node]) && !kube.IsDaemon(pod) {
-			pods = append(pods, pod)
-		}
-	}
+	pods := q.history.Layout.PodsOn(wanted)
 	named := sets.New(d.Names(diag.WorkloadKind)...)
 	workloads := sets.New[string]()
 	for workload, run := range kube.Runs(pods) {

@@ -2,8 +2,11 @@ package decision
 
 import (
 	"iter"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // Layout says which node each placed pod has.
@@ -37,6 +40,19 @@ func (l *Layout) Placed() iter.Seq2[*v1.Pod, int] {
 			}
 		}
 	}
+}
+
+// PodsOn lists those that went to the wanted nodes, less the DaemonSets', which come with a node.
+func (l *Layout) PodsOn(wanted func(Node) bool) (pods []*v1.Pod) {
+	if !slices.ContainsFunc(l.Nodes, wanted) {
+		return nil
+	}
+	for pod, node := range l.Placed() {
+		if wanted(l.Nodes[node]) && !kube.IsDaemon(pod) {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
 }
 
 // Split divides the placed pods by whether their node was added, and leaves out the excluded ones.
