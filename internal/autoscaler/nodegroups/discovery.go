@@ -69,7 +69,7 @@ func isTagged(pool cloudfiles.Pool) bool {
 }
 
 func (f *finder) lacksATag(pool cloudfiles.Pool) bool {
-	return slices.ContainsFunc(f.discoveryTags, func(tag string) bool { return !hasTag(pool, tag) })
+	return !pool.MayHaveAnyTag() && slices.ContainsFunc(f.discoveryTags, func(tag string) bool { return !hasTag(pool, tag) })
 }
 
 func hasTag(pool cloudfiles.Pool, tag string) bool {

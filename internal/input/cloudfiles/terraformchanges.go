@@ -34,7 +34,6 @@ var givenFields = map[string]string{
 	"aws_launch_template":        "user_data",
 	"aws_launch_configuration":   "user_data user_data_base64",
 	"aws_eks_node_group":         "labels taint",
-	"aws_autoscaling_group":      "tag.key",
 	"google_container_node_pool": "node_config.labels.* node_config.taint.key node_config.taint.value",
 	"google_container_cluster": `node_config.labels.* node_config.taint.key node_config.taint.value
 		node_pool.node_config.labels.* node_pool.node_config.taint.key node_pool.node_config.taint.value`,
@@ -56,6 +55,7 @@ func (c resourceChange) mark(read reader, pools []Pool, templates []LaunchTempla
 			was = before.Pools[at]
 		}
 		pool.Unsimulated = append(pool.Unsimulated, c.settingsOf(was, *pool)...)
+		pool.Unsimulated = append(pool.Unsimulated, c.unknownTags(*pool)...)
 		pool.DroppedLabels = DroppedLabels(was.Labels, pool.Labels)
 	}
 	for i := range templates {
