@@ -1,7 +1,6 @@
 package finding
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/go-logr/logr"
@@ -16,7 +15,7 @@ import (
 
 // relabelled is the node itself, if it has its file's labels already.
 func relabelled(node *v1.Node, file timeline.GroupFile) *v1.Node {
-	if len(file.Labels)+len(file.DroppedLabels) == 0 {
+	if isLabelledAs(node, file) {
 		return node
 	}
 	changed := *node
@@ -24,10 +23,17 @@ func relabelled(node *v1.Node, file timeline.GroupFile) *v1.Node {
 	for _, key := range file.DroppedLabels {
 		delete(changed.Labels, key)
 	}
-	if maps.Equal(changed.Labels, node.Labels) {
-		return node
-	}
 	return &changed
+}
+
+func isLabelledAs(node *v1.Node, file timeline.GroupFile) bool {
+	for key, value := range file.Labels {
+		own, has := node.Labels[key]
+		if (!has || own != value) && !slices.Contains(file.DroppedLabels, key) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(file.DroppedLabels, labels.Set(node.Labels).Has)
 }
 
 func differingLabels(a, b *v1.Node) []string {

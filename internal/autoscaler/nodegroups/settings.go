@@ -15,48 +15,12 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
 
-// bearings say what the verdict makes of a setting that is not simulated.
-var bearings = []struct {
-	bearing cloudfiles.Bearing
-	kind    *diag.Kind
-	words   string
-}{
-	{cloudfiles.OnSizes, diag.GrowthNotSimulated, "so its sizes count units of weight, which the autoscaler mistakes for nodes; that is not simulated"},
-	{cloudfiles.OnGrowth, diag.GrowthNotSimulated, "which may keep new nodes from coming or from taking pods, and is not simulated"},
-	{cloudfiles.OnNode, diag.NodeNotSimulated, "which may change its nodes and is not simulated; a dump with one of them shows what it does"},
-	{cloudfiles.OnNewNode, diag.NodeNotSimulated, "whose value the plan does not tell, and which may change its nodes"},
-	{cloudfiles.OnScaleDown, diag.ScaleDownUnknown, "which bears on scale-down and is not simulated"},
-	{cloudfiles.Unlisted, diag.NodeNotSimulated, "which is not a field that we know, and is ignored"},
-}
-
-func fieldsBearingOn(bearing cloudfiles.Bearing, settings []cloudfiles.Setting) (fields []string) {
-	for _, setting := range settings {
-		if setting.Bearing == bearing {
-			fields = append(fields, setting.Field)
-		}
-	}
-	return fields
-}
-
 // doubtSettings passes over what cannot matter to this group.
 func (f *finder) doubtSettings(group *Group, pool cloudfiles.Pool) {
-	examples := group.examples()
-	shownByMember := len(examples) > 0
-	if shownByMember {
+	if examples := group.examples(); len(examples) > 0 {
 		f.doubtExamples(group, pool, examples)
-		f.diagnostics.Add(f.doubtsOfChanges(group, pool.Unsimulated)...)
 	}
-	for _, row := range bearings {
-		fields := fieldsBearingOn(row.bearing, pool.Unsimulated)
-		switch {
-		case len(fields) == 0:
-		case row.bearing == cloudfiles.OnNode && shownByMember:
-		case row.bearing == cloudfiles.OnScaleDown && pool.Fixed:
-		default:
-			doubt := row.kind.New(diag.NodeGroup(group.ID), "node group %s sets %s, %s", group.ID, some(fields), row.words)
-			f.diagnostics.Add(doubt.On(some(fields)))
-		}
-	}
+	f.diagnostics.Add(f.doubtsOf(group, pool.Unsimulated)...)
 }
 
 // examples are the members that show what a new node is like.
