@@ -49,8 +49,8 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 	})
 	for _, group := range h.First.Groups {
 		var own []Finding
-		for _, v := range variantsOf(h.First, group, h.Source().Files[group.ID], keys) {
-			e, err := effectOf(ctx, trials(), group, v)
+		for _, v := range variantsOf(h, group, keys) {
+			e, err := effectOf(ctx, h, trials(), group, v)
 			if err != nil {
 				return nil, err
 			}
@@ -58,7 +58,7 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 				e.labelsRead = labelsThatTellApart(h, allKeys(), group.Template.Node, v.node)
 			}
 			if len(e.holds)+len(e.refuses)+len(e.labelsRead)+e.nodes > 0 || e.fallsShort {
-				own = append(own, e.finding(h.First, group, v, keys()))
+				own = append(own, e.finding(h, group, v, keys()))
 			}
 		}
 		if len(own) > 0 {
@@ -98,17 +98,18 @@ func keysOfMembers(h *timeline.History, trials []trial) []string {
 	return sets.List(keys)
 }
 
-func effectOf(ctx context.Context, trials []trial, group *decision.Group, v variant) (*effect, error) {
+func effectOf(ctx context.Context, h *timeline.History, trials []trial, group *decision.Group, v variant) (*effect, error) {
 	e := &effect{holds: sets.New[string](), refuses: sets.New[string]()}
-	first := trials[0].record
-	other := first.TemplateFrom(group, v.node)
+	first := h.First
+	other := v.templateOf(h, group)
 	for _, t := range trials {
 		if err := e.addVerdicts(ctx, t, group.Template, other); err != nil {
 			return nil, err
 		}
 	}
 	winner := first.Winner()
-	if winner == nil || winner.Group != group || len(e.holds)+len(e.refuses) > 0 || len(allocatableDifferences(group.Template.Node, v.node)) == 0 {
+	hasSameRoom := v.daemons == nil && len(allocatableDifferences(group.Template.Node, v.node)) == 0
+	if winner == nil || winner.Group != group || len(e.holds)+len(e.refuses) > 0 || hasSameRoom {
 		return e, nil
 	}
 	estimate, err := first.Snapshot.Estimate(ctx, other, winner.PodGroups, scheduler.UpTo(winner.NodeLimit))
@@ -145,7 +146,8 @@ func (e *effect) addVerdicts(ctx context.Context, t trial, template, other *sche
 	return nil
 }
 
-func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, keys []string) Finding {
+func (e *effect) finding(h *timeline.History, group *decision.Group, v variant, keys []string) Finding {
+	r := h.First
 	f := Finding{Kind: MembersDiffer, Workloads: sets.List(e.holds.Union(e.refuses)), NodeGroup: group.ID}
 	switch {
 	case v.zone != "":
@@ -160,8 +162,9 @@ func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, k
 	default:
 		at := slices.IndexFunc(group.Members, func(member *v1.Node) bool { return member.Name == group.TemplateNode })
 		f.Nodes = []string{group.TemplateNode, v.node.Name}
+		texts := slices.Concat(differences(r, group.Members[at], v.node, keys), daemonDifferences(h, group.TemplateNode, v.node.Name))
 		f.Detail = fmt.Sprintf("the autoscaler may copy any member of %s, and this run copies %s; %s %s (%s)",
-			group.ID, group.TemplateNode, v, e.describe(r), words.Some(differences(r, group.Members[at], v.node, keys), mostNames))
+			group.ID, group.TemplateNode, v, e.describe(r), words.Some(texts, mostNames))
 	}
 	doubt := func(kind *diag.Kind, workloads sets.Set[string]) {
 		subjects := append(diag.Each(diag.Workload, sets.List(workloads)), diag.NodeGroup(group.ID))

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -21,6 +22,17 @@ type variant struct {
 	zone string
 	// relabelled is set if the node is the template, labelled as its file says. With neither, the node is a member.
 	relabelled bool
+	// daemons are set for a member that has others than the copied one.
+	daemons daemons
+}
+
+// templateOf is the group's, as it would be with this node.
+func (v variant) templateOf(h *timeline.History, group *decision.Group) *scheduler.Template {
+	template := h.First.TemplateFrom(group, v.node)
+	if v.daemons != nil {
+		template.Pods = v.daemons.onCopyOf(h, v.node, template.Pods)
+	}
+	return template
 }
 
 func (v variant) String() string {
@@ -33,21 +45,17 @@ func (v variant) String() string {
 	return "a copy of " + v.node.Name
 }
 
-// variantsOf has one of each sort that pods could tell from the template, by its taints, its size or these labels.
-func variantsOf(r *decision.Record, group *decision.Group, file timeline.GroupFile, keys func() []string) []variant {
+// variantsOf has one of each sort that pods could tell from the template, by its taints, its size, its own pods or these labels.
+func variantsOf(h *timeline.History, group *decision.Group, keys func() []string) []variant {
 	if group.Template == nil {
 		return nil
 	}
+	file := h.Source().Files[group.ID]
 	var variants []variant
 	seen := []*v1.Node{group.Template.Node}
-	if members := r.CopyableMembers(group); len(members) > 0 {
-		seen = members[:1:1]
-		for _, member := range members[1:] {
-			if !slices.ContainsFunc(seen, func(other *v1.Node) bool { return alike(r, member, other, keys()) }) {
-				seen = append(seen, member)
-				variants = append(variants, variant{node: member})
-			}
-		}
+	if members := h.First.CopyableMembers(group); len(members) > 0 {
+		seen = members
+		variants = otherMembers(h, members, keys)
 		if node := relabelled(group.Template.Node, file); node != group.Template.Node {
 			variants = append(variants, variant{node: node, relabelled: true})
 		}
@@ -59,6 +67,28 @@ func variantsOf(r *decision.Record, group *decision.Group, file timeline.GroupFi
 		}
 	}
 	return variants
+}
+
+// otherMembers has one of each sort but that of the first, which is the one that is copied.
+func otherMembers(h *timeline.History, members []*v1.Node, keys func() []string) []variant {
+	var sorts []variant
+	for _, member := range members {
+		own := daemonsOf(h, member.Name)
+		isAlike := func(other variant) bool {
+			return alike(h.First, member, other.node, keys()) && own.equal(other.daemons)
+		}
+		if !slices.ContainsFunc(sorts, isAlike) {
+			sorts = append(sorts, variant{node: member, daemons: own})
+		}
+	}
+
+	others := sorts[1:]
+	for i := range others {
+		if others[i].daemons.equal(sorts[0].daemons) {
+			others[i].daemons = nil
+		}
+	}
+	return others
 }
 
 // movedTo sets every label that names the node's zone, since CSI drivers have their own.

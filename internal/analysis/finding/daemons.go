@@ -1,0 +1,82 @@
+package finding
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/go-logr/logr"
+	appsv1 "k8s.io/api/apps/v1"
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/kubernetes/pkg/controller/daemon"
+
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
+)
+
+// daemons are the DaemonSet and static pods of a node, which are copied with it. They are keyed by daemonName.
+type daemons map[string]*v1.Pod
+
+// daemonsOf goes by the end of the run, when a DaemonSet that is changed has rolled on every member.
+func daemonsOf(h *timeline.History, node string) daemons {
+	state := h.Last.Cluster
+	if state.Nodes.Named(node) == nil {
+		state = h.First.Cluster
+	}
+	own := daemons{}
+	for _, pod := range state.PodsOn(node) {
+		if kube.StaysOnItsNode(pod) && pod.DeletionTimestamp == nil && !kube.Finished(pod) {
+			own[daemonName(pod)] = pod
+		}
+	}
+	return own
+}
+
+// daemonName is the same on every node, which the name and the owner of a static pod are not.
+func daemonName(pod *v1.Pod) string {
+	if kube.IsMirror(pod) && len(pod.Spec.Containers) > 0 {
+		return pod.Namespace + "/" + pod.Spec.Containers[0].Name
+	}
+	return kube.Workload(pod)
+}
+
+func (d daemons) equal(other daemons) bool { return maps.EqualFunc(d, other, askAlike) }
+
+func askAlike(a, b *v1.Pod) bool {
+	return maps.EqualFunc(kube.Requests(a), kube.Requests(b), resource.Quantity.Equal)
+}
+
+// onCopyOf adds those of the template's pods that the member lacks, and that their DaemonSets would bring to its copy.
+func (d daemons) onCopyOf(h *timeline.History, member *v1.Node, ofTemplate []*v1.Pod) (pods []*v1.Pod) {
+	for _, name := range slices.Sorted(maps.Keys(d)) {
+		pods = append(pods, d[name])
+	}
+	for _, pod := range ofTemplate {
+		brings := func(set *appsv1.DaemonSet) bool {
+			runs, _ := daemon.NodeShouldRunDaemonPod(logr.Discard(), member, set)
+			return runs && decision.OwnedBy(set)(pod)
+		}
+		if d[daemonName(pod)] == nil && slices.ContainsFunc(h.Input.DaemonSets, brings) {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}
+
+// daemonDifferences says in words what equal finds.
+func daemonDifferences(h *timeline.History, copied, other string) (texts []string) {
+	ofCopied := daemonsOf(h, copied)
+	ofOther := daemonsOf(h, other)
+	for _, name := range kube.KeysOfBoth(ofCopied, ofOther) {
+		switch {
+		case ofOther[name] == nil:
+			texts = append(texts, copied+" has a pod of "+name)
+		case ofCopied[name] == nil:
+			texts = append(texts, other+" has a pod of "+name)
+		case !askAlike(ofCopied[name], ofOther[name]):
+			texts = append(texts, "their pods of "+name+" ask for other amounts")
+		}
+	}
+	return texts
+}
