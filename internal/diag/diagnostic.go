@@ -2,7 +2,11 @@
 // Every kind of diagnostic says what it does to the verdict.
 package diag
 
-import "fmt"
+import (
+	"fmt"
+
+	v1 "k8s.io/api/core/v1"
+)
 
 // Diagnostic is one thing that was assumed, looked wrong or went wrong.
 type Diagnostic struct {
@@ -12,6 +16,8 @@ type Diagnostic struct {
 	Message string `json:"message"`
 	// Topic is set where many objects can draw the same remark. The warnings show one of each kind and topic.
 	Topic string `json:"topic,omitempty"`
+	// Amounts are set for a kind that says what they mean.
+	Amounts v1.ResourceList `json:"amounts,omitempty"`
 }
 
 // New is a diagnostic about one subject.

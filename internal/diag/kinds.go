@@ -10,6 +10,8 @@ var (
 	Examined = declare("Examined", None, Always, Warning)
 	// OtherInstanceType is a group with nodes of a type that it no longer launches. Both shapes are simulated.
 	OtherInstanceType = declare("OtherInstanceType", None, Always, Warning)
+	// MoreReserved is a node whose successor leaves pods less, by up to its Amounts. The verdict looks into whether they fit.
+	MoreReserved = declare("MoreReserved", None, Always, Nowhere)
 	// ReplicasDropped is a manifest that no longer gives replicas, which takes them to 1.
 	ReplicasDropped = declare("ReplicasDropped", None, Always, Warning)
 	// ScaleDownUnknown is a fact that scale-down needs, and that the input lacks. No node is then removed, and the result has nothing settled.
@@ -104,6 +106,8 @@ var (
 	OtherMemberHolds = declare("OtherMemberHolds", Doubt, IfAnyPodIsStuck, Nowhere)
 	// LabelLost is a workload that runs by a label which its group's file changes, and whose next pod no group would hold.
 	LabelLost = declare("LabelLost", Doubt, Always, Nowhere)
+	// RoomLost is a group whose members hold more than the nodes that replace them may.
+	RoomLost = declare("RoomLost", Doubt, Always, Nowhere)
 	// AutoscalerDiffers is a real autoscaler that may not act as the simulated one does, or not at all.
 	AutoscalerDiffers = declare("AutoscalerDiffers", Doubt, IfAnyGroupGrows, Warning)
 	// UngroupedGPUNode makes the real autoscaler fail every scale-up.

@@ -12,6 +12,7 @@ type Subject struct {
 const (
 	WorkloadKind  = "Workload"
 	NodeGroupKind = "NodeGroup"
+	NodeKind      = "Node"
 )
 
 // Workload takes namespace/name.
@@ -27,7 +28,7 @@ func File(name string) Subject { return Subject{"File", name} }
 func Flag(name string) Subject { return Subject{"Flag", "--" + name} }
 
 // Node takes a name.
-func Node(name string) Subject { return Subject{"Node", name} }
+func Node(name string) Subject { return Subject{NodeKind, name} }
 
 // Each makes a subject of each name.
 func Each(subject func(string) Subject, names []string) []Subject {

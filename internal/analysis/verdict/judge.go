@@ -141,6 +141,7 @@ func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]co
 	q.examineNewPods()
 	q.examineBoundPods()
 	q.examineGroups(run.History.Runs, gates)
+	q.examineReservations()
 	q.examineSingleLoop()
 
 	// 2. What should run, and does not?

@@ -21,6 +21,7 @@ func (f *finder) doubtSettings(group *Group, pool cloudfiles.Pool) {
 		f.doubtExamples(group, pool, examples)
 	}
 	f.diagnostics.Add(f.doubtsOf(group, pool.Unsimulated)...)
+	f.diagnostics.Add(f.shrinkingMembers(group, pool, pool.ReservationChange)...)
 }
 
 // examples are the members that show what a new node is like.

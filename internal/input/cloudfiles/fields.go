@@ -16,10 +16,11 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// Setting is a field that is set, may change the answer, and is not simulated. Its value is never kept.
+// Setting is a field that is set, may change the answer, and is not simulated. Of its value, only the amounts that it reserves are kept.
 type Setting struct {
-	Field   string  `json:"field"`
-	Bearing Bearing `json:"bearing"`
+	Field    string        `json:"field"`
+	Bearing  Bearing       `json:"bearing"`
+	Reserves *Reservations `json:"reserves,omitzero"`
 
 	// digest tells two values apart. It is 0 in a capture, whose value may have been any other.
 	digest uint64
@@ -122,7 +123,11 @@ func (s *survey) visitField(t *table, name string, value any, path string) {
 		s.settings[known].digest += digest
 		return
 	}
-	s.settings = append(s.settings, Setting{Field: path, Bearing: bearing, digest: digest})
+	setting := Setting{Field: path, Bearing: bearing, digest: digest}
+	if bearing == OnNode {
+		setting.Reserves = reservationsIn(name, value)
+	}
+	s.settings = append(s.settings, setting)
 }
 
 var digestSeed = maphash.MakeSeed()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 )
@@ -47,9 +46,8 @@ func podLimitMayFall(before, after *Pool) bool {
 }
 
 // NodeChanges are the fields by which the nodes of a pool may differ from those of its earlier version.
-// Files of two formats show different fields, so they tell of none.
 func NodeChanges(before, after Pool) (changes []Setting) {
-	if before.Tool != after.Tool || before.Platform != after.Platform {
+	if !before.hasFormatOf(after) {
 		return nil
 	}
 	for _, field := range nodeFields {
@@ -67,9 +65,19 @@ func NodeChanges(before, after Pool) (changes []Setting) {
 	return changes
 }
 
+// hasFormatOf must hold for a comparison, since files of two formats show different fields.
+func (p Pool) hasFormatOf(other Pool) bool {
+	return p.Tool == other.Tool && p.Platform == other.Platform
+}
+
 func nodeSettingsOf(pool Pool) sets.Set[Setting] {
-	isOther := func(setting Setting) bool { return setting.Bearing != OnNode && setting.Bearing != OnLabels }
-	return sets.New(slices.DeleteFunc(slices.Clone(pool.Unsimulated), isOther)...)
+	settings := sets.New[Setting]()
+	for _, setting := range pool.Unsimulated {
+		if setting.Bearing == OnNode || setting.Bearing == OnLabels {
+			settings.Insert(Setting{Field: setting.Field, Bearing: setting.Bearing, digest: setting.digest})
+		}
+	}
+	return settings
 }
 
 // DroppedLabels are the keys that the earlier labels have, and the later ones lack.

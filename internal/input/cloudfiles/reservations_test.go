@@ -1,0 +1,32 @@
+package cloudfiles
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestReservationsInAScript(t *testing.T) {
+	type amounts = map[string]string
+	kube := &Reservations{Kube: amounts{"cpu": "1", "memory": "1.5Gi"}}
+	for script, want := range map[string]*Reservations{
+		"bootstrap.sh --kube-reserved=cpu=1,pid=100,memory=1.5Gi --kube-reserved-cgroup=/k": kube,
+		"kubeReserved:\n  cpu: 1 # More than the default.\n  memory: 1.5Gi\nmaxPods: 9":     kube,
+		`jq '.kubeReserved = {"cpu": "1", "memory": "1.5Gi"}'`:                              kube,
+		"[settings.kubernetes.kube-reserved]\ncpu = \"1\"\nmemory = \"1.5Gi\"":              kube,
+
+		"--system-reserved cpu=1 --eviction-hard=memory.available<5%": {System: amounts{"cpu": "1"}, EvictionHard: amounts{"memory.available": "5%"}},
+		"--kube-reserved=cpu=1,memory=${MEMORY}":                      {Kube: amounts{"cpu": "1"}, Unread: true},
+		"a --kube-reserved=cpu=1 || b --kube-reserved=cpu=2":          {Kube: amounts{"cpu": "1"}, Unread: true},
+		"--kube-reserved=$RESERVED":                                   {Unread: true},
+		"--reserved-cpus=0-3":                                         {Unread: true},
+		"--max-pods=9\n# --kube-reserved=cpu=1":                       nil,
+	} {
+		assert.Equal(t, want, reservationsIn("UserData", script), script)
+	}
+}
+
+func TestReservationsInABlock(t *testing.T) {
+	block := map[string]any{"settings": map[string]any{"kube-reserved": map[string]any{"cpu": 2.0}}}
+	assert.Equal(t, &Reservations{Kube: map[string]string{"cpu": "2"}}, reservationsIn("bottlerocket", block))
+}
