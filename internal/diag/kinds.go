@@ -94,6 +94,10 @@ var (
 	NoTemplate = declare("NoTemplate", Doubt, IfAnyPodIsStuck, Nowhere)
 	// OtherProvisioner adds nodes beside the autoscaler.
 	OtherProvisioner = declare("OtherProvisioner", Doubt, IfAnyPodIsStuck, Warning)
+	// FargateMayRefuse is a workload that a Fargate profile selects, and whose pods ask for what only a node group may give.
+	FargateMayRefuse = declare("FargateMayRefuse", Doubt, IfItsPodsWait, Warning)
+	// FargateTakesPods is for pods that take room and cause growth here, and go to Fargate on the real cluster.
+	FargateTakesPods = declare("FargateTakesPods", Doubt, IfAnyPodIsStuck, Nowhere)
 	// GrowthNotSimulated is a group whose new nodes may not come, or may not take their pods.
 	GrowthNotSimulated = declare("GrowthNotSimulated", Doubt, IfItsGroupIsUsed|IfItsGroupGrows, Warning)
 	// NodeNotSimulated is a group with a setting that may give its nodes other resources, labels or taints.

@@ -82,6 +82,7 @@ func (q *inquiry) try(ctx context.Context, trial controllers.Trial) error {
 		q.add(class.notDumped(workload), 1)
 	}
 	q.examineScheduler(workload, pod, 1, true)
+	q.doubtFargateTrial(workload)
 	if trial.ChangedMark != "" {
 		q.add(diag.NotSimulatedForNewPods.New(diag.Workload(workload),
 			"%s is in a namespace whose %s is changed, and what that does to its pods is not simulated", workload, trial.ChangedMark), 1)

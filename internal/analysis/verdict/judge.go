@@ -49,6 +49,7 @@ func Of(ctx context.Context, run Run, gates Gates) (Status, error) {
 			return nil, nil, err
 		}
 		limits, err := judgeLimits(ctx, Run{}, run, gates.limits()...)
+		limits = besideFargate(Run{}, run, gates, limits)
 		return append(concerns, limits...), nil, err
 	})
 }
@@ -74,6 +75,7 @@ func concernsOfChange(ctx context.Context, before, after Run, gates Gates) (wors
 	}
 	worse, unchanged = change.split(was, is)
 	limits, err := judgeLimitsOfChange(ctx, before, after, gates)
+	limits = besideFargate(before, after, gates, limits)
 	return slices.Concat(worse, changedObjects(before.History, after.History), limits), unchanged, err
 }
 
@@ -142,6 +144,7 @@ func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]co
 	q.examineBoundPods()
 	q.examineGroups(run.History.Runs, gates)
 	q.examineReservations()
+	q.examineFargate()
 	q.examineSingleLoop()
 
 	// 2. What should run, and does not?

@@ -65,6 +65,10 @@ func (g growth) minus(before growth) growth {
 	return growth{nodes: g.nodes - before.nodes, cost: cost.RateOf(g.cost - before.cost).Hourly, unpriced: g.unpriced && !before.unpriced}
 }
 
+func (g growth) plus(more growth) growth {
+	return growth{nodes: g.nodes + more.nodes, cost: cost.RateOf(g.cost + more.cost).Hourly, unpriced: g.unpriced || more.unpriced}
+}
+
 func growthBetween(before, after Run, l limit) growth {
 	return after.growthOf(after.History, l.measure).minus(before.growthOf(before.History, l.measure))
 }

@@ -124,6 +124,9 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 	switch {
 	case hope.Kind == diag.OtherProvisioner:
 		return !q.lacksAClaim(stuck.pods[0]), nil
+	case hope.Kind == diag.FargateTakesPods:
+		found, err := q.tryInEmptyCluster(ctx, stuck.pods[0], kube.Cluster{})
+		return found.fits && !q.lacksAClaim(stuck.pods[0]), err
 	case len(groups) == 0 && (forSome || hope.Kind == diag.NotAtRest || hope.Kind == diag.NotSettled):
 		found, err := q.tryInEmptyCluster(ctx, withoutReferences(stuck.pods[0]), kube.Cluster{})
 		return found.fits, err

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
@@ -27,7 +29,7 @@ func (f *finder) nameFargateWorkloads(selectors []cloudfiles.Selector) {
 			return
 		}
 		selected.Insert(workload)
-		if needsAHost(spec) || isTooLargeForFargate(spec) {
+		if needsAHost(spec) || choosesItsNode(spec) || isTooLargeForFargate(spec) {
 			unfit.Insert(workload)
 		}
 	}
@@ -48,8 +50,8 @@ func (f *finder) nameFargateWorkloads(selectors []cloudfiles.Selector) {
 		f.diagnostics.Add(diag.OtherProvisioner.About(subjects, "a Fargate profile selects the pods of %s, and Fargate is not simulated", some(workloads)))
 	}
 	for _, workload := range sets.List(unfit) {
-		doubt := diag.NotSimulatedForNewPods.New(diag.Workload(workload), "a Fargate profile selects the pods of %s, "+
-			"which ask for a size, a GPU, a host's port or a volume that Fargate may not give them", workload)
+		doubt := diag.FargateMayRefuse.New(diag.Workload(workload), "a Fargate profile selects the pods of %s, "+
+			"which ask for a size, a GPU, a node's label, a part of the host or a volume that Fargate may not give them", workload)
 		f.diagnostics.Add(doubt.On(cloudfiles.Fargate))
 	}
 }
@@ -61,7 +63,20 @@ func needsAHost(spec *v1.PodSpec) bool {
 			return true
 		}
 	}
-	return spec.HostNetwork || slices.ContainsFunc(spec.Volumes, func(volume v1.Volume) bool { return volume.PersistentVolumeClaim != nil })
+	mayBeOfAHost := func(volume v1.Volume) bool {
+		return volume.PersistentVolumeClaim != nil || volume.Ephemeral != nil || volume.HostPath != nil
+	}
+	return spec.HostNetwork || spec.HostPID || spec.HostIPC || slices.ContainsFunc(spec.Volumes, mayBeOfAHost)
+}
+
+// fargateNode has the labels that all of Fargate's nodes share.
+var fargateNode = &v1.Node{ObjectMeta: metav1.ObjectMeta{
+	Labels: map[string]string{v1.LabelOSStable: "linux", v1.LabelArchStable: "amd64", computeTypeLabel: "fargate"},
+}}
+
+func choosesItsNode(spec *v1.PodSpec) bool {
+	matches, _ := nodeaffinity.GetRequiredNodeAffinity(&v1.Pod{Spec: *spec}).Match(fargateNode) // A broken selector matches no node.
+	return !matches
 }
 
 // isTooLargeForFargate goes by its largest size, 16 CPUs and 120 GiB, of which it keeps 256 MiB.
