@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 )
@@ -31,11 +32,19 @@ func TestAPlanThatReservesMore(t *testing.T) {
 		"as much, in another script":     {script("--kube-reserved=cpu=2", "date; kubelet --kube-reserved=cpu=2", busy), "Pass with 1", ""},
 		"too much for a pod of this run": {script(little, "--kube-reserved=cpu=2", workload(1, "3", "")), "Unknown with 1", "shop/web"},
 		"an amount that is not told":     {script(little, variable, busy), "Unknown with 1", "shop/db"},
+		"CPUs by number":                 {script("", "--reserved-cpus=0-1", busy), "Unknown with 1", "shop/db"},
 		"and no pod":                     {script(little, variable), "Pass with 1", ""},
 		"and no change":                  {script(variable, variable, busy), "Pass with 1", ""},
 		"too much on GKE":                {gke("memory_reserved_mib: 8000"), "Unknown with 1", "memory"},
 		"little above GKE's own":         {gke("memory_reserved_mib: 5000, cpu_reserved_millicore: 500"), "Pass with 1", ""},
 	})
+}
+
+func TestASingleLoopCountsThePodsThatItPlaces(t *testing.T) {
+	built, err := build(t, userData("", "--kube-reserved=cpu=2", ""), node("n1", webNode), workload(1, "3", ""))
+	require.NoError(t, err)
+	_, reasons := verdictOf(t, built)
+	assert.Contains(t, reasons, "the pods on n1 may lack cpu")
 }
 
 func TestADiffThatReservesMore(t *testing.T) {

@@ -1,7 +1,6 @@
 package nodegroups_test
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -11,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
-	"github.com/scaleupsim/scaleupsim/internal/capture"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/run"
 )
@@ -65,10 +63,7 @@ func TestSettingsReachTheVerdictAndACapture(t *testing.T) {
 	dense := strings.Replace(gkePool("a", "maxNodeCount: 3", ""), "name: a", "name: a, maxPodsConstraint: {maxPodsPerNode: '256'}", 1)
 	two := workload(2, "3", "")
 	huge := workload(1, "30", "")
-	for name, c := range map[string]struct {
-		inputs     []string
-		want, says string
-	}{
+	checkVerdicts(t, map[string]verdictCase{
 		"an unknown field of a pool that grows": {[]string{gkePool("a", "maxNodeCount: 3", "novel: 1"), two}, "Unknown with 2", "config.novel"},
 		"and of one that does not": {
 			[]string{gkePool("a", "maxNodeCount: 3", ""), gkePool("b", "maxNodeCount: 3", tainted+"novel: 1"), two}, "Pass with 2", "",
@@ -162,22 +157,7 @@ func TestSettingsReachTheVerdictAndACapture(t *testing.T) {
 			[]string{"{apiVersion: autoscaling.openshift.io/v1, kind: ClusterAutoscaler, metadata: {name: default}, spec: {resourceLimits: {maxNodesTotal: 1}}}",
 				mixed("m6i.xlarge"), "--max-nodes-total=2", two}, "Pass with 2", "",
 		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			built, err := build(t, append(c.inputs, "--until-stable")...)
-			require.NoError(t, err)
-			verdict, reasons := verdictOf(t, built)
-			assert.Equal(t, c.want, verdict, reasons)
-			assert.Contains(t, reasons, c.says)
-
-			var captured bytes.Buffer
-			require.NoError(t, capture.Write(t.Context(), &captured, capture.YAML, &built.Scenario))
-			replayed, err := build(t, captured.String())
-			require.NoError(t, err)
-			verdict, reasons = verdictOf(t, replayed)
-			assert.Equal(t, c.want, verdict, reasons)
-		})
-	}
+	})
 }
 
 func TestScaleDownKeepsAPoolsTotalMinimum(t *testing.T) {

@@ -70,7 +70,7 @@ type unsimulated struct {
 }
 
 var (
-	kubeletWords = regexp.MustCompile(`(?i)max[-_]?pods|(kube|system)-?reserved|with-?taints|node-taints|eviction-?hard`)
+	kubeletWords = regexp.MustCompile(`(?i)max[-_]?pods|(kube|system)-?reserved|reserved-?(system)?cpus|with-?taints|node-taints|eviction-?hard`)
 	labelWords   = regexp.MustCompile(`(?i)node-?labels`)
 )
 
