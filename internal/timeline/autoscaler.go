@@ -34,7 +34,7 @@ func (s *Simulation) viewCluster(ctx context.Context) error {
 	if !s.outdated && s.viewedAt == s.cluster.Version() && len(s.tick.Failed) == 0 {
 		return nil
 	}
-	moment, err := s.currentMoment()
+	err := s.updateMoment()
 	if err != nil {
 		return err
 	}
@@ -53,8 +53,7 @@ func (s *Simulation) viewCluster(ctx context.Context) error {
 			return err
 		}
 	}
-	s.view, err = autoscaler.View(moment)
-	s.moment = moment
+	s.view, err = autoscaler.View(s.moment)
 	s.viewedAt = s.cluster.Version()
 	s.outdated = false
 	return err
@@ -65,25 +64,27 @@ func (s *Simulation) forkAutoscaler(ctx context.Context) (*decision.Autoscaler, 
 	return decision.New(ctx, s.cluster.Fork(), &s.history.Input, *s.options)
 }
 
-func (s *Simulation) currentMoment() (decision.Moment, error) {
+// updateMoment writes over the last one's node groups, which a View reads only while it is made.
+func (s *Simulation) updateMoment() error {
 	buffers, err := s.bufferPods()
 	if err != nil {
-		return decision.Moment{}, err
+		return err
 	}
-	injected := s.plane.stillInjected(s.history.Input.Injected)
-	moment := decision.Moment{
-		Now:            s.clock(),
-		Stopped:        s.process.stopped,
-		Injected:       s.history.Workloads.withBuffers(injected, buffers),
-		LacksScheduler: s.history.lacksScheduler,
-		NodeGroups:     make([]decision.NodeGroup, len(s.groups)),
-		NodeGroupInfos: make(map[string]decision.NodeGroupInfo, len(s.groups)),
+	m := &s.moment
+	m.Now = s.clock()
+	m.Stopped = s.process.stopped
+	m.Injected = s.history.Workloads.withBuffers(s.plane.stillInjected(s.history.Input.Injected), buffers)
+	m.LacksScheduler = s.history.lacksScheduler
+
+	if m.NodeGroupInfos == nil {
+		m.NodeGroups = make([]decision.NodeGroup, len(s.groups))
+		m.NodeGroupInfos = make(map[string]decision.NodeGroupInfo, len(s.groups))
 	}
 	for i, g := range s.groups {
-		moment.NodeGroups[i] = decision.Resize(g.given.Source, g.given.MaxSize, g.size)
-		moment.NodeGroupInfos[g.given.ID] = g.currentInfo()
+		m.NodeGroups[i] = g.atCurrentSize()
+		m.NodeGroupInfos[g.given.ID] = g.currentInfo()
 	}
-	return moment, nil
+	return nil
 }
 
 // warnOfShortSalvo is for a single loop, after which the pods that the salvo left wait.

@@ -26,7 +26,7 @@ func (s *Simulation) addNode(g *nodeGroup, added bool) {
 	node.UID = types.UID(node.Name)
 	node.Spec.Unschedulable = false
 	node.Labels[v1.LabelHostname] = node.Name
-	g.arrived = append(g.arrived, arrivedNode{node.Name, added})
+	g.add(arrivedNode{node.Name, added})
 
 	s.cluster.Nodes.Put(node)
 	objects := s.plane.controllers.DaemonPodsFor(node)

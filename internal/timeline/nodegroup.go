@@ -35,6 +35,11 @@ type nodeGroup struct {
 	outOfStock bool
 	// forgotten is set once the autoscaler has restarted with no member to copy.
 	forgotten bool
+
+	// members and resized are what the autoscaler was last told. members is nil after a change.
+	members   []string
+	resized   decision.NodeGroup
+	resizedTo int
 }
 
 type arrivedNode struct {
@@ -71,17 +76,28 @@ func (g *nodeGroup) rememberCopy(seen *decision.Group) {
 	}
 }
 
+func (g *nodeGroup) add(node arrivedNode) {
+	g.arrived = append(g.arrived, node)
+	g.members = nil
+}
+
 // remove drops the members that are gone, and counts them.
 func (g *nodeGroup) remove(gone map[string]bool) int {
-	before := len(g.info.Members) + len(g.arrived)
-	g.info.Members = slices.DeleteFunc(slices.Clone(g.info.Members), func(name string) bool { return gone[name] })
+	isGone := func(name string) bool { return gone[name] }
+	before := g.currentInfo().Members
+	if !slices.ContainsFunc(before, isGone) {
+		return 0
+	}
+
+	g.info.Members = slices.DeleteFunc(slices.Clone(g.info.Members), isGone)
 	for _, node := range g.arrived {
 		if gone[node.name] {
 			g.departed = append(g.departed, node)
 		}
 	}
 	g.arrived = slices.DeleteFunc(g.arrived, func(node arrivedNode) bool { return gone[node.name] })
-	return before - len(g.info.Members) - len(g.arrived)
+	g.members = nil
+	return len(before) - len(g.info.Members) - len(g.arrived)
 }
 
 // group is nil for an unknown id.
@@ -94,13 +110,24 @@ func (s *Simulation) group(id string) *nodeGroup {
 
 // currentInfo puts the new members first. The autoscaler copies any member, so sooner or later it copies one of these.
 func (g *nodeGroup) currentInfo() decision.NodeGroupInfo {
-	info := g.info
-	info.Members = make([]string, 0, len(g.arrived)+len(g.info.Members))
-	for _, node := range g.arrived {
-		info.Members = append(info.Members, node.name)
+	if g.members == nil {
+		g.members = make([]string, 0, len(g.arrived)+len(g.info.Members))
+		for _, node := range g.arrived {
+			g.members = append(g.members, node.name)
+		}
+		g.members = append(g.members, g.info.Members...)
 	}
-	info.Members = append(info.Members, g.info.Members...)
+	info := g.info
+	info.Members = g.members
 	return info
+}
+
+func (g *nodeGroup) atCurrentSize() decision.NodeGroup {
+	if g.resized == nil || g.resizedTo != g.size {
+		g.resized = decision.Resize(g.given.Source, g.given.MaxSize, g.size)
+		g.resizedTo = g.size
+	}
+	return g.resized
 }
 
 // expectUpcomingNodes takes the nodes that are on their way at the start to have been asked for then.

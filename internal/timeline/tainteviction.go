@@ -77,8 +77,7 @@ func (s *Simulation) followTaints() {
 // nodeTainted takes a node whose taints may have changed.
 func (s *Simulation) nodeTainted(node *v1.Node) {
 	taints := kube.NoExecuteTaints(node)
-	_, had := s.tolerations.taints[node.Name]
-	if len(taints) == 0 && !had {
+	if slices.Equal(taints, s.tolerations.taints[node.Name]) {
 		return
 	}
 

@@ -40,6 +40,8 @@ type Autoscaler struct {
 	waiting waitingPods
 	// lastGroups are the last View's, by id.
 	lastGroups map[string]*givenGroup
+	// nonePlacedAt is the last loop, if none of its pending pods fitted a node.
+	nonePlacedAt standstill
 }
 
 // New takes the DaemonSets, priorities and quotas of the input, and the objects of the State. It fails on bad input only.

@@ -52,14 +52,19 @@ func (u *usage) add(list v1.ResourceList, times int) {
 
 func (l *loop) findCandidates(ctx context.Context) error {
 	r := l.record
+	now := r.standstill()
 	open := make([]*Group, 0, len(r.Groups))
 	templates := make([]*scheduler.Template, 0, len(r.Groups))
 	for _, group := range r.Groups {
-		if len(group.Skips) == 0 {
+		if len(group.Skips) == 0 && !now.repeats(group.memo.uselessAt) {
 			open = append(open, group)
 			templates = append(templates, group.Template)
 		}
 	}
+	if len(open) == 0 {
+		return nil
+	}
+
 	podGroups := r.Snapshot.Shortlist(templates, r.PodGroups)
 	rejections := make([][]*scheduler.Rejection, len(open))
 	for i, group := range open {
@@ -79,9 +84,11 @@ func (l *loop) findCandidates(ctx context.Context) error {
 				fitting = append(fitting, podGroups[i][j])
 			}
 		}
-		if len(fitting) > 0 {
-			r.Candidates = append(r.Candidates, &Candidate{Group: group, PodGroups: fitting, Option: Option{NodeGroup: group.ID}})
+		if len(fitting) == 0 {
+			group.memo.uselessAt = now
+			continue
 		}
+		r.Candidates = append(r.Candidates, &Candidate{Group: group, PodGroups: fitting, Option: Option{NodeGroup: group.ID}})
 	}
 	return nil
 }

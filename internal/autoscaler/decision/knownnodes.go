@@ -22,6 +22,7 @@ type knownNodes struct {
 // It is made anew when the node, its devices or its DaemonSet pods change, which is how a template knows that it is stale.
 type knownNode struct {
 	object                     *v1.Node
+	name                       string
 	position                   int
 	usable, cordoned, removing bool
 	charges                    []limitCharge
@@ -68,7 +69,7 @@ func (a *Autoscaler) readNode(node *v1.Node, position int) {
 	k := &a.known
 	k.forget(node.Name)
 	n := &knownNode{
-		object: node, position: position, usable: a.isUsable(node), cordoned: node.Spec.Unschedulable, removing: kube.BeingRemoved(node),
+		object: node, name: node.Name, position: position, usable: a.isUsable(node), cordoned: node.Spec.Unschedulable, removing: kube.BeingRemoved(node),
 		charges: a.limitCharges(node),
 	}
 	for len(k.list) <= position {

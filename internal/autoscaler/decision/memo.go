@@ -12,6 +12,8 @@ import (
 type answerMemo struct {
 	checked    []*equivalence.PodGroup
 	rejections []*scheduler.Rejection
+	// uselessAt is the last loop in which none of the pods fitted.
+	uselessAt standstill
 
 	estimated []*equivalence.PodGroup
 	nodeLimit int

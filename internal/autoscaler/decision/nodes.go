@@ -44,7 +44,7 @@ func (v *View) judgeNodes() {
 		if n == nil {
 			continue
 		}
-		if n.usable && (len(awaiting) == 0 || !awaiting.Has(n.object.Name)) {
+		if n.usable && (len(awaiting) == 0 || !awaiting.Has(n.name)) {
 			if !n.cordoned {
 				c.schedulable++
 			}
@@ -80,7 +80,7 @@ func (v *View) keepUnlessReplaced() map[string]bool {
 		}
 	}
 	v.nodes.kept = slices.DeleteFunc(slices.Clone(v.known.list), func(n *knownNode) bool {
-		return n == nil || len(replaced) > 0 && replaced[n.object.Name]
+		return n == nil || len(replaced) > 0 && replaced[n.name]
 	})
 	return replaced
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
+// spareNodes is space for those that most loops add.
+const spareNodes = 64
+
 // addUpcomingNodes puts those that were already on their way before those that earlier loops asked for.
 func (l *loop) addUpcomingNodes(added map[string]int) error {
 	v := l.view
@@ -27,11 +30,11 @@ func (l *loop) addUpcomingNodes(added map[string]int) error {
 	if err := checkUpcomingObjects(r.Groups); err != nil {
 		return err
 	}
-	r.Snapshot = v.snapshot.Restart()
+	r.Snapshot = v.freshSnapshot()
 	r.Quotas = v.usedQuotas(r.Groups)
-	r.Nodes = make([]Node, len(v.nodes.kept))
+	r.Nodes = make([]Node, len(v.nodes.kept), len(v.nodes.kept)+spareNodes)
 	for i, node := range v.nodes.kept {
-		r.Nodes[i].Name = node.object.Name
+		r.Nodes[i].Name = node.name
 	}
 	add := func(group *Group, count int, added bool) {
 		if count > 0 {
@@ -54,33 +57,55 @@ func (l *loop) addUpcomingNodes(added map[string]int) error {
 }
 
 // placeOnPresentNodes makes the loop's own PodGroups from the pods that find no existing or upcoming node.
-func (l *loop) placeOnPresentNodes(ctx context.Context, shuffle bool) (err error) {
+func (l *loop) placeOnPresentNodes(ctx context.Context, shuffle bool) error {
 	r := l.record
-	pending := l.record.Pending
-	nodes := make([][]int, len(pending.Groups))
-	queue := pending.Queue
-	random := (*rand.Rand)(nil)
-	if shuffle {
-		queue = pending.shuffled(l.random)
-		random = l.random
+	nodes, err := l.schedulePending(ctx, shuffle)
+	if err != nil {
+		return err
 	}
-	if r.Halted == "" {
-		nodes, err = r.Snapshot.ScheduleAtRandom(ctx, queue, pending.Groups, random)
-		if err != nil {
-			return err
+
+	own := make([]equivalence.PodGroup, len(r.Pending.Groups))
+	r.PodGroups = slices.Grow(r.PodGroups, len(own))
+	for i, group := range r.Pending.Groups {
+		placed := 0
+		if nodes != nil {
+			placed = len(nodes[i])
 		}
-	}
-	for i, group := range pending.Groups {
-		placed := len(nodes[i])
 		if placed > 0 {
 			r.Placements = append(r.Placements, Placement{group.Pods[:placed], nodes[i]})
 		}
-		if left := pending.Triggering(group.Pods[placed:]); len(left) > 0 {
-			r.PodGroups = append(r.PodGroups, &equivalence.PodGroup{Pods: left})
+		if left := r.Pending.Triggering(group.Pods[placed:]); len(left) > 0 {
+			own[i].Pods = left
+			r.PodGroups = append(r.PodGroups, &own[i])
 			r.PodCount += len(left)
 		}
 	}
 	return nil
+}
+
+// schedulePending returns the nodes of each group's leading pods, or nil if no pod is worth trying.
+func (l *loop) schedulePending(ctx context.Context, shuffle bool) ([][]int, error) {
+	r := l.record
+	var turns []int32
+	if shuffle {
+		turns = r.Pending.drawTurns(l.random) // Even if they are not needed, or the engines' later draws would differ.
+	}
+	if r.Halted != "" || r.standstill().repeats(l.view.nonePlacedAt) {
+		return nil, nil
+	}
+
+	queue := r.Pending.Queue
+	var random *rand.Rand
+	if shuffle {
+		queue = r.Pending.inTurns(turns)
+		random = l.random
+	}
+	nodes, err := r.Snapshot.ScheduleAtRandom(ctx, queue, r.Pending.Groups, random)
+	if err != nil {
+		return nil, err
+	}
+	l.view.nonePlacedAt = r.standstill()
+	return nodes, nil
 }
 
 // placeOnNewNodes follows the chosen packing, as far as the limits let its nodes through.

@@ -40,19 +40,27 @@ func (g *podGrouper) setOthers(others []*v1.PodSpec) {
 	g.others = others
 }
 
+// followSelectors drops the pods' groups if other labels have come to be selected.
+func (v *View) followSelectors() {
+	g := &v.waiting.groups
+	if g.selected == nil {
+		return
+	}
+	g.setOthers(v.otherPodSpecs())
+	if g.selected.Version == g.numberedAt {
+		return
+	}
+
+	g.numbering = grouping.Numbering{}
+	for i := range v.waiting.list {
+		v.waiting.list[i].group = 0
+	}
+	v.waiting.lasting = nil
+}
+
 // groupPending adds the groups of the queued pods. The injected ones have theirs already.
 func (v *View) groupPending(queued []*waitingPod) {
 	g := &v.waiting.groups
-	if g.selected != nil {
-		g.setOthers(v.otherPodSpecs())
-	}
-	if g.selected != nil && g.selected.Version != g.numberedAt {
-		g.numbering = grouping.Numbering{}
-		for i := range v.waiting.list {
-			v.waiting.list[i].group = 0
-		}
-	}
-
 	own := v.pending.Queue[len(v.pending.Queue)-len(queued):]
 	unnumbered := own
 	if slices.ContainsFunc(queued, func(p *waitingPod) bool { return p.group != 0 }) {
@@ -77,8 +85,12 @@ func (v *View) groupPending(queued []*waitingPod) {
 		}
 		numbers[i] = p.group
 	}
-	for _, pods := range g.numbering.Split(own, numbers) {
-		v.pending.Groups = append(v.pending.Groups, &equivalence.PodGroup{Pods: pods})
+	split := g.numbering.Split(own, numbers)
+	groups := make([]equivalence.PodGroup, len(split))
+	v.pending.Groups = slices.Grow(v.pending.Groups, len(split))
+	for i, pods := range split {
+		groups[i].Pods = pods
+		v.pending.Groups = append(v.pending.Groups, &groups[i])
 	}
 }
 

@@ -37,6 +37,10 @@ type PendingPods struct {
 func (v *View) listPending() []*waitingPod {
 	pending := &PendingPods{Ignored: map[IgnoreReason][]*v1.Pod{}, NonTriggering: map[*v1.Pod]bool{}}
 	v.pending = pending
+	v.waiting.lasting = nil
+	if len(v.moment.Injected) == 0 {
+		v.waiting.lasting = pending
+	}
 	var byPriority []waitingPod
 	for _, injected := range v.moment.Injected {
 		if !injected.ByPriority {
@@ -75,6 +79,9 @@ func (v *View) listPending() []*waitingPod {
 // countPending notes a pod as nominated, ignored or plainly pending, and reports whether it belongs in the Queue.
 func (v *View) countPending(p *waitingPod) bool {
 	pending := v.pending
+	if p.special != nil && *p.special != (specialPod{ignored: p.special.ignored}) { // It depends on the moment, or has a warning.
+		v.waiting.lasting = nil
+	}
 	if p.special != nil && v.isNominated(p.special.nominated) {
 		pending.Nominated = append(pending.Nominated, p.special.nominated)
 		return false
@@ -130,20 +137,29 @@ func (p *PendingPods) inject(injected InjectedPods, groups []*equivalence.PodGro
 	}
 }
 
-// shuffled is the Queue with the groups of each priority taking turns at random. A group's own pods keep their order.
-func (p *PendingPods) shuffled(random *rand.Rand) []*v1.Pod {
-	turns := make([]int, 0, len(p.Queue))
-	priorities := make([]int32, len(p.Groups))
+// drawTurns has a turn for each pod that is not injected, as the index of its group, in a random order.
+func (p *PendingPods) drawTurns(random *rand.Rand) []int32 {
+	turns := make([]int32, 0, len(p.Queue))
 	for i := p.injectedGroups; i < len(p.Groups); i++ {
-		priorities[i] = corev1helpers.PodPriority(p.Groups[i].Pods[0])
 		for range p.Groups[i].Pods {
-			turns = append(turns, i)
+			turns = append(turns, int32(i))
 		}
 	}
 	random.Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
-	if len(turns) > 0 && priorities[p.injectedGroups] != priorities[len(p.Groups)-1] { // The groups are in the order of their priority.
-		slices.SortStableFunc(turns, func(a, b int) int { return cmp.Compare(priorities[b], priorities[a]) })
+	return turns
+}
+
+// inTurns is the Queue with the groups of each priority taking those turns. A group's own pods keep their order.
+func (p *PendingPods) inTurns(turns []int32) []*v1.Pod {
+	priority := func(group int32) int32 { return corev1helpers.PodPriority(p.Groups[group].Pods[0]) }
+	if len(turns) > 0 && priority(int32(p.injectedGroups)) != priority(int32(len(p.Groups)-1)) { // The groups are in the order of their priority.
+		priorities := make([]int32, len(p.Groups))
+		for group := range priorities {
+			priorities[group] = priority(int32(group))
+		}
+		slices.SortStableFunc(turns, func(a, b int32) int { return cmp.Compare(priorities[b], priorities[a]) })
 	}
+
 	queue := slices.Clone(p.Queue)
 	taken := make([]int, len(p.Groups))
 	for i, group := range turns {

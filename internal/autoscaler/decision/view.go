@@ -17,6 +17,7 @@ import (
 )
 
 // Moment is what the autoscaler is told beside the cluster. Most fields are as in Input.
+// The list and the map of node groups are read only while a View is made.
 type Moment struct {
 	NodeGroups     []NodeGroup
 	NodeGroupInfos map[string]NodeGroupInfo
@@ -45,8 +46,9 @@ type View struct {
 	pending *PendingPods
 	// used is how much of each quota the nodes that are there take.
 	used []QuotaUsage
-	// snapshot is the cluster without upcoming nodes or pending pods.
+	// snapshot is the cluster without upcoming nodes or pending pods, until the first loop has taken it.
 	snapshot    *scheduler.Snapshot
+	taken       bool
 	diagnostics diag.List
 }
 
@@ -70,10 +72,14 @@ func (a *Autoscaler) View(moment Moment) (*View, error) {
 	v.now = sync.OnceValue(v.findNow)
 
 	v.judgeNodes()
-	queued := v.listPending()
-	var grouping sync.WaitGroup
-	defer grouping.Wait()
-	grouping.Go(func() { v.groupPending(queued) })
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	v.followSelectors()
+	v.pending = a.waiting.lasting
+	if v.pending == nil || len(moment.Injected) > 0 {
+		queued := v.listPending()
+		reading.Go(func() { v.groupPending(queued) })
+	}
 
 	if err := v.readNodeGroups(); err != nil {
 		return nil, err
@@ -84,6 +90,14 @@ func (a *Autoscaler) View(moment Moment) (*View, error) {
 	v.warnOfQuotas()
 	v.snapshot = a.cache.Snapshot(replaced)
 	return v, nil
+}
+
+func (v *View) freshSnapshot() *scheduler.Snapshot {
+	if v.taken {
+		return v.snapshot.Restart()
+	}
+	v.taken = true
+	return v.snapshot
 }
 
 func (v *View) findNow() time.Time {

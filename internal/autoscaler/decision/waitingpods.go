@@ -17,6 +17,8 @@ type waitingPods struct {
 	// list is in the cluster's order.
 	list   []waitingPod
 	groups podGrouper
+	// lasting is the last View's reading of the list. It is nil after a change, and if the next View might read it otherwise.
+	lasting *PendingPods
 }
 
 // waitingPod is what neither time nor the nodes change. It is kept small, since every View goes through them all.
@@ -138,6 +140,9 @@ func (a *Autoscaler) setPod(pod *v1.Pod, position int) {
 
 	list := a.waiting.list
 	at, listed := slices.BinarySearchFunc(list, position, func(p waitingPod, position int) int { return int(p.position) - position })
+	if listed || waits {
+		a.waiting.lasting = nil
+	}
 	switch {
 	case listed && waits:
 		list[at] = read

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/kubernetes/pkg/util/taints"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -103,19 +102,15 @@ func (l *loop) planSoftTaints() {
 	}
 
 	for _, n := range l.present {
-		if n.group != nil && n.reason != "" && isSoftTainted(n.object) {
+		if n.group != nil && n.reason != "" && n.softTainted {
 			change(n, &l.plan.Untaint)
 		}
 	}
 	for _, n := range l.unneeded {
-		if !isSoftTainted(n.object) {
+		if !n.softTainted {
 			change(n, &l.plan.Taint)
 		}
 	}
-}
-
-func isSoftTainted(node *v1.Node) bool {
-	return taints.TaintKeyExists(node.Spec.Taints, kube.DeletionCandidateTaint)
 }
 
 // PodsToEvict is the autoscaler's last look at a tainted node's pods, under the budgets as they are now. It is false if the node must stay.

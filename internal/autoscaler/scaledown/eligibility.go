@@ -16,18 +16,19 @@ const deletionTime = 5 * time.Minute
 
 // findEligible gives each node a reason, and returns those whose pods are worth a look, in the order in which they get it.
 func (l *loop) findEligible() []*node {
-	var eligible []*node
+	var byTurn [turns][]*node
 	for _, n := range l.present {
 		n.reason = l.whyIneligible(n)
-		if n.reason == "" {
-			n.reason = NotUnneededOtherReason
-			eligible = append(eligible, n)
+		if n.reason != "" {
+			continue
 		}
-	}
 
-	var byTurn [turns][]*node
-	for _, n := range eligible {
-		turn := l.turnOf(n)
+		n.reason = NotUnneededOtherReason
+		l.residentsOf(n)
+		turn := n.turn
+		if n.unneededSince == nil {
+			turn++
+		}
 		byTurn[turn] = append(byTurn[turn], n)
 	}
 	return slices.Concat(byTurn[:]...)
@@ -41,18 +42,14 @@ const (
 	turns
 )
 
-func (l *loop) turnOf(n *node) int {
+func turnOf(residents []*resident) int {
 	turn := turnOfEmpty
-	for _, r := range l.residentsOf(n) {
+	for _, r := range residents {
 		if r.fate == awaitsCompletion {
 			turn = turnOfAwaiting
 		} else if r.fate != staysBehind {
-			turn = turnOfOthers
-			break
+			return turnOfOthers
 		}
-	}
-	if n.unneededSince == nil {
-		turn++
 	}
 	return turn
 }
@@ -70,7 +67,7 @@ func (l *loop) whyIneligible(n *node) Reason {
 		return RecentlyUnremovable
 	case l.isBeingDeleted(n):
 		return CurrentlyBeingDeleted
-	case n.object.Annotations[DisabledAnnotation] == "true":
+	case n.disabled:
 		return ScaleDownDisabledAnnotation
 	}
 
@@ -87,7 +84,7 @@ func (l *loop) whyIneligible(n *node) Reason {
 }
 
 func (l *loop) isBeingDeleted(n *node) bool {
-	if len(n.object.Spec.Taints) == 0 {
+	if !n.tainted {
 		return false
 	}
 	if slices.ContainsFunc(l.Removals, func(r Removal) bool { return r.Node == n.object.Name }) {

@@ -4,6 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/kubernetes/pkg/util/taints"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
@@ -15,11 +19,18 @@ import (
 type node struct {
 	object *v1.Node
 	pods   []*v1.Pod
-	// What follows from those two is worked out when it is needed, and kept until they change.
+	stamp  scheduler.Stamp
+	// These spare each loop a look into every object.
+	tainted, softTainted, disabled bool
+	// What follows from the node and its pods is worked out when it is needed, and kept until they change.
 	usage     *usage
 	residents []*resident
 	// stale means that the residents are those of earlier pods.
 	stale bool
+	// judgedUntil is when time alone next changes a resident's fate, if it does.
+	judgedUntil *time.Time
+	// turn is one of the turns, by those fates.
+	turn int
 
 	// unneededSince is nil unless the last loop found it unneeded.
 	unneededSince *time.Time
@@ -68,11 +79,14 @@ func (l *loop) readNodes() {
 	before := l.present
 	l.present = before[:0]
 	next := 0
-	for object, pods := range l.record.Snapshot.OwnNodes() {
+	for object, stamp := range l.record.Snapshot.OwnNodes() {
 		n := l.nodeFor(object, before, next)
 		next = n.number + 1
-		n.update(object, pods)
-		n.inLoop = inLoop{loop: l.loops, number: len(l.present), reason: NotAutoscaled}
+		if !stamp.Repeats(n.stamp) {
+			n.stamp = stamp
+			n.update(object, l.record.Snapshot.PodsOn(len(l.present)))
+		}
+		n.inLoop = inLoop{loop: l.loops, number: len(l.present), reason: NotAutoscaled, moving: n.moving[:0], arrivals: n.arrivals[:0]}
 		l.present = append(l.present, n)
 	}
 
@@ -127,31 +141,50 @@ func (n *node) update(object *v1.Node, pods []*v1.Pod) {
 	if n.object != object {
 		n.object = object
 		n.usage = nil
+		n.tainted = len(object.Spec.Taints) > 0
+		n.softTainted = taints.TaintKeyExists(object.Spec.Taints, kube.DeletionCandidateTaint)
+		n.disabled = object.Annotations[DisabledAnnotation] == "true"
 	}
 }
 
-// residentsOf are the node's own pods, each with its fate. A pod that was there before keeps what is known of it.
+// residentsOf are the node's own pods, each with its fate.
 func (l *loop) residentsOf(n *node) []*resident {
+	if !n.stale && !l.isPast(n.judgedUntil) {
+		return n.residents
+	}
 	if n.stale {
-		known := n.residents
-		fresh := make([]resident, 0, max(0, len(n.pods)-len(known)))
-		n.residents = make([]*resident, len(n.pods))
-		for i, pod := range n.pods {
-			at := slices.IndexFunc(known, func(r *resident) bool { return r.Pod == pod })
-			if at >= 0 {
-				n.residents[i] = known[at]
-				continue
-			}
-			fresh = append(fresh, resident{Resident: scheduler.Resident{Pod: pod}})
-			n.residents[i] = &fresh[len(fresh)-1]
-		}
-		n.stale = false
+		n.listResidents()
 	}
 
+	n.judgedUntil = nil
 	for _, r := range n.residents {
-		if r.fate == unjudged || r.until != nil && !l.Now.Before(*r.until) {
+		if r.fate == unjudged || l.isPast(r.until) {
 			l.judge(r, l.Now)
 		}
+		if r.until != nil {
+			n.judgedUntil = earlier(n.judgedUntil, *r.until)
+		}
 	}
+	n.turn = turnOf(n.residents)
 	return n.residents
 }
+
+// listResidents lets a pod that was there before keep what is known of it.
+func (n *node) listResidents() {
+	known := n.residents
+	fresh := make([]resident, 0, max(0, len(n.pods)-len(known)))
+	n.residents = make([]*resident, len(n.pods))
+	for i, pod := range n.pods {
+		at := slices.IndexFunc(known, func(r *resident) bool { return r.Pod == pod })
+		if at >= 0 {
+			n.residents[i] = known[at]
+			continue
+		}
+		fresh = append(fresh, resident{Resident: scheduler.Resident{Pod: pod}})
+		n.residents[i] = &fresh[len(fresh)-1]
+	}
+	n.stale = false
+}
+
+// isPast is false for nil.
+func (l *loop) isPast(at *time.Time) bool { return at != nil && !l.Now.Before(*at) }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
+
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
@@ -96,6 +98,8 @@ type loop struct {
 	allowed map[*controllers.Budget]int
 	// reviews means that timers are left aside, and that the facts behind each reason are wanted.
 	reviews bool
+	// moving and staying are the pods of the node that is being tried.
+	moving, staying []*scheduler.Resident
 }
 
 // Plan goes on from a loop's scale-up. The record's cluster must not have changed since.

@@ -12,13 +12,8 @@ type failure struct {
 }
 
 func (l *loop) noteFailure(n *node) {
-	f := &failure{recheck: l.Now.Add(*l.flags.RecheckTimeout), version: l.version}
+	f := &failure{recheck: l.Now.Add(*l.flags.RecheckTimeout), version: l.version, changes: n.judgedUntil}
 	n.failure = f
-	for _, r := range n.residents {
-		if r.until != nil {
-			f.changes = earlier(f.changes, *r.until)
-		}
-	}
 	if r := n.blocking; r != nil && r.blocking == ControllerNotFound && r.owner.Unseen {
 		l.plan.Unseen = r.owner.Kind
 	}

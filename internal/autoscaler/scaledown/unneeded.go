@@ -75,21 +75,20 @@ func (l *loop) tryToVacate(mover *scheduler.Mover, n *node) Reason {
 		return BlockedByPod
 	}
 
-	moving := make([]*scheduler.Resident, 0, len(residents))
-	var staying []*scheduler.Resident
-	n.moving = make([]*resident, 0, len(residents))
+	l.moving = l.moving[:0]
+	l.staying = l.staying[:0]
 	for _, r := range residents {
 		if r.fate == moves || r.fate == movesWithinBudgets {
 			n.moving = append(n.moving, r)
-			moving = append(moving, &r.Resident)
+			l.moving = append(l.moving, &r.Resident)
 			continue
 		}
-		staying = append(staying, &r.Resident)
+		l.staying = append(l.staying, &r.Resident)
 		if r.fate == awaitsCompletion {
 			n.awaited = r
 		}
 	}
-	n.stranding = mover.Vacate(n.number, moving, staying, l.reviews)
+	n.stranding = mover.Vacate(n.number, l.moving, l.staying, l.reviews)
 	if n.stranding != nil {
 		return NoPlaceToMovePods
 	}

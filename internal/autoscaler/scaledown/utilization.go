@@ -23,7 +23,7 @@ type usage struct {
 
 // usageOf goes by GPUs alone if the node has some, or else by its devices if it has those, or else by the fuller of cpu and memory.
 func (l *loop) usageOf(n *node) *usage {
-	if u := n.usage; u == nil || u.byDevices || u.until != nil && !l.Now.Before(*u.until) {
+	if u := n.usage; u == nil || u.byDevices || l.isPast(u.until) {
 		n.usage = l.measure(n)
 	}
 	if n.usage.until != nil {

@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"maps"
+
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 )
@@ -18,12 +20,16 @@ type baseNode struct {
 	index int
 	// reopened means that it may take a pod which it turned away in that snapshot.
 	reopened bool
+	// departing is the object with the taint of a node that is to go, once a Mover has needed it.
+	departing *v1.Node
 
 	// The rest is for the fast engine.
 	free framework.Resource
 	// terminating counts the pods that are being deleted.
 	terminating int
 	shape       *shape
+	// domains has its number under each topology key, by domainNumbers.id.
+	domains []int32
 	// podClasses are the classes of a template's pods.
 	podClasses  []*class
 	deviceState deviceState
@@ -46,10 +52,13 @@ func (c *Cache) describe(n *baseNode) {
 
 // setObject gives a node its first object, or another.
 func (c *Cache) setObject(n *baseNode, object *v1.Node) {
+	sameRoom := n.object != nil && maps.Equal(n.object.Status.Allocatable, object.Status.Allocatable)
 	n.object = object
 	n.info = nil
 	n.shape = nil
-	if c.fast {
+	n.domains = nil
+	n.departing = nil
+	if c.fast && !sameRoom {
 		n.measure()
 	}
 }

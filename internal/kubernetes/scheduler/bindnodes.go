@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"reflect"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -44,18 +43,6 @@ func (s *bindState) followNode(name string) {
 	}
 }
 
-// mayTakeMore is false for a node that has gone, or has only been tainted or cordoned.
-func mayTakeMore(before, after *v1.Node) bool {
-	if before == nil || after == nil {
-		return after != nil
-	}
-	lost := func(taint v1.Taint) bool { return !slices.Contains(after.Spec.Taints, taint) }
-	if slices.ContainsFunc(before.Spec.Taints, lost) || before.Spec.Unschedulable && !after.Spec.Unschedulable {
-		return true
-	}
-	return !reflect.DeepEqual(&before.ObjectMeta, &after.ObjectMeta) || !reflect.DeepEqual(&before.Status, &after.Status)
-}
-
 func (s *bindState) appendNode(n *baseNode) {
 	s.cache.describe(n)
 	index := s.addNode(n)
@@ -74,12 +61,12 @@ func (s *bindState) setNode(index int, n *baseNode) {
 	s.start.nodes[index] = n
 	s.replaced = append(s.replaced, int32(index))
 	s.rereadNode(index)
-	if s.counts == nil {
+	if !s.cache.fast {
 		return
 	}
 	s.requested.forget(index)
 	for _, topology := range s.counts.topologies {
-		topology.setNode(index, n.object)
+		topology.setNode(index, n)
 	}
 }
 

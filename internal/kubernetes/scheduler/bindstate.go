@@ -22,7 +22,6 @@ type bindState struct {
 	borrowed map[types.NamespacedName]bool
 
 	// The rest is for the fast engine.
-	counts *sessionCounts
 	sharedTests
 	scoreMemos
 	// unmetDemands has the version of the node that lacked the devices.
@@ -40,9 +39,6 @@ func newBindState(b *Binder) *bindState {
 		p.queue = nil
 		p.class = nil
 	}
-	if fast, is := s.engine.(*fastEngine); is {
-		s.counts = &fast.counts
-	}
 	return s
 }
 
@@ -50,6 +46,7 @@ func newBindState(b *Binder) *bindState {
 func (s *bindState) forgetSearches() {
 	if fast, is := s.engine.(*fastEngine); is {
 		fast.class = nil
+		fast.current = nil
 		clear(fast.searches)
 		clear(fast.searchesByKey)
 	}

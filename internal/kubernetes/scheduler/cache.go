@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	v1 "k8s.io/api/core/v1"
 
@@ -57,6 +58,10 @@ type Cache struct {
 	reopened []*baseNode
 	// generation grows with each change that can alter any verdict.
 	generation int
+	// storageChanges counts those to volumes, devices, their claims and the pods that have one.
+	storageChanges int
+	// handedOver is set once the fast engine has left a pod to the reference engine.
+	handedOver atomic.Bool
 
 	// podInfos has a *framework.PodInfo for each fingerprint.Containers.
 	podInfos sync.Map

@@ -17,7 +17,7 @@ func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equi
 	rejections := make([]*Rejection, len(groups))
 	revisions := s.revisionsOf(batches)
 	last := from.lastChecks
-	if slices.ContainsFunc(revisions, func(r classRevisions) bool { return r.onNewNodes > 0 }) {
+	if slices.ContainsFunc(revisions, func(revision int) bool { return revision > 0 }) {
 		last.mu.Lock()
 		defer last.mu.Unlock()
 	}
@@ -43,11 +43,11 @@ func (s *Snapshot) Check(ctx context.Context, template *Template, groups []*equi
 				continue
 			}
 			var known bool
-			rejections[i], known = last.get(batch.class, revisions[i].onNewNodes)
+			rejections[i], known = last.get(batch.class, revisions[i])
 			if !known && !session.stopped() {
 				session.consider(batch.class, batch.sample)
 				rejections[i] = session.rejection(node)
-				last.put(batch.class, revisions[i].onNewNodes, rejections[i])
+				last.put(batch.class, revisions[i], rejections[i])
 			}
 		}
 	})

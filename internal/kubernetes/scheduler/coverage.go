@@ -37,7 +37,7 @@ func (c *coverage) covers(n *baseNode) bool {
 // count takes 1 for one of the cluster's nodes that came, and -1 for one that went.
 func (c *coverage) count(n *baseNode, change int32) {
 	if c.covers(n) {
-		c.given.add(c.numbers.of(n.object), change)
+		c.given.add(c.numbers.of(n), change)
 	}
 }
 

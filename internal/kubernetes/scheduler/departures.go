@@ -21,12 +21,14 @@ type departures struct {
 	touched []int
 }
 
-// beginDeparture does to a node, whose pods are about to move, what the release does.
-func (m *Mover) beginDeparture(node int) {
+// beginDeparture takes the leaving pods out of the scheduler's view of a node, and does to the node what the release does.
+func (m *Mover) beginDeparture(node int, leaving []*Resident) {
 	release := m.cache.Release
 	if !release.Has(releases.CandidatesLeaveFirst) {
+		m.resetNode(node, m.nodes[node].object, m.podsWithout(node, leaving))
 		return
 	}
+
 	if m.departures == nil {
 		m.departures = &departures{}
 	}
@@ -34,10 +36,22 @@ func (m *Mover) beginDeparture(node int) {
 	d.leaving = node
 	d.hidden = !release.Has(releases.CandidatesRemainDomains)
 	d.touched = append(d.touched, node)
+	m.resetNode(node, m.start.nodes[node].asDeparting(), nil)
+}
 
-	tainted := *m.nodes[node].object
-	tainted.Spec.Taints = append(slices.Clip(tainted.Spec.Taints), v1.Taint{Key: kube.ToBeDeletedTaint, Effect: v1.TaintEffectNoSchedule})
-	m.resetNode(node, &tainted, nil)
+func (m *Mover) podsWithout(node int, leaving []*Resident) []*v1.Pod {
+	return slices.DeleteFunc(slices.Concat(m.nodes[node].pods, m.placedSince(node, 0)), func(pod *v1.Pod) bool {
+		return slices.ContainsFunc(leaving, func(r *Resident) bool { return r.Pod == pod || r.moved == pod })
+	})
+}
+
+// asDeparting keeps its answer, since an unneeded node is vacated again in every loop.
+func (n *baseNode) asDeparting() *v1.Node {
+	if n.departing == nil {
+		n.departing = new(*n.object)
+		n.departing.Spec.Taints = append(slices.Clip(n.object.Spec.Taints), v1.Taint{Key: kube.ToBeDeletedTaint, Effect: v1.TaintEffectNoSchedule})
+	}
+	return n.departing
 }
 
 func (m *Mover) endDeparture(node int) {

@@ -30,68 +30,6 @@ const (
 	fewPlacements = 16
 )
 
-// sessionCounts holds one session's counts.
-type sessionCounts struct {
-	snapshot *Snapshot
-	// byGroup is indexed by their id. made counts its entries, and spare is memory for the next few.
-	byGroup    []*domainCounts
-	made       int
-	spare      []domainCounts
-	topologies map[*domainNumbers]*topology
-	spreads    map[*coverage]*spreadDomains
-	index      *addedPods
-}
-
-func (t *sessionCounts) of(g *topologyGroup) *domainCounts {
-	if g.id < len(t.byGroup) && t.byGroup[g.id] != nil {
-		return t.byGroup[g.id]
-	}
-	s := t.snapshot
-	var begun progress
-	if !s.newNodesOnly {
-		begun.nodes = s.ownNodes()
-	}
-	if t.made == 0 {
-		t.topologies = map[*domainNumbers]*topology{}
-		t.spreads = map[*coverage]*spreadDomains{}
-		t.index = newAddedPods(begun)
-	}
-	if len(t.spare) == 0 {
-		t.spare = make([]domainCounts, 1+min(t.made, 64))
-	}
-	made := &t.spare[0]
-	t.spare = t.spare[1:]
-	*made = domainCounts{id: t.made, group: g, topology: t.topologyOf(g.numbers), index: t.index, seen: begun}
-	if s.newNodesOnly {
-		made.tally = &tally{}
-		made.owned = true
-	} else {
-		made.tally = s.cache.counts.tallyOf(g, s.start)
-	}
-	if g.coverage != nil {
-		if t.spreads[g.coverage] == nil {
-			t.spreads[g.coverage] = &spreadDomains{coverage: g.coverage, topology: made.topology}
-		}
-		made.spread = t.spreads[g.coverage]
-	}
-	t.made++
-	t.byGroup = withIndex(t.byGroup, g.id)
-	t.byGroup[g.id] = made
-	return made
-}
-
-func (t *sessionCounts) topologyOf(numbers *domainNumbers) *topology {
-	s := t.snapshot
-	switch {
-	case t.topologies[numbers] != nil:
-	case s.newNodesOnly:
-		t.topologies[numbers] = &topology{domainNumbers: &domainNumbers{key: numbers.key}}
-	default:
-		t.topologies[numbers] = s.cache.counts.topologyOf(numbers, s.start).overlay()
-	}
-	return t.topologies[numbers]
-}
-
 // at is the count in a node's domain, and whether the node is in one.
 func (t *domainCounts) at(node int) (count int32, labelled bool) {
 	domain := t.topology.domainOf[node]

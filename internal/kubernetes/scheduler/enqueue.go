@@ -85,7 +85,7 @@ func (s *bindState) queueFor(p *pendingPod) *podQueue {
 		return q
 	}
 	claims, known := s.readClaims(p.pod)
-	rules := s.counts.filterFor(class)
+	rules := s.filterFor(class)
 	borrowed := slices.ContainsFunc(kube.DeviceClaims(p.pod), func(name types.NamespacedName) bool { return s.borrowed[name] })
 	if class.ownVolumes || !known || claims.shared || claims.node != "" || borrowed {
 		return s.newFastQueue(p, rules, claimsOf(p.pod))

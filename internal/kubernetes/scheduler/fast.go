@@ -21,13 +21,14 @@ import (
 type fastEngine struct {
 	session   *session
 	reference referenceEngine
-	counts    sessionCounts
-	// searches is indexed by class id.
-	searches      []*search
+	// searches has those of the classes with topology rules, which are dear to look up by key.
+	searches      map[*class]*search
 	searchesByKey map[string]*search
 
 	class *class
 	pod   *v1.Pod
+	// current is their search, once it has been needed.
+	current *search
 	// handedOver means that the reference engine has this pod.
 	handedOver bool
 	claims     podClaims
@@ -50,14 +51,15 @@ type classOnNode struct {
 
 func newFastEngine(s *session) *fastEngine {
 	return &fastEngine{
-		session: s, reference: referenceEngine{session: s}, counts: sessionCounts{snapshot: s.Snapshot},
-		searchesByKey: map[string]*search{},
+		session: s, reference: referenceEngine{session: s},
+		searches: map[*class]*search{}, searchesByKey: map[string]*search{},
 	}
 }
 
 func (e *fastEngine) consider(class *class, pod *v1.Pod) {
 	if class != e.class || class.volumes {
 		e.cycle = nil
+		e.current = nil
 	}
 	if !class.volumes {
 		e.volumes = nil
@@ -75,6 +77,7 @@ func (e *fastEngine) consider(class *class, pod *v1.Pod) {
 		e.handedOver = !known
 	}
 	if e.handedOver {
+		e.session.cache.handedOver.Store(true)
 		e.session.allocateAllDeferred()
 		e.reference.consider(class, pod)
 	}
@@ -228,13 +231,22 @@ func (e *fastEngine) place(node int) {
 
 // search holds the nodes that the current class has failed on, with its counts up to date.
 func (e *fastEngine) search() *search {
-	id := e.class.id
-	e.searches = withIndex(e.searches, id)
-	if e.searches[id] == nil || e.searches[id].volumes != e.volumes {
-		e.searches[id] = e.sharedSearch(e.counts.filterFor(e.class))
+	if e.current == nil {
+		e.current = e.findSearch()
 	}
-	e.searches[id].rules.catchUp()
-	return e.searches[id]
+	e.current.rules.catchUp()
+	return e.current
+}
+
+func (e *fastEngine) findSearch() *search {
+	if known := e.searches[e.class]; known != nil && known.volumes == e.volumes {
+		return known
+	}
+	found := e.sharedSearch(e.session.filterFor(e.class))
+	if found.rules != nil {
+		e.searches[e.class] = found
+	}
+	return found
 }
 
 // sharedSearch serves all classes that fail on the same nodes, such as a StatefulSet's pods, which differ in a label and a volume.

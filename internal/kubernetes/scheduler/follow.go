@@ -1,12 +1,16 @@
 package scheduler
 
 import (
+	"reflect"
 	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
 
 	v1 "k8s.io/api/core/v1"
 	resourceapi "k8s.io/api/resource/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // Follow takes in the cluster's changes since the last call. Earlier snapshots can then no longer be used.
@@ -33,6 +37,9 @@ func (c *Cache) Follow() {
 // followObjects leaves the nodes and pods as they were, so the newest snapshot stays valid.
 func (c *Cache) followObjects() {
 	for _, change := range c.cluster.ChangesSince(c.objectsSeen) {
+		if changesStorage(change) {
+			c.storageChanges++
+		}
 		switch object := change.Object().(type) {
 		case *resourceapi.ResourceClaim:
 			c.devices.setClaim(object)
@@ -55,6 +62,17 @@ func (c *Cache) followObjects() {
 		}
 	}
 	c.objectsSeen = c.cluster.Version()
+}
+
+// changesStorage reports whether a change may bear on a pod's volumes or devices, on any node.
+func changesStorage(change cluster.Change) bool {
+	switch object := change.Object().(type) {
+	case *v1.Node, *v1.Service, *appsv1.ReplicaSet, *appsv1.StatefulSet:
+		return false
+	case *v1.Pod:
+		return kube.HasSchedulingVolume(&object.Spec) || len(object.Spec.ResourceClaims) > 0
+	}
+	return true
 }
 
 // Generation grows when answers about new nodes may have changed even for pods that depend on no other node.
@@ -87,7 +105,7 @@ func (c *Cache) nodeChanged(before, after *v1.Node) {
 	}
 	was := *n
 	c.setObject(n, after)
-	n.reopened = true
+	n.reopened = n.reopened || mayTakeMore(before, after)
 	if n.index == absent || !c.fast {
 		return
 	}
@@ -96,6 +114,18 @@ func (c *Cache) nodeChanged(before, after *v1.Node) {
 		c.countNode(&was, -1)
 		c.countNode(n, 1)
 	}
+}
+
+// mayTakeMore is false for a node that has gone, or has only been tainted or cordoned.
+func mayTakeMore(before, after *v1.Node) bool {
+	if before == nil || after == nil {
+		return after != nil
+	}
+	lost := func(taint v1.Taint) bool { return !slices.Contains(after.Spec.Taints, taint) }
+	if slices.ContainsFunc(before.Spec.Taints, lost) || before.Spec.Unschedulable && !after.Spec.Unschedulable {
+		return true
+	}
+	return !reflect.DeepEqual(&before.ObjectMeta, &after.ObjectMeta) || !reflect.DeepEqual(&before.Status, &after.Status)
 }
 
 func (c *Cache) addPod(pod *v1.Pod) {

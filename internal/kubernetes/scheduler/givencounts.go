@@ -19,6 +19,8 @@ type givenCounts struct {
 
 	// changed, unless nil, hears of each *topologyGroup that gains or loses a pod, and each *coverage that gains or loses a domain.
 	changed func(any)
+	// changes counts those events, but for the groups that only repel within nodes.
+	changes int
 }
 
 // topologyOf is read-only.
@@ -76,7 +78,13 @@ func (c *givenCounts) countPod(pod *v1.Pod, terms []*existingTerm, n *baseNode, 
 }
 
 func (c *givenCounts) count(g *topologyGroup, n *baseNode, change int32) {
-	if g.count(n, change) && c.changed != nil {
+	if !g.count(n, change) {
+		return
+	}
+	if !g.repelsWithinNodes() {
+		c.changes++
+	}
+	if c.changed != nil {
 		c.changed(g)
 	}
 }
@@ -105,7 +113,11 @@ func (c *Cache) countNode(n *baseNode, change int32) {
 	for _, coverage := range c.counts.coverages {
 		before := coverage.given.turnovers
 		coverage.count(n, change)
-		if coverage.given.turnovers != before && c.counts.changed != nil {
+		if coverage.given.turnovers == before {
+			continue
+		}
+		c.counts.changes++
+		if c.counts.changed != nil {
 			c.counts.changed(coverage)
 		}
 	}

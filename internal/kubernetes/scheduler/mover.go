@@ -19,6 +19,8 @@ type Mover struct {
 	vacancies map[*spreadDomains]vacancy
 	// scratch saves a copy of each pod that is only looked up.
 	scratch v1.Pod
+	// leaving are the pods that the last call of Vacate took off its node.
+	leaving []*Resident
 }
 
 // Stranding is why a node's pods cannot all move.
@@ -30,6 +32,7 @@ type Stranding struct {
 }
 
 // Move lends a Mover. Nodes are numbered as by Schedule, and only the cluster's own take part.
+// A Cache has one Mover at a time.
 // pods is about how many will leave their nodes.
 func (s *Snapshot) Move(ctx context.Context, pods int, work func(*Mover)) error {
 	m := &Mover{closed: make([]bool, s.ownNodes()), vacancies: map[*spreadDomains]vacancy{}}
@@ -54,13 +57,13 @@ func (m *Mover) Stopped() bool { return m.stopped() }
 // If one finds no place, everything is left as it was. With explain, the Stranding has its Rejections.
 func (m *Mover) Vacate(node int, moving, staying []*Resident, explain bool) *Stranding {
 	before := m.remember(node, moving)
-	leaving := slices.Concat(moving, staying)
-	if !m.cache.Release.Has(releases.CandidatesLeaveFirst) {
-		leaving = moving
+	m.leaving = append(m.leaving[:0], moving...)
+	if m.cache.Release.Has(releases.CandidatesLeaveFirst) {
+		m.leaving = append(m.leaving, staying...)
 	}
 	m.closed[node] = true
-	m.takeOff(node, leaving)
-	m.beginDeparture(node)
+	m.takeOff(node, m.leaving)
+	m.beginDeparture(node, m.leaving)
 
 	placed, stranded := m.placeAll(moving)
 	if stranded == nil {
@@ -72,7 +75,7 @@ func (m *Mover) Vacate(node int, moving, staying []*Resident, explain bool) *Str
 	if explain {
 		stranding.Rejections = m.rejections()
 	}
-	m.undo(before, leaving, placed)
+	m.undo(before, m.leaving, placed)
 	return stranding
 }
 
@@ -146,16 +149,18 @@ func (m *Mover) considerResident(r *Resident) {
 }
 
 func (m *Mover) placeIfItFits(r *Resident, node int) bool {
-	if !r.class.opaque && m.cache.fast && !m.nodes[node].shape.labels.mayHave(r.class.constraints.requiredBits) {
-		return false
-	}
-	if !m.fits(node) {
+	if m.isPlainlyUnfit(r.class, node) || !m.fits(node) {
 		return false
 	}
 	m.place(node)
 	r.Destination = node
 	r.lastNode = m.start.nodes[node]
 	return true
+}
+
+// isPlainlyUnfit spares the engine most of the nodes that a search passes.
+func (m *Mover) isPlainlyUnfit(c *class, node int) bool {
+	return !c.opaque && (!m.free.has(node, c.needs) || !m.nodes[node].shape.labels.mayHave(c.constraints.requiredBits))
 }
 
 // rejections are those of the pod that was last considered.
@@ -182,7 +187,7 @@ type checkpoint struct {
 
 func (m *Mover) remember(node int, moving []*Resident) checkpoint {
 	n := &m.nodes[node]
-	before := checkpoint{node: node, base: n.baseNode, pods: append(slices.Clip(n.pods), m.placedSince(node, 0)...), closed: m.closed[node], cursor: m.cursor}
+	before := checkpoint{node: node, base: n.baseNode, pods: m.PodsOn(node), closed: m.closed[node], cursor: m.cursor}
 	if len(moving) > 0 && len(m.cache.devices.slicesByNode) > 0 {
 		before.devices = new(m.devices.clone())
 	}
@@ -191,17 +196,10 @@ func (m *Mover) remember(node int, moving []*Resident) checkpoint {
 
 // takeOff leaves the node's free resources as they are, since no pod goes there.
 func (m *Mover) takeOff(node int, leaving []*Resident) {
-	var remaining []*v1.Pod
-	if !m.cache.Release.Has(releases.CandidatesLeaveFirst) {
-		remaining = slices.DeleteFunc(slices.Concat(m.nodes[node].pods, m.placedSince(node, 0)), func(pod *v1.Pod) bool {
-			return slices.ContainsFunc(leaving, func(r *Resident) bool { return r.Pod == pod || r.moved == pod })
-		})
-	}
 	for _, r := range leaving {
 		m.addPod(m.removalOf(r), r.Pod, node)
 	}
 	m.releaseDevices(leaving)
-	m.resetNode(node, m.nodes[node].object, remaining)
 }
 
 func (m *Mover) undo(before checkpoint, leaving, placed []*Resident) {

@@ -29,7 +29,7 @@ func vacate(t *testing.T, shared *scheduler.Scheduler, objects kube.Cluster, opt
 	require.NoError(t, err)
 	snapshot := cache.Snapshot(nil)
 	var residents [][]*scheduler.Resident
-	for _, pods := range snapshot.OwnNodes() {
+	for _, pods := range snapshot.Nodes() {
 		var own []*scheduler.Resident
 		for _, pod := range pods {
 			own = append(own, &scheduler.Resident{Pod: pod})

@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"context"
-	"iter"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -90,30 +89,4 @@ func withoutFieldsReadBy(plugin string, original *v1.Pod) *v1.Pod {
 		}
 	}
 	return pod
-}
-
-// Nodes yields each node with the pods on it, in the order in which Schedule numbers them. Both are read-only.
-func (s *Snapshot) Nodes() iter.Seq2[*v1.Node, []*v1.Pod] {
-	return func(yield func(*v1.Node, []*v1.Pod) bool) {
-		for index, n := range s.nodes {
-			object := n.object
-			if n.template != nil {
-				object = n.template.node(n.template.copyName(index))
-			}
-			if !yield(object, append(slices.Clip(n.pods), s.placedSince(index, 0)...)) {
-				return
-			}
-		}
-	}
-}
-
-// OwnNodes is Nodes without those that were added from a template.
-func (s *Snapshot) OwnNodes() iter.Seq2[*v1.Node, []*v1.Pod] {
-	return func(yield func(*v1.Node, []*v1.Pod) bool) {
-		for index, n := range s.nodes[:s.ownNodes()] {
-			if !yield(n.object, append(slices.Clip(n.pods), s.placedSince(index, 0)...)) {
-				return
-			}
-		}
-	}
 }

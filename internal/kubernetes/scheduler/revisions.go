@@ -7,31 +7,25 @@ import (
 
 // A pod that waits for many loops is asked about in each. Where topology rules decide, the last answer holds until their counts change.
 
-// classRevisions are those of the counts that one class's rules read. They only ever grow. Zero means that no answer is kept.
-type classRevisions struct {
-	// onAnyNode has all of them. onNewNodes leaves out the anti-affinity within one node.
-	onAnyNode, onNewNodes int
-}
-
 // batchRevisions are kept, since node group after node group is asked about the same pods. One that is too low only spoils an answer for later.
 type batchRevisions struct {
 	start   *start
 	batches []*batch
-	all     []classRevisions
+	all     []int
 }
 
-// revisionsOf has an entry for each batch. All are zero on a snapshot that a simulation has added to.
-func (s *Snapshot) revisionsOf(batches []*batch) []classRevisions {
+// revisionsOf has an entry for each batch. Zero means that no answer is kept, as on a snapshot that a simulation has added to.
+func (s *Snapshot) revisionsOf(batches []*batch) []int {
 	c := s.cache
 	if !c.fast || s.progress() != (progress{nodes: s.ownNodes()}) {
-		return make([]classRevisions, len(batches))
+		return make([]int, len(batches))
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if last := &c.lastRevisions; last.start == s.start && slices.Equal(last.batches, batches) {
 		return last.all
 	}
-	all := make([]classRevisions, len(batches))
+	all := make([]int, len(batches))
 	c.lastRevisions = batchRevisions{s.start, batches, all}
 	c.counts.mu.Lock()
 	defer c.counts.mu.Unlock()
@@ -42,47 +36,50 @@ func (s *Snapshot) revisionsOf(batches []*batch) []classRevisions {
 		class := batch.class
 		hasRules := len(class.rules.spread)+len(class.rules.affinity)+len(class.rules.antiAffinity) > 0
 		if hasRules && !class.opaque && !class.local && !class.claims {
-			all[i] = c.revisionsOf(class)
+			all[i] = c.revisionOf(class)
 		}
 	}
 	return all
 }
 
-func (c *Cache) revisionsOf(class *class) classRevisions {
+// revisionOf is that of the counts which a class's rules read. It only ever grows.
+func (c *Cache) revisionOf(class *class) int {
 	existing := c.groups.matching(&c.groups.antiAffinity, class)
-	everywhere := 1 + len(existing)
-	withinNodes := 0
+	revision := 1 + len(existing)
 	for _, rule := range class.rules.spread {
-		everywhere += rule.group.revision()
+		revision += rule.group.revision()
 	}
 	for _, group := range class.rules.affinity {
-		everywhere += group.revision()
-	}
-	addAntiAffinity := func(group *topologyGroup) {
-		if group.numbers.isPerNode() {
-			withinNodes += group.revision()
-		} else {
-			everywhere += group.revision()
-		}
+		revision += group.revision()
 	}
 	for _, group := range class.rules.antiAffinity {
-		addAntiAffinity(group)
+		revision += group.revision()
 	}
 	for _, term := range existing {
-		addAntiAffinity(term.owners)
+		revision += term.owners.revision()
 	}
-	return classRevisions{onAnyNode: everywhere + withinNodes, onNewNodes: everywhere}
+	return revision
 }
 
 // revision is zero until the group has been counted, and so before any answer rests on it.
 func (g *topologyGroup) revision() int {
 	switch {
-	case g.given == nil:
+	case g.given == nil || g.repelsWithinNodes():
 		return 0
 	case g.coverage != nil:
 		return 1 + g.given.changes + g.coverage.given.turnovers
 	}
 	return 1 + g.given.changes
+}
+
+// Openings grows with each change to the cluster that may let some pod fit where it did not, on a new node too.
+// It is zero on a snapshot that a simulation has added to, and once the framework has had to decide for a pod.
+func (s *Snapshot) Openings() int {
+	c := s.cache
+	if !c.fast || c.handedOver.Load() || s.progress() != (progress{nodes: s.ownNodes()}) {
+		return 0
+	}
+	return 1 + c.generation + len(c.reopened) + c.counts.changes + c.storageChanges
 }
 
 // lastChecks has the last verdict on each class on one template. Its methods need mu, unless the revision is zero.

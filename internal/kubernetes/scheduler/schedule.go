@@ -45,7 +45,7 @@ func (s *Snapshot) ScheduleAtRandom(ctx context.Context, pods []*v1.Pod, groups 
 				return
 			}
 			class := batches[group].class
-			if position != len(placed[group]) || session.stillMisses(class, revisions[group].onAnyNode) {
+			if position != len(placed[group]) || session.stillMisses(class, revisions[group]) {
 				continue
 			}
 			if added := len(s.nodes) - s.ownNodes(); random != nil && added > 0 {
@@ -55,16 +55,16 @@ func (s *Snapshot) ScheduleAtRandom(ctx context.Context, pods []*v1.Pod, groups 
 			if node := session.placeRoundRobin(first[group]); node >= 0 {
 				placed[group] = append(placed[group], node)
 			} else {
-				s.noteMiss(class, revisions[group].onAnyNode)
+				s.noteMiss(class, revisions[group])
 			}
 		}
 	})
 }
 
 // allMiss is true only if no pod fits any node. It gives up at a batch whose miss could not be kept for later loops.
-func (s *session) allMiss(batches []*batch, first []int, revisions []classRevisions) bool {
+func (s *session) allMiss(batches []*batch, first []int, revisions []int) bool {
 	for i, batch := range batches {
-		revision := revisions[i].onAnyNode
+		revision := revisions[i]
 		if first[i] == len(s.nodes) || batch != nil && s.stillMisses(batch.class, revision) {
 			continue
 		}

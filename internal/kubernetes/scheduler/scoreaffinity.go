@@ -27,7 +27,7 @@ func (s *bindState) preferredCounts(pod *v1.Pod) []weightedCounts {
 	info, _ := framework.NewPodInfo(pod) // A pod whose terms do not parse has an opaque class.
 	var all []weightedCounts
 	for i, term := range preferredTerms(info) {
-		all = append(all, weightedCounts{s.counts.of(s.cache.groups.matchedBy(pod, &written[i].PodAffinityTerm, term.AffinityTerm)), term.Weight})
+		all = append(all, weightedCounts{s.countsOf(s.cache.groups.matchedBy(pod, &written[i].PodAffinityTerm, term.AffinityTerm)), term.Weight})
 	}
 	return all
 }
@@ -39,7 +39,7 @@ func (s *bindState) updateAffinityTerms(scorer *scorer, class *class) {
 	}
 	groups := &s.cache.groups
 	for _, term := range groups.matching(&groups.weighted, class)[len(scorer.affinity)-scorer.ownTerms:] {
-		scorer.affinity = append(scorer.affinity, weightedCounts{s.counts.of(term.owners), term.Weight})
+		scorer.affinity = append(scorer.affinity, weightedCounts{s.countsOf(term.owners), term.Weight})
 	}
 }
 

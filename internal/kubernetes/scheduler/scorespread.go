@@ -61,7 +61,7 @@ func (s *bindState) softSpreadOf(pod *v1.Pod, class *class) (softSpread, error) 
 				key = eachNode
 			}
 			rule := s.cache.groups.spreadRule(&defaulted, &spread, key, class.constraints)
-			made.rules = append(made.rules, softRule{s.counts.of(rule.group), rule.maxSkew})
+			made.rules = append(made.rules, softRule{s.countsOf(rule.group), rule.maxSkew})
 		}
 	}
 	return made, nil

@@ -12,6 +12,8 @@ type reach uint8
 const (
 	freeResourcesOnly reach = iota
 	podsOnTheNode
+	// countsInDomains are those of the pods in the node's zone, or the like.
+	countsInDomains
 	otherNodes
 )
 
@@ -19,8 +21,10 @@ const (
 func (b *batch) ownReach() reach {
 	c := b.class
 	switch {
-	case c.opaque || c.volumes || c.claims || b.spreadsOverHosts || len(c.rules.spread)+len(c.rules.affinity) > 0:
+	case c.opaque || c.volumes || c.claims || b.spreadsOverHosts || slices.ContainsFunc(c.rules.affinity, (*topologyGroup).isPerNode):
 		return otherNodes
+	case len(c.rules.spread)+len(c.rules.affinity) > 0:
+		return countsInDomains
 	case len(c.rules.antiAffinity) > 0:
 		return reachOf(c.rules.antiAffinity...)
 	case c.local:
@@ -31,8 +35,8 @@ func (b *batch) ownReach() reach {
 
 // reachOf is that of anti-affinity. A new node shares its hostname with no other.
 func reachOf(groups ...*topologyGroup) reach {
-	if slices.ContainsFunc(groups, func(g *topologyGroup) bool { return !g.numbers.isPerNode() }) {
-		return otherNodes
+	if slices.ContainsFunc(groups, func(g *topologyGroup) bool { return !g.isPerNode() }) {
+		return countsInDomains
 	}
 	return podsOnTheNode
 }
@@ -43,8 +47,8 @@ func (c *Cache) widestReach(batches []*batch) (widest reach) {
 			continue
 		}
 		widest = max(widest, batch.reach)
-		if widest == otherNodes {
-			break
+		if widest >= countsInDomains { // Another pod's anti-affinity reaches no further.
+			continue
 		}
 		for _, term := range c.groups.existingAntiAffinity(batch.class) {
 			widest = max(widest, reachOf(term.owners))
@@ -57,16 +61,16 @@ func (c *Cache) widestReach(batches []*batch) (widest reach) {
 // answer as on any snapshot that this one came from. True promises nothing, and is all that the reference engine says.
 func (s *Snapshot) DependsOnCluster(groups []*equivalence.PodGroup) bool {
 	batches, _ := s.cache.batchesOf(groups)
-	return s.cache.widestReach(batches) == otherNodes
+	return s.cache.widestReach(batches) >= countsInDomains
 }
 
-// scratchFor returns a copy to add nodes to. It is empty if nothing in the cluster bears on these pods on a new node.
+// scratchFor returns a copy to add nodes to. It is empty unless these pods have to be shown the other nodes.
 func (s *Snapshot) scratchFor(groups []*equivalence.PodGroup, morePods int) (scratch *Snapshot, batches []*batch) {
 	batches, columns := s.cache.batchesOf(groups)
 	if reach := s.cache.widestReach(batches); reach == otherNodes {
 		scratch = s.fork(morePods)
 	} else {
-		scratch = &Snapshot{cache: s.cache, start: s.start, cursor: -1, newNodesOnly: true, forgetsPods: reach == freeResourcesOnly}
+		scratch = &Snapshot{cache: s.cache, start: s.start, cursor: -1, beside: s, forgetsPods: reach == freeResourcesOnly}
 	}
 	scratch.free.widen(columns, scratch.nodes)
 	return scratch, batches

@@ -40,6 +40,7 @@ func (s *Snapshot) Shortlist(templates []*Template, groups []*equivalence.PodGro
 			}
 		}
 		slices.Sort(found)
+		lists[i] = slices.Grow(lists[i], len(found))
 		for _, at := range found {
 			lists[i] = append(lists[i], groups[at])
 		}

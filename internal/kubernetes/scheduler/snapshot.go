@@ -22,8 +22,10 @@ type Snapshot struct {
 	cursor  int
 	free    freeResources
 	devices deviceAllocations
-	// newNodesOnly means that the cluster is left out, so counts start from nothing.
-	newNodesOnly bool
+	counts  snapshotCounts
+
+	// beside is set on a scratch copy that has only new nodes. That snapshot has the others.
+	beside *Snapshot
 	// forgetsPods is set on a scratch copy where only the resources that a pod takes bear on the next.
 	forgetsPods bool
 }
@@ -124,7 +126,7 @@ func (s *Snapshot) fork(morePods int) *Snapshot {
 
 // release gives a scratch copy's memory to the next fork. A loop forks the whole cluster for each node group, several times.
 func (s *Snapshot) release() {
-	if !s.newNodesOnly {
+	if s.beside == nil {
 		s.cache.spareForks.Put(&Snapshot{nodes: s.nodes, placements: s.placements, free: s.free})
 	}
 }
@@ -137,7 +139,7 @@ func withIndex[T any](list []T, index int) []T {
 	return slices.Grow(list, index+1-len(list))[:index+1]
 }
 
-// spareNodes is space for the first few that a fork adds.
+// spareNodes is space for the first few that a snapshot adds.
 const spareNodes = 16
 
 // copyInto reuses the memory of another list, if that has space for some more.

@@ -50,7 +50,7 @@ func (c *Cache) Snapshot(hidden map[string]bool) *Snapshot {
 }
 
 func (c *Cache) snapshotAt(start *start) *Snapshot {
-	s := &Snapshot{cache: c, start: start, nodes: make([]node, len(start.nodes)), cursor: -1}
+	s := &Snapshot{cache: c, start: start, nodes: make([]node, len(start.nodes), len(start.nodes)+spareNodes), cursor: -1}
 	for i, n := range start.nodes {
 		s.nodes[i].baseNode = n
 	}
@@ -61,7 +61,12 @@ func (c *Cache) snapshotAt(start *start) *Snapshot {
 func (s *Snapshot) Restart() *Snapshot { return s.cache.snapshotAt(s.start) }
 
 // ownNodes counts those of the cluster, which come before any copy of a template.
-func (s *Snapshot) ownNodes() int { return len(s.start.nodes) }
+func (s *Snapshot) ownNodes() int {
+	if s.beside != nil {
+		return 0
+	}
+	return len(s.start.nodes)
+}
 
 // firstPossible gives each batch a node before which it fits none. Pods that wait for many loops so try each node once.
 func (s *session) firstPossible(batches []*batch) []int {

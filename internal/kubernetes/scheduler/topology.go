@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"slices"
-	"sync"
 
 	v1 "k8s.io/api/core/v1"
 )
@@ -12,20 +11,26 @@ const eachNode = "(node)"
 
 // domainNumbers numbers the values of one label on the cluster's nodes. A number holds for as long as its Cache lives.
 type domainNumbers struct {
+	id      int
 	key     string
 	byValue map[string]int32
-	// byNode spares each new snapshot the labels of every node. Snapshots that run at once share both maps under givenCounts.mu.
-	byNode map[*v1.Node]int32
+	// firstNodes names the first node of each domain, and shared means that some domain has had another.
+	firstNodes []string
+	shared     bool
 }
 
-// of is absent for a node without the label. It writes only for a node that no topology has seen.
-func (d *domainNumbers) of(node *v1.Node) int32 {
-	domain, known := d.byNode[node]
-	if !known {
-		domain = d.number(node)
-		d.byNode[node] = domain
+// unnumbered stands in baseNode.domains for a key that the node has not been asked about.
+const unnumbered = -2
+
+// of is absent for a node without the label. It writes only for a node that no topology has seen, and so under givenCounts.mu.
+func (d *domainNumbers) of(n *baseNode) int32 {
+	for len(n.domains) <= d.id {
+		n.domains = append(n.domains, unnumbered)
 	}
-	return domain
+	if n.domains[d.id] == unnumbered {
+		n.domains[d.id] = d.number(n.object)
+	}
+	return n.domains[d.id]
 }
 
 func (d *domainNumbers) number(node *v1.Node) int32 {
@@ -37,7 +42,9 @@ func (d *domainNumbers) number(node *v1.Node) int32 {
 	if !known {
 		domain = int32(len(d.byValue))
 		d.byValue[value] = domain
+		d.firstNodes = append(d.firstNodes, node.Name)
 	}
+	d.shared = d.shared || d.firstNodes[domain] != node.Name
 	return domain
 }
 
@@ -66,22 +73,19 @@ type topology struct {
 	members  []sparseNodes
 	labelled nodeSet
 	listed   int
-	// under is the topology that this one lies over, while its lists can still be copied. Many snapshots may ask for them at once.
-	under    *topology
-	listOnce sync.Once
 }
 
 func newTopology(numbers *domainNumbers, nodes []*baseNode) *topology {
 	t := &topology{domainNumbers: numbers, domainOf: make([]int32, len(nodes))}
 	for i, n := range nodes {
-		t.domainOf[i] = numbers.of(n.object)
+		t.domainOf[i] = numbers.of(n)
 	}
 	return t
 }
 
 // overlay is a copy that can take more nodes.
 func (t *topology) overlay() *topology {
-	return &topology{domainNumbers: t.domainNumbers, domainOf: slices.Clip(t.domainOf), under: t}
+	return &topology{domainNumbers: t.domainNumbers, domainOf: slices.Clip(t.domainOf)}
 }
 
 // catchUp takes in the copies of templates.
@@ -114,15 +118,14 @@ func (t *topology) numberCopy(template *v1.Node) int32 {
 }
 
 // setNode takes one of the cluster's own, which has come or changed.
-func (t *topology) setNode(index int, node *v1.Node) {
-	t.under = nil
+func (t *topology) setNode(index int, n *baseNode) {
 	t.domainOf = withIndex(t.domainOf, index)
 	if index >= t.listed {
-		t.domainOf[index] = t.of(node)
+		t.domainOf[index] = t.of(n)
 		return
 	}
 	t.list(index, false)
-	t.domainOf[index] = t.of(node)
+	t.domainOf[index] = t.of(n)
 	t.list(index, true)
 }
 
@@ -137,24 +140,10 @@ func (t *topology) labelledNodes() nodeSet {
 }
 
 func (t *topology) listAll() {
-	if t.under != nil && !t.isPerNode() {
-		t.copyLists()
-	}
 	for ; t.listed < len(t.domainOf); t.listed++ {
 		t.labelled = t.labelled.grown(t.listed + 1)
 		t.list(t.listed, true)
 	}
-}
-
-func (t *topology) copyLists() {
-	under := t.under
-	t.under = nil
-	under.listOnce.Do(under.listAll)
-	for _, members := range under.members {
-		t.members = append(t.members, slices.Clone(members))
-	}
-	t.labelled = slices.Clone(under.labelled)
-	t.listed = under.listed
 }
 
 func (t *topology) list(index int, member bool) {

@@ -36,20 +36,20 @@ type topologyFilter struct {
 	spreadCounts, affinityCounts, antiAffinityCounts, existingCounts []*domainCounts
 }
 
-func (t *sessionCounts) filterFor(c *class) *topologyFilter {
-	if t.snapshot.forgetsPods { // A term that another goroutine has registered since belongs to no pod here.
+func (s *Snapshot) filterFor(c *class) *topologyFilter {
+	if s.forgetsPods { // A term that another goroutine has registered since belongs to no pod here.
 		return nil
 	}
 	rules := &c.rules
-	existing := t.snapshot.cache.groups.existingAntiAffinity(c)
+	existing := s.cache.groups.existingAntiAffinity(c)
 	total := len(rules.spread) + len(rules.affinity) + len(rules.antiAffinity) + len(existing)
 	if total == 0 {
 		return nil
 	}
-	f := &topologyFilter{topologyRules: rules, snapshot: t.snapshot, all: make([]*domainCounts, 0, total)}
+	f := &topologyFilter{topologyRules: rules, snapshot: s, all: make([]*domainCounts, 0, total)}
 	add := func(groups ...*topologyGroup) []*domainCounts {
 		for _, group := range groups {
-			f.all = append(f.all, t.of(group))
+			f.all = append(f.all, s.countsOf(group))
 		}
 		return f.all[len(f.all)-len(groups):]
 	}

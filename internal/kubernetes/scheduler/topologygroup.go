@@ -24,9 +24,17 @@ type topologyGroup struct {
 	tags []tag
 	// coverage is nil for an affinity term.
 	coverage *coverage
-
+	// attracts is set for a required affinity term.
+	attracts bool
 	// given is nil until givenCounts has counted it.
 	given *tally
+}
+
+func (g *topologyGroup) isPerNode() bool { return g.numbers.isPerNode() }
+
+// repelsWithinNodes means that a change to its counts can help a pod only on a node that has lost one, and is thus reopened.
+func (g *topologyGroup) repelsWithinNodes() bool {
+	return g.isPerNode() && !g.numbers.shared && g.coverage == nil && !g.attracts
 }
 
 func (g *topologyGroup) counts(c *class) bool {
@@ -38,7 +46,7 @@ func (g *topologyGroup) counts(c *class) bool {
 
 // count takes one of the set's pods on one of the cluster's nodes. It is false if pods there do not count.
 func (g *topologyGroup) count(n *baseNode, change int32) bool {
-	domain := g.numbers.of(n.object)
+	domain := g.numbers.of(n)
 	if domain == absent || g.coverage != nil && !g.coverage.covers(n) {
 		return false
 	}
@@ -100,7 +108,7 @@ func (r *topologyRegistry) nextID() int {
 
 func (r *topologyRegistry) numbersOf(topologyKey string) *domainNumbers {
 	if r.numbers[topologyKey] == nil {
-		r.numbers[topologyKey] = &domainNumbers{key: topologyKey, byValue: map[string]int32{}, byNode: map[*v1.Node]int32{}}
+		r.numbers[topologyKey] = &domainNumbers{id: len(r.numbers), key: topologyKey, byValue: map[string]int32{}}
 	}
 	return r.numbers[topologyKey]
 }

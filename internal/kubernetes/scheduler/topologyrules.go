@@ -50,7 +50,10 @@ func (r *topologyRegistry) rulesFor(pod *v1.Pod, constraints *nodeConstraints) (
 	rules.selfAffinity = matchesAll(pod)
 	for _, term := range info.RequiredAffinityTerms {
 		key := fingerprint.List(fingerprint.String([]byte{'a'}, pod.Namespace), kube.RequiredAffinity(&pod.Spec))
-		group, _ := r.ofPods(key, term.TopologyKey, term.Selector, matchesAll)
+		group, isNew := r.ofPods(key, term.TopologyKey, term.Selector, matchesAll)
+		if isNew {
+			group.attracts = true
+		}
 		rules.affinity = append(rules.affinity, group)
 	}
 	for i, term := range info.RequiredAntiAffinityTerms {

@@ -107,7 +107,7 @@ func (s *Snapshot) surelyAttaches(claims, index int) bool {
 	if csiNode == nil {
 		return true
 	}
-	for _, pod := range append(slices.Clip(n.pods), s.placedSince(index, 0)...) {
+	for _, pod := range s.PodsOn(index) {
 		for i := range pod.Spec.Volumes {
 			volume := &pod.Spec.Volumes[i]
 			if volume.Ephemeral != nil && s.isAnotherPods(pod, volume) {
