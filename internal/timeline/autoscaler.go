@@ -48,7 +48,7 @@ func (s *Simulation) viewCluster(ctx context.Context) error {
 	autoscaler := s.autoscaler
 	// After the run, explanations try pods on the cluster as the first loop saw it. So that loop gets a fork.
 	if s.history.First == nil {
-		autoscaler, err = s.forkAutoscaler(ctx)
+		autoscaler, err = s.autoscaler.Fork(ctx)
 		if err != nil {
 			return err
 		}
@@ -57,11 +57,6 @@ func (s *Simulation) viewCluster(ctx context.Context) error {
 	s.viewedAt = s.cluster.Version()
 	s.outdated = false
 	return err
-}
-
-// forkAutoscaler reads a fork of the cluster, which never changes.
-func (s *Simulation) forkAutoscaler(ctx context.Context) (*decision.Autoscaler, error) {
-	return decision.New(ctx, s.cluster.Fork(), &s.history.Input, *s.options)
 }
 
 // updateMoment writes over the last one's node groups, which a View reads only while it is made.

@@ -61,7 +61,9 @@ func (s *Simulation) startControlPlane(ctx context.Context) (err error) {
 	}
 	s.plane = &controlPlane{controllers: workloads.Start(s.cluster, withheld...), moved: map[types.NamespacedName]bool{}, podTimes: map[*v1.Pod]time.Time{}}
 
-	options := scheduler.BinderOptions{Engine: s.options.Engine, Seed: s.options.Seed, PodDisruptionBudgets: workloads.Budgets(), Leaves: h.lacksScheduler}
+	options := scheduler.BinderOptions{
+		Engine: s.options.Engine, Seed: s.options.Seed, PodDisruptionBudgets: workloads.Budgets(), Leaves: h.lacksScheduler, Like: s.autoscaler.Cache(),
+	}
 	s.plane.binder, err = s.options.Scheduler.NewBinder(ctx, s.cluster, options)
 	return err
 }

@@ -61,7 +61,7 @@ func (s *Simulation) repeatLastLoopOnFork(ctx context.Context) error {
 	if h.Last.Cluster != s.cluster {
 		return nil
 	}
-	autoscaler, err := s.forkAutoscaler(ctx)
+	autoscaler, err := s.autoscaler.Fork(ctx)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
+
 	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
@@ -18,19 +20,28 @@ import (
 // daemons are the DaemonSet and static pods of a node, which are copied with it. They are keyed by daemonName.
 type daemons map[string]*v1.Pod
 
-// daemonsOf goes by the end of the run, when a DaemonSet that is changed has rolled on every member.
-func daemonsOf(h *timeline.History, node string) daemons {
-	state := h.Last.Cluster
-	if state.Nodes.Named(node) == nil {
-		state = h.First.Cluster
-	}
-	own := daemons{}
-	for _, pod := range state.PodsOn(node) {
-		if kube.StaysOnItsNode(pod) && pod.DeletionTimestamp == nil && !kube.Finished(pod) {
-			own[daemonName(pod)] = pod
+// daemonsByNode goes by the end of the run, when a DaemonSet that is changed has rolled on every member.
+func daemonsByNode(h *timeline.History) map[string]daemons {
+	byNode := map[string]daemons{}
+	add := func(state *cluster.State, wanted func(node string) bool) {
+		for _, pod := range state.Pods.Each() {
+			node := pod.Spec.NodeName
+			if node == "" || !kube.StaysOnItsNode(pod) || pod.DeletionTimestamp != nil || kube.Finished(pod) || !wanted(node) {
+				continue
+			}
+			if byNode[node] == nil {
+				byNode[node] = daemons{}
+			}
+			byNode[node][daemonName(pod)] = pod
 		}
 	}
-	return own
+
+	last := h.Last.Cluster
+	add(last, func(string) bool { return true })
+	if h.First.Cluster != last {
+		add(h.First.Cluster, func(node string) bool { return last.Nodes.Named(node) == nil })
+	}
+	return byNode
 }
 
 // daemonName is the same on every node, which the name and the owner of a static pod are not.
@@ -65,16 +76,14 @@ func (d daemons) onCopyOf(h *timeline.History, member *v1.Node, ofTemplate []*v1
 }
 
 // daemonDifferences says in words what equal finds.
-func daemonDifferences(h *timeline.History, copied, other string) (texts []string) {
-	ofCopied := daemonsOf(h, copied)
-	ofOther := daemonsOf(h, other)
-	for _, name := range kube.KeysOfBoth(ofCopied, ofOther) {
+func daemonDifferences(copied, other variant) (texts []string) {
+	for _, name := range kube.KeysOfBoth(copied.daemons, other.daemons) {
 		switch {
-		case ofOther[name] == nil:
-			texts = append(texts, copied+" has a pod of "+name)
-		case ofCopied[name] == nil:
-			texts = append(texts, other+" has a pod of "+name)
-		case !askAlike(ofCopied[name], ofOther[name]):
+		case other.daemons[name] == nil:
+			texts = append(texts, copied.node.Name+" has a pod of "+name)
+		case copied.daemons[name] == nil:
+			texts = append(texts, other.node.Name+" has a pod of "+name)
+		case !askAlike(copied.daemons[name], other.daemons[name]):
 			texts = append(texts, "their pods of "+name+" ask for other amounts")
 		}
 	}

@@ -47,9 +47,10 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 	allKeys := sync.OnceValue(func() sets.Set[string] {
 		return labelsReadBy(h, slices.Concat(h.Pods.Fit, h.Pods.Triggered, h.Pods.Awaiting))
 	})
+	daemonsOn := sync.OnceValue(func() map[string]daemons { return daemonsByNode(h) })
 	for _, group := range h.First.Groups {
 		var own []Finding
-		for _, v := range variantsOf(h, group, keys) {
+		for _, v := range variantsOf(h, group, keys, daemonsOn) {
 			e, err := effectOf(ctx, h, trials(), group, v)
 			if err != nil {
 				return nil, err
@@ -58,7 +59,7 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 				e.labelsRead = labelsThatTellApart(h, allKeys(), group.Template.Node, v.node)
 			}
 			if len(e.holds)+len(e.refuses)+len(e.labelsRead)+e.nodes > 0 || e.fallsShort {
-				own = append(own, e.finding(h, group, v, keys()))
+				own = append(own, e.finding(h.First, group, v, keys()))
 			}
 		}
 		if len(own) > 0 {
@@ -108,7 +109,7 @@ func effectOf(ctx context.Context, h *timeline.History, trials []trial, group *d
 		}
 	}
 	winner := first.Winner()
-	hasSameRoom := v.daemons == nil && len(allocatableDifferences(group.Template.Node, v.node)) == 0
+	hasSameRoom := len(v.otherDaemons) == 0 && len(allocatableDifferences(group.Template.Node, v.node)) == 0
 	if winner == nil || winner.Group != group || len(e.holds)+len(e.refuses) > 0 || hasSameRoom {
 		return e, nil
 	}
@@ -146,8 +147,7 @@ func (e *effect) addVerdicts(ctx context.Context, t trial, template, other *sche
 	return nil
 }
 
-func (e *effect) finding(h *timeline.History, group *decision.Group, v variant, keys []string) Finding {
-	r := h.First
+func (e *effect) finding(r *decision.Record, group *decision.Group, v variant, keys []string) Finding {
 	f := Finding{Kind: MembersDiffer, Workloads: sets.List(e.holds.Union(e.refuses)), NodeGroup: group.ID}
 	switch {
 	case v.zone != "":
@@ -162,7 +162,7 @@ func (e *effect) finding(h *timeline.History, group *decision.Group, v variant, 
 	default:
 		at := slices.IndexFunc(group.Members, func(member *v1.Node) bool { return member.Name == group.TemplateNode })
 		f.Nodes = []string{group.TemplateNode, v.node.Name}
-		texts := slices.Concat(differences(r, group.Members[at], v.node, keys), daemonDifferences(h, group.TemplateNode, v.node.Name))
+		texts := slices.Concat(differences(r, group.Members[at], v.node, keys), v.otherDaemons)
 		f.Detail = fmt.Sprintf("the autoscaler may copy any member of %s, and this run copies %s; %s %s (%s)",
 			group.ID, group.TemplateNode, v, e.describe(r), words.Some(texts, mostNames))
 	}

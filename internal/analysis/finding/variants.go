@@ -22,14 +22,15 @@ type variant struct {
 	zone string
 	// relabelled is set if the node is the template, labelled as its file says. With neither, the node is a member.
 	relabelled bool
-	// daemons are set for a member that has others than the copied one.
-	daemons daemons
+	// daemons are a member's. otherDaemons says how they differ from those of the copied one.
+	daemons      daemons
+	otherDaemons []string
 }
 
 // templateOf is the group's, as it would be with this node.
 func (v variant) templateOf(h *timeline.History, group *decision.Group) *scheduler.Template {
 	template := h.First.TemplateFrom(group, v.node)
-	if v.daemons != nil {
+	if len(v.otherDaemons) > 0 {
 		template.Pods = v.daemons.onCopyOf(h, v.node, template.Pods)
 	}
 	return template
@@ -46,7 +47,7 @@ func (v variant) String() string {
 }
 
 // variantsOf has one of each sort that pods could tell from the template, by its taints, its size, its own pods or these labels.
-func variantsOf(h *timeline.History, group *decision.Group, keys func() []string) []variant {
+func variantsOf(h *timeline.History, group *decision.Group, keys func() []string, daemonsOn func() map[string]daemons) []variant {
 	if group.Template == nil {
 		return nil
 	}
@@ -55,7 +56,7 @@ func variantsOf(h *timeline.History, group *decision.Group, keys func() []string
 	seen := []*v1.Node{group.Template.Node}
 	if members := h.First.CopyableMembers(group); len(members) > 0 {
 		seen = members
-		variants = otherMembers(h, members, keys)
+		variants = otherMembers(h.First, members, keys, daemonsOn)
 		if node := relabelled(group.Template.Node, file); node != group.Template.Node {
 			variants = append(variants, variant{node: node, relabelled: true})
 		}
@@ -70,13 +71,14 @@ func variantsOf(h *timeline.History, group *decision.Group, keys func() []string
 }
 
 // otherMembers has one of each sort but that of the first, which is the one that is copied.
-func otherMembers(h *timeline.History, members []*v1.Node, keys func() []string) []variant {
+func otherMembers(r *decision.Record, members []*v1.Node, keys func() []string, daemonsOn func() map[string]daemons) []variant {
+	if len(members) == 1 {
+		return nil
+	}
 	var sorts []variant
 	for _, member := range members {
-		own := daemonsOf(h, member.Name)
-		isAlike := func(other variant) bool {
-			return alike(h.First, member, other.node, keys()) && own.equal(other.daemons)
-		}
+		own := daemonsOn()[member.Name]
+		isAlike := func(other variant) bool { return alike(r, member, other.node, keys()) && own.equal(other.daemons) }
 		if !slices.ContainsFunc(sorts, isAlike) {
 			sorts = append(sorts, variant{node: member, daemons: own})
 		}
@@ -84,9 +86,7 @@ func otherMembers(h *timeline.History, members []*v1.Node, keys func() []string)
 
 	others := sorts[1:]
 	for i := range others {
-		if others[i].daemons.equal(sorts[0].daemons) {
-			others[i].daemons = nil
-		}
+		others[i].otherDaemons = daemonDifferences(sorts[0], others[i])
 	}
 	return others
 }

@@ -19,18 +19,7 @@ import (
 
 // Autoscaler reads a cluster once, and then follows its changes. It is for one goroutine.
 type Autoscaler struct {
-	options    *Options
-	release    releases.Release
-	gpus       *gpuRules
-	priorities []priorityRule
-	quotas     []Quota
-	// limits has each limit of each of the quotas.
-	limits     []quotaLimit
-	daemonSets []*appsv1.DaemonSet
-	// forcedPods has a pod of each DaemonSet, which the templates share.
-	forcedPods []*v1.Pod
-	// setupDiagnostics are about the options and the priorities.
-	setupDiagnostics diag.List
+	setup
 
 	cluster *cluster.State
 	// seen is the cluster's version that has been followed.
@@ -44,16 +33,29 @@ type Autoscaler struct {
 	nonePlacedAt standstill
 }
 
+// setup is what no change to the cluster alters.
+type setup struct {
+	options    *Options
+	release    releases.Release
+	gpus       *gpuRules
+	priorities []priorityRule
+	quotas     []Quota
+	// limits has each limit of each of the quotas.
+	limits     []quotaLimit
+	daemonSets []*appsv1.DaemonSet
+	// forcedPods has a pod of each DaemonSet, which the templates share.
+	forcedPods []*v1.Pod
+	// setupDiagnostics are about the options and the priorities.
+	setupDiagnostics diag.List
+}
+
 // New takes the DaemonSets, priorities and quotas of the input, and the objects of the State. It fails on bad input only.
 func New(ctx context.Context, state *cluster.State, input *Input, options Options) (*Autoscaler, error) {
 	options, err := Complete(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	a := &Autoscaler{
-		options: &options, release: releases.Of(options.AutoscalerVersion), daemonSets: input.DaemonSets,
-		cluster: state, seen: state.Version(), lastGroups: map[string]*givenGroup{},
-	}
+	a := &Autoscaler{setup: setup{options: &options, release: releases.Of(options.AutoscalerVersion), daemonSets: input.DaemonSets}, cluster: state}
 	a.gpus = newGPURules(options.provider(), a.release)
 	if err := a.readExpanders(input); err != nil {
 		return nil, err
@@ -63,14 +65,30 @@ func New(ctx context.Context, state *cluster.State, input *Input, options Option
 	}
 	a.readQuotas(input.Quotas)
 	a.makeDaemonPods()
+	return a, a.read(ctx, nil)
+}
+
+// Fork returns an Autoscaler on a fork of the cluster, and with no memory of earlier loops.
+func (a *Autoscaler) Fork(ctx context.Context) (*Autoscaler, error) {
+	fork := &Autoscaler{setup: a.setup, cluster: a.cluster.Fork()}
+	return fork, fork.read(ctx, a.cache)
+}
+
+// Cache is for sparing another its sums.
+func (a *Autoscaler) Cache() *scheduler.Cache { return a.cache }
+
+func (a *Autoscaler) read(ctx context.Context, like *scheduler.Cache) (err error) {
+	a.seen = a.cluster.Version()
+	a.lastGroups = map[string]*givenGroup{}
 
 	var reading sync.WaitGroup
+	defer reading.Wait()
 	reading.Go(a.readCluster)
-	a.cache, err = options.Scheduler.NewCache(ctx, state, scheduler.CacheOptions{
-		Engine: options.Engine, Seed: options.Seed, Release: a.release, NodeOf: a.nodeOccupiedBy, WithoutDeviceClasses: !*options.DynamicResourceAllocation,
+	a.cache, err = a.options.Scheduler.NewCache(ctx, a.cluster, scheduler.CacheOptions{
+		Engine: a.options.Engine, Seed: a.options.Seed, Release: a.release, NodeOf: a.nodeOccupiedBy,
+		WithoutDeviceClasses: !*a.options.DynamicResourceAllocation, Like: like,
 	})
-	reading.Wait()
-	return a, err
+	return err
 }
 
 // nodeOccupiedBy is empty for an expendable pod, whose room the autoscaler counts as free.

@@ -23,6 +23,8 @@ type BinderOptions struct {
 	PodDisruptionBudgets []*policyv1.PodDisruptionBudget
 	// Leaves, unless nil, picks pods that are never bound.
 	Leaves func(*v1.Pod) bool
+	// Like is as for a Cache.
+	Like *Cache
 }
 
 // Binding is a pod that got a node.
@@ -71,7 +73,7 @@ type pendingPod struct {
 // NewBinder reads the cluster, with its bound and pending pods.
 func (s *Scheduler) NewBinder(ctx context.Context, state *cluster.State, options BinderOptions) (*Binder, error) {
 	boundTo := func(pod *v1.Pod) string { return pod.Spec.NodeName }
-	cache, err := s.NewCache(ctx, state, CacheOptions{Engine: options.Engine, NodeOf: boundTo, scored: true})
+	cache, err := s.NewCache(ctx, state, CacheOptions{Engine: options.Engine, NodeOf: boundTo, Like: options.Like, scored: true})
 	if err != nil {
 		return nil, err
 	}

@@ -26,6 +26,8 @@ type CacheOptions struct {
 	NodeOf func(*v1.Pod) string
 	// WithoutDeviceClasses keeps them from backing extended resources.
 	WithoutDeviceClasses bool
+	// Like may be a Cache of much the same cluster. It spares this one the sums of each node that has the same pods in both.
+	Like *Cache
 
 	// scored means that pods' preferred affinity terms are counted too.
 	scored bool
@@ -163,10 +165,27 @@ func (c *Cache) measure() {
 	for chunk := range slices.Chunk(c.existing, len(c.existing)/runtime.GOMAXPROCS(0)+1) {
 		workers.Go(func() {
 			for _, n := range chunk {
-				n.measure()
+				if known := c.Like.measuredAs(n); known != nil {
+					n.free = *known.free.Clone()
+					n.terminating = known.terminating
+				} else {
+					n.measure()
+				}
 			}
 		})
 	}
 	workers.Wait()
 	c.unmeasured = false
+	c.Like = nil
+}
+
+// measuredAs is nil unless the Cache has summed up this very node with these very pods. The Cache may be nil.
+func (c *Cache) measuredAs(n *baseNode) *baseNode {
+	if c == nil || !c.fast || c.unmeasured {
+		return nil
+	}
+	if own := c.nodesByName[n.object.Name]; own != nil && own.object == n.object && slices.Equal(own.pods, n.pods) {
+		return own
+	}
+	return nil
 }

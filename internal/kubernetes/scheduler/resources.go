@@ -90,6 +90,15 @@ func (r *freeResources) has(node int, needs []amount) bool {
 	return true
 }
 
+// most is one node that has as much of each resource as any of the first few.
+func (r *freeResources) most(nodes int) *freeResources {
+	most := &freeResources{columns: r.columns}
+	for _, free := range r.byColumn {
+		most.byColumn = append(most.byColumn, []int64{slices.Max(free[:nodes])})
+	}
+	return most
+}
+
 // full has a bit for each of the 64 nodes from this one on that lacks something.
 func (r *freeResources) full(first int, needs []amount) (nodes uint64) {
 	for _, need := range needs {

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"errors"
+	"sync"
 )
 
 // errOutdated is a fault of the caller, which would otherwise get a wrong answer.
@@ -77,6 +78,7 @@ func (s *session) firstPossible(batches []*batch) []int {
 	c := s.cache
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	most := sync.OnceValue(func() *freeResources { return s.free.most(s.ownNodes()) })
 	for i, batch := range batches {
 		if batch == nil || batch.class.opaque {
 			continue
@@ -84,6 +86,9 @@ func (s *session) firstPossible(batches []*batch) []int {
 		class := batch.class
 		c.ruledOut = withIndex(c.ruledOut, class.demand)
 		node := c.ruledOut[class.demand]
+		if node < s.ownNodes() && !most().has(0, class.needs) {
+			node = s.ownNodes()
+		}
 		for node < s.ownNodes() && (!s.free.has(node, class.needs) || !s.meets(class.constraints, node)) {
 			node++
 		}
