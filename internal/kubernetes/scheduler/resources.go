@@ -216,6 +216,13 @@ func (s *Snapshot) Requested(node int, name v1.ResourceName) int64 {
 // addResources is Resource.Add without its regular expressions for each extended resource. A name that they would
 // refuse does no harm here, since no pod is ever found to need it.
 func addResources(total *framework.Resource, list v1.ResourceList) {
+	cpu, hasCPU := list[v1.ResourceCPU]
+	memory, hasMemory := list[v1.ResourceMemory]
+	if hasCPU && hasMemory && len(list) == 2 { // Most lists are these two, which are sooner looked up than met.
+		total.MilliCPU += cpu.MilliValue()
+		total.Memory += memory.Value()
+		return
+	}
 	for name, amount := range list {
 		switch name {
 		case v1.ResourceCPU:

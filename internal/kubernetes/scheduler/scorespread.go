@@ -3,6 +3,8 @@ package scheduler
 import (
 	"math"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	v1 "k8s.io/api/core/v1"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config"
@@ -34,11 +36,12 @@ func (s *bindState) softSpreadOf(pod *v1.Pod, class *class) (softSpread, error) 
 	own := pod.Spec.TopologySpreadConstraints
 	made := softSpread{needsAllKeys: true}
 	lists := [][]v1.TopologySpreadConstraint{own}
-	core := s.runner.informers.Core().V1()
-	apps := s.runner.informers.Apps().V1()
-	selector := helper.DefaultSelector(pod, core.Services().Lister(), core.ReplicationControllers().Lister(), apps.ReplicaSets().Lister(), apps.StatefulSets().Lister())
+	selector := labels.Everything()
+	if len(own) == 0 {
+		selector = s.defaultSelector(pod)
+	}
 	switch {
-	case len(own) > 0 || selector.Empty():
+	case selector.Empty():
 	case args.DefaultingType == config.SystemDefaulting:
 		made.needsAllKeys = false
 		lists = systemSpread
@@ -65,6 +68,13 @@ func (s *bindState) softSpreadOf(pod *v1.Pod, class *class) (softSpread, error) 
 		}
 	}
 	return made, nil
+}
+
+// defaultSelector is empty for a pod that no Service or controller selects.
+func (s *bindState) defaultSelector(pod *v1.Pod) labels.Selector {
+	core := s.runner.informers.Core().V1()
+	apps := s.runner.informers.Apps().V1()
+	return helper.DefaultSelector(pod, core.Services().Lister(), core.ReplicationControllers().Lister(), apps.ReplicaSets().Lister(), apps.StatefulSets().Lister())
 }
 
 // addSpreadScores scores some of the feasible nodes, among which are one with the highest raw score and one with the lowest.
