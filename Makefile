@@ -25,12 +25,12 @@ dist:
 	ln dist/$(ARCHIVE)/simulate$(EXE) dist/$(ARCHIVE)/kubectl-scaleup$(EXE)
 	tar -czf dist/$(ARCHIVE).tar.gz LICENSE NOTICE README.md -C dist/$(ARCHIVE) simulate$(EXE) kubectl-scaleup$(EXE)
 
-# Most of its time goes to linking, which is quicker without debug information. make lint runs vet.
+# Most of its time goes to linking, which is quicker without debug information and symbols. make lint runs vet.
 test:
-	go test -vet=off -ldflags=-w ./...
+	go test -vet=off -ldflags='-s -w' ./...
 
 test-race:
-	go test -race -vet=off -ldflags=-w ./...
+	go test -race -vet=off -ldflags='-s -w' ./...
 
 # Starts and stops etcd, kube-apiserver, kube-scheduler and kube-controller-manager on loopback. They and kubectl must be on the PATH.
 test-live:

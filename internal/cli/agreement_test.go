@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,14 +42,21 @@ func gatedCommands(t *testing.T) map[string][]string {
 
 func TestEveryFormatShowsTheSameVerdict(t *testing.T) {
 	t.Chdir("testdata/cases")
-	seen := map[orchestrator.State]int{}
+	var seen sync.Map
+	t.Cleanup(func() {
+		for state := range shown {
+			_, wasSeen := seen.Load(state)
+			assert.True(t, wasSeen, state)
+		}
+	})
 	for name, args := range gatedCommands(t) {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			var result struct{ Status orchestrator.Status }
 			text, exit := printAs(t, args, "json")
 			require.NoError(t, json.Unmarshal([]byte(text), &result))
 			state := result.Status.State
-			seen[state]++
+			seen.Store(state, true)
 			require.Contains(t, shown, state)
 			assert.Equal(t, shown[state].exit, exit)
 			assert.Equal(t, state == orchestrator.Pass, len(result.Status.Reasons) == 0)
@@ -67,7 +75,6 @@ func TestEveryFormatShowsTheSameVerdict(t *testing.T) {
 			}
 		})
 	}
-	assert.Len(t, seen, len(shown))
 }
 
 func printAs(t *testing.T, args []string, format string) (text string, exit int) {

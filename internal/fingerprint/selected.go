@@ -12,8 +12,17 @@ import (
 // Selected holds the pod labels that some Filter plugin's selector names. The zero value has none.
 type Selected struct {
 	uses map[labelUse]int
+	// specs counts those that share their selectors, as replicas do. Only the first and the last are read.
+	specs map[writtenSelectors]int
 	// Version grows whenever Labels may give other bytes than before.
 	Version int
+}
+
+// writtenSelectors says where in memory a spec has them.
+type writtenSelectors struct {
+	affinity    *v1.Affinity
+	firstSpread *v1.TopologySpreadConstraint
+	spreads     int
 }
 
 // labelUse is something that selectors name: a key, one of its values, or all of them.
@@ -38,6 +47,25 @@ func (s *Selected) Add(spec *v1.PodSpec) { s.count(spec, 1) }
 func (s *Selected) Remove(spec *v1.PodSpec) { s.count(spec, -1) }
 
 func (s *Selected) count(spec *v1.PodSpec, by int) {
+	written := writtenSelectors{affinity: spec.Affinity, spreads: len(spec.TopologySpreadConstraints)}
+	if written == (writtenSelectors{}) {
+		return
+	}
+	if written.spreads > 0 {
+		written.firstSpread = &spec.TopologySpreadConstraints[0]
+	}
+	if s.specs == nil {
+		s.specs = map[writtenSelectors]int{}
+	}
+
+	before := s.specs[written]
+	s.specs[written] = before + by
+	if before == 0 || before+by == 0 {
+		s.countSelectors(spec, by)
+	}
+}
+
+func (s *Selected) countSelectors(spec *v1.PodSpec, by int) {
 	if spec.Affinity != nil {
 		for _, term := range slices.Concat(kube.RequiredAffinity(spec), kube.RequiredAntiAffinity(spec)) {
 			s.countSelector(term.LabelSelector, nil, by) // The API server has merged its matchLabelKeys into the selector.

@@ -188,6 +188,8 @@ func (in *inspection) unmarshal(object metav1.Object, k *kind) bool {
 		options = lenient
 	} else if k.name == "Pod" && isServed(in.source.JSON) {
 		options = servedPod
+	} else if isServed(in.source.JSON) {
+		options = servedObject
 	}
 	text := jsontext.Value(in.source.JSON)
 	err := in.unmarshalAroundUnread(text, object, options)

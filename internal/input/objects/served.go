@@ -25,6 +25,13 @@ var servedPod = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarsha
 	skip[[]v1.VolumeMountStatus](),
 )))
 
+// servedObject is for any other kind. A template is compared whole, so all of it is decoded.
+var servedObject = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarshalers(
+	json.UnmarshalFromFunc(unmarshalQuantity),
+	skip[[]metav1.ManagedFieldsEntry](),
+	skip[[]v1.ContainerImage](),
+)))
+
 var servedSign = []byte(`"resourceVersion"`)
 
 func isServed(text []byte) bool { return bytes.Contains(text, servedSign) }
