@@ -4,7 +4,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/simulator"
 )
 
-// UnschedulablePods are pods that schedule alike, with each node group's reason, by id. Entries with equal reasons may share the maps.
+// UnschedulablePods are pods that schedule alike, with each node group's reason, by id.
 type UnschedulablePods struct {
 	Pods []string `json:"pods"`
 	// RejectedNodeGroups would not hold these pods.

@@ -21,7 +21,7 @@ type Outcomes struct {
 	Ignored       []Ignored
 }
 
-// Unschedulable is pods that schedule alike and fit no group that can grow, with each group's reason by id. Entries may share the maps.
+// Unschedulable is pods that schedule alike and fit no group that can grow, with each group's reason by id.
 type Unschedulable struct {
 	Pods              []*v1.Pod
 	Rejected, Skipped map[string]*scheduler.Rejection

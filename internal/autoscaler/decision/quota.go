@@ -147,6 +147,16 @@ func (v *View) usedQuotas(groups []*Group) []QuotaUsage {
 	return quotas
 }
 
+// leftOfLimits is indexed like the Autoscaler's limits.
+func (l *loop) leftOfLimits() []int64 {
+	left := make([]int64, len(l.view.limits))
+	for i, limit := range l.view.limits {
+		quota := l.record.Quotas[limit.quota]
+		left[i] = max(0, quota.Limits[limit.resource]-quota.Used[limit.resource])
+	}
+	return left
+}
+
 // nodeCharges is what one node takes of the quotas that have it in their scope.
 type nodeCharges struct {
 	labels  labels.Set

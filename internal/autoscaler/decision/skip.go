@@ -73,12 +73,13 @@ func because(message string) *scheduler.Rejection {
 }
 
 func (l *loop) findSkipped() {
+	left := l.leftOfLimits()
 	for _, group := range l.record.Groups {
-		group.Skips = l.skipsOf(group)
+		group.Skips = l.skipsOf(group, left)
 	}
 }
 
-func (l *loop) skipsOf(group *Group) (skips []Skip) {
+func (l *loop) skipsOf(group *Group, left []int64) (skips []Skip) {
 	step := 1
 	if group.Info.ZeroOrMax {
 		step = max(1, group.Room())
@@ -95,7 +96,8 @@ func (l *loop) skipsOf(group *Group) (skips []Skip) {
 			skips = append(skips, Skip{Reason: SkipReason(reason), Nodes: step})
 		}
 	}
-	if group.Template == nil {
+	isTooMuch := func(charge limitCharge) bool { return int64(step) > left[charge.limit]/charge.amount }
+	if group.Template == nil || !slices.ContainsFunc(group.limitCharges, isTooMuch) {
 		return skips
 	}
 	for _, quota := range l.record.Quotas {

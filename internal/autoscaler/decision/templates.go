@@ -59,10 +59,11 @@ type builtTemplate struct {
 	// RealNode is the node that arrives, if that is not a copy of Template. It plays no part in a decision.
 	RealNode *scheduler.Template
 
-	origin   templateOrigin
-	charges  *nodeCharges
-	capacity usage
-	memo     answerMemo
+	origin       templateOrigin
+	charges      *nodeCharges
+	limitCharges []limitCharge
+	capacity     usage
+	memo         answerMemo
 }
 
 // templateOrigin is all that a builtTemplate depends on, and that can change.
@@ -96,6 +97,7 @@ func (a *Autoscaler) findTemplate(group, last *givenGroup) {
 	group.RealNode = a.realNode(group)
 	if group.Template != nil {
 		group.charges = a.chargesOf(group.Template.Node)
+		group.limitCharges = a.limitCharges(group.Template.Node)
 		group.capacity.add(group.Template.Node.Status.Capacity, 1)
 	}
 }

@@ -1,9 +1,9 @@
 package decision
 
 import (
-	"cmp"
 	"context"
 	"maps"
+	"sync"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
@@ -44,58 +44,33 @@ func (r *Record) withReasons(podGroups []*equivalence.PodGroup, groups []*Group,
 			otherwise[i] = because(string(r.Withdrawn))
 		}
 	}
-
-	// Neighbours differ in few reasons, and a map is much sooner copied than built.
 	entries := make([]Unschedulable, len(podGroups))
-	last := Unschedulable{Rejected: map[string]*scheduler.Rejection{}, Skipped: map[string]*scheduler.Rejection{}}
-	lastReasons := make([]*scheduler.Rejection, len(groups))
-	for j, first := range firstRejectedAlike(len(podGroups), rejections) {
-		if first < j {
-			entries[j] = Unschedulable{podGroups[j].Pods, entries[first].Rejected, entries[first].Skipped}
-			continue
-		}
-
-		last = Unschedulable{podGroups[j].Pods, maps.Clone(last.Rejected), maps.Clone(last.Skipped)}
-		for i, group := range groups {
-			reason := otherwise[i]
-			if len(rejections[i]) > 0 && rejections[i][j] != nil {
-				reason = rejections[i][j]
+	// Neighbours mostly have the same reasons, and a map is much sooner copied than built.
+	fill := func(from, to int) {
+		entry := Unschedulable{Rejected: map[string]*scheduler.Rejection{}, Skipped: map[string]*scheduler.Rejection{}}
+		previous := make([]*scheduler.Rejection, len(groups))
+		for j := from; j < to; j++ {
+			entry = Unschedulable{podGroups[j].Pods, maps.Clone(entry.Rejected), maps.Clone(entry.Skipped)}
+			for i, group := range groups {
+				reason := otherwise[i]
+				if len(rejections[i]) > 0 && rejections[i][j] != nil {
+					reason = rejections[i][j]
+				}
+				if reason != previous[i] {
+					previous[i] = reason
+					entry.set(group.ID, reason, reason == otherwise[i] && len(group.Skips) > 0)
+				}
 			}
-			if reason != lastReasons[i] {
-				lastReasons[i] = reason
-				last.set(group.ID, reason, reason == otherwise[i] && len(group.Skips) > 0)
-			}
+			entries[j] = entry
 		}
-		entries[j] = last
 	}
+	var workers sync.WaitGroup
+	step := len(entries)/r.Flags.Workers + 1
+	for from := 0; from < len(entries); from += step {
+		workers.Go(func() { fill(from, min(from+step, len(entries))) })
+	}
+	workers.Wait()
 	return entries
-}
-
-// firstRejectedAlike gives each PodGroup the first one that has the very same rejection from every node group.
-func firstRejectedAlike(podGroups int, rejections [][]*scheduler.Rejection) []int {
-	type parting struct {
-		from int
-		by   *scheduler.Rejection
-	}
-	firsts := make([]int, podGroups)
-	parted := map[parting]int{}
-	for _, ofGroup := range rejections {
-		clear(parted)
-		last := parting{from: -1}
-		lastFirst := 0
-		for j, rejection := range ofGroup {
-			if rejection == ofGroup[firsts[j]] {
-				continue
-			}
-			if key := (parting{firsts[j], rejection}); key != last {
-				last = key
-				lastFirst = cmp.Or(parted[key], j) // The very first never parts.
-				parted[key] = lastFirst
-			}
-			firsts[j] = lastFirst
-		}
-	}
-	return firsts
 }
 
 func (u *Unschedulable) set(group string, reason *scheduler.Rejection, skipped bool) {

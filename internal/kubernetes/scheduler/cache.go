@@ -75,6 +75,7 @@ type Cache struct {
 	batches       map[*v1.Pod]*batch
 	lastBatches   []*batch
 	lastRevisions batchRevisions
+	noRevisions   []int
 	classes       classRegistry
 	groups        topologyRegistry
 	columns       columns

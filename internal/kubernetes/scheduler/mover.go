@@ -15,7 +15,9 @@ import (
 type Mover struct {
 	*session
 	// closed says, for each of the cluster's own nodes, that it takes no pod.
-	closed    []bool
+	closed []bool
+	// labels has those of each, side by side for a search that passes them all. It is nil under the reference engine.
+	labels    []labelBits
 	vacancies map[*spreadDomains]vacancy
 	// scratch saves a copy of each pod that is only looked up.
 	scratch v1.Pod
@@ -38,6 +40,12 @@ func (s *Snapshot) Move(ctx context.Context, pods int, work func(*Mover)) error 
 	m := &Mover{closed: make([]bool, s.ownNodes()), vacancies: map[*spreadDomains]vacancy{}}
 	for node := range m.closed {
 		m.closed[node] = s.nodes[node].object.Spec.Unschedulable
+	}
+	if s.cache.fast {
+		m.labels = make([]labelBits, len(m.closed))
+		for node := range m.labels {
+			m.labels[node] = s.nodes[node].shape.labels
+		}
 	}
 	scratch := s.fork(2 * pods)
 	defer scratch.release()
@@ -160,7 +168,7 @@ func (m *Mover) placeIfItFits(r *Resident, node int) bool {
 
 // isPlainlyUnfit spares the engine most of the nodes that a search passes.
 func (m *Mover) isPlainlyUnfit(c *class, node int) bool {
-	return !c.opaque && (!m.free.has(node, c.needs) || !m.nodes[node].shape.labels.mayHave(c.constraints.requiredBits))
+	return !c.opaque && (!m.labels[node].mayHave(c.constraints.requiredBits) || !m.free.has(node, c.needs))
 }
 
 // rejections are those of the pod that was last considered.

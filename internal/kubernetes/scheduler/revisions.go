@@ -14,14 +14,18 @@ type batchRevisions struct {
 	all     []int
 }
 
+// isAsGiven is false once a simulation has added a node or placed a pod.
+func (s *Snapshot) isAsGiven() bool { return s.progress() == progress{nodes: s.ownNodes()} }
+
 // revisionsOf has an entry for each batch. Zero means that no answer is kept, as on a snapshot that a simulation has added to.
 func (s *Snapshot) revisionsOf(batches []*batch) []int {
 	c := s.cache
-	if !c.fast || s.progress() != (progress{nodes: s.ownNodes()}) {
-		return make([]int, len(batches))
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if !c.fast || !s.isAsGiven() {
+		c.noRevisions = withIndex(c.noRevisions, len(batches))
+		return c.noRevisions[:len(batches)]
+	}
 	if last := &c.lastRevisions; last.start == s.start && slices.Equal(last.batches, batches) {
 		return last.all
 	}
@@ -76,7 +80,7 @@ func (g *topologyGroup) revision() int {
 // It is zero on a snapshot that a simulation has added to, and once the framework has had to decide for a pod.
 func (s *Snapshot) Openings() int {
 	c := s.cache
-	if !c.fast || c.handedOver.Load() || s.progress() != (progress{nodes: s.ownNodes()}) {
+	if !c.fast || c.handedOver.Load() || !s.isAsGiven() {
 		return 0
 	}
 	return 1 + c.generation + len(c.reopened) + c.counts.changes + c.storageChanges

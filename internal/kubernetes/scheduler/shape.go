@@ -22,8 +22,8 @@ type shape struct {
 	mu sync.Mutex
 	// verdicts is indexed by nodeConstraints.id.
 	verdicts []verdict
-	// notFailed has the constraints with an id below listed, less those that the shape is known to fail.
-	notFailed []*nodeConstraints
+	// notFailed has the ids below listed, less those of the constraints that the shape is known to fail.
+	notFailed []int
 	listed    int
 }
 

@@ -34,8 +34,8 @@ func (s *Snapshot) Shortlist(templates []*Template, groups []*equivalence.PodGro
 	var found []int32
 	for i, template := range templates {
 		found = found[:0]
-		for c := range s.cache.baseNodeOf(template).shape.mayMeet(all) {
-			for at := first[c.id]; at > 0; at = next[at-1] {
+		for id := range s.cache.baseNodeOf(template).shape.mayMeet(all) {
+			for at := first[id]; at > 0; at = next[at-1] {
 				found = append(found, at-1)
 			}
 		}
@@ -48,19 +48,19 @@ func (s *Snapshot) Shortlist(templates []*Template, groups []*equivalence.PodGro
 	return lists
 }
 
-// mayMeet yields those of all constraints that the shape is not known to fail.
-func (s *shape) mayMeet(all []*nodeConstraints) iter.Seq[*nodeConstraints] {
-	return func(yield func(*nodeConstraints) bool) {
+// mayMeet yields the ids of those of all constraints that the shape is not known to fail.
+func (s *shape) mayMeet(all []*nodeConstraints) iter.Seq[int] {
+	return func(yield func(int) bool) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for ; s.listed < len(all); s.listed++ {
-			if c := all[s.listed]; !c.excludes(s.info.Node()) {
-				s.notFailed = append(s.notFailed, c)
+			if !all[s.listed].excludes(s.info.Node()) {
+				s.notFailed = append(s.notFailed, s.listed)
 			}
 		}
-		s.notFailed = slices.DeleteFunc(s.notFailed, func(c *nodeConstraints) bool { return c.id < len(s.verdicts) && s.verdicts[c.id].rejection != nil })
-		for _, c := range s.notFailed {
-			if c.id >= len(all) || !yield(c) { // Another caller may know more constraints.
+		s.notFailed = slices.DeleteFunc(s.notFailed, func(id int) bool { return id < len(s.verdicts) && s.verdicts[id].rejection != nil })
+		for _, id := range s.notFailed {
+			if id >= len(all) || !yield(id) { // Another caller may know more constraints.
 				return
 			}
 		}
