@@ -13,7 +13,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/cli"
 )
 
-var productionScale = flag.Float64("scale", 1, "size of BenchmarkProduction's clusters, in units of 495 nodes")
+var productionScale = flag.Float64("scale", 1, "size of the clusters of BenchmarkProduction and BenchmarkReadDump, in units of about 500 nodes")
 
 // productionRun is a command on a running cluster, with the lines that it must print.
 type productionRun struct {
@@ -101,6 +101,7 @@ func BenchmarkProduction(b *testing.B) {
 		b.Run(r.name, func(b *testing.B) {
 			run := r.prepare(b)
 			b.ReportAllocs()
+			defer reportPeakMemory(b)()
 			for b.Loop() {
 				run()
 			}

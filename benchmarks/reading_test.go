@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -35,7 +37,7 @@ type dumpBuilder struct {
 	items  []any
 }
 
-func dumpOf(tb testing.TB, s scale, served bool) []byte {
+func dumpOf(tb testing.TB, s scale, served, isYAML bool) []byte {
 	d := &dumpBuilder{tb: tb, served: served}
 	nodes := s.of(dumpedNodes)
 	for i := range nodes {
@@ -49,9 +51,23 @@ func dumpOf(tb testing.TB, s scale, served bool) []byte {
 		}
 	}
 
+	if isYAML {
+		return d.asYAML()
+	}
 	text, err := json.Marshal(map[string]any{"apiVersion": "v1", "kind": "List", "items": d.items})
 	require.NoError(tb, err)
 	return text
+}
+
+// asYAML converts one item at a time, since the library holds a document many times over.
+func (d *dumpBuilder) asYAML() []byte {
+	text := []byte("apiVersion: v1\nitems:\n")
+	for _, item := range d.items {
+		entry, err := yaml.Marshal([]any{item})
+		require.NoError(d.tb, err)
+		text = append(text, entry...)
+	}
+	return append(text, "kind: List\n"...)
 }
 
 // dumpTime differs from object to object.
@@ -162,12 +178,6 @@ func (d *dumpBuilder) addPod(set *appsv1.ReplicaSet, number, node int) {
 	d.add("v1", "Pod", pod)
 }
 
-func readDump(tb testing.TB, text []byte) *fixtures.Scenario {
-	scenario, err := fixtures.Read(tb.Context(), "dump", bytes.NewReader(text))
-	require.NoError(tb, err)
-	return scenario
-}
-
 // requireWholeDump holds if every pod is on its own node, and no Deployment has made another.
 func requireWholeDump(tb testing.TB, s scale, scenario *fixtures.Scenario) {
 	cluster := scenario.Input.Cluster
@@ -180,28 +190,35 @@ func requireWholeDump(tb testing.TB, s scale, scenario *fixtures.Scenario) {
 	}
 }
 
-// BenchmarkReadDump is from JSON in memory to the input of a run.
+// BenchmarkReadDump is from a file to the input of a run.
 func BenchmarkReadDump(b *testing.B) {
-	for _, served := range []bool{false, true} {
-		b.Run(fmt.Sprint("served=", served), func(b *testing.B) {
-			text := dumpOf(b, 1, served)
+	s := scale(*productionScale)
+	for _, form := range []struct {
+		name           string
+		served, isYAML bool
+	}{{"lean", false, false}, {"served", true, false}, {"served-yaml", true, true}} {
+		b.Run(form.name, func(b *testing.B) {
+			path := filepath.Join(b.TempDir(), "dump")
+			text := dumpOf(b, s, form.served, form.isYAML)
 			b.SetBytes(int64(len(text)))
+			require.NoError(b, os.WriteFile(path, text, 0o600))
+
 			b.ReportAllocs()
-			var scenario *fixtures.Scenario
+			defer reportPeakMemory(b)()
 			for b.Loop() {
-				scenario = readDump(b, text)
+				scenario, err := fixtures.Load(b.Context(), path)
+				require.NoError(b, err)
+				requireWholeDump(b, s, scenario)
 			}
-			requireWholeDump(b, 1, scenario)
 		})
 	}
 }
 
 func TestADumpReadsAlikeInEveryForm(t *testing.T) {
 	const s = scale(0.02)
-	served := dumpOf(t, s, true)
-	asYAML, err := yaml.JSONToYAML(served)
-	require.NoError(t, err)
-	for _, text := range [][]byte{dumpOf(t, s, false), served, asYAML} {
-		requireWholeDump(t, s, readDump(t, text))
+	for _, text := range [][]byte{dumpOf(t, s, false, false), dumpOf(t, s, true, false), dumpOf(t, s, true, true)} {
+		scenario, err := fixtures.Read(t.Context(), "dump", bytes.NewReader(text))
+		require.NoError(t, err)
+		requireWholeDump(t, s, scenario)
 	}
 }

@@ -12,7 +12,7 @@ import (
 // Selected holds the pod labels that some Filter plugin's selector names. The zero value has none.
 type Selected struct {
 	uses map[labelUse]int
-	// specs counts those that share their selectors, as replicas do. Only the first and the last are read.
+	// specs counts those that share their selectors, as replicas do. Selectors are counted at the first Add and the last Remove.
 	specs map[writtenSelectors]int
 	// Version grows whenever Labels may give other bytes than before.
 	Version int

@@ -59,7 +59,7 @@ func (s *Simulation) viewCluster(ctx context.Context) error {
 	return err
 }
 
-// updateMoment writes over the last one's node groups, which a View reads only while it is made.
+// updateMoment writes over the last one's node groups, which its View no longer reads.
 func (s *Simulation) updateMoment() error {
 	buffers, err := s.bufferPods()
 	if err != nil {

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/scaleupsim/scaleupsim/internal/cluster"
-
 	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
@@ -13,6 +11,7 @@ import (
 	"k8s.io/kubernetes/pkg/controller/daemon"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
@@ -22,11 +21,14 @@ type daemons map[string]*v1.Pod
 
 // daemonsByNode goes by the end of the run, when a DaemonSet that is changed has rolled on every member.
 func daemonsByNode(h *timeline.History) map[string]daemons {
+	isCopied := func(pod *v1.Pod) bool {
+		return decision.IsCopiedWithNode(pod) && !kube.Finished(pod) && !decision.IsExpendable(pod, *h.First.Flags.ExpendablePriorityCutoff)
+	}
 	byNode := map[string]daemons{}
 	add := func(state *cluster.State, wanted func(node string) bool) {
 		for _, pod := range state.Pods.Each() {
 			node := pod.Spec.NodeName
-			if node == "" || !kube.StaysOnItsNode(pod) || pod.DeletionTimestamp != nil || kube.Finished(pod) || !wanted(node) {
+			if node == "" || !isCopied(pod) || !wanted(node) {
 				continue
 			}
 			if byNode[node] == nil {

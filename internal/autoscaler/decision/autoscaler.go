@@ -74,7 +74,7 @@ func (a *Autoscaler) Fork(ctx context.Context) (*Autoscaler, error) {
 	return fork, fork.read(ctx, a.cache)
 }
 
-// Cache is for sparing another its sums.
+// Cache is for CacheOptions.Like.
 func (a *Autoscaler) Cache() *scheduler.Cache { return a.cache }
 
 func (a *Autoscaler) read(ctx context.Context, like *scheduler.Cache) (err error) {

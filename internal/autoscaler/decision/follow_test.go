@@ -19,7 +19,7 @@ func TestAnAutoscalerThatFollowsChangesDecidesAsANewOne(t *testing.T) {
 	for seed := range uint64(80) {
 		input, options := testcluster.RandomInside(seed)
 		options = withScheduler(t, options)
-		options.NewPodScaleUpDelay = time.Minute
+		options.NewPodScaleUpDelay = time.Duration(seed%2) * time.Minute
 		random := rand.New(rand.NewPCG(seed, 3))
 		state := cluster.New(input.Cluster)
 		autoscaler, err := decision.New(t.Context(), state, &input, options)

@@ -105,7 +105,7 @@ func (a *Autoscaler) findTemplate(group, last *givenGroup) {
 func (a *Autoscaler) copyMember(group *givenGroup, node *v1.Node) *scheduler.Template {
 	member := scheduler.Template{Node: node, ResourceSlices: a.cluster.SlicesOn(node.Name), CSINode: a.csiNode(node.Name)}
 	for _, pod := range a.cache.PodsOn(node.Name) {
-		if isCopiedWithNode(pod) {
+		if IsCopiedWithNode(pod) {
 			member.Pods = append(member.Pods, pod)
 			member.ResourceClaims = append(member.ResourceClaims, a.ownClaims(pod)...)
 		}
@@ -120,7 +120,8 @@ func (a *Autoscaler) copyMember(group *givenGroup, node *v1.Node) *scheduler.Tem
 	return template
 }
 
-func isCopiedWithNode(pod *v1.Pod) bool {
+// IsCopiedWithNode reports whether a template that is made from the pod's node has the pod too.
+func IsCopiedWithNode(pod *v1.Pod) bool {
 	return pod.DeletionTimestamp == nil && kube.StaysOnItsNode(pod)
 }
 

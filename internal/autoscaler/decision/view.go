@@ -17,7 +17,7 @@ import (
 )
 
 // Moment is what the autoscaler is told beside the cluster. Most fields are as in Input.
-// The list and the map of node groups are read only while a View is made.
+// View does not read NodeGroups and NodeGroupInfos after it returns.
 type Moment struct {
 	NodeGroups     []NodeGroup
 	NodeGroupInfos map[string]NodeGroupInfo

@@ -124,7 +124,7 @@ func (a *Autoscaler) podChanged(change cluster.Change) {
 		a.setPod(after, change.Position)
 	}
 	for _, pod := range []*v1.Pod{before, after} {
-		if pod != nil && isCopiedWithNode(pod) {
+		if pod != nil && IsCopiedWithNode(pod) {
 			a.rereadNode(kube.NodeOf(pod))
 		}
 	}

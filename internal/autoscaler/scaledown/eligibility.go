@@ -24,7 +24,7 @@ func (l *loop) findEligible() []*node {
 		}
 
 		n.reason = NotUnneededOtherReason
-		l.residentsOf(n)
+		l.judgeResidents(n)
 		turn := n.turn
 		if n.unneededSince == nil {
 			turn++

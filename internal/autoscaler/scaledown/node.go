@@ -4,13 +4,11 @@ import (
 	"slices"
 	"time"
 
+	v1 "k8s.io/api/core/v1"
 	"k8s.io/kubernetes/pkg/util/taints"
 
-	"github.com/scaleupsim/scaleupsim/internal/kube"
-
-	v1 "k8s.io/api/core/v1"
-
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
@@ -29,7 +27,7 @@ type node struct {
 	stale bool
 	// judgedUntil is when time alone next changes a resident's fate, if it does.
 	judgedUntil *time.Time
-	// turn is one of the turns, by those fates.
+	// turn is turnOf(residents).
 	turn int
 
 	// unneededSince is nil unless the last loop found it unneeded.
@@ -110,7 +108,7 @@ func (l *loop) nodeFor(object *v1.Node, before []*node, at int) *node {
 	}
 	n := l.nodes[object.Name]
 	if n == nil {
-		n = &node{}
+		n = &node{stale: true}
 		l.nodes[object.Name] = n
 	}
 	return n
@@ -147,10 +145,10 @@ func (n *node) update(object *v1.Node, pods []*v1.Pod) {
 	}
 }
 
-// residentsOf are the node's own pods, each with its fate.
-func (l *loop) residentsOf(n *node) []*resident {
+// judgeResidents gives each of the node's own pods its fate.
+func (l *loop) judgeResidents(n *node) {
 	if !n.stale && !l.isPast(n.judgedUntil) {
-		return n.residents
+		return
 	}
 	if n.stale {
 		n.listResidents()
@@ -166,7 +164,6 @@ func (l *loop) residentsOf(n *node) []*resident {
 		}
 	}
 	n.turn = turnOf(n.residents)
-	return n.residents
 }
 
 // listResidents lets a pod that was there before keep what is known of it.

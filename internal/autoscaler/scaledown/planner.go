@@ -6,13 +6,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
-
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/controllers"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
 // Workloads is what the autoscaler reads beside nodes and pods.

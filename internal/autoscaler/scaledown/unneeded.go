@@ -70,7 +70,7 @@ func (l *loop) goOnNextLoop(found []*node) {
 
 // tryToVacate returns no reason if it succeeds.
 func (l *loop) tryToVacate(mover *scheduler.Mover, n *node) Reason {
-	residents := append(slices.Clip(l.residentsOf(n)), n.arrivals...)
+	residents := append(slices.Clip(n.residents), n.arrivals...)
 	if l.findBlocking(n, residents) {
 		return BlockedByPod
 	}

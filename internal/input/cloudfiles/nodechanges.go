@@ -33,7 +33,8 @@ func diskMayShrink(before, after *Pool) bool {
 	if before.LaunchTemplate.isNamed() {
 		most = math.MaxInt32
 	}
-	return after.DiskGiB != before.DiskGiB && after.DiskGiB < cmp.Or(before.DiskGiB, most)
+	isSwapped := before.LaunchTemplate.isNamed() && !before.LaunchTemplate.Names(after.LaunchTemplate)
+	return (after.DiskGiB != before.DiskGiB || isSwapped && after.DiskGiB == 0) && after.DiskGiB < cmp.Or(before.DiskGiB, most)
 }
 
 // podLimitMayFall is for one that goes back to the default. One that is given is compared with the live nodes'.

@@ -27,10 +27,11 @@ func TestADiskMayShrink(t *testing.T) {
 	}
 }
 
-func TestADiskMayShrinkWithAnotherLaunchTemplate(t *testing.T) {
+func TestALaunchTemplateThatGivesNoSizeMayHaveAnyDisk(t *testing.T) {
 	template := LaunchTemplate{ID: "lt-1"}
 	before := &Pool{Platform: EKS, LaunchTemplate: template}
 	assert.True(t, diskMayShrink(before, &Pool{Platform: EKS, DiskGiB: 200}))
-	assert.True(t, diskMayShrink(before, &Pool{Platform: EKS, DiskGiB: 200, LaunchTemplate: LaunchTemplate{ID: "lt-1", Version: "2"}}))
-	assert.False(t, diskMayShrink(before, before))
+	assert.True(t, diskMayShrink(before, &Pool{Platform: EKS, DiskGiB: 200, LaunchTemplate: template}))
+	assert.True(t, diskMayShrink(before, &Pool{Platform: EKS, LaunchTemplate: LaunchTemplate{ID: "lt-2"}}))
+	assert.False(t, diskMayShrink(before, &Pool{Platform: EKS, LaunchTemplate: template}))
 }

@@ -25,7 +25,7 @@ var servedPod = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarsha
 	skip[[]v1.VolumeMountStatus](),
 )))
 
-// servedObject is for any other kind. A template is compared whole, so all of it is decoded.
+// servedObject is for any other kind. It decodes pod templates whole, since they are compared.
 var servedObject = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarshalers(
 	json.UnmarshalFromFunc(unmarshalQuantity),
 	skip[[]metav1.ManagedFieldsEntry](),

@@ -60,8 +60,8 @@ type Cache struct {
 	reopened []*baseNode
 	// generation grows with each change that can alter any verdict.
 	generation int
-	// storageChanges counts those to volumes, devices, their claims and the pods that have one.
-	storageChanges int
+	// otherChanges counts those that may help a pod on any node, and that no tally shows.
+	otherChanges int
 	// handedOver is set once the fast engine has left a pod to the reference engine.
 	handedOver atomic.Bool
 

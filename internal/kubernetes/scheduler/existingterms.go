@@ -121,7 +121,6 @@ func (r *topologyRegistry) register(t *termRegistry, key []byte, parse func() []
 	for _, term := range parse() {
 		made := &existingTerm{WeightedAffinityTerm: term, running: podSet{}}
 		made.owners = &topologyGroup{
-			id:      r.nextID(),
 			numbers: r.numbersOf(term.TopologyKey),
 			tags:    []tag{{term: made}},
 			term:    made,

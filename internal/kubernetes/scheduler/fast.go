@@ -27,7 +27,7 @@ type fastEngine struct {
 
 	class *class
 	pod   *v1.Pod
-	// current is their search, once it has been needed.
+	// current is the pod's search, or nil until it is needed.
 	current *search
 	// handedOver means that the reference engine has this pod.
 	handedOver bool

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
-
 	v1 "k8s.io/api/core/v1"
 	resourceapi "k8s.io/api/resource/v1"
 
@@ -37,8 +36,8 @@ func (c *Cache) Follow() {
 // followObjects leaves the nodes and pods as they were, so the newest snapshot stays valid.
 func (c *Cache) followObjects() {
 	for _, change := range c.cluster.ChangesSince(c.objectsSeen) {
-		if changesStorage(change) {
-			c.storageChanges++
+		if mayHelpAnywhere(change) {
+			c.otherChanges++
 		}
 		switch object := change.Object().(type) {
 		case *resourceapi.ResourceClaim:
@@ -64,8 +63,8 @@ func (c *Cache) followObjects() {
 	c.objectsSeen = c.cluster.Version()
 }
 
-// changesStorage reports whether a change may bear on a pod's volumes or devices, on any node.
-func changesStorage(change cluster.Change) bool {
+// mayHelpAnywhere is true for volumes, devices and the like, and for the pods that use those.
+func mayHelpAnywhere(change cluster.Change) bool {
 	switch object := change.Object().(type) {
 	case *v1.Node, *v1.Service, *appsv1.ReplicaSet, *appsv1.StatefulSet:
 		return false

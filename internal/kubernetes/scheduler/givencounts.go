@@ -19,7 +19,7 @@ type givenCounts struct {
 
 	// changed, unless nil, hears of each *topologyGroup that gains or loses a pod, and each *coverage that gains or loses a domain.
 	changed func(any)
-	// changes counts those events, but for the groups that only repel within nodes.
+	// changes counts those events, except those of the groups that repel within nodes.
 	changes int
 }
 

@@ -16,7 +16,7 @@ type Mover struct {
 	*session
 	// closed says, for each of the cluster's own nodes, that it takes no pod.
 	closed []bool
-	// labels has those of each, side by side for a search that passes them all. It is nil under the reference engine.
+	// labels has each node's in one list, for a search that passes them all. It is nil under the reference engine.
 	labels    []labelBits
 	vacancies map[*spreadDomains]vacancy
 	// scratch saves a copy of each pod that is only looked up.

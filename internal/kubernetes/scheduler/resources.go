@@ -90,7 +90,7 @@ func (r *freeResources) has(node int, needs []amount) bool {
 	return true
 }
 
-// most is one node that has as much of each resource as any of the first few.
+// most is an imagined node, with the largest free amount of each resource among the first nodes.
 func (r *freeResources) most(nodes int) *freeResources {
 	most := &freeResources{columns: r.columns}
 	for _, free := range r.byColumn {
@@ -218,7 +218,7 @@ func (s *Snapshot) Requested(node int, name v1.ResourceName) int64 {
 func addResources(total *framework.Resource, list v1.ResourceList) {
 	cpu, hasCPU := list[v1.ResourceCPU]
 	memory, hasMemory := list[v1.ResourceMemory]
-	if hasCPU && hasMemory && len(list) == 2 { // Most lists are these two, which are sooner looked up than met.
+	if hasCPU && hasMemory && len(list) == 2 { // Most lists are these two, and lookups are faster than ranging over a map.
 		total.MilliCPU += cpu.MilliValue()
 		total.Memory += memory.Value()
 		return

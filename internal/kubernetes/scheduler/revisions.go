@@ -66,6 +66,7 @@ func (c *Cache) revisionOf(class *class) int {
 }
 
 // revision is zero until the group has been counted, and so before any answer rests on it.
+// It stays zero for one that repels within nodes.
 func (g *topologyGroup) revision() int {
 	switch {
 	case g.given == nil || g.repelsWithinNodes():
@@ -77,13 +78,13 @@ func (g *topologyGroup) revision() int {
 }
 
 // Openings grows with each change to the cluster that may let some pod fit where it did not, on a new node too.
-// It is zero on a snapshot that a simulation has added to, and once the framework has had to decide for a pod.
+// It is zero if it cannot tell: on a snapshot that is outdated or has been added to, and once the reference engine has had a pod.
 func (s *Snapshot) Openings() int {
 	c := s.cache
-	if !c.fast || c.handedOver.Load() || !s.isAsGiven() {
+	if !c.fast || c.handedOver.Load() || s.isOutdated() || !s.isAsGiven() {
 		return 0
 	}
-	return 1 + c.generation + len(c.reopened) + c.counts.changes + c.storageChanges
+	return 1 + c.generation + len(c.reopened) + c.counts.changes + c.otherChanges
 }
 
 // lastChecks has the last verdict on each class on one template. Its methods need mu, unless the revision is zero.

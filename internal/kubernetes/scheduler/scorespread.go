@@ -3,9 +3,8 @@ package scheduler
 import (
 	"math"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/helper"
@@ -36,12 +35,12 @@ func (s *bindState) softSpreadOf(pod *v1.Pod, class *class) (softSpread, error) 
 	own := pod.Spec.TopologySpreadConstraints
 	made := softSpread{needsAllKeys: true}
 	lists := [][]v1.TopologySpreadConstraint{own}
-	selector := labels.Everything()
+	var selector labels.Selector
 	if len(own) == 0 {
 		selector = s.defaultSelector(pod)
 	}
 	switch {
-	case selector.Empty():
+	case len(own) > 0 || selector.Empty():
 	case args.DefaultingType == config.SystemDefaulting:
 		made.needsAllKeys = false
 		lists = systemSpread

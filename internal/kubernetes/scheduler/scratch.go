@@ -70,7 +70,7 @@ func (s *Snapshot) scratchFor(groups []*equivalence.PodGroup, morePods int) (scr
 	if reach := s.cache.widestReach(batches); reach == otherNodes {
 		scratch = s.fork(morePods)
 	} else {
-		scratch = &Snapshot{cache: s.cache, start: s.start, cursor: -1, beside: s, forgetsPods: reach == freeResourcesOnly}
+		scratch = &Snapshot{cache: s.cache, start: s.start, cursor: -1, parent: s, forgetsPods: reach == freeResourcesOnly}
 	}
 	scratch.free.widen(columns, scratch.nodes)
 	return scratch, batches

@@ -75,7 +75,7 @@ func (s *Snapshot) newSession() *session {
 
 // withRunner lends the session a framework for the length of the work.
 func (s *session) withRunner(ctx context.Context, work func(*session)) error {
-	if s.start != s.cache.start || s.cache.objectsSeen != s.cache.cluster.Version() {
+	if s.isOutdated() {
 		return errOutdated
 	}
 	r, err := s.cache.scheduler.borrow(s.cache.cluster)

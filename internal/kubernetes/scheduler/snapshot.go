@@ -24,8 +24,8 @@ type Snapshot struct {
 	devices deviceAllocations
 	counts  snapshotCounts
 
-	// beside is set on a scratch copy that has only new nodes. That snapshot has the others.
-	beside *Snapshot
+	// parent is set on a scratch copy that has only new nodes, and takes the counts of the others from it.
+	parent *Snapshot
 	// forgetsPods is set on a scratch copy where only the resources that a pod takes bear on the next.
 	forgetsPods bool
 }
@@ -126,7 +126,7 @@ func (s *Snapshot) fork(morePods int) *Snapshot {
 
 // release gives a scratch copy's memory to the next fork. A loop forks the whole cluster for each node group, several times.
 func (s *Snapshot) release() {
-	if s.beside == nil {
+	if s.parent == nil {
 		s.cache.spareForks.Put(&Snapshot{nodes: s.nodes, placements: s.placements, free: s.free})
 	}
 }

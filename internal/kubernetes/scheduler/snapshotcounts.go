@@ -43,12 +43,12 @@ func (s *Snapshot) countsOf(g *topologyGroup) *domainCounts {
 	all.byGroup[g] = made
 
 	switch {
-	case s.beside == nil:
+	case s.parent == nil:
 		s.startFromCluster(made)
 	case g.isPerNode():
 		s.startFromNothing(made)
 	default:
-		s.startFrom(s.beside.finalCountsOf(g), made)
+		s.startFrom(s.parent.finalCountsOf(g), made)
 	}
 	return made
 }

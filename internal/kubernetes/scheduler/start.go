@@ -61,9 +61,13 @@ func (c *Cache) snapshotAt(start *start) *Snapshot {
 // Restart returns a snapshot without the nodes and pods that were added to this one.
 func (s *Snapshot) Restart() *Snapshot { return s.cache.snapshotAt(s.start) }
 
+func (s *Snapshot) isOutdated() bool {
+	return s.start != s.cache.start || s.cache.objectsSeen != s.cache.cluster.Version()
+}
+
 // ownNodes counts those of the cluster, which come before any copy of a template.
 func (s *Snapshot) ownNodes() int {
-	if s.beside != nil {
+	if s.parent != nil {
 		return 0
 	}
 	return len(s.start.nodes)

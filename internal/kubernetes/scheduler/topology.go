@@ -22,7 +22,7 @@ type domainNumbers struct {
 // unnumbered stands in baseNode.domains for a key that the node has not been asked about.
 const unnumbered = -2
 
-// of is absent for a node without the label. It writes only for a node that no topology has seen, and so under givenCounts.mu.
+// of is absent for a node without the label. Snapshots that run at once must hold givenCounts.mu.
 func (d *domainNumbers) of(n *baseNode) int32 {
 	for len(n.domains) <= d.id {
 		n.domains = append(n.domains, unnumbered)

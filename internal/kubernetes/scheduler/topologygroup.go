@@ -13,7 +13,6 @@ import (
 // topologyGroup is a set of pods to be counted in each domain of a topology key.
 // Classes with the same constraint share one. domainCounts holds its counts on one snapshot.
 type topologyGroup struct {
-	id      int
 	numbers *domainNumbers
 	// selects picks the pods of the set. It is nil for those that have a term.
 	selects func(*v1.Pod) bool
@@ -59,7 +58,6 @@ type topologyRegistry struct {
 	cache      *Cache
 	namespaces map[string]labels.Set
 	byKey      map[string]*topologyGroup
-	groupCount int
 	numbers    map[string]*domainNumbers
 	coverages  map[string]*coverage
 	// antiAffinity has the required anti-affinity terms of the pods met so far; weighted, the terms that only score.
@@ -95,15 +93,10 @@ func (r *topologyRegistry) ofPods(key []byte, topologyKey string, selector label
 	if g != nil {
 		return g, false
 	}
-	g = &topologyGroup{id: r.nextID(), numbers: r.numbersOf(topologyKey), tags: requiredTags(selector), selects: match}
+	g = &topologyGroup{numbers: r.numbersOf(topologyKey), tags: requiredTags(selector), selects: match}
 	g.running = func() []int32 { return r.cache.pods.nodesOf(selector, match) }
 	r.byKey[string(key)] = g
 	return g, true
-}
-
-func (r *topologyRegistry) nextID() int {
-	r.groupCount++
-	return r.groupCount - 1
 }
 
 func (r *topologyRegistry) numbersOf(topologyKey string) *domainNumbers {
