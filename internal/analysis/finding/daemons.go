@@ -27,10 +27,10 @@ func daemonsByNode(h *timeline.History) map[string]daemons {
 	byNode := map[string]daemons{}
 	add := func(state *cluster.State, wanted func(node string) bool) {
 		for _, pod := range state.Pods.Each() {
-			node := pod.Spec.NodeName
-			if node == "" || !isCopied(pod) || !wanted(node) {
+			if !isCopied(pod) || !wanted(pod.Spec.NodeName) {
 				continue
 			}
+			node := pod.Spec.NodeName
 			if byNode[node] == nil {
 				byNode[node] = daemons{}
 			}
@@ -39,9 +39,9 @@ func daemonsByNode(h *timeline.History) map[string]daemons {
 	}
 
 	last := h.Last.Cluster
-	add(last, func(string) bool { return true })
+	add(last, func(node string) bool { return node != "" })
 	if h.First.Cluster != last {
-		add(h.First.Cluster, func(node string) bool { return last.Nodes.Named(node) == nil })
+		add(h.First.Cluster, func(node string) bool { return node != "" && last.Nodes.Named(node) == nil })
 	}
 	return byNode
 }

@@ -16,7 +16,7 @@ type existingTerm struct {
 	// Weight is negative for preferred anti-affinity, and unused for required anti-affinity.
 	fwk.WeightedAffinityTerm
 	owners  *topologyGroup
-	running podSet
+	running []occupant
 }
 
 // termRegistry only ever grows.
@@ -41,15 +41,7 @@ func newTermRegistry() termRegistry {
 func (r *topologyRegistry) addTermsOf(pod *v1.Pod, n *baseNode) []*existingTerm {
 	terms := r.termsOf(pod)
 	for _, term := range terms {
-		term.running[pod] = n
-	}
-	return terms
-}
-
-func (r *topologyRegistry) removeTermsOf(pod *v1.Pod) []*existingTerm {
-	terms := r.termsOf(pod)
-	for _, term := range terms {
-		delete(term.running, pod)
+		term.running = append(term.running, r.cache.pods.occupant(pod, n))
 	}
 	return terms
 }
@@ -119,12 +111,12 @@ func (r *topologyRegistry) register(t *termRegistry, key []byte, parse func() []
 		return terms
 	}
 	for _, term := range parse() {
-		made := &existingTerm{WeightedAffinityTerm: term, running: podSet{}}
+		made := &existingTerm{WeightedAffinityTerm: term}
 		made.owners = &topologyGroup{
 			numbers: r.numbersOf(term.TopologyKey),
 			tags:    []tag{{term: made}},
 			term:    made,
-			running: func() []int32 { return made.running.nodes(anyPod) },
+			running: func() []int32 { return r.cache.pods.nodesAmong(slices.Values(made.running), anyPod) },
 		}
 		t.byTag.add(len(t.all), requiredTags(term.Selector))
 		terms = append(terms, made)

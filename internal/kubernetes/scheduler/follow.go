@@ -150,9 +150,8 @@ func (c *Cache) removePod(pod *v1.Pod) {
 	n.pods = slices.Delete(n.pods, at, at+1)
 	c.chargeNode(n, pod, -1)
 	c.pods.remove(pod)
-	terms := c.groups.removeTermsOf(pod)
 	if n.index != absent {
-		c.counts.countPod(pod, terms, n, -1)
+		c.counts.countPod(pod, c.groups.termsOf(pod), n, -1)
 	}
 	n.reopened = true
 }

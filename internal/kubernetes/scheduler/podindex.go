@@ -12,20 +12,12 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 )
 
-// podSet has some of the cluster's pods, each with its node.
-type podSet map[*v1.Pod]*baseNode
-
-// nodes lists the node of each matching pod that the newest snapshot has.
-func (s podSet) nodes(match func(*v1.Pod) bool) []int32 { return nodesOf(maps.All(s), match) }
-
-func nodesOf(pods iter.Seq2[*v1.Pod, *baseNode], match func(*v1.Pod) bool) []int32 {
-	var nodes []int32
-	for pod, n := range pods {
-		if n.index != absent && match(pod) {
-			nodes = append(nodes, int32(n.index))
-		}
-	}
-	return nodes
+// occupant is a pod on its node. Lists of them only grow, which is much cheaper than a set, so the pod may have left since.
+type occupant struct {
+	pod  *v1.Pod
+	node *baseNode
+	// listedAt is how many pods had left their nodes by then.
+	listedAt int
 }
 
 func anyPod(*v1.Pod) bool { return true }
@@ -33,46 +25,63 @@ func anyPod(*v1.Pod) bool { return true }
 // podIndexes find the pods that occupy a node. Each is built when it is first asked, and then follows each change.
 type podIndexes struct {
 	cache *Cache
+	// left counts the pods that have left a node, and leftAt has each one's number.
+	left   int
+	leftAt map[*v1.Pod]int
 
 	mu sync.Mutex
 	// byLabel is by a label's key, and then its value. byClaim is by namespace/name.
-	byLabel map[string]map[string]podSet
-	byClaim map[string]podSet
+	byLabel map[string]map[string][]occupant
+	byClaim map[string][]occupant
+}
+
+func (x *podIndexes) occupant(pod *v1.Pod, n *baseNode) occupant { return occupant{pod, n, x.left} }
+
+// nodesAmong lists the node of each matching pod that the newest snapshot has.
+func (x *podIndexes) nodesAmong(occupants iter.Seq[occupant], match func(*v1.Pod) bool) []int32 {
+	var nodes []int32
+	for o := range occupants {
+		if o.node.index != absent && x.leftAt[o.pod] <= o.listedAt && match(o.pod) {
+			nodes = append(nodes, int32(o.node.index))
+		}
+	}
+	return nodes
 }
 
 func (x *podIndexes) add(pod *v1.Pod, n *baseNode) {
+	o := x.occupant(pod, n)
 	for key, byValue := range x.byLabel {
-		if value, has := pod.Labels[key]; has {
-			file(byValue, value, pod, n)
-		}
+		fileByLabel(byValue, key, o)
 	}
 	if x.byClaim != nil {
-		for claim := range namedVolumeClaims(pod) {
-			file(x.byClaim, claim, pod, n)
-		}
+		x.fileByClaims(o)
 	}
 }
 
 func (x *podIndexes) remove(pod *v1.Pod) {
-	for key, byValue := range x.byLabel {
-		delete(byValue[pod.Labels[key]], pod)
+	if x.leftAt == nil {
+		x.leftAt = map[*v1.Pod]int{}
 	}
-	for claim := range namedVolumeClaims(pod) {
-		delete(x.byClaim[claim], pod)
+	x.left++
+	x.leftAt[pod] = x.left
+}
+
+func fileByLabel(byValue map[string][]occupant, key string, o occupant) {
+	if value, has := o.pod.Labels[key]; has {
+		byValue[value] = append(byValue[value], o)
 	}
 }
 
-func file(sets map[string]podSet, key string, pod *v1.Pod, n *baseNode) {
-	if sets[key] == nil {
-		sets[key] = podSet{}
+func (x *podIndexes) fileByClaims(o occupant) {
+	for claim := range namedVolumeClaims(o.pod) {
+		x.byClaim[claim] = append(x.byClaim[claim], o)
 	}
-	sets[key][pod] = n
 }
 
-func (x *podIndexes) all(yield func(*v1.Pod, *baseNode) bool) {
+func (x *podIndexes) all(yield func(occupant) bool) {
 	for _, n := range x.cache.nodesByName {
 		for _, pod := range n.pods {
-			if !yield(pod, n) {
+			if !yield(x.occupant(pod, n)) {
 				return
 			}
 		}
@@ -85,38 +94,38 @@ func (x *podIndexes) nodesOf(selector labels.Selector, match func(*v1.Pod) bool)
 	if !selectable {
 		return nil
 	}
-	sets, narrowed := x.fewest(requirements)
+	lists, narrowed := x.fewest(requirements)
 	if !narrowed {
-		return nodesOf(x.all, match)
+		return x.nodesAmong(x.all, match)
 	}
 	var nodes []int32
-	for _, set := range sets {
-		nodes = append(nodes, set.nodes(match)...)
+	for _, list := range lists {
+		nodes = append(nodes, x.nodesAmong(slices.Values(list), match)...)
 	}
 	return nodes
 }
 
 // fewest returns the pods that meet the most selective requirement, among those that need a label.
-func (x *podIndexes) fewest(requirements labels.Requirements) (fewest []podSet, found bool) {
+func (x *podIndexes) fewest(requirements labels.Requirements) (fewest [][]occupant, found bool) {
 	least := 0
 	for _, requirement := range requirements {
-		var sets []podSet
+		var lists [][]occupant
 		switch requirement.Operator() {
 		case selection.Equals, selection.In:
 			for value := range requirement.Values() {
-				sets = append(sets, x.withLabel(requirement.Key())[value])
+				lists = append(lists, x.withLabel(requirement.Key())[value])
 			}
 		case selection.Exists:
-			sets = slices.Collect(maps.Values(x.withLabel(requirement.Key())))
+			lists = slices.Collect(maps.Values(x.withLabel(requirement.Key())))
 		default:
 			continue
 		}
 		count := 0
-		for _, set := range sets {
-			count += len(set)
+		for _, list := range lists {
+			count += len(list)
 		}
 		if !found || count < least {
-			fewest = sets
+			fewest = lists
 			least = count
 			found = true
 		}
@@ -124,18 +133,16 @@ func (x *podIndexes) fewest(requirements labels.Requirements) (fewest []podSet, 
 	return fewest, found
 }
 
-func (x *podIndexes) withLabel(key string) map[string]podSet {
+func (x *podIndexes) withLabel(key string) map[string][]occupant {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.byLabel == nil {
-		x.byLabel = map[string]map[string]podSet{}
+		x.byLabel = map[string]map[string][]occupant{}
 	}
 	if x.byLabel[key] == nil {
-		byValue := map[string]podSet{}
-		for pod, n := range x.all {
-			if value, has := pod.Labels[key]; has {
-				file(byValue, value, pod, n)
-			}
+		byValue := map[string][]occupant{}
+		for o := range x.all {
+			fileByLabel(byValue, key, o)
 		}
 		x.byLabel[key] = byValue
 	}
@@ -147,14 +154,12 @@ func (x *podIndexes) usersOf(claim string) int {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.byClaim == nil {
-		x.byClaim = map[string]podSet{}
-		for pod, n := range x.all {
-			for own := range namedVolumeClaims(pod) {
-				file(x.byClaim, own, pod, n)
-			}
+		x.byClaim = map[string][]occupant{}
+		for o := range x.all {
+			x.fileByClaims(o)
 		}
 	}
-	return len(x.byClaim[claim].nodes(anyPod))
+	return len(x.nodesAmong(slices.Values(x.byClaim[claim]), anyPod))
 }
 
 // namedVolumeClaims yields each once, as namespace/name. It leaves out ephemeral volumes, as the scheduler does here.
