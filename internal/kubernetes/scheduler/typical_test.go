@@ -4,36 +4,29 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
-// unevenPods need one more node if each large pod gets exactly one of the medium pods beside it.
+// unevenPods need one more node if each large pod gets exactly one of the medium pods beside it, as when the nodes take turns.
 func unevenPods(nodes int) pods {
-	medium := replicas(nodes, "medium", "500m")
-	for _, p := range medium {
-		p.Spec.Containers[0].Resources.Requests[v1.ResourceMemory] = *resource.NewQuantity(node("a").Status.Allocatable.Memory().Value()/4, resource.BinarySI)
-	}
-	return slices.Concat(replicas(nodes, "large", "3"), medium, replicas(1, "last", "600m"))
+	return slices.Concat(replicas(nodes, "large", "3"), replicas(nodes, "medium", "450m"), replicas(nodes+1, "small", "300m"))
 }
 
-func TestSeedZeroPassesOverARareEvenPacking(t *testing.T) {
-	require.Equal(t, 8, estimateOnBothEngines(t, unevenPods(8)).NodeCount)
-}
-
-func TestSeedZeroGivesWhatManySeedsGive(t *testing.T) {
+func TestSeedZeroGivesTheCommonestPacking(t *testing.T) {
 	s := schedulerWith(t, nil)
-	for nodes := 2; nodes <= 8; nodes++ {
+	for nodes, commonest := range map[int]int{2: 3, 4: 4, 5: 5} { // With two nodes, taking turns is common. With more it is rare.
 		seen := map[int]int{}
-		for seed := range int64(40) {
+		for seed := range int64(100) {
 			seen[estimateWithSeed(t, s, seed+1, unevenPods(nodes)).NodeCount]++
 		}
-		require.Greater(t, seen[estimateWithSeed(t, s, 0, unevenPods(nodes)).NodeCount], 12, "%d nodes: %v", nodes, seen)
+		assert.Len(t, seen, 2, "%d nodes", nodes)
+		assert.Greater(t, seen[commonest], 50, "%d nodes: %v", nodes, seen)
+		assert.Equal(t, commonest, estimateOnBothEngines(t, unevenPods(nodes)).NodeCount)
 	}
 }
 
