@@ -10,8 +10,10 @@ var (
 	Examined = declare("Examined", None, Always, Warning)
 	// OtherInstanceType is a group with nodes of a type that it no longer launches. Both shapes are simulated.
 	OtherInstanceType = declare("OtherInstanceType", None, Always, Warning)
-	// MoreReserved is a node whose successor leaves pods less, by up to its Amounts. The verdict looks into whether they fit.
-	MoreReserved = declare("MoreReserved", None, Always, Nowhere)
+	// SmallerSuccessor is a node whose successor leaves pods less, by up to its Amounts. The verdict looks into whether they fit.
+	SmallerSuccessor = declare("SmallerSuccessor", None, Always, Nowhere)
+	// SuccessorOfOtherOS is a node whose successor has another operating system. The verdict looks into whether pods must move to it.
+	SuccessorOfOtherOS = declare("SuccessorOfOtherOS", None, Always, Nowhere)
 	// ReplicasDropped is a manifest that no longer gives replicas, which takes them to 1.
 	ReplicasDropped = declare("ReplicasDropped", None, Always, Warning)
 	// ScaleDownUnknown is a fact that scale-down needs, and that the input lacks. No node is then removed, and the result has nothing settled.

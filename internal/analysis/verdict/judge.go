@@ -143,7 +143,7 @@ func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]co
 	q.examineNewPods()
 	q.examineBoundPods()
 	q.examineGroups(run.History.Runs, gates)
-	q.examineReservations()
+	q.examineSuccessors()
 	q.examineFargate()
 	q.examineSingleLoop()
 

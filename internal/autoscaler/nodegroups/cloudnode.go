@@ -64,14 +64,11 @@ func cloudLabels(m instances.Machine, pool cloudfiles.Pool) map[string]string {
 		}
 	}
 	labels := map[string]string{
-		v1.LabelInstanceTypeStable: m.Name, v1.LabelArchStable: "amd64", v1.LabelOSStable: "linux",
+		v1.LabelInstanceTypeStable: m.Name, v1.LabelArchStable: "amd64", v1.LabelOSStable: osOf(pool),
 		v1.LabelTopologyRegion: pool.Region, v1.LabelTopologyZone: zone, csiZoneLabels[m.Cloud]: zone, "cloud.google.com/gke-accelerator": m.GPUType,
 	}
 	if m.Arm {
 		labels[v1.LabelArchStable] = "arm64"
-	}
-	if pool.Windows {
-		labels[v1.LabelOSStable] = "windows"
 	}
 	if m.Cloud == instances.Azure && m.GPUs > 0 {
 		labels["accelerator"] = "nvidia"
@@ -90,6 +87,13 @@ func cloudLabels(m instances.Machine, pool cloudfiles.Pool) map[string]string {
 	}
 	maps.DeleteFunc(labels, func(_, value string) bool { return value == "" })
 	return labels
+}
+
+func osOf(pool cloudfiles.Pool) string {
+	if pool.Windows {
+		return "windows"
+	}
+	return "linux"
 }
 
 func gkeLabels(m instances.Machine, pool cloudfiles.Pool) map[string]string {

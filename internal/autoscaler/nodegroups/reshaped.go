@@ -21,7 +21,7 @@ func (f Found) ChangedNodes(before Found) (doubts diag.List) {
 		was := before.finder.settledPool(old, &v1.Node{})
 		is := f.finder.settledPool(group, &v1.Node{})
 		doubts.Add(f.finder.doubtsOf(group, cloudfiles.NodeChanges(was, is))...)
-		doubts.Add(f.finder.shrinkingMembers(group, is, cloudfiles.ChangedReservations(was, is))...)
+		doubts.Add(f.finder.successors(group, is, cloudfiles.ChangedRoom(was, is))...)
 	}
 	return doubts
 }

@@ -21,7 +21,7 @@ func (f *finder) doubtSettings(group *Group, pool cloudfiles.Pool) {
 		f.doubtExamples(group, pool, examples)
 	}
 	f.diagnostics.Add(f.doubtsOf(group, pool.Unsimulated)...)
-	f.diagnostics.Add(f.shrinkingMembers(group, pool, pool.ReservationChange)...)
+	f.diagnostics.Add(f.successors(group, pool, pool.RoomChange)...)
 }
 
 // examples are the members that show what a new node is like.

@@ -107,11 +107,11 @@ func TestSurvey(t *testing.T) {
 			[]Setting{{Field: "MixedInstancesPolicy.LaunchTemplate.Overrides.WeightedCapacity", Bearing: OnSizes}},
 		},
 		{launchFields, `{UserData: ZWNobyBoaQ==}`, nil},
-		{launchFields, `{UserData: ` + script + `}`, []Setting{{Field: "UserData", Bearing: OnNode}}},
-		{launchFields, `{UserData: ` + zippedScript + `}`, []Setting{{Field: "UserData", Bearing: OnNode}}},
+		{launchFields, `{UserData: ` + script + `}`, []Setting{{Field: "UserData", Bearing: OnNode, Reserves: &Reservations{MaxPods: 20}}}},
+		{launchFields, `{UserData: ` + zippedScript + `}`, []Setting{{Field: "UserData", Bearing: OnNode, Reserves: &Reservations{MaxPods: 20}}}},
 		{kubeletFields, `{localStorageCapacityIsolation: false}`, []Setting{{Field: "localStorageCapacityIsolation", Bearing: OnNode}}},
 		{gkePoolFields, `{networkConfig: {network: a}, config: {kubeletConfig: {reservedResourcesConfig: {effectiveMemoryReservedMib: 900}}}}`, nil},
-		{eksctlGroupFields, `{bottlerocket: {settings: {kubernetes: {max-pods: 20}}}}`, []Setting{{Field: "bottlerocket", Bearing: OnNode}}},
+		{eksctlGroupFields, `{bottlerocket: {settings: {kubernetes: {max-pods: 20}}}}`, []Setting{{Field: "bottlerocket", Bearing: OnNode, Reserves: &Reservations{MaxPods: 20}}}},
 		{aksPoolFields, `{mode: System, scaleDownMode: Deallocate}`, []Setting{{Field: "scaleDownMode", Bearing: OnScaleDown}}},
 	} {
 		text, err := yaml.YAMLToJSON([]byte(c.text))

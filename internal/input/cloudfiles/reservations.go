@@ -4,10 +4,11 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// Reservations are what a kubelet keeps from pods. The maps are as a Pool's.
+// Reservations are what a kubelet keeps from pods, and how many it runs. The maps are as a Pool's.
 type Reservations struct {
 	Kube         map[string]string `json:"kube,omitempty"`
 	System       map[string]string `json:"system,omitempty"`
@@ -15,33 +16,32 @@ type Reservations struct {
 	// Unread means that there is more, in a form that does not tell the amount.
 	Unread bool `json:"unread,omitzero"`
 
+	MaxPods int32 `json:"maxPods,omitzero"`
+	// MaxPodsUnread means that a script computes the limit.
+	MaxPodsUnread bool `json:"maxPodsUnread,omitzero"`
+
 	// digest tells apart the fields that are unread.
 	digest uint64
 }
 
-// ReservationChange has those of a pool before and after a change.
-type ReservationChange struct {
-	Before Reservations `json:"before"`
-	After  Reservations `json:"after"`
-}
-
-// ChangedReservations is nil if they stay, or if the files are of two formats.
-func ChangedReservations(before, after Pool) *ReservationChange {
-	was := before.reservations()
-	is := after.reservations()
-	if !before.hasFormatOf(after) || was.equal(is) {
-		return nil
-	}
-	return &ReservationChange{Before: was, After: is}
-}
-
-func (r Reservations) equal(other Reservations) bool {
+func (r Reservations) reservesAs(other Reservations) bool {
 	sameAmounts := maps.Equal(r.Kube, other.Kube) && maps.Equal(r.System, other.System) && maps.Equal(r.EvictionHard, other.EvictionHard)
-	return sameAmounts && r.Unread == other.Unread && r.digest == other.digest
+	return sameAmounts && r.Unread == other.Unread && (!r.Unread || r.digest == other.digest)
+}
+
+func (r Reservations) limitsAs(other Reservations) bool {
+	return r.MaxPods == other.MaxPods && r.MaxPodsUnread == other.MaxPodsUnread && (!r.MaxPodsUnread || r.digest == other.digest)
+}
+
+// limitTo keeps the lowest limit, since nothing tells which of several the kubelet gets. 0 is none.
+func (r *Reservations) limitTo(pods int32) {
+	if pods > 0 && (r.MaxPods == 0 || pods < r.MaxPods) {
+		r.MaxPods = pods
+	}
 }
 
 func (p Pool) reservations() Reservations {
-	all := Reservations{Kube: p.KubeReserved, System: p.SystemReserved, EvictionHard: p.EvictionHard}
+	all := Reservations{Kube: p.KubeReserved, System: p.SystemReserved, EvictionHard: p.EvictionHard, MaxPods: p.MaxPods}
 	for _, setting := range p.Unsimulated {
 		own := setting.Reserves
 		if own == nil {
@@ -50,8 +50,10 @@ func (p Pool) reservations() Reservations {
 		all.Kube = laidOver(all.Kube, own.Kube)
 		all.System = laidOver(all.System, own.System)
 		all.EvictionHard = laidOver(all.EvictionHard, own.EvictionHard)
-		if own.Unread {
-			all.Unread = true
+		all.limitTo(own.MaxPods)
+		all.Unread = all.Unread || own.Unread
+		all.MaxPodsUnread = all.MaxPodsUnread || own.MaxPodsUnread
+		if own.Unread || own.MaxPodsUnread {
 			all.digest += setting.digest
 		}
 	}
@@ -71,30 +73,46 @@ const reservedPair = `[^\w$]+(cpu|memory|ephemeral-storage|pid|\w+\.available|\w
 var (
 	reservationIn  = regexp.MustCompile(`(?i)((?:kube|system)-?reserved|eviction-?hard|reserved-?(?:system)?cpus)(-?cgroup)?((?:` + reservedPair + `)*)`)
 	reservedPairIn = regexp.MustCompile(reservedPair)
+	podLimitIn     = regexp.MustCompile(`(?i)(use-|\$\{?)?max-?pods[\s"'\\=:]+(\d{1,6}\b)?`)
 	commentIn      = regexp.MustCompile(`(?m)(^|\s)#.*`)
 	// Only these keys and amounts are kept, so no other part of a script can reach a capture.
 	keptKey     = regexp.MustCompile(`^(cpu|memory|ephemeral-storage|memory\.available|nodefs\.available)$`)
 	plainAmount = regexp.MustCompile(`^\d{1,12}(\.\d{1,6})?([KMGT]i|[mkMGT%])?$`)
 )
 
-// reservationsIn is nil for a field that reserves nothing.
+// reservationsIn is nil for a field that reserves nothing and sets no pod limit.
 func reservationsIn(name string, value any) *Reservations {
 	text := strings.Join(textsIn(value), "\n")
 	if asFlag, found := rowOf(reservingFields, name); found {
 		text = asFlag(text)
 	}
 	text += "\n" + string(decodedUserData(text))
+	text = commentIn.ReplaceAllString(text, "")
 
 	var r Reservations
-	for _, parts := range reservationIn.FindAllStringSubmatch(commentIn.ReplaceAllString(text, ""), -1) {
+	for _, parts := range reservationIn.FindAllStringSubmatch(text, -1) {
 		if isCgroup := parts[2] != ""; !isCgroup {
 			r.read(parts[1], parts[3])
 		}
 	}
-	if r.equal(Reservations{}) {
+	r.readPodLimit(text)
+	if r.reservesAs(Reservations{}) && r.limitsAs(Reservations{}) {
 		return nil
 	}
 	return &r
+}
+
+func (r *Reservations) readPodLimit(script string) {
+	for _, parts := range podLimitIn.FindAllStringSubmatch(script, -1) {
+		pods, err := strconv.ParseInt(parts[2], 10, 32)
+		switch {
+		case parts[1] != "": // The switch --use-max-pods, or the use of a variable.
+		case err != nil:
+			r.MaxPodsUnread = true
+		default:
+			r.limitTo(int32(pods))
+		}
+	}
 }
 
 func (r *Reservations) read(name, pairs string) {

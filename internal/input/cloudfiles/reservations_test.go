@@ -11,7 +11,7 @@ func TestReservationsInAScript(t *testing.T) {
 	kube := &Reservations{Kube: amounts{"cpu": "1", "memory": "1.5Gi"}}
 	for script, want := range map[string]*Reservations{
 		"bootstrap.sh --kube-reserved=cpu=1,pid=100,memory=1.5Gi --kube-reserved-cgroup=/k": kube,
-		"kubeReserved:\n  cpu: 1 # More than the default.\n  memory: 1.5Gi\nmaxPods: 9":     kube,
+		"kubeReserved:\n  cpu: 1 # More than the default.\n  memory: 1.5Gi\nport: 9":        kube,
 		`jq '.kubeReserved = {"cpu": "1", "memory": "1.5Gi"}'`:                              kube,
 		"[settings.kubernetes.kube-reserved]\ncpu = \"1\"\nmemory = \"1.5Gi\"":              kube,
 
@@ -20,7 +20,11 @@ func TestReservationsInAScript(t *testing.T) {
 		"a --kube-reserved=cpu=1 || b --kube-reserved=cpu=2":          {Kube: amounts{"cpu": "1"}, Unread: true},
 		"--kube-reserved=$RESERVED":                                   {Unread: true},
 		"--reserved-cpus=0-3":                                         {Unread: true},
-		"--max-pods=9\n# --kube-reserved=cpu=1":                       nil,
+		"--max-pods=9\n# --kube-reserved=cpu=1":                       {MaxPods: 9},
+		"--use-max-pods false --kubelet-extra-args '--max-pods=20'":   {MaxPods: 20},
+		"maxPods: 30\n[settings.kubernetes]\nmax-pods = 20":           {MaxPods: 20},
+		"--max-pods=$(max-pods-calculator.sh)":                        {MaxPodsUnread: true},
+		"cat eni-max-pods.txt # --max-pods=9":                         nil,
 	} {
 		assert.Equal(t, want, reservationsIn("UserData", script), script)
 	}

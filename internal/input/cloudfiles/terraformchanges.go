@@ -57,7 +57,7 @@ func (c resourceChange) mark(read reader, pools []Pool, templates []LaunchTempla
 		pool.Unsimulated = append(pool.Unsimulated, c.settingsOf(was, *pool)...)
 		pool.Unsimulated = append(pool.Unsimulated, c.unknownTags(*pool)...)
 		pool.DroppedLabels = DroppedLabels(was.Labels, pool.Labels)
-		pool.ReservationChange = ChangedReservations(was, *pool)
+		pool.RoomChange = ChangedRoom(was, *pool)
 	}
 	for i := range templates {
 		template := &templates[i]
@@ -66,7 +66,7 @@ func (c resourceChange) mark(read reader, pools []Pool, templates []LaunchTempla
 			was = before.LaunchTemplates[0]
 		}
 		template.Unsimulated = append(template.Unsimulated, c.settingsOf(was.asPool(), template.asPool())...)
-		template.ReservationChange = ChangedReservations(was.asPool(), template.asPool())
+		template.RoomChange = ChangedRoom(was.asPool(), template.asPool())
 	}
 }
 

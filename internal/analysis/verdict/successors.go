@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -19,21 +20,31 @@ type overflow struct {
 	nodes, resources, workloads sets.Set[string]
 }
 
-// examineReservations tries the pods of each node on a successor whose kubelet reserves more.
+// successorChecks name what the pods of a node would lack on its successor.
+var successorChecks = map[*diag.Kind]func(node *v1.Node, pods []*v1.Pod, lost v1.ResourceList) []string{
+	diag.SmallerSuccessor:   lackingResources,
+	diag.SuccessorOfOtherOS: lackingOS,
+}
+
+// examineSuccessors tries the pods of each node on the node that a change replaces it with.
 // It looks only at the first rest, since scale-down packs no node beyond what it then holds.
-func (q *inquiry) examineReservations() {
-	shrinking := q.source.Diagnostics.Where(func(kind *diag.Kind) bool { return kind == diag.MoreReserved })
-	if len(shrinking) == 0 {
+func (q *inquiry) examineSuccessors() {
+	successors := q.source.Diagnostics.Where(func(kind *diag.Kind) bool { return successorChecks[kind] != nil })
+	if len(successors) == 0 {
 		return
 	}
 
 	state := q.history.Last.Cluster
 	unbound := placedAndUnbound(q.history)
 	overflows := map[string]*overflow{}
-	for _, d := range shrinking {
+	for _, d := range successors {
 		for _, name := range d.Names(diag.NodeKind) {
+			node := state.Nodes.Named(name)
+			if node == nil {
+				continue
+			}
 			pods := slices.DeleteFunc(slices.Concat(state.PodsOn(name), unbound[name]), kube.Finished)
-			lacking := lackingResources(state.Nodes.Named(name), pods, d.Amounts)
+			lacking := successorChecks[d.Kind](node, pods, d.Amounts)
 			if len(lacking) == 0 {
 				continue
 			}
@@ -69,19 +80,33 @@ func placedAndUnbound(h *timeline.History) map[string][]*v1.Pod {
 	return byNode
 }
 
-// lackingResources are those of which the pods ask for more than the node has, less what is lost. A node that is gone lacks none.
+// lackingResources are those of which the pods ask for more than the node has, less what is lost.
 func lackingResources(node *v1.Node, pods []*v1.Pod, lost v1.ResourceList) (names []string) {
-	if node == nil {
-		return nil
-	}
 	for name, amount := range lost {
 		needed := amount.DeepCopy()
-		for _, pod := range pods {
-			needed.Add(kube.Requests(pod)[name])
-		}
+		needed.Add(requested(pods, name))
 		if needed.Cmp(amount) > 0 && needed.Cmp(node.Status.Allocatable[name]) > 0 {
 			names = append(names, string(name))
 		}
 	}
 	return names
+}
+
+func requested(pods []*v1.Pod, name v1.ResourceName) (sum resource.Quantity) {
+	if name == v1.ResourcePods {
+		return *resource.NewQuantity(int64(len(pods)), resource.DecimalSI)
+	}
+	for _, pod := range pods {
+		sum.Add(kube.Requests(pod)[name])
+	}
+	return sum
+}
+
+// lackingOS holds for any pod that outlives its node, since nothing tells whether its images run on another system.
+func lackingOS(_ *v1.Node, pods []*v1.Pod, _ v1.ResourceList) []string {
+	moves := func(pod *v1.Pod) bool { return !kube.StaysOnItsNode(pod) }
+	if slices.ContainsFunc(pods, moves) {
+		return []string{"their operating system"}
+	}
+	return nil
 }

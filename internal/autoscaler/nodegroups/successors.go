@@ -1,0 +1,119 @@
+package nodegroups
+
+import (
+	"cmp"
+	"maps"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/apis"
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// successors says, for each member, what the node that replaces it lacks. The pool is as the change leaves it.
+func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (lacks diag.List) {
+	if change == nil {
+		return nil
+	}
+	what := some(changedParts(change))
+	for _, member := range filter(group.Members, group.Launches) {
+		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
+		smaller := diag.SmallerSuccessor.About(subjects, "node group %s changes %s", group.ID, what)
+		smaller.Amounts = f.lostRoom(member, pool, change)
+		if untold := untoldRoom(member, change); len(untold) > 0 {
+			smaller.Message += " by an amount that its file does not tell"
+			maps.Copy(smaller.Amounts, untold)
+		}
+		lacks.Add(smaller)
+
+		if change.OS && member.Labels[v1.LabelOSStable] != osOf(pool) {
+			lacks.Add(diag.SuccessorOfOtherOS.About(subjects, "%s", smaller.Message))
+		}
+	}
+	return lacks
+}
+
+const reservedWords = "what its kubelets reserve"
+
+func changedParts(change *cloudfiles.RoomChange) (parts []string) {
+	for _, part := range []struct {
+		changes bool
+		words   string
+	}{
+		{change.OS, "its operating system"},
+		{change.PodLimit, "its pod limit"},
+		{change.GPUs, "its GPUs"},
+		{change.Disk, "its disk"},
+		{change.Reserved, reservedWords},
+	} {
+		if part.changes {
+			parts = append(parts, part.words)
+		}
+	}
+	if len(parts) == 0 { // An earlier capture has no other change, and does not mark this one.
+		return []string{reservedWords}
+	}
+	return parts
+}
+
+// untoldRoom is all that the member has of each resource whose loss the file does not tell.
+func untoldRoom(member *v1.Node, change *cloudfiles.RoomChange) v1.ResourceList {
+	room := member.Status.Allocatable
+	untold := v1.ResourceList{}
+	if change.Before.Unread || change.After.Unread {
+		untold[v1.ResourceCPU] = *room.Cpu()
+		untold[v1.ResourceMemory] = *room.Memory()
+	}
+	if change.PodLimit && change.After.MaxPodsUnread {
+		untold[v1.ResourcePods] = *room.Pods()
+	}
+	return untold
+}
+
+// lostRoom is the difference of two estimates, in which what they get wrong about the machine cancels out.
+// What gets a new size is compared with the member itself, since the old size may have been a default that no file tells.
+func (f *finder) lostRoom(member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) v1.ResourceList {
+	old, successor := f.machinesAround(member, pool, change)
+	before := roomOf(old, change.Before)
+	after := roomOf(successor, change.After)
+	resized := map[v1.ResourceName]bool{v1.ResourcePods: change.PodLimit, instances.GPUResource: change.GPUs, v1.ResourceEphemeralStorage: change.Disk}
+
+	lost := v1.ResourceList{}
+	for name, live := range member.Status.Allocatable {
+		amount := before[name].DeepCopy()
+		if resized[name] {
+			amount = live.DeepCopy()
+		}
+		amount.Sub(after[name])
+		if amount.Sign() > 0 {
+			lost[name] = amount
+		}
+	}
+	return lost
+}
+
+// leastDefaultPods has the platforms whose default may be below the estimate. That of AKS goes by the network plugin.
+var leastDefaultPods = map[cloudfiles.Platform]int32{cloudfiles.AKS: 30}
+
+// machinesAround are the member's and its successor's. On GKE and AKS, their pod limits decide what they reserve.
+func (f *finder) machinesAround(member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (old, successor instances.Machine) {
+	name := cmp.Or(kube.InstanceType(member), first(pool.InstanceTypes))
+	old, _ = f.machine(name, pool, member) // With a live node it cannot fail.
+	successor = old
+	if change.PodLimit {
+		old.MaxPods = member.Status.Capacity.Pods().Value()
+		successor.MaxPods = int64(cmp.Or(change.After.MaxPods, pool.MaxPods, leastDefaultPods[pool.Platform]))
+	}
+	if change.GPUs { // A type that no catalogue has would keep the member's.
+		successor.GPUs = cmp.Or(int64(pool.GPUs), f.catalogue.Lookup(name).GPUs)
+	}
+	return old, successor
+}
+
+func roomOf(machine instances.Machine, reserved cloudfiles.Reservations) v1.ResourceList {
+	kubelet := cloudfiles.Pool{KubeReserved: reserved.Kube, SystemReserved: reserved.System, EvictionHard: reserved.EvictionHard}
+	return realNode(machine, kubelet, &apis.NodeTemplate{}, nil).Allocatable
+}

@@ -1,0 +1,52 @@
+package cloudfiles
+
+import "cmp"
+
+// RoomChange is what a change does to the room that a pool's nodes have for pods. The later pool has the new sizes.
+type RoomChange struct {
+	// Before and After are Unread only if the reservations change.
+	Before Reservations `json:"before"`
+	After  Reservations `json:"after"`
+
+	// These tell what changes. A disk that can only grow does not count.
+	Reserved bool `json:"reserved,omitzero"`
+	PodLimit bool `json:"podLimit,omitzero"`
+	GPUs     bool `json:"gpus,omitzero"`
+	Disk     bool `json:"disk,omitzero"`
+	OS       bool `json:"os,omitzero"`
+}
+
+// ChangedRoom is nil if it stays, or if the files are of two formats.
+func ChangedRoom(before, after Pool) *RoomChange {
+	was := before.reservations()
+	is := after.reservations()
+	c := &RoomChange{
+		Before:   was,
+		After:    is,
+		Reserved: !was.reservesAs(is),
+		PodLimit: !was.limitsAs(is),
+		GPUs:     before.GPUs != after.GPUs,
+		Disk:     diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
+		OS:       before.Windows != after.Windows,
+	}
+	if !before.hasFormatOf(after) || !cmp.Or(c.Reserved, c.PodLimit, c.GPUs, c.Disk, c.OS) {
+		return nil
+	}
+	if !c.Reserved {
+		c.Before.Unread = false
+		c.After.Unread = false
+	}
+	return c
+}
+
+// With joins a launch template's change to its pool's. Either may be nil. A pool that has a template sets nothing for the kubelet itself.
+func (c *RoomChange) With(pool *RoomChange) *RoomChange {
+	if c == nil || pool == nil {
+		return cmp.Or(c, pool)
+	}
+	both := *c
+	both.Disk = c.Disk || pool.Disk
+	both.GPUs = pool.GPUs
+	both.OS = pool.OS
+	return &both
+}
