@@ -36,8 +36,6 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 	return lacks
 }
 
-const reservedWords = "what its kubelets reserve"
-
 func changedParts(change *cloudfiles.RoomChange) (parts []string) {
 	for _, part := range []struct {
 		changes bool
@@ -47,14 +45,11 @@ func changedParts(change *cloudfiles.RoomChange) (parts []string) {
 		{change.PodLimit, "its pod limit"},
 		{change.GPUs, "its GPUs"},
 		{change.Disk, "its disk"},
-		{change.Reserved, reservedWords},
+		{change.Reserved, "what its kubelets reserve"},
 	} {
 		if part.changes {
 			parts = append(parts, part.words)
 		}
-	}
-	if len(parts) == 0 { // An earlier capture has no other change, and does not mark this one.
-		return []string{reservedWords}
 	}
 	return parts
 }

@@ -147,8 +147,8 @@ type Pool struct {
 	Tags   map[string]string `json:"tags,omitempty"`
 	// DroppedLabels are the keys that a plan takes out of Labels, or leaves out until it knows their values.
 	DroppedLabels []string `json:"droppedLabels,omitempty"`
-	// RoomChange is a plan's. Its key is the one that earlier captures have.
-	RoomChange *RoomChange `json:"reservationChange,omitzero"`
+	// RoomChange is a plan's.
+	RoomChange *RoomChange `json:"roomChange,omitzero"`
 
 	Unsimulated []Setting `json:"unsimulated,omitempty"`
 }
@@ -178,8 +178,8 @@ type LaunchTemplate struct {
 
 	Requirements *Requirements `json:"requirements,omitzero"`
 	Unsimulated  []Setting     `json:"unsimulated,omitempty"`
-	// RoomChange is a plan's. Its key is the one that earlier captures have.
-	RoomChange *RoomChange `json:"reservationChange,omitzero"`
+	// RoomChange is a plan's.
+	RoomChange *RoomChange `json:"roomChange,omitzero"`
 }
 
 // EnabledTag is the one by which the autoscaler customarily finds its groups on AWS.

@@ -64,6 +64,7 @@ func (p Pool) reservations() Reservations {
 var reservingFields = map[string]func(value string) string{
 	"cpuReservedMillicore": func(value string) string { return "--kube-reserved=cpu=" + value + "m" },
 	"memoryReservedMib":    func(value string) string { return "--kube-reserved=memory=" + value + "Mi" },
+	"podsPerCore":          func(string) string { return "--max-pods=$computed" },
 	"reservedSystemCpus":   func(string) string { return "--reserved-cpus" },
 }
 

@@ -34,3 +34,7 @@ func TestReservationsInABlock(t *testing.T) {
 	block := map[string]any{"settings": map[string]any{"kube-reserved": map[string]any{"cpu": 2.0}}}
 	assert.Equal(t, &Reservations{Kube: map[string]string{"cpu": "2"}}, reservationsIn("bottlerocket", block))
 }
+
+func TestPodsPerCoreIsALimitThatTheFileDoesNotTell(t *testing.T) {
+	assert.Equal(t, &Reservations{MaxPodsUnread: true}, reservationsIn("podsPerCore", 4.0))
+}
