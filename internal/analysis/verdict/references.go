@@ -89,7 +89,7 @@ func (q *inquiry) missingClaims(pod *v1.Pod) []reference {
 		needed = append(needed, q.neededForDevices(pod, claim), reference{kind: "DeviceClass"})
 	}
 	return slices.DeleteFunc(needed, func(r reference) bool {
-		return q.has(r) || q.isClassOfSomeVolume(r) || r.name == "" && q.source.Controllers.Describes(r.kind)
+		return r.name == "" && q.source.Controllers.Describes(r.kind) || q.has(r) || q.isClassOfSomeVolume(r)
 	})
 }
 

@@ -140,7 +140,11 @@ type deviceAllocations struct {
 }
 
 func (d *deviceAllocations) clone() deviceAllocations {
-	return deviceAllocations{maps.Clone(d.claims), maps.Clone(d.held), d.takenOver, maps.Clone(d.outcomes), maps.Clone(d.deferred)}
+	deferred := maps.Clone(d.deferred)
+	for node, pods := range deferred {
+		deferred[node] = slices.Clip(pods) // The original may append to it.
+	}
+	return deviceAllocations{maps.Clone(d.claims), maps.Clone(d.held), d.takenOver, maps.Clone(d.outcomes), deferred}
 }
 
 func (d *deviceAllocations) record(claim *resourceapi.ResourceClaim) {

@@ -116,7 +116,7 @@ func (d *deviceAllocations) deferAllocation(node int, pod *v1.Pod) {
 	if d.deferred == nil {
 		d.deferred = map[int][]*v1.Pod{}
 	}
-	d.deferred[node] = append(slices.Clip(d.deferred[node]), pod) // Forks share these lists.
+	d.deferred[node] = append(d.deferred[node], pod)
 }
 
 // preFilterFor starts a cycle that sees the devices of one node only, and is valid for that node only.
