@@ -44,6 +44,18 @@ func (l *loader) admitTemplate(w *workload) {
 	}
 }
 
+// lateModel is for a workload of which Load could not tell that it would make pods.
+func (m *Manager) lateModel(w *workload) (*model, error) {
+	if known, found := m.workloads.lateModels.Load(w); found {
+		return known.(*model), nil
+	}
+	made, err := w.newModel(m.admitter)
+	if err == nil {
+		m.workloads.lateModels.Store(w, made)
+	}
+	return made, err
+}
+
 func (w *workload) newModel(admitter *apiserver.Admitter) (*model, error) {
 	m := &model{}
 	template := *w.template

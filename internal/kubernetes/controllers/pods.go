@@ -136,7 +136,7 @@ func (m *Manager) modelOf(c *controller, old bool) *v1.Pod {
 	}
 	if c.admitted == nil {
 		var err error
-		c.admitted, err = c.newModel(m.admitter)
+		c.admitted, err = m.lateModel(c.workload)
 		if err != nil {
 			m.err = cmp.Or(m.err, err)
 			return nil

@@ -41,6 +41,8 @@ type Workloads struct {
 	byOwner map[objectKey]*workload
 	// byPod finds the pod set of a pod in the input, which its owner's name does not tell.
 	byPod map[types.NamespacedName]*workload
+	// lateModels has, by *workload, the *model that some run has made. Other runs take it from there.
+	lateModels *sync.Map
 	// dormant has the CronJobs, and those of the list whose template makes no pod today.
 	dormant     []*workload
 	newBarePods []*v1.Pod
@@ -159,7 +161,7 @@ func newWorkloads(store *objects.Store, diagnostics *diag.List) *Workloads {
 	return &Workloads{
 		store: store, admitter: apiserver.NewAdmitter(store, diagnostics), byOwner: map[objectKey]*workload{}, byPod: map[types.NamespacedName]*workload{},
 		quotas: objects.All[*v1.ResourceQuota](store), budgets: objects.All[*policyv1.PodDisruptionBudget](store),
-		finishedPods: map[string][]runtime.Object{},
+		finishedPods: map[string][]runtime.Object{}, lateModels: &sync.Map{},
 	}
 }
 
