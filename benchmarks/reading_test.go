@@ -205,11 +205,13 @@ func BenchmarkReadDump(b *testing.B) {
 
 			b.ReportAllocs()
 			defer reportPeakMemory(b)()
+			var scenario *fixtures.Scenario
 			for b.Loop() {
-				scenario, err := fixtures.Load(b.Context(), path)
+				var err error
+				scenario, err = fixtures.Load(b.Context(), path)
 				require.NoError(b, err)
-				requireWholeDump(b, s, scenario)
 			}
+			requireWholeDump(b, s, scenario)
 		})
 	}
 }

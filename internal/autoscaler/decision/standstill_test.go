@@ -112,9 +112,12 @@ func TestAStuckPodIsTriedAgainOnceAChangeCouldHelpIt(t *testing.T) {
 			}
 
 			first := loop()
+			openings := first.Snapshot.Openings()
 			for range 2 {
 				again := loop()
 				require.Same(t, first.Pending, again.Pending)
+				require.Positive(t, again.Snapshot.Openings())
+				require.Equal(t, openings, again.Snapshot.Openings())
 				require.Len(t, outcomesOf(t, again).Stuck(), 1)
 			}
 			c.change(state)

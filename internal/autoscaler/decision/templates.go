@@ -120,7 +120,7 @@ func (a *Autoscaler) copyMember(group *givenGroup, node *v1.Node) *scheduler.Tem
 	return template
 }
 
-// IsCopiedWithNode reports whether a template that is made from the pod's node has the pod too.
+// IsCopiedWithNode is for a pod that takes room on a node. It reports whether a template made from that node has it too.
 func IsCopiedWithNode(pod *v1.Pod) bool {
 	return pod.DeletionTimestamp == nil && kube.StaysOnItsNode(pod)
 }

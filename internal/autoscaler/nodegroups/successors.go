@@ -19,10 +19,10 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 		return nil
 	}
 	what := some(changedParts(change))
-	for _, member := range filter(group.Members, group.Launches) {
+	for _, member := range group.Members {
 		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
 		smaller := diag.SmallerSuccessor.About(subjects, "node group %s changes %s", group.ID, what)
-		smaller.Amounts = f.lostRoom(member, pool, change)
+		smaller.Amounts = f.lostRoom(group, member, pool, change)
 		if untold := untoldRoom(member, change); len(untold) > 0 {
 			smaller.Message += " by an amount that its file does not tell"
 			maps.Copy(smaller.Amounts, untold)
@@ -70,8 +70,8 @@ func untoldRoom(member *v1.Node, change *cloudfiles.RoomChange) v1.ResourceList 
 
 // lostRoom is the difference of two estimates, in which what they get wrong about the machine cancels out.
 // What gets a new size is compared with the member itself, since the old size may have been a default that no file tells.
-func (f *finder) lostRoom(member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) v1.ResourceList {
-	old, successor := f.machinesAround(member, pool, change)
+func (f *finder) lostRoom(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) v1.ResourceList {
+	old, successor := f.machinesAround(group, member, pool, change)
 	before := roomOf(old, change.Before)
 	after := roomOf(successor, change.After)
 	resized := map[v1.ResourceName]bool{v1.ResourcePods: change.PodLimit, instances.GPUResource: change.GPUs, v1.ResourceEphemeralStorage: change.Disk}
@@ -94,10 +94,14 @@ func (f *finder) lostRoom(member *v1.Node, pool cloudfiles.Pool, change *cloudfi
 var leastDefaultPods = map[cloudfiles.Platform]int32{cloudfiles.AKS: 30}
 
 // machinesAround are the member's and its successor's. On GKE and AKS, their pod limits decide what they reserve.
-func (f *finder) machinesAround(member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (old, successor instances.Machine) {
+func (f *finder) machinesAround(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (old, successor instances.Machine) {
 	name := cmp.Or(kube.InstanceType(member), first(pool.InstanceTypes))
 	old, _ = f.machine(name, pool, member) // With a live node it cannot fail.
 	successor = old
+	if !group.Launches(member) {
+		name = first(group.InstanceTypes)
+		successor, _ = f.machine(name, pool, member)
+	}
 	if change.PodLimit {
 		old.MaxPods = member.Status.Capacity.Pods().Value()
 		successor.MaxPods = int64(cmp.Or(change.After.MaxPods, pool.MaxPods, leastDefaultPods[pool.Platform]))

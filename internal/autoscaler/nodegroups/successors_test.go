@@ -99,18 +99,29 @@ func TestAPlanThatChangesThePodLimit(t *testing.T) {
 		return []string{plan(planned{kind: "google_container_node_pool", before: values(before), after: values(after)}), member}
 	}
 	nine := make([]string, 9)
+	crowded := holding(webNode, "pods: 110", make([]string, 60)...)
+	swap := func(script string) string {
+		values := fmt.Sprintf("id: lt-1, user_data: %q", script)
+		pool := planned{kind: "aws_eks_node_group", before: strings.Replace(eksValues, "lt-1", "lt-0", 1), after: eksValues}
+		return plan(pool, planned{kind: "aws_launch_template", before: values, after: values})
+	}
 	script := func(before, after string) []string {
 		return []string{userData(before, after, ""), holding(webNode, "pods: 58", nine...)}
 	}
 	checkVerdicts(t, map[string]verdictCase{
-		"too low":                    {gke(110, 8, holding(gkeMember, "pods: 110", nine...)), "Unknown with 1", "may lack pods"},
-		"just enough":                {gke(110, 9, holding(gkeMember, "pods: 110", nine...)), "Pass with 1", ""},
-		"so high that it takes CPU":  {gke(110, 200, holding(gkeMember, "pods: 110", "cpu: 3700m")), "Unknown with 1", "may lack cpu"},
-		"too low in a script":        {script("--max-pods=58", "--max-pods=8"), "Unknown with 1", "may lack pods"},
-		"enough in a script":         {script("--max-pods=58", "--max-pods=9"), "Pass with 1", ""},
-		"computed":                   {script("--max-pods=58", "--max-pods=$MOST"), "Unknown with 1", "may lack pods"},
-		"computed as it was":         {script("--max-pods=$MOST", "--max-pods=$MOST"), "Pass with 1", ""},
-		"back to the type's default": {script("--max-pods=110", ""), "Pass with 1", ""},
+		"too low":                     {gke(110, 8, holding(gkeMember, "pods: 110", nine...)), "Unknown with 1", "may lack pods"},
+		"just enough":                 {gke(110, 9, holding(gkeMember, "pods: 110", nine...)), "Pass with 1", ""},
+		"so high that it takes CPU":   {gke(110, 200, holding(gkeMember, "pods: 110", "cpu: 3700m")), "Unknown with 1", "may lack cpu"},
+		"too low in a script":         {script("--max-pods=58", "--max-pods=8"), "Unknown with 1", "may lack pods"},
+		"enough in a script":          {script("--max-pods=58", "--max-pods=9"), "Pass with 1", ""},
+		"computed":                    {script("--max-pods=58", "--max-pods=$MOST"), "Unknown with 1", "may lack pods"},
+		"computed as it was":          {script("--max-pods=$MOST", "--max-pods=$MOST"), "Pass with 1", ""},
+		"back to the type's default":  {script("--max-pods=110", ""), "Pass with 1", ""},
+		"which is too low":            {[]string{userData("--max-pods=110", "", ""), crowded}, "Unknown with 1", "may lack pods"},
+		"from the kubelet's own":      {[]string{userData("--use-max-pods false", "", ""), crowded}, "Unknown with 1", "may lack pods"},
+		"in a script that is unknown": {[]string{userData("--max-pods=110", "", "user_data: true"), crowded}, "Pass with 1", ""},
+		"by another launch template":  {[]string{swap("--max-pods=8"), holding(webNode, "pods: 58", nine...)}, "Unknown with 1", "may lack pods"},
+		"whose limit is enough":       {[]string{swap("--max-pods=9"), holding(webNode, "pods: 58", nine...)}, "Pass with 1", ""},
 	})
 }
 
@@ -122,9 +133,11 @@ func TestAPlanThatTakesGPUsFromRunningPods(t *testing.T) {
 	)
 	member := func(requests ...string) string { return holding(gkeMember, "nvidia.com/gpu: 2", requests...) }
 	checkVerdicts(t, map[string]verdictCase{
-		"one that is in use": {[]string{gkeChange(two, one), member(gpu, gpu)}, "Unknown with 1", "may lack nvidia.com/gpu"},
-		"one that is idle":   {[]string{gkeChange(two, one), member(gpu)}, "Pass with 1", ""},
-		"all":                {[]string{gkeChange(two, ""), member(gpu)}, "Unknown with 1", "may lack nvidia.com/gpu"},
+		"one that is in use":   {[]string{gkeChange(two, one), member(gpu, gpu)}, "Unknown with 1", "may lack nvidia.com/gpu"},
+		"one that is idle":     {[]string{gkeChange(two, one), member(gpu)}, "Pass with 1", ""},
+		"all":                  {[]string{gkeChange(two, ""), member(gpu)}, "Unknown with 1", "may lack nvidia.com/gpu"},
+		"with the type":        {[]string{gkeChange(two, ""), holding(gkeMember+", node.kubernetes.io/instance-type: n1-standard-4", gpu, gpu)}, "Unknown with 1", "may lack nvidia.com/gpu"},
+		"none, of shared ones": {[]string{gkeChange(one, two), holding(gkeMember, "nvidia.com/gpu: 8", gpu, gpu, gpu)}, "Pass with 1", ""},
 	})
 }
 

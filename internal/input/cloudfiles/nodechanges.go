@@ -29,12 +29,19 @@ var defaultDisks = map[Platform]int32{EKS: 80, Eksctl: 80, GKE: 100, Kops: 128, 
 
 // diskMayShrink takes a size of 0 for the default, or for that of a launch template which the input lacks.
 func diskMayShrink(before, after *Pool) bool {
+	if after.DiskGiB == before.DiskGiB {
+		return after.DiskGiB == 0 && swapsTemplate(before, after)
+	}
 	most := cmp.Or(defaultDisks[before.Platform], math.MaxInt32)
 	if before.LaunchTemplate.isNamed() {
 		most = math.MaxInt32
 	}
-	isSwapped := before.LaunchTemplate.isNamed() && !before.LaunchTemplate.Names(after.LaunchTemplate)
-	return (after.DiskGiB != before.DiskGiB || isSwapped && after.DiskGiB == 0) && after.DiskGiB < cmp.Or(before.DiskGiB, most)
+	return after.DiskGiB < cmp.Or(before.DiskGiB, most)
+}
+
+// swapsTemplate is false for one that a plan has yet to make, which reports its own changes.
+func swapsTemplate(before, after *Pool) bool {
+	return before.LaunchTemplate.isNamed() && after.LaunchTemplate.isNamed() && !before.LaunchTemplate.Names(after.LaunchTemplate)
 }
 
 // podLimitMayFall is for one that goes back to the default. One that is given is compared with the live nodes'.

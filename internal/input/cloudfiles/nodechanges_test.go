@@ -34,4 +34,5 @@ func TestALaunchTemplateThatGivesNoSizeMayHaveAnyDisk(t *testing.T) {
 	assert.True(t, diskMayShrink(before, &Pool{Platform: EKS, DiskGiB: 200, LaunchTemplate: template}))
 	assert.True(t, diskMayShrink(before, &Pool{Platform: EKS, LaunchTemplate: LaunchTemplate{ID: "lt-2"}}))
 	assert.False(t, diskMayShrink(before, &Pool{Platform: EKS, LaunchTemplate: template}))
+	assert.False(t, diskMayShrink(before, &Pool{Platform: EKS}), "a plan replaces the template")
 }

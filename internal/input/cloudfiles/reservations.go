@@ -17,7 +17,7 @@ type Reservations struct {
 	Unread bool `json:"unread,omitzero"`
 
 	MaxPods int32 `json:"maxPods,omitzero"`
-	// MaxPodsUnread means that a script computes the limit.
+	// MaxPodsUnread means that the limit is computed, by a script or from the cores.
 	MaxPodsUnread bool `json:"maxPodsUnread,omitzero"`
 
 	// digest tells apart the fields that are unread.
@@ -74,7 +74,7 @@ const reservedPair = `[^\w$]+(cpu|memory|ephemeral-storage|pid|\w+\.available|\w
 var (
 	reservationIn  = regexp.MustCompile(`(?i)((?:kube|system)-?reserved|eviction-?hard|reserved-?(?:system)?cpus)(-?cgroup)?((?:` + reservedPair + `)*)`)
 	reservedPairIn = regexp.MustCompile(reservedPair)
-	podLimitIn     = regexp.MustCompile(`(?i)(use-|\$\{?)?max-?pods[\s"'\\=:]+(\d{1,6}\b)?`)
+	podLimitIn     = regexp.MustCompile(`(?i)(use-|\$\{?)?max-?pods(expression)?[\s"'\\=:]+(\d{1,6}\b|false|[$\x60{])?`)
 	commentIn      = regexp.MustCompile(`(?m)(^|\s)#.*`)
 	// Only these keys and amounts are kept, so no other part of a script can reach a capture.
 	keptKey     = regexp.MustCompile(`^(cpu|memory|ephemeral-storage|memory\.available|nodefs\.available)$`)
@@ -103,16 +103,28 @@ func reservationsIn(name string, value any) *Reservations {
 	return &r
 }
 
+// kubeletsOwnLimit holds on EKS under --use-max-pods false.
+const kubeletsOwnLimit = 110
+
 func (r *Reservations) readPodLimit(script string) {
+	usesOwn := false
 	for _, parts := range podLimitIn.FindAllStringSubmatch(script, -1) {
-		pods, err := strconv.ParseInt(parts[2], 10, 32)
+		prefix := parts[1]
+		isExpression := parts[2] != ""
+		value := parts[3]
+		pods, err := strconv.ParseInt(value, 10, 32)
 		switch {
-		case parts[1] != "": // The switch --use-max-pods, or the use of a variable.
-		case err != nil:
+		case prefix != "": // The switch --use-max-pods, or the use of a variable.
+			usesOwn = usesOwn || value == "false"
+		case value == "" && !isExpression: // The script only speaks of it.
+		case isExpression, err != nil, r.MaxPods != 0 && r.MaxPods != int32(pods): // It is computed, or the script has branches.
 			r.MaxPodsUnread = true
 		default:
-			r.limitTo(int32(pods))
+			r.MaxPods = int32(pods)
 		}
+	}
+	if usesOwn && r.MaxPods == 0 && !r.MaxPodsUnread {
+		r.MaxPods = kubeletsOwnLimit
 	}
 }
 

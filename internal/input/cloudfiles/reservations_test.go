@@ -22,7 +22,10 @@ func TestReservationsInAScript(t *testing.T) {
 		"--reserved-cpus=0-3":                                         {Unread: true},
 		"--max-pods=9\n# --kube-reserved=cpu=1":                       {MaxPods: 9},
 		"--use-max-pods false --kubelet-extra-args '--max-pods=20'":   {MaxPods: 20},
-		"maxPods: 30\n[settings.kubernetes]\nmax-pods = 20":           {MaxPods: 20},
+		"maxPods: 30\n[settings.kubernetes]\nmax-pods = 20":           {MaxPods: 30, MaxPodsUnread: true},
+		"bootstrap.sh --use-max-pods false":                           {MaxPods: 110},
+		"maxPodsExpression: default_enis * 2":                         {MaxPodsUnread: true},
+		"echo setting max-pods to the default":                        nil,
 		"--max-pods=$(max-pods-calculator.sh)":                        {MaxPodsUnread: true},
 		"cat eni-max-pods.txt # --max-pods=9":                         nil,
 	} {

@@ -4,7 +4,7 @@ import "cmp"
 
 // RoomChange is what a change does to the room that a pool's nodes have for pods. The later pool has the new sizes.
 type RoomChange struct {
-	// Before and After are Unread only if the reservations change.
+	// Unread is cleared in both if the reservations stay.
 	Before Reservations `json:"before"`
 	After  Reservations `json:"after"`
 
@@ -14,6 +14,8 @@ type RoomChange struct {
 	GPUs     bool `json:"gpus,omitzero"`
 	Disk     bool `json:"disk,omitzero"`
 	OS       bool `json:"os,omitzero"`
+	// OtherTemplate means that a plan gives the pool another launch template, which may itself be unchanged.
+	OtherTemplate bool `json:"otherTemplate,omitzero"`
 }
 
 // ChangedRoom is nil if it stays, or if the files are of two formats.
@@ -25,7 +27,7 @@ func ChangedRoom(before, after Pool) *RoomChange {
 		After:    is,
 		Reserved: !was.reservesAs(is),
 		PodLimit: !was.limitsAs(is),
-		GPUs:     before.GPUs != after.GPUs,
+		GPUs:     before.GPUs != after.GPUs && (before.GPUs == 0 || after.GPUs < before.GPUs), // A count of 0 is that of the type.
 		Disk:     diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
 		OS:       before.Windows != after.Windows,
 	}
@@ -39,14 +41,22 @@ func ChangedRoom(before, after Pool) *RoomChange {
 	return c
 }
 
-// With joins a launch template's change to its pool's. Either may be nil. A pool that has a template sets nothing for the kubelet itself.
-func (c *RoomChange) With(pool *RoomChange) *RoomChange {
-	if c == nil || pool == nil {
-		return cmp.Or(c, pool)
+// RoomChangeWith joins a pool's change to its launch template's. The pool must have the template's settings.
+// A pool that has a template sets nothing for the kubelet itself.
+func (p Pool) RoomChangeWith(launch LaunchTemplate) *RoomChange {
+	own := p.RoomChange
+	if own == nil {
+		return launch.RoomChange
 	}
-	both := *c
-	both.Disk = c.Disk || pool.Disk
-	both.GPUs = pool.GPUs
-	both.OS = pool.OS
+
+	both := *cmp.Or(launch.RoomChange, own)
+	both.Disk = both.Disk || own.Disk
+	both.GPUs = own.GPUs
+	both.OS = own.OS
+	if own.OtherTemplate {
+		both.After = p.reservations()
+		both.Reserved = !both.Before.reservesAs(both.After)
+		both.PodLimit = true
+	}
 	return &both
 }

@@ -1,6 +1,7 @@
 package cloudfiles
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -58,6 +59,10 @@ func (c resourceChange) mark(read reader, pools []Pool, templates []LaunchTempla
 		pool.Unsimulated = append(pool.Unsimulated, c.unknownTags(*pool)...)
 		pool.DroppedLabels = DroppedLabels(was.Labels, pool.Labels)
 		pool.RoomChange = ChangedRoom(was, *pool)
+		if swapsTemplate(&was, pool) {
+			pool.RoomChange = cmp.Or(pool.RoomChange, &RoomChange{})
+			pool.RoomChange.OtherTemplate = true
+		}
 	}
 	for i := range templates {
 		template := &templates[i]
@@ -66,7 +71,11 @@ func (c resourceChange) mark(read reader, pools []Pool, templates []LaunchTempla
 			was = before.LaunchTemplates[0]
 		}
 		template.Unsimulated = append(template.Unsimulated, c.settingsOf(was.asPool(), template.asPool())...)
-		template.RoomChange = ChangedRoom(was.asPool(), template.asPool())
+		planned := template.asPool()
+		if slices.ContainsFunc(planned.Unsimulated, isUnknownYet) { // Its script is not gone, only yet to be computed.
+			planned.Unsimulated = was.Unsimulated
+		}
+		template.RoomChange = ChangedRoom(was.asPool(), planned)
 	}
 }
 
@@ -83,6 +92,8 @@ func (c resourceChange) settingsOf(before, after Pool) []Setting {
 	}
 	return settings
 }
+
+func isUnknownYet(setting Setting) bool { return setting.Bearing == OnNewNode }
 
 func (t LaunchTemplate) asPool() Pool { return Pool{DiskGiB: t.DiskGiB, Unsimulated: t.Unsimulated} }
 

@@ -50,7 +50,8 @@ func (m *Manager) lateModel(w *workload) (*model, error) {
 		return known.(*model), nil
 	}
 	made, err := w.newModel(m.admitter)
-	if err == nil {
+	isShared := m.workloads.byOwner[w.objectKey] == w // A resumed Job is this run's own.
+	if err == nil && isShared {
 		m.workloads.lateModels.Store(w, made)
 	}
 	return made, err

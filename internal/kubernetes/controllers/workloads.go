@@ -29,7 +29,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/apiserver"
 )
 
-// Workloads is what the input's workloads ask for. It is read-only, so concurrent runs can share it.
+// Workloads is what the input's workloads ask for. It is read-only except for lateModels, so concurrent runs can share it.
 type Workloads struct {
 	store    *objects.Store
 	admitter *apiserver.Admitter

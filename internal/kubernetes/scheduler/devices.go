@@ -142,7 +142,7 @@ type deviceAllocations struct {
 func (d *deviceAllocations) clone() deviceAllocations {
 	deferred := maps.Clone(d.deferred)
 	for node, pods := range deferred {
-		deferred[node] = slices.Clip(pods) // The original may append to it.
+		deferred[node] = slices.Clip(pods) // So that the two never append to one array.
 	}
 	return deviceAllocations{maps.Clone(d.claims), maps.Clone(d.held), d.takenOver, maps.Clone(d.outcomes), deferred}
 }

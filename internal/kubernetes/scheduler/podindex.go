@@ -37,11 +37,13 @@ type podIndexes struct {
 
 func (x *podIndexes) occupant(pod *v1.Pod, n *baseNode) occupant { return occupant{pod, n, x.left} }
 
+func (x *podIndexes) hasLeft(o occupant) bool { return x.leftAt[o.pod] > o.listedAt }
+
 // nodesAmong lists the node of each matching pod that the newest snapshot has.
 func (x *podIndexes) nodesAmong(occupants iter.Seq[occupant], match func(*v1.Pod) bool) []int32 {
 	var nodes []int32
 	for o := range occupants {
-		if o.node.index != absent && x.leftAt[o.pod] <= o.listedAt && match(o.pod) {
+		if o.node.index != absent && !x.hasLeft(o) && match(o.pod) {
 			nodes = append(nodes, int32(o.node.index))
 		}
 	}
@@ -159,7 +161,9 @@ func (x *podIndexes) usersOf(claim string) int {
 			x.fileByClaims(o)
 		}
 	}
-	return len(x.nodesAmong(slices.Values(x.byClaim[claim]), anyPod))
+	users := slices.DeleteFunc(x.byClaim[claim], x.hasLeft) // One claim may be asked about for pod after pod.
+	x.byClaim[claim] = users
+	return len(x.nodesAmong(slices.Values(users), anyPod))
 }
 
 // namedVolumeClaims yields each once, as namespace/name. It leaves out ephemeral volumes, as the scheduler does here.
