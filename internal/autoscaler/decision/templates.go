@@ -120,7 +120,7 @@ func (a *Autoscaler) copyMember(group *givenGroup, node *v1.Node) *scheduler.Tem
 	return template
 }
 
-// IsCopiedWithNode is for a pod that takes room on a node. It reports whether a template made from that node has it too.
+// IsCopiedWithNode reports whether a template made from the pod's node has it too. The caller leaves out expendable and finished pods.
 func IsCopiedWithNode(pod *v1.Pod) bool {
 	return pod.DeletionTimestamp == nil && kube.StaysOnItsNode(pod)
 }

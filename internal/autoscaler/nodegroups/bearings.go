@@ -47,7 +47,7 @@ func (f *finder) doubtsOf(group *Group, settings []cloudfiles.Setting) (doubts d
 
 func fieldsBearingOn(bearing cloudfiles.Bearing, settings []cloudfiles.Setting) (fields []string) {
 	for _, setting := range settings {
-		if setting.Bearing == bearing {
+		if setting.Bearing == bearing && !slices.Contains(fields, setting.Field) {
 			fields = append(fields, setting.Field)
 		}
 	}

@@ -27,7 +27,9 @@ func (f *finder) settledPool(group *Group, example *v1.Node) cloudfiles.Pool {
 	pool.Spot = pool.Spot || launch.Spot
 	pool.DiskGiB = cmp.Or(launch.DiskGiB, pool.DiskGiB)
 	pool.Unsimulated = slices.Concat(pool.Unsimulated, launch.Unsimulated)
-	pool.RoomChange = pool.RoomChangeWith(launch)
+	if !pool.SwapsTemplate {
+		pool.RoomChange = launch.RoomChange.With(pool.RoomChange)
+	}
 	if len(pool.InstanceTypes) == 0 && group.pool != nil {
 		pool.Requirements = cmp.Or(pool.Requirements, launch.Requirements)
 		if pool.Requirements != nil {

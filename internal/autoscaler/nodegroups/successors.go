@@ -18,8 +18,8 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 	if change == nil {
 		return nil
 	}
-	what := some(changedParts(change))
 	for _, member := range group.Members {
+		what := some(changedParts(change, !group.Launches(member)))
 		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
 		smaller := diag.SmallerSuccessor.About(subjects, "node group %s changes %s", group.ID, what)
 		smaller.Amounts = f.lostRoom(group, member, pool, change)
@@ -36,11 +36,12 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 	return lacks
 }
 
-func changedParts(change *cloudfiles.RoomChange) (parts []string) {
+func changedParts(change *cloudfiles.RoomChange, ofOtherType bool) (parts []string) {
 	for _, part := range []struct {
 		changes bool
 		words   string
 	}{
+		{ofOtherType, "its type"},
 		{change.OS, "its operating system"},
 		{change.PodLimit, "its pod limit"},
 		{change.GPUs, "its GPUs"},

@@ -191,3 +191,30 @@ func TestADiffThatReshapesTheNodes(t *testing.T) {
 		{"", "amiFamily: Bottlerocket", verdict.Pass},
 	})
 }
+
+func TestAPlanThatGivesAPoolAnotherLaunchTemplate(t *testing.T) {
+	const large = "block_device_mappings: [{ebs: [{volume_size: 200}]}]"
+	member := holding(webNode, "pods: 58, ephemeral-storage: 179Gi", "cpu: 3, ephemeral-storage: 80Gi", "")
+	// swap has the pool go from lt-0, which the plan destroys, to a template that it makes.
+	swap := func(reference, old, made string) []string {
+		pool := planned{
+			kind:   "aws_eks_node_group",
+			before: strings.Replace(eksValues, "[{id: lt-1}]", reference, 1),
+			after:  strings.Replace(eksValues, "{id: lt-1}", "{}", 1),
+		}
+		text := plan(pool, planned{kind: "aws_launch_template", before: "new", after: made})
+		text = strings.Replace(text, "before: {new}", "before: null", 1)
+		destroyed := "{address: aws_launch_template.old, mode: managed, type: aws_launch_template, change: {actions: [delete], before: {id: lt-0, " + old + "}}}, "
+		return []string{strings.Replace(text, "resource_changes: [", "resource_changes: ["+destroyed, 1), member}
+	}
+	const (
+		had      = "[{id: lt-0}]"
+		reserves = large + ", user_data: --kube-reserved=cpu=2"
+	)
+	checkVerdicts(t, map[string]verdictCase{
+		"with a smaller disk":      {swap(had, large, "block_device_mappings: [{ebs: [{volume_size: 20}]}]"), "Unknown with 1", "may lack ephemeral-storage"},
+		"that reserves more":       {swap(had, large, reserves), "Unknown with 1", "may lack cpu"},
+		"that reserves the same":   {swap(had, reserves, reserves), "Pass with 1", ""},
+		"its first, with few pods": {swap("[]", "", large+", user_data: --max-pods=1"), "Unknown with 1", "may lack pods"},
+	})
+}

@@ -149,8 +149,13 @@ type Pool struct {
 	DroppedLabels []string `json:"droppedLabels,omitempty"`
 	// RoomChange is a plan's.
 	RoomChange *RoomChange `json:"roomChange,omitzero"`
+	// SwapsTemplate means that a plan gives it another launch template. RoomChange then covers the difference between the two.
+	SwapsTemplate bool `json:"swapsTemplate,omitzero"`
 
 	Unsimulated []Setting `json:"unsimulated,omitempty"`
+
+	// formerTemplate is the reference that it had before a plan. It is nil for a new pool, and outside a plan.
+	formerTemplate *LaunchTemplate
 }
 
 // Cause is why a pool is Fixed.
@@ -180,6 +185,9 @@ type LaunchTemplate struct {
 	Unsimulated  []Setting     `json:"unsimulated,omitempty"`
 	// RoomChange is a plan's.
 	RoomChange *RoomChange `json:"roomChange,omitzero"`
+
+	// former is the same resource before a plan, if there was one.
+	former *LaunchTemplate
 }
 
 // EnabledTag is the one by which the autoscaler customarily finds its groups on AWS.

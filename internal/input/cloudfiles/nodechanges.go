@@ -30,7 +30,7 @@ var defaultDisks = map[Platform]int32{EKS: 80, Eksctl: 80, GKE: 100, Kops: 128, 
 // diskMayShrink takes a size of 0 for the default, or for that of a launch template which the input lacks.
 func diskMayShrink(before, after *Pool) bool {
 	if after.DiskGiB == before.DiskGiB {
-		return after.DiskGiB == 0 && swapsTemplate(before, after)
+		return after.DiskGiB == 0 && namesOtherTemplate(before, after)
 	}
 	most := cmp.Or(defaultDisks[before.Platform], math.MaxInt32)
 	if before.LaunchTemplate.isNamed() {
@@ -39,8 +39,8 @@ func diskMayShrink(before, after *Pool) bool {
 	return after.DiskGiB < cmp.Or(before.DiskGiB, most)
 }
 
-// swapsTemplate is false for one that a plan has yet to make, which reports its own changes.
-func swapsTemplate(before, after *Pool) bool {
+// namesOtherTemplate is false if a plan does not know the later name yet.
+func namesOtherTemplate(before, after *Pool) bool {
 	return before.LaunchTemplate.isNamed() && after.LaunchTemplate.isNamed() && !before.LaunchTemplate.Names(after.LaunchTemplate)
 }
 

@@ -19,6 +19,8 @@ type Reservations struct {
 	MaxPods int32 `json:"maxPods,omitzero"`
 	// MaxPodsUnread means that the limit is computed, by a script or from the cores.
 	MaxPodsUnread bool `json:"maxPodsUnread,omitzero"`
+	// KubeletsOwnLimit is set by --use-max-pods false, which switches off that of the instance type.
+	KubeletsOwnLimit bool `json:"kubeletsOwnLimit,omitzero"`
 
 	// digest tells apart the fields that are unread.
 	digest uint64
@@ -33,7 +35,7 @@ func (r Reservations) limitsAs(other Reservations) bool {
 	return r.MaxPods == other.MaxPods && r.MaxPodsUnread == other.MaxPodsUnread && (!r.MaxPodsUnread || r.digest == other.digest)
 }
 
-// limitTo keeps the lowest limit, since nothing tells which of several the kubelet gets. 0 is none.
+// limitTo keeps the lowest limit, since nothing tells which of several fields the kubelet goes by. 0 is none.
 func (r *Reservations) limitTo(pods int32) {
 	if pods > 0 && (r.MaxPods == 0 || pods < r.MaxPods) {
 		r.MaxPods = pods
@@ -56,6 +58,10 @@ func (p Pool) reservations() Reservations {
 		if own.Unread || own.MaxPodsUnread {
 			all.digest += setting.digest
 		}
+		all.KubeletsOwnLimit = all.KubeletsOwnLimit || own.KubeletsOwnLimit
+	}
+	if all.KubeletsOwnLimit && all.MaxPods == 0 {
+		all.MaxPods = kubeletsOwnLimit
 	}
 	return all
 }
@@ -74,7 +80,7 @@ const reservedPair = `[^\w$]+(cpu|memory|ephemeral-storage|pid|\w+\.available|\w
 var (
 	reservationIn  = regexp.MustCompile(`(?i)((?:kube|system)-?reserved|eviction-?hard|reserved-?(?:system)?cpus)(-?cgroup)?((?:` + reservedPair + `)*)`)
 	reservedPairIn = regexp.MustCompile(reservedPair)
-	podLimitIn     = regexp.MustCompile(`(?i)(use-|\$\{?)?max-?pods(expression)?[\s"'\\=:]+(\d{1,6}\b|false|[$\x60{])?`)
+	podLimitIn     = regexp.MustCompile(`(?i)(use-|\$\{?)?max-?pods(expression)?([\s"'\\=:]+)(\d{1,6}\b|false|[$\x60{])?`)
 	commentIn      = regexp.MustCompile(`(?m)(^|\s)#.*`)
 	// Only these keys and amounts are kept, so no other part of a script can reach a capture.
 	keptKey     = regexp.MustCompile(`^(cpu|memory|ephemeral-storage|memory\.available|nodefs\.available)$`)
@@ -97,34 +103,34 @@ func reservationsIn(name string, value any) *Reservations {
 		}
 	}
 	r.readPodLimit(text)
-	if r.reservesAs(Reservations{}) && r.limitsAs(Reservations{}) {
+	if r.reservesAs(Reservations{}) && r.limitsAs(Reservations{}) && !r.KubeletsOwnLimit {
 		return nil
 	}
 	return &r
 }
 
-// kubeletsOwnLimit holds on EKS under --use-max-pods false.
+// kubeletsOwnLimit holds where nothing gives another.
 const kubeletsOwnLimit = 110
 
 func (r *Reservations) readPodLimit(script string) {
-	usesOwn := false
 	for _, parts := range podLimitIn.FindAllStringSubmatch(script, -1) {
 		prefix := parts[1]
 		isExpression := parts[2] != ""
-		value := parts[3]
+		isAssigned := strings.ContainsAny(parts[3], "=:")
+		value := parts[4]
 		pods, err := strconv.ParseInt(value, 10, 32)
 		switch {
-		case prefix != "": // The switch --use-max-pods, or the use of a variable.
-			usesOwn = usesOwn || value == "false"
-		case value == "" && !isExpression: // The script only speaks of it.
-		case isExpression, err != nil, r.MaxPods != 0 && r.MaxPods != int32(pods): // It is computed, or the script has branches.
+		case strings.EqualFold(prefix, "use-"):
+			r.KubeletsOwnLimit = r.KubeletsOwnLimit || value == "false"
+		case prefix != "": // It reads a variable of that name.
+		case value == "" && !isAssigned: // It only speaks of the limit.
+		case isExpression || err != nil:
+			r.MaxPodsUnread = true
+		case r.MaxPods != 0 && r.MaxPods != int32(pods): // The script has branches.
 			r.MaxPodsUnread = true
 		default:
 			r.MaxPods = int32(pods)
 		}
-	}
-	if usesOwn && r.MaxPods == 0 && !r.MaxPodsUnread {
-		r.MaxPods = kubeletsOwnLimit
 	}
 }
 

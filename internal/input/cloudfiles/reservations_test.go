@@ -21,9 +21,10 @@ func TestReservationsInAScript(t *testing.T) {
 		"--kube-reserved=$RESERVED":                                   {Unread: true},
 		"--reserved-cpus=0-3":                                         {Unread: true},
 		"--max-pods=9\n# --kube-reserved=cpu=1":                       {MaxPods: 9},
-		"--use-max-pods false --kubelet-extra-args '--max-pods=20'":   {MaxPods: 20},
+		"--use-max-pods false --kubelet-extra-args '--max-pods=20'":   {MaxPods: 20, KubeletsOwnLimit: true},
 		"maxPods: 30\n[settings.kubernetes]\nmax-pods = 20":           {MaxPods: 30, MaxPodsUnread: true},
-		"bootstrap.sh --use-max-pods false":                           {MaxPods: 110},
+		"bootstrap.sh --use-max-pods false":                           {KubeletsOwnLimit: true},
+		"yq '.maxPods = env(N)'":                                      {MaxPodsUnread: true},
 		"maxPodsExpression: default_enis * 2":                         {MaxPodsUnread: true},
 		"echo setting max-pods to the default":                        nil,
 		"--max-pods=$(max-pods-calculator.sh)":                        {MaxPodsUnread: true},
@@ -40,4 +41,10 @@ func TestReservationsInABlock(t *testing.T) {
 
 func TestPodsPerCoreIsALimitThatTheFileDoesNotTell(t *testing.T) {
 	assert.Equal(t, &Reservations{MaxPodsUnread: true}, reservationsIn("podsPerCore", 4.0))
+}
+
+func TestAGivenLimitWinsOverTheKubeletsOwn(t *testing.T) {
+	script := []Setting{{Reserves: &Reservations{KubeletsOwnLimit: true}}}
+	assert.EqualValues(t, 110, Pool{Unsimulated: script}.reservations().MaxPods)
+	assert.EqualValues(t, 250, Pool{Unsimulated: script, MaxPods: 250}.reservations().MaxPods)
 }

@@ -1,6 +1,10 @@
 package cloudfiles
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // RoomChange is what a change does to the room that a pool's nodes have for pods. The later pool has the new sizes.
 type RoomChange struct {
@@ -14,20 +18,21 @@ type RoomChange struct {
 	GPUs     bool `json:"gpus,omitzero"`
 	Disk     bool `json:"disk,omitzero"`
 	OS       bool `json:"os,omitzero"`
-	// OtherTemplate means that a plan gives the pool another launch template, which may itself be unchanged.
-	OtherTemplate bool `json:"otherTemplate,omitzero"`
 }
 
 // ChangedRoom is nil if it stays, or if the files are of two formats.
 func ChangedRoom(before, after Pool) *RoomChange {
 	was := before.reservations()
 	is := after.reservations()
+	if slices.ContainsFunc(after.Unsimulated, isUnknownScript) { // It is not gone, only yet to be computed.
+		is = was
+	}
 	c := &RoomChange{
 		Before:   was,
 		After:    is,
 		Reserved: !was.reservesAs(is),
 		PodLimit: !was.limitsAs(is),
-		GPUs:     before.GPUs != after.GPUs && (before.GPUs == 0 || after.GPUs < before.GPUs), // A count of 0 is that of the type.
+		GPUs:     gpusMayFall(&before, &after),
 		Disk:     diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
 		OS:       before.Windows != after.Windows,
 	}
@@ -41,22 +46,23 @@ func ChangedRoom(before, after Pool) *RoomChange {
 	return c
 }
 
-// RoomChangeWith joins a pool's change to its launch template's. The pool must have the template's settings.
-// A pool that has a template sets nothing for the kubelet itself.
-func (p Pool) RoomChangeWith(launch LaunchTemplate) *RoomChange {
-	own := p.RoomChange
-	if own == nil {
-		return launch.RoomChange
+// With joins a launch template's change to its pool's. Either may be nil. A pool that has a template sets nothing for the kubelet itself.
+func (c *RoomChange) With(pool *RoomChange) *RoomChange {
+	if c == nil || pool == nil {
+		return cmp.Or(c, pool)
 	}
-
-	both := *cmp.Or(launch.RoomChange, own)
-	both.Disk = both.Disk || own.Disk
-	both.GPUs = own.GPUs
-	both.OS = own.OS
-	if own.OtherTemplate {
-		both.After = p.reservations()
-		both.Reserved = !both.Before.reservesAs(both.After)
-		both.PodLimit = true
-	}
+	both := *c
+	both.Disk = c.Disk || pool.Disk
+	both.GPUs = pool.GPUs
+	both.OS = pool.OS
 	return &both
+}
+
+// gpusMayFall takes a count of 0 for that of the type.
+func gpusMayFall(before, after *Pool) bool {
+	return after.GPUs < before.GPUs || before.GPUs == 0 && after.GPUs > 0
+}
+
+func isUnknownScript(setting Setting) bool {
+	return setting.Bearing == OnNewNode && strings.HasPrefix(setting.Field, "user_data")
 }

@@ -96,7 +96,9 @@ func (e ResourceError) Error() string { return fmt.Sprintf("%s: %v", e.Address, 
 
 func (t *terraformOutput) addTo(file *File, _ []byte) {
 	t.Values.RootModule.addTo(file, t.Configuration.RootModule, nil)
-	t.PlannedValues.RootModule.addTo(file, t.Configuration.RootModule, changesOf(t.ResourceChanges))
+	changes := changesOf(t.ResourceChanges)
+	t.PlannedValues.RootModule.addTo(file, t.Configuration.RootModule, changes)
+	changes.markSwaps(file)
 	region := t.Configuration.ProviderConfig.AWS.Expressions.Region
 	variable, _ := t.Variables[strings.TrimPrefix(first(region.References), "var.")].Value.(string)
 	if !awsZone.MatchString(variable + "a") { // The expression may only mention the variable.

@@ -1,7 +1,6 @@
 package cloudfiles
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -44,39 +43,37 @@ var givenFields = map[string]string{
 
 // mark adds, to the pools and launch templates of the resource, what the plan changes in their nodes or does not know yet.
 func (c resourceChange) mark(read reader, pools []Pool, templates []LaunchTemplate) {
-	var before File
-	if len(c.Change.Before) > 0 && c.Change.Before.Kind() == '{' {
-		_ = read(c.Change.Before, &before) // What cannot be read counts as new.
-	}
+	before := c.before(read)
 	for i := range pools {
 		pool := &pools[i]
 		was := *pool // Of a new pool, only what is not simulated is in doubt.
 		was.Unsimulated = nil
 		if at := slices.IndexFunc(before.Pools, func(old Pool) bool { return old.Title() == pool.Title() }); at >= 0 {
 			was = before.Pools[at]
+			pool.formerTemplate = &was.LaunchTemplate
 		}
 		pool.Unsimulated = append(pool.Unsimulated, c.settingsOf(was, *pool)...)
 		pool.Unsimulated = append(pool.Unsimulated, c.unknownTags(*pool)...)
 		pool.DroppedLabels = DroppedLabels(was.Labels, pool.Labels)
 		pool.RoomChange = ChangedRoom(was, *pool)
-		if swapsTemplate(&was, pool) {
-			pool.RoomChange = cmp.Or(pool.RoomChange, &RoomChange{})
-			pool.RoomChange.OtherTemplate = true
-		}
 	}
 	for i := range templates {
 		template := &templates[i]
 		was := LaunchTemplate{DiskGiB: template.DiskGiB}
 		if len(before.LaunchTemplates) > 0 {
 			was = before.LaunchTemplates[0]
+			template.former = &was
 		}
 		template.Unsimulated = append(template.Unsimulated, c.settingsOf(was.asPool(), template.asPool())...)
-		planned := template.asPool()
-		if slices.ContainsFunc(planned.Unsimulated, isUnknownYet) { // Its script is not gone, only yet to be computed.
-			planned.Unsimulated = was.Unsimulated
-		}
-		template.RoomChange = ChangedRoom(was.asPool(), planned)
+		template.RoomChange = ChangedRoom(was.asPool(), template.asPool())
 	}
+}
+
+func (c resourceChange) before(read reader) (file File) {
+	if len(c.Change.Before) > 0 && c.Change.Before.Kind() == '{' {
+		_ = read(c.Change.Before, &file) // What cannot be read counts as new.
+	}
+	return file
 }
 
 func (c resourceChange) settingsOf(before, after Pool) []Setting {
@@ -92,8 +89,6 @@ func (c resourceChange) settingsOf(before, after Pool) []Setting {
 	}
 	return settings
 }
-
-func isUnknownYet(setting Setting) bool { return setting.Bearing == OnNewNode }
 
 func (t LaunchTemplate) asPool() Pool { return Pool{DiskGiB: t.DiskGiB, Unsimulated: t.Unsimulated} }
 

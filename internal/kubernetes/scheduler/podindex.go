@@ -12,7 +12,7 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 )
 
-// occupant is a pod on its node. Lists of them only grow, which is much cheaper than a set, so the pod may have left since.
+// occupant is a pod on its node. It stays in its lists when it leaves, which is much cheaper than keeping sets.
 type occupant struct {
 	pod  *v1.Pod
 	node *baseNode
