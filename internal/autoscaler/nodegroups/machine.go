@@ -27,9 +27,7 @@ func (f *finder) settledPool(group *Group, example *v1.Node) cloudfiles.Pool {
 	pool.Spot = pool.Spot || launch.Spot
 	pool.DiskGiB = cmp.Or(launch.DiskGiB, pool.DiskGiB)
 	pool.Unsimulated = slices.Concat(pool.Unsimulated, launch.Unsimulated)
-	if !pool.SwapsTemplate {
-		pool.RoomChange = launch.RoomChange.With(pool.RoomChange)
-	}
+	pool.RoomChange = pool.RoomChangeWith(launch)
 	if len(pool.InstanceTypes) == 0 && group.pool != nil {
 		pool.Requirements = cmp.Or(pool.Requirements, launch.Requirements)
 		if pool.Requirements != nil {

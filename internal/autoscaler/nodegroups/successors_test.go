@@ -218,3 +218,26 @@ func TestAPlanThatGivesAPoolAnotherLaunchTemplate(t *testing.T) {
 		"its first, with few pods": {swap("[]", "", large+", user_data: --max-pods=1"), "Unknown with 1", "may lack pods"},
 	})
 }
+
+func TestAPlanThatLacksOneOfTwoLaunchTemplates(t *testing.T) {
+	crowded := holding(webNode, "pods: 110", make([]string, 60)...)
+	pool := planned{kind: "aws_eks_node_group", before: strings.Replace(eksValues, "lt-1", "lt-0", 1), after: eksValues}
+	later := func(script string) string {
+		return "{LaunchTemplateVersions: [{LaunchTemplateId: lt-1, VersionNumber: 1, DefaultVersion: true, LaunchTemplateData: {UserData: " + script + "}}]}"
+	}
+	checkVerdicts(t, map[string]verdictCase{
+		"the earlier":                 {[]string{plan(pool, planned{kind: "aws_launch_template", after: "id: lt-1"}), crowded}, "Unknown with 1", "may lack pods"},
+		"the later, in another file":  {[]string{plan(pool), later("--max-pods=8"), crowded}, "Unknown with 1", "may lack pods"},
+		"which has room for them all": {[]string{plan(pool), later("--max-pods=110"), crowded}, "Pass with 1", ""},
+	})
+}
+
+func TestATemplateThatAPlanReplacesIsNoOther(t *testing.T) {
+	const script = "user_data: --max-pods=110"
+	pool := planned{kind: "aws_eks_node_group", before: eksValues, after: strings.Replace(eksValues, "{id: lt-1}", "{}", 1)}
+	text := plan(pool, planned{kind: "aws_launch_template", before: "id: lt-1, " + script, after: script})
+	unjoined := strings.ReplaceAll(text, "type: aws_launch_template, name: web", "type: aws_launch_template, name: shared")
+	checkVerdicts(t, map[string]verdictCase{
+		"under another name": {[]string{unjoined, holding(webNode, "pods: 110", make([]string, 60)...)}, "Pass with 1", ""},
+	})
+}

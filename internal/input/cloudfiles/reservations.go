@@ -80,7 +80,7 @@ const reservedPair = `[^\w$]+(cpu|memory|ephemeral-storage|pid|\w+\.available|\w
 var (
 	reservationIn  = regexp.MustCompile(`(?i)((?:kube|system)-?reserved|eviction-?hard|reserved-?(?:system)?cpus)(-?cgroup)?((?:` + reservedPair + `)*)`)
 	reservedPairIn = regexp.MustCompile(reservedPair)
-	podLimitIn     = regexp.MustCompile(`(?i)(use-|\$\{?)?max-?pods(expression)?([\s"'\\=:]+)(\d{1,6}\b|false|[$\x60{])?`)
+	podLimitIn     = regexp.MustCompile(`(?i)(use-|\$\{?)?max-?pods(expression)?([\s"'\\=:]+)(\d{1,6}\b|false|\.\*|\[|[$\x60{])?`)
 	commentIn      = regexp.MustCompile(`(?m)(^|\s)#.*`)
 	// Only these keys and amounts are kept, so no other part of a script can reach a capture.
 	keptKey     = regexp.MustCompile(`^(cpu|memory|ephemeral-storage|memory\.available|nodefs\.available)$`)
@@ -124,6 +124,7 @@ func (r *Reservations) readPodLimit(script string) {
 			r.KubeletsOwnLimit = r.KubeletsOwnLimit || value == "false"
 		case prefix != "": // It reads a variable of that name.
 		case value == "" && !isAssigned: // It only speaks of the limit.
+		case value == ".*" || value == "[": // It is a pattern, as for sed.
 		case isExpression || err != nil:
 			r.MaxPodsUnread = true
 		case r.MaxPods != 0 && r.MaxPods != int32(pods): // The script has branches.

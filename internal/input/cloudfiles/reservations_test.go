@@ -24,6 +24,7 @@ func TestReservationsInAScript(t *testing.T) {
 		"--use-max-pods false --kubelet-extra-args '--max-pods=20'":   {MaxPods: 20, KubeletsOwnLimit: true},
 		"maxPods: 30\n[settings.kubernetes]\nmax-pods = 20":           {MaxPods: 30, MaxPodsUnread: true},
 		"bootstrap.sh --use-max-pods false":                           {KubeletsOwnLimit: true},
+		`sed 's/"maxPods":.*/"maxPods": 110,/'`:                       {MaxPods: 110},
 		"yq '.maxPods = env(N)'":                                      {MaxPodsUnread: true},
 		"maxPodsExpression: default_enis * 2":                         {MaxPodsUnread: true},
 		"echo setting max-pods to the default":                        nil,

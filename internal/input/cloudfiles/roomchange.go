@@ -18,6 +18,9 @@ type RoomChange struct {
 	GPUs     bool `json:"gpus,omitzero"`
 	Disk     bool `json:"disk,omitzero"`
 	OS       bool `json:"os,omitzero"`
+
+	// OutsidePlan means that a plan swaps two launch templates, and lacks one of them. Another file may have the later one.
+	OutsidePlan bool `json:"outsidePlan,omitzero"`
 }
 
 // ChangedRoom is nil if it stays, or if the files are of two formats.

@@ -9,32 +9,67 @@ import (
 func (c plannedChanges) markSwaps(file *File) {
 	for i := range file.Pools {
 		pool := &file.Pools[i]
-		is := resolve(pool.LaunchTemplate, file.LaunchTemplates)
-		if pool.formerTemplate == nil || keepsTemplate(*pool.formerTemplate, is) {
+		if pool.formerTemplate == nil {
+			continue
+		}
+		pool.followReplacedTemplate(file.LaunchTemplates)
+		is, isInPlan := resolve(pool.LaunchTemplate, file.LaunchTemplates)
+		if keepsTemplate(*pool.formerTemplate, is) {
 			continue
 		}
 
-		was := resolve(*pool.formerTemplate, c.templatesBefore())
+		was, wasInPlan := resolve(*pool.formerTemplate, c.templatesBefore())
+		change := ChangedRoom(was.asPool(), is.asPool())
+		if !wasInPlan || !isInPlan {
+			change = &RoomChange{Before: was.asPool().reservations(), PodLimit: true, Disk: true, OutsidePlan: true}
+		}
 		pool.SwapsTemplate = true
 		pool.Unsimulated = append(pool.Unsimulated, NodeChanges(was.asPool(), is.asPool())...)
-		pool.RoomChange = ChangedRoom(was.asPool(), is.asPool()).With(pool.RoomChange)
+		pool.RoomChange = change.With(pool.RoomChange)
 	}
+}
+
+// followReplacedTemplate is for a pool whose reference is unknown because the plan replaces its template, perhaps in another module.
+func (p *Pool) followReplacedTemplate(templates []LaunchTemplate) {
+	isReplaced := func(t LaunchTemplate) bool { return t.ID == "" && t.former != nil && p.formerTemplate.Names(*t.former) }
+	if at := slices.IndexFunc(templates, isReplaced); at >= 0 && p.LaunchTemplate.isAbsent() {
+		p.LaunchTemplate = templates[at]
+	}
+}
+
+// isAbsent is false for a template that a plan has joined to its pool without a name.
+func (t LaunchTemplate) isAbsent() bool {
+	return !t.isNamed() && t.DiskGiB == 0 && len(t.Unsimulated) == 0
+}
+
+// RoomChangeWith joins a pool's change to its launch template's. Unsimulated must include the template's settings already.
+func (p Pool) RoomChangeWith(launch LaunchTemplate) *RoomChange {
+	if !p.SwapsTemplate {
+		return launch.RoomChange.With(p.RoomChange)
+	}
+	if p.RoomChange == nil || !p.RoomChange.OutsidePlan {
+		return p.RoomChange
+	}
+	change := *p.RoomChange
+	change.After = p.reservations()
+	change.Reserved = !change.Before.reservesAs(change.After)
+	return &change
 }
 
 // keepsTemplate is also true if the plan replaces the template, and if the pool has none on either side.
 func keepsTemplate(reference, is LaunchTemplate) bool {
 	if !reference.isNamed() {
-		return !is.isNamed() && is.DiskGiB == 0 && len(is.Unsimulated) == 0
+		return is.isAbsent()
 	}
 	return reference.Names(is) || is.former != nil && reference.Names(*is.former)
 }
 
-// resolve is the reference itself if it names none of the templates.
-func resolve(reference LaunchTemplate, templates []LaunchTemplate) LaunchTemplate {
+// resolve is false, with the reference itself, if that has a name which none of the templates has.
+func resolve(reference LaunchTemplate, templates []LaunchTemplate) (LaunchTemplate, bool) {
 	if at := slices.IndexFunc(templates, reference.Names); at >= 0 {
-		return templates[at]
+		return templates[at], true
 	}
-	return reference
+	return reference, !reference.isNamed()
 }
 
 // templatesBefore has those that the plan destroys too.

@@ -131,7 +131,10 @@ func (t *terraformOutput) addTo(file *File, _ []byte) {
 
 // Names reports whether a reference is to some version of the template.
 func (t LaunchTemplate) Names(template LaunchTemplate) bool {
-	return t.ID != "" && t.ID == template.ID || t.Name != "" && t.Name == template.Name
+	if t.ID != "" && template.ID != "" { // A plan may keep the old name beside a new id.
+		return t.ID == template.ID
+	}
+	return t.Name != "" && t.Name == template.Name
 }
 
 func (t LaunchTemplate) isNamed() bool { return t.ID != "" || t.Name != "" }
