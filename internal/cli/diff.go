@@ -141,7 +141,7 @@ func (d *diffCommand) simulate(ctx context.Context, store *objects.Store, args [
 		return nil, err
 	}
 	if before != nil {
-		loaded.ReplaceOutdatedNodes(before)
+		loaded.FollowChangedGroups(before)
 	}
 	return loaded.Simulate(ctx)
 }

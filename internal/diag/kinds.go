@@ -12,8 +12,8 @@ var (
 	OtherInstanceType = declare("OtherInstanceType", None, Always, Warning)
 	// SmallerSuccessor is a node whose successor leaves pods less, by up to its Amounts. The verdict looks into whether they fit.
 	SmallerSuccessor = declare("SmallerSuccessor", None, Always, Nowhere)
-	// SuccessorOfOtherOS is a node whose successor has another operating system. The verdict looks into whether pods must move to it.
-	SuccessorOfOtherOS = declare("SuccessorOfOtherOS", None, Always, Nowhere)
+	// UnknownSuccessor is a node whose successor may not run its pods at all, or may not come. The verdict looks into whether pods must move.
+	UnknownSuccessor = declare("UnknownSuccessor", None, Always, Nowhere)
 	// ReplicasDropped is a manifest that no longer gives replicas, which takes them to 1.
 	ReplicasDropped = declare("ReplicasDropped", None, Always, Warning)
 	// ScaleDownUnknown is a fact that scale-down needs, and that the input lacks. No node is then removed, and the result has nothing settled.
@@ -110,8 +110,10 @@ var (
 	MembersDiffer = declare("MembersDiffer", Doubt, IfItsGroupIsUsed, Nowhere)
 	// OtherMemberHolds is a group that would take stuck pods, if another of its nodes were copied or started.
 	OtherMemberHolds = declare("OtherMemberHolds", Doubt, IfAnyPodIsStuck, Nowhere)
-	// LabelLost is a workload that runs by a label which its group's file changes, and whose next pod no group would hold.
+	// LabelLost is a workload that runs on a node whose labels or taints its group's file changes, and whose next pod no group would hold.
 	LabelLost = declare("LabelLost", Doubt, Always, Nowhere)
+	// RemovalUntraced is a group that a change removes, and whose nodes the input does not tell from others.
+	RemovalUntraced = declare("RemovalUntraced", Doubt, Always, Nowhere)
 	// RoomLost is a group whose members hold more than the nodes that replace them may.
 	RoomLost = declare("RoomLost", Doubt, Always, Nowhere)
 	// AutoscalerDiffers is a real autoscaler that may not act as the simulated one does, or not at all.

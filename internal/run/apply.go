@@ -74,7 +74,7 @@ func (p *Prepared) runKeepingLiveFields(ctx context.Context) (verdict.Run, error
 	}
 	kept.Options = p.Options
 	if p.change.before != nil {
-		kept.ReplaceOutdatedNodes(p.change.before)
+		kept.FollowChangedGroups(p.change.before)
 	}
 	finished, err := kept.Simulate(ctx)
 	if err != nil {

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"maps"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/input/instances"
@@ -28,6 +30,8 @@ type Prepared struct {
 	queues *queueing.Admission
 	// oldPrices are those of the nodes that a change of type replaces.
 	oldPrices map[string]*instances.Price
+	// removedGroups are the ids of those that a change takes away.
+	removedGroups sets.Set[string]
 }
 
 // Prepare leaves the store as it is. The command line wins over the input's flags.
@@ -99,7 +103,7 @@ func prepareOnce(ctx context.Context, change change, failed map[string]provision
 	if err := errors.Join(controllersErr, groupsErr); err != nil {
 		return nil, err
 	}
-	p.readGroupFiles()
+	p.followPlans()
 	p.warnOfNamespaceSelectors()
 	p.doubtMissingNamespaces(store)
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
@@ -35,11 +36,11 @@ func (p *Prepared) Workloads() timeline.Workloads {
 	return timeline.NewWorkloads(source)
 }
 
-func (p *Prepared) readGroupFiles() {
+func (p *Prepared) readGroupFiles(marks map[string]nodegroups.Marks) {
 	p.Source.Files = map[string]timeline.GroupFile{}
 	for _, group := range p.Found.Groups {
-		labels, dropped := group.FileLabels()
-		p.Source.Files[group.ID] = timeline.GroupFile{Zones: group.Zones(), Labels: labels, DroppedLabels: dropped}
+		own := marks[group.ID]
+		p.Source.Files[group.ID] = timeline.GroupFile{Zones: group.Zones(), Labels: own.Labels, DroppedLabels: own.DroppedLabels, AddedTaints: own.AddedTaints}
 	}
 }
 

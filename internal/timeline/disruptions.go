@@ -40,7 +40,7 @@ func (s *Simulation) disrupt(context.Context) error {
 		return err
 	}
 	for _, node := range nodes {
-		if (d.Replace[node.Name] || s.begunDrains[node.Name]) && !slices.Contains(drained, node) {
+		if (d.Replace.Has(node.Name) || s.begunDrains[node.Name]) && !slices.Contains(drained, node) {
 			drained = append(drained, node)
 		}
 	}
@@ -66,7 +66,7 @@ func (d Disruptions) empty() bool {
 }
 
 func (d Disruptions) takes(node *v1.Node) bool {
-	return matchesAny(d.LoseNodes, node) || matchesAny(d.Outage, node) || matchesAny(d.Drain, node) || d.Replace[node.Name]
+	return matchesAny(d.LoseNodes, node) || matchesAny(d.Outage, node) || matchesAny(d.Drain, node) || d.Replace.Has(node.Name)
 }
 
 // dropNominations makes pending again the pods that wait for a node that is lost, out or drained.

@@ -9,6 +9,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
@@ -71,8 +72,9 @@ type Evidence struct {
 type GroupFile struct {
 	Zones  []string
 	Labels map[string]string
-	// DroppedLabels are the keys that a change takes out of the file.
+	// DroppedLabels are the keys that a change takes out of the file, and AddedTaints those that it puts in.
 	DroppedLabels []string
+	AddedTaints   []v1.Taint
 }
 
 // Disruptions happen to the nodes at the start.
@@ -81,7 +83,7 @@ type Disruptions struct {
 	// DrainAtOnce is how many of the nodes of Drain are under way at a time, or 0 for all.
 	DrainAtOnce int
 	// Replace has the names of more nodes to drain.
-	Replace map[string]bool
+	Replace sets.Set[string]
 	// OutOfStock and Suspended hold the ids of node groups that get no new node.
 	OutOfStock, Suspended []string
 }

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/go-logr/logr"
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/component-helpers/storage/volume"
 
@@ -20,7 +22,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
-// lostLabels finds the pods that run by a label which their group's file changes, and whose successors no group would hold.
+// lostLabels finds the pods that run by a label which their group's file changes, or lack a toleration for its new taint, and whose successors no group would hold.
 func lostLabels(ctx context.Context, h *timeline.History) (found []Finding, err error) {
 	for _, group := range h.Last.Groups {
 		pods := successorsThatLoseTheirNode(h, group)
@@ -44,21 +46,39 @@ func lostLabels(ctx context.Context, h *timeline.History) (found []Finding, err 
 
 func successorsThatLoseTheirNode(h *timeline.History, group *decision.Group) (pods []*v1.Pod) {
 	for _, member := range group.Members {
-		changed := relabelled(member, h.Source().Files[group.ID])
+		changed := asInFile(member, h.Source().Files[group.ID])
 		if changed == member {
 			continue
 		}
+		newTaints := changed.Spec.Taints[len(member.Spec.Taints):]
 		for _, pod := range h.Last.Cluster.PodsOn(member.Name) {
 			if metav1.GetControllerOf(pod) == nil || kube.StaysOnItsNode(pod) {
 				continue
 			}
 			losesAffinity := labelsSuit(h.Last.Cluster, pod, member) && !labelsSuit(h.Last.Cluster, pod, changed)
-			if losesAffinity || losesSpreadKey(pod, member, changed) {
+			if losesAffinity || losesSpreadKey(pod, member, changed) || isKeptOff(pod, newTaints) {
 				pods = append(pods, successorOf(pod))
 			}
 		}
 	}
 	return pods
+}
+
+// asInFile is the node itself, if it has its file's labels and taints already. The taints that it lacks come after its own.
+func asInFile(node *v1.Node, file timeline.GroupFile) *v1.Node {
+	node = relabelled(node, file)
+	lacking := slices.DeleteFunc(slices.Clone(file.AddedTaints), func(taint v1.Taint) bool { return slices.Contains(node.Spec.Taints, taint) })
+	if len(lacking) == 0 {
+		return node
+	}
+	tainted := *node
+	tainted.Spec.Taints = slices.Concat(node.Spec.Taints, lacking)
+	return &tainted
+}
+
+func isKeptOff(pod *v1.Pod, taints []v1.Taint) bool {
+	_, repels := corev1helpers.FindMatchingUntoleratedTaint(logr.Discard(), taints, pod.Spec.Tolerations, nil, false)
+	return repels
 }
 
 func losesSpreadKey(pod *v1.Pod, before, after *v1.Node) bool {
@@ -107,7 +127,7 @@ func heldByNoGroup(ctx context.Context, h *timeline.History, podGroups []*equiva
 		}
 		node := group.Template.Node
 		if len(h.Last.CopyableMembers(group)) > 0 {
-			node = relabelled(node, h.Source().Files[group.ID])
+			node = asInFile(node, h.Source().Files[group.ID])
 		}
 		rejections, err := h.Last.Snapshot.Check(ctx, h.Last.TemplateFrom(group, node), podGroups)
 		if err != nil {
@@ -126,11 +146,11 @@ func heldByNoGroup(ctx context.Context, h *timeline.History, podGroups []*equiva
 
 func lostLabelFinding(group *decision.Group, workloads []string) Finding {
 	f := Finding{Kind: MembersDiffer, NodeGroup: group.ID, Workloads: workloads}
-	f.Detail = fmt.Sprintf("the pods of %s run on members of %s by a label that its file changes, and no node group would hold the pods that replace them",
+	f.Detail = fmt.Sprintf("the pods of %s run on members of %s, whose labels or taints its file changes, and no node group would hold the pods that replace them",
 		words.Some(workloads, mostNames), group.ID)
 	for _, workload := range workloads {
 		f.Diagnostics.Add(diag.LabelLost.New(diag.Workload(workload),
-			"%s runs on %s by a label that the group's file changes, and no node group would hold its next pod", workload, group.ID))
+			"%s runs on %s, whose labels or taints its file changes, and no node group would hold its next pod", workload, group.ID))
 	}
 	return f
 }

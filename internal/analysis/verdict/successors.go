@@ -22,8 +22,8 @@ type overflow struct {
 
 // successorChecks name what the pods of a node would lack on its successor.
 var successorChecks = map[*diag.Kind]func(node *v1.Node, pods []*v1.Pod, lost v1.ResourceList) []string{
-	diag.SmallerSuccessor:   lackingResources,
-	diag.SuccessorOfOtherOS: lackingOS,
+	diag.SmallerSuccessor: lackingResources,
+	diag.UnknownSuccessor: lackingNode,
 }
 
 // examineSuccessors tries the pods of each node on the node that a change replaces it with.
@@ -43,7 +43,7 @@ func (q *inquiry) examineSuccessors() {
 			if node == nil {
 				continue
 			}
-			pods := slices.DeleteFunc(slices.Concat(state.PodsOn(name), unbound[name]), kube.Finished)
+			pods := slices.Concat(state.PodsOn(name), unbound[name])
 			lacking := successorChecks[d.Kind](node, pods, d.Amounts)
 			if len(lacking) == 0 {
 				continue
@@ -61,7 +61,7 @@ func (q *inquiry) examineSuccessors() {
 
 	for _, group := range slices.Sorted(maps.Keys(overflows)) {
 		o := overflows[group]
-		doubt := diag.RoomLost.New(diag.NodeGroup(group), "%s, and the pods on %s may lack %s once their node is replaced",
+		doubt := diag.RoomLost.New(diag.NodeGroup(group), "%s, and the pods on %s may lack %s once their node is gone",
 			o.cause, words.Some(sets.List(o.nodes), mostNames), words.Some(sets.List(o.resources), mostNames))
 		q.add(bearingOn(doubt, sets.List(o.workloads)), len(o.nodes))
 	}
@@ -102,11 +102,11 @@ func requested(pods []*v1.Pod, name v1.ResourceName) (sum resource.Quantity) {
 	return sum
 }
 
-// lackingOS holds for any pod that outlives its node, since nothing tells whether its images run on another system.
-func lackingOS(_ *v1.Node, pods []*v1.Pod, _ v1.ResourceList) []string {
+// lackingNode holds for any pod that outlives its node.
+func lackingNode(_ *v1.Node, pods []*v1.Pod, _ v1.ResourceList) []string {
 	moves := func(pod *v1.Pod) bool { return !kube.StaysOnItsNode(pod) }
 	if slices.ContainsFunc(pods, moves) {
-		return []string{"their operating system"}
+		return []string{"a place"}
 	}
 	return nil
 }

@@ -18,14 +18,11 @@ import (
 
 // nameFargateWorkloads goes by templates too, since those make the pods that come later.
 func (f *finder) nameFargateWorkloads(selectors []cloudfiles.Selector) {
-	profiles := make([]fargateSelector, len(selectors))
-	for i, selector := range selectors {
-		profiles[i] = newFargateSelector(selector)
-	}
+	isSelected := f.fargateSelection(selectors)
 	selected := sets.New[string]()
 	unfit := sets.New[string]()
 	examine := func(workload, namespace string, labels map[string]string, spec *v1.PodSpec) {
-		if !slices.ContainsFunc(profiles, func(s fargateSelector) bool { return s.selects(namespace, labels) }) {
+		if !isSelected(workload, namespace, labels) {
 			return
 		}
 		selected.Insert(workload)
@@ -47,12 +44,45 @@ func (f *finder) nameFargateWorkloads(selectors []cloudfiles.Selector) {
 
 	if workloads := sets.List(selected); len(workloads) > 0 {
 		subjects := append(diag.Each(diag.Workload, workloads), provisionerSubject(cloudfiles.Fargate))
-		f.diagnostics.Add(diag.OtherProvisioner.About(subjects, "a Fargate profile selects the pods of %s, and Fargate is not simulated", some(workloads)))
+		f.diagnostics.Add(diag.OtherProvisioner.About(subjects, "a Fargate profile may select the pods of %s, and Fargate is not simulated", some(workloads)))
 	}
 	for _, workload := range sets.List(unfit) {
-		doubt := diag.FargateMayRefuse.New(diag.Workload(workload), "a Fargate profile selects the pods of %s, "+
+		doubt := diag.FargateMayRefuse.New(diag.Workload(workload), "a Fargate profile may select the pods of %s, "+
 			"which ask for a size, a GPU, a node's label, a part of the host or a volume that Fargate may not give them", workload)
 		f.diagnostics.Add(doubt.On(cloudfiles.Fargate))
+	}
+}
+
+// fargateSelection goes by the profiles, and by where pods run. Without a profile, any workload
+// of a namespace with pods on Fargate may be selected, unless its own pods run elsewhere.
+func (f *finder) fargateSelection(selectors []cloudfiles.Selector) func(workload, namespace string, labels map[string]string) bool {
+	profiles := make([]fargateSelector, len(selectors))
+	for i, selector := range selectors {
+		profiles[i] = newFargateSelector(selector)
+	}
+	nodes := sets.New[string]()
+	for _, node := range f.provisionedNodes {
+		if f.provisionerOf(node) == cloudfiles.Fargate {
+			nodes.Insert(node.Name)
+		}
+	}
+
+	onFargate := sets.New[string]()
+	elsewhere := sets.New[string]()
+	namespaces := sets.New[string]()
+	for _, pod := range f.cluster.Pods {
+		if nodes.Has(pod.Spec.NodeName) {
+			onFargate.Insert(kube.Workload(pod))
+			namespaces.Insert(pod.Namespace)
+		} else if pod.Spec.NodeName != "" {
+			elsewhere.Insert(kube.Workload(pod))
+		}
+	}
+
+	return func(workload, namespace string, labels map[string]string) bool {
+		selects := func(s fargateSelector) bool { return s.selects(namespace, labels) }
+		mayBeSelected := len(profiles) == 0 && namespaces.Has(namespace) && !elsewhere.Has(workload)
+		return onFargate.Has(workload) || mayBeSelected || slices.ContainsFunc(profiles, selects)
 	}
 }
 

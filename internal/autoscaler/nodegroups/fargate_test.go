@@ -40,6 +40,18 @@ func TestPodsThatFargateTakes(t *testing.T) {
 	})
 }
 
+func TestFargatesNodesTellWhatItsProfilesMaySelect(t *testing.T) {
+	group := nodeGroup("a", "maxSize: 3, instanceType: m6i.xlarge")
+	fargate := node("f1", "eks.amazonaws.com/compute-type: fargate")
+	onHost := workload(1, "3", "hostNetwork: true")
+	elsewhere := strings.Replace(onHost, "namespace: shop", "namespace: work", 1)
+	checkVerdicts(t, map[string]verdictCase{
+		"a pod of their pods' namespace": {[]string{group, fargate, running("", "f1"), onHost}, "Unknown with 1", "Fargate"},
+		"one that Fargate would run":     {[]string{group, fargate, running("", "f1"), workload(1, "3", "")}, "Pass with 1", ""},
+		"one of another namespace":       {[]string{group, fargate, running("", "f1"), elsewhere}, "Pass with 1", ""},
+	})
+}
+
 func TestLimitsBesideFargate(t *testing.T) {
 	noScaleUp := verdict.Gates{FailOn: []string{verdict.FailOnScaleUp}}
 	twoNodes := verdict.Gates{MaxNewNodes: new(2)}

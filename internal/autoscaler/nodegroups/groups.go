@@ -68,6 +68,8 @@ type Group struct {
 	// spec is Declared's, and pool what the cloud's files say. Either may be nil.
 	spec *apis.NodeGroupSpec
 	pool *cloudfiles.Pool
+	// planned is what a plan does to its nodes, or nil.
+	planned *cloudfiles.RoomChange
 	// example is the node or template from which its shapes were built.
 	example *v1.Node
 	// parsed is set only if ID is the autoscaler's.

@@ -77,7 +77,7 @@ func statusOfChange(t *testing.T, before, after []string, gates verdict.Gates) v
 		built, err := build(t, append(inputs, "--until-stable")...)
 		require.NoError(t, err)
 		if earlier != nil {
-			built.ReplaceOutdatedNodes(earlier.Prepared)
+			built.FollowChangedGroups(earlier.Prepared)
 		}
 		finished, err := built.Simulate(t.Context())
 		require.NoError(t, err)
@@ -114,11 +114,13 @@ func TestWhatAPlanDoesNotKnow(t *testing.T) {
 			planned{kind: "aws_launch_configuration", after: "name: lc, instance_type: m5.xlarge", unknown: fields})
 	}
 	checkVerdicts(t, map[string]verdictCase{
-		"a launch template's user data":      {[]string{userData("", "", "user_data: true"), member, two}, "Unknown with 2", "sets user_data,"},
-		"and no new node":                    {[]string{userData("", "", "user_data: true"), member, workload(1, "3", "")}, "Pass with 1", ""},
-		"only its version":                   {[]string{userData("", "", "latest_version: true"), member, two}, "Pass with 2", ""},
-		"a launch configuration's user data": {[]string{configured("user_data: true"), two}, "Unknown with 2", "sets user_data,"},
-		"the same in base64":                 {[]string{configured("user_data_base64: true"), two}, "Unknown with 2", "sets user_data_base64,"},
+		"a launch template's user data":        {[]string{userData("", "", "user_data: true"), member, two}, "Unknown with 2", "sets user_data,"},
+		"and a pod on a node that it replaces": {[]string{userData("", "", "user_data: true"), member, workload(1, "3", "")}, "Unknown with 1", "may change user_data"},
+		"and no pod":                           {[]string{userData("", "", "user_data: true"), member}, "Pass with 1", ""},
+		"a taint, over a running pod":          {[]string{eks("taint: true"), member, workload(1, "3", "")}, "Unknown with 1", "may change taint"},
+		"only its version":                     {[]string{userData("", "", "latest_version: true"), member, two}, "Pass with 2", ""},
+		"a launch configuration's user data":   {[]string{configured("user_data: true"), two}, "Unknown with 2", "sets user_data,"},
+		"the same in base64":                   {[]string{configured("user_data_base64: true"), two}, "Unknown with 2", "sets user_data_base64,"},
 
 		"EKS's labels":        {[]string{eks("labels: true"), member, two}, "Unknown with 2", "sets labels,"},
 		"one of them":         {[]string{eks("labels: {tier: true}"), member, picky}, "Unknown with 1", "sets labels,"},

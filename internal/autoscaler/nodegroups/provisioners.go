@@ -104,11 +104,12 @@ func (f *finder) nameProvisioners() {
 		names = slices.DeleteFunc(names, func(name string) bool { return name == cloudfiles.Karpenter })
 	}
 	for _, name := range names {
-		if name == cloudfiles.Fargate && len(profiles) > 0 {
+		if name == cloudfiles.Fargate {
 			f.nameFargateWorkloads(profiles)
-			continue
 		}
-		f.diagnostics.Add(diag.OtherProvisioner.New(provisionerSubject(name), "%s may add a node for pods that no node group takes, and is not simulated", name))
+		if name != cloudfiles.Fargate || len(profiles) == 0 {
+			f.diagnostics.Add(diag.OtherProvisioner.New(provisionerSubject(name), "%s may add a node for pods that no node group takes, and is not simulated", name))
+		}
 	}
 }
 

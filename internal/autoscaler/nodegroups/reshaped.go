@@ -1,27 +1,83 @@
 package nodegroups
 
 import (
+	"slices"
+
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
 )
 
-// ChangedNodes doubts the groups whose files shape their nodes otherwise than before, and whose members are of the old shape.
-func (f Found) ChangedNodes(before Found) (doubts diag.List) {
+// Marks are the labels and taints that a cloud's file gives a group's nodes. Its members may show none of them yet.
+type Marks struct {
+	Labels map[string]string
+	// DroppedLabels are the keys that a change takes away, and AddedTaints those that it brings.
+	DroppedLabels []string
+	AddedTaints   []v1.Taint
+}
+
+// Marks are by group, with what a plan changes.
+func (f Found) Marks() map[string]Marks {
+	byGroup := map[string]Marks{}
+	for _, group := range f.Groups {
+		if group.pool != nil {
+			marks := Marks{Labels: group.pool.Labels, DroppedLabels: group.pool.DroppedLabels}
+			byGroup[group.ID] = f.finder.changedMarks(marks, group, group.planned)
+		}
+	}
+	return byGroup
+}
+
+// ChangedNodes compares the groups' files with those before a diff. It has the marks with what that changes too,
+// and doubts the groups whose members are of the old shape.
+func (f Found) ChangedNodes(before Found) (byGroup map[string]Marks, doubts diag.List) {
 	earlier := map[string]*Group{}
 	for _, group := range before.Groups {
 		earlier[group.ID] = group
 	}
+	byGroup = f.Marks()
 	for _, group := range f.Groups {
 		old := earlier[group.ID]
-		if old == nil || old.pool == nil || group.pool == nil {
+		if old == nil || old.pool == nil {
 			continue
 		}
-		was := before.finder.settledPool(old, &v1.Node{})
-		is := f.finder.settledPool(group, &v1.Node{})
-		doubts.Add(f.finder.doubtsOf(group, cloudfiles.NodeChanges(was, is))...)
-		doubts.Add(f.finder.successors(group, is, cloudfiles.ChangedRoom(was, is))...)
+		marks := byGroup[group.ID]
+		marks.DroppedLabels = slices.Concat(marks.DroppedLabels, cloudfiles.DroppedLabels(old.pool.Labels, marks.Labels))
+		if group.pool != nil {
+			was := before.finder.settledPool(old, &v1.Node{})
+			is := f.finder.settledPool(group, &v1.Node{})
+			change := cloudfiles.ChangedRoom(was, is)
+			doubts.Add(f.finder.doubtsOf(group, cloudfiles.NodeChanges(was, is))...)
+			doubts.Add(f.finder.successors(group, is, change)...)
+			marks = f.finder.changedMarks(marks, group, change)
+		}
+		byGroup[group.ID] = marks
 	}
-	return doubts
+	return byGroup, doubts
+}
+
+func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.RoomChange) Marks {
+	if change == nil {
+		return marks
+	}
+	marks.DroppedLabels = slices.Concat(marks.DroppedLabels, change.LostLabels)
+	marks.AddedTaints = slices.Concat(marks.AddedTaints, filter(change.AddedTaints, f.keepsPodsOff))
+
+	isOutdated := func(member *v1.Node) bool { return !group.Launches(member) }
+	if !change.Type || group.Info.RealNode == nil || !slices.ContainsFunc(group.Members, isOutdated) {
+		return marks
+	}
+	successor := group.Info.RealNode.Node
+	marks.Labels = merged(marks.Labels)
+	for _, key := range hardwareLabels {
+		if value, has := successor.Labels[key]; has {
+			marks.Labels[key] = value
+		} else {
+			marks.DroppedLabels = append(marks.DroppedLabels, key)
+		}
+	}
+	isOfHardware := func(taint v1.Taint) bool { return slices.Contains(hardwareLabels, taint.Key) }
+	marks.AddedTaints = append(marks.AddedTaints, filter(successor.Spec.Taints, isOfHardware)...)
+	return marks
 }

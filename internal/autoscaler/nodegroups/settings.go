@@ -22,6 +22,7 @@ func (f *finder) doubtSettings(group *Group, pool cloudfiles.Pool) {
 	}
 	f.diagnostics.Add(f.doubtsOf(group, pool.Unsimulated)...)
 	f.diagnostics.Add(f.successors(group, pool, pool.RoomChange)...)
+	group.planned = pool.RoomChange
 }
 
 // examples are the members that show what a new node is like.
@@ -31,6 +32,12 @@ func (g *Group) examples() []*v1.Node {
 
 // passingTaint matches the keys of those that a node loses once it is ready, or that GKE sets only in some clusters.
 var passingTaint = regexp.MustCompile(`(?i)not-?ready|readiness|startup|uninitiali[sz]ed|^ignore-taint\.|^nvidia\.com/gpu$`)
+
+// keepsPodsOff holds for a taint that is no mere preference, and that a ready node still has.
+func (f *finder) keepsPodsOff(taint v1.Taint) bool {
+	isPassing := passingTaint.MatchString(taint.Key) || slices.Contains(f.settings.Options.StartupTaints, taint.Key)
+	return taint.Effect != v1.TaintEffectPreferNoSchedule && !isPassing
+}
 
 // doubtExamples is for a file that is ahead of its group's nodes, since the new ones are simulated as copies of those.
 func (f *finder) doubtExamples(group *Group, pool cloudfiles.Pool, examples []*v1.Node) {
@@ -43,20 +50,11 @@ func (f *finder) doubtExamples(group *Group, pool cloudfiles.Pool, examples []*v
 	}
 
 	for _, taint := range pool.Taints {
-		isPassing := passingTaint.MatchString(taint.Key) || slices.Contains(f.settings.Options.StartupTaints, taint.Key)
 		hasTaint := func(node *v1.Node) bool { return taints.TaintExists(node.Spec.Taints, &taint) }
-		if taint.Effect != v1.TaintEffectPreferNoSchedule && !isPassing && !slices.ContainsFunc(examples, hasTaint) {
+		if f.keepsPodsOff(taint) && !slices.ContainsFunc(examples, hasTaint) {
 			lack(diag.GrowthNotSimulated, "the taint "+taint.ToString())
 		}
 	}
-}
-
-// FileLabels are those that a cloud's file gives the group's nodes, and the keys that a plan takes away. Its members may show neither yet.
-func (g *Group) FileLabels() (given map[string]string, dropped []string) {
-	if g.pool == nil {
-		return nil, nil
-	}
-	return g.pool.Labels, g.pool.DroppedLabels
 }
 
 // autoscalerInFiles is the last that a file describes, or else empty.

@@ -2,6 +2,7 @@ package nodegroups
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 
 	v1 "k8s.io/api/core/v1"
@@ -19,21 +20,34 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 		return nil
 	}
 	for _, member := range group.Members {
-		what := some(changedParts(change, !group.Launches(member)))
 		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
-		smaller := diag.SmallerSuccessor.About(subjects, "node group %s changes %s", group.ID, what)
-		smaller.Amounts = f.lostRoom(group, member, pool, change)
-		if untold := untoldRoom(member, change); len(untold) > 0 {
-			smaller.Message += " by an amount that its file does not tell"
-			maps.Copy(smaller.Amounts, untold)
+		if parts := changedParts(change, !group.Launches(member)); len(parts) > 0 {
+			smaller := diag.SmallerSuccessor.About(subjects, "node group %s changes %s", group.ID, some(parts))
+			smaller.Amounts = f.lostRoom(group, member, pool, change)
+			if untold := untoldRoom(member, change); len(untold) > 0 {
+				smaller.Message += " by an amount that its file does not tell"
+				maps.Copy(smaller.Amounts, untold)
+			}
+			lacks.Add(smaller)
 		}
-		lacks.Add(smaller)
-
-		if change.OS && member.Labels[v1.LabelOSStable] != osOf(pool) {
-			lacks.Add(diag.SuccessorOfOtherOS.About(subjects, "%s", smaller.Message))
+		if why := whyNoSuccessor(group, member, pool, change); why != "" {
+			lacks.Add(diag.UnknownSuccessor.About(subjects, "node group %s %s", group.ID, why))
 		}
 	}
 	return lacks
+}
+
+// whyNoSuccessor is empty unless a pod that asks for nothing may lose its place too.
+func whyNoSuccessor(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) string {
+	switch {
+	case change.OS && member.Labels[v1.LabelOSStable] != osOf(pool):
+		return "changes its operating system"
+	case len(change.Unsimulated) > 0:
+		return "may change " + some(change.Unsimulated) + " in a way that is not simulated"
+	case change.MostNodes != nil && len(group.Members) > int(*change.MostNodes):
+		return fmt.Sprintf("keeps only %d of its %d nodes, which the cloud chooses", *change.MostNodes, len(group.Members))
+	}
+	return ""
 }
 
 func changedParts(change *cloudfiles.RoomChange, ofOtherType bool) (parts []string) {

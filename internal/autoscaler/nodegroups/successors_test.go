@@ -119,7 +119,7 @@ func TestAPlanThatChangesThePodLimit(t *testing.T) {
 		"back to the type's default":  {script("--max-pods=110", ""), "Pass with 1", ""},
 		"which is too low":            {[]string{userData("--max-pods=110", "", ""), crowded}, "Unknown with 1", "may lack pods"},
 		"from the kubelet's own":      {[]string{userData("--use-max-pods false", "", ""), crowded}, "Unknown with 1", "may lack pods"},
-		"in a script that is unknown": {[]string{userData("--max-pods=110", "", "user_data: true"), crowded}, "Pass with 1", ""},
+		"in a script that is unknown": {[]string{userData("--max-pods=110", "", "user_data: true"), crowded}, "Unknown with 1", "may change user_data"},
 		"by another launch template":  {[]string{swap("--max-pods=8"), holding(webNode, "pods: 58", nine...)}, "Unknown with 1", "may lack pods"},
 		"whose limit is enough":       {[]string{swap("--max-pods=9"), holding(webNode, "pods: 58", nine...)}, "Pass with 1", ""},
 	})
@@ -165,7 +165,7 @@ func TestAPlanThatShrinksTheDisk(t *testing.T) {
 }
 
 func TestAPlanThatChangesTheOperatingSystem(t *testing.T) {
-	const lacks = "may lack their operating system"
+	const lacks = "changes its operating system"
 	image := planned{kind: "aws_eks_node_group", before: eksValues, after: eksValues + ", ami_type: WINDOWS_CORE_2022_x86_64"}
 	disk := planned{kind: "aws_launch_template", before: "id: lt-1, block_device_mappings: [{ebs: [{volume_size: 200}]}]", after: "id: lt-1"}
 	checkVerdicts(t, map[string]verdictCase{

@@ -24,6 +24,10 @@ type Setting struct {
 
 	// digest tells two values apart. It is 0 in a capture, whose value may have been any other.
 	digest uint64
+	// unread tells them apart by what neither Reserves nor labels has. It is 0 if they have all.
+	unread uint64
+	// labels are those that a script gives its node, as KEY=VALUE with a comma after each.
+	labels string
 }
 
 // Bearing is the part of the answer that a Setting may change.
@@ -118,16 +122,30 @@ func (s *survey) visitField(t *table, name string, value any, path string) {
 	case at >= 0, isUnset(value), lists(t.read, name), lists(t.harmless, name):
 		return
 	}
-	digest := maphash.String(digestSeed, textOf(value))
+	setting := Setting{Field: path, Bearing: bearing, digest: maphash.String(digestSeed, textOf(value))}
+	if bearing == OnNode || bearing == OnLabels {
+		setting.readNode(name, value, t.unsimulated[at].script)
+	}
 	if known := slices.IndexFunc(s.settings, func(setting Setting) bool { return setting.Field == path }); known >= 0 {
-		s.settings[known].digest += digest
+		s.settings[known].digest += setting.digest
+		s.settings[known].unread += setting.unread
+		s.settings[known].labels += setting.labels
 		return
 	}
-	setting := Setting{Field: path, Bearing: bearing, digest: digest}
-	if bearing == OnNode {
-		setting.Reserves = reservationsIn(name, value)
-	}
 	s.settings = append(s.settings, setting)
+}
+
+// readNode finds what the field's value does to a node.
+func (s *Setting) readNode(name string, value any, isScript bool) {
+	if s.Bearing == OnNode {
+		s.Reserves = reservationsIn(name, value)
+	}
+	switch {
+	case isScript:
+		s.readMarks(value)
+	case s.Reserves == nil:
+		s.unread = s.digest
+	}
 }
 
 var digestSeed = maphash.MakeSeed()

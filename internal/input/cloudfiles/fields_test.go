@@ -119,6 +119,7 @@ func TestSurvey(t *testing.T) {
 		settings := c.fields.survey(text).settings
 		for i := range settings {
 			settings[i].digest = 0
+			settings[i].unread = 0
 		}
 		assert.Equal(t, c.want, settings, c.text)
 	}

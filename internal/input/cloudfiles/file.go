@@ -32,6 +32,8 @@ type File struct {
 	InstanceTemplates []InstanceTemplate           `json:"instanceTemplates,omitempty"`
 	Autoscaler        *Autoscaler                  `json:"autoscaler,omitzero"`
 	Provisioners      []Provisioner                `json:"provisioners,omitempty"`
+	// Removals are a plan's.
+	Removals []Removal `json:"removals,omitempty"`
 	// Complete means that the cluster has no other groups.
 	Complete bool `json:"complete,omitzero"`
 	// CutShort is the command whose next page is missing.
@@ -43,7 +45,7 @@ type File struct {
 
 // AddsToOthers reports whether the file says more than its own pools.
 func (f *File) AddsToOthers() bool {
-	lists := len(f.Types) + len(f.LaunchTemplates) + len(f.SubnetZones) + len(f.GroupTags) + len(f.InstanceTemplates) + len(f.Provisioners)
+	lists := len(f.Types) + len(f.LaunchTemplates) + len(f.SubnetZones) + len(f.GroupTags) + len(f.InstanceTemplates) + len(f.Provisioners) + len(f.Removals)
 	return lists > 0 || f.Autoscaler != nil
 }
 
@@ -147,6 +149,8 @@ type Pool struct {
 	Tags   map[string]string `json:"tags,omitempty"`
 	// DroppedLabels are the keys that a plan takes out of Labels, or leaves out until it knows their values.
 	DroppedLabels []string `json:"droppedLabels,omitempty"`
+	// Created means that a plan makes the pool, so no node of it runs yet.
+	Created bool `json:"created,omitzero"`
 	// RoomChange is a plan's.
 	RoomChange *RoomChange `json:"roomChange,omitzero"`
 	// SwapsTemplate means that a plan gives it another launch template. RoomChange then covers the difference between the two.

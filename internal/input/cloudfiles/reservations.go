@@ -89,12 +89,10 @@ var (
 
 // reservationsIn is nil for a field that reserves nothing and sets no pod limit.
 func reservationsIn(name string, value any) *Reservations {
-	text := strings.Join(textsIn(value), "\n")
 	if asFlag, found := rowOf(reservingFields, name); found {
-		text = asFlag(text)
+		value = asFlag(strings.Join(textsIn(value), "\n"))
 	}
-	text += "\n" + string(decodedUserData(text))
-	text = commentIn.ReplaceAllString(text, "")
+	text := scriptIn(value)
 
 	var r Reservations
 	for _, parts := range reservationIn.FindAllStringSubmatch(text, -1) {
@@ -154,6 +152,13 @@ func (r *Reservations) read(name, pairs string) {
 			*amounts = with(*amounts, key, amount)
 		}
 	}
+}
+
+// scriptIn is the text of a field, decoded and without comments.
+func scriptIn(value any) string {
+	text := strings.Join(textsIn(value), "\n")
+	text += "\n" + string(decodedUserData(text))
+	return commentIn.ReplaceAllString(text, "")
 }
 
 // textsIn lists the keys and the values of a field, each key before its value.

@@ -2,8 +2,12 @@ package cloudfiles
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 )
 
 // RoomChange is what a change does to the room that a pool's nodes have for pods. The later pool has the new sizes.
@@ -13,11 +17,20 @@ type RoomChange struct {
 	After  Reservations `json:"after"`
 
 	// These tell what changes. A disk that can only grow does not count.
+	Type     bool `json:"type,omitzero"`
 	Reserved bool `json:"reserved,omitzero"`
 	PodLimit bool `json:"podLimit,omitzero"`
 	GPUs     bool `json:"gpus,omitzero"`
 	Disk     bool `json:"disk,omitzero"`
 	OS       bool `json:"os,omitzero"`
+
+	AddedTaints []v1.Taint `json:"addedTaints,omitempty"`
+	// LostLabels are the keys that a script no longer gives, or gives another value.
+	LostLabels []string `json:"lostLabels,omitempty"`
+	// Unsimulated are the fields that change in a way which is not read.
+	Unsimulated []string `json:"unsimulated,omitempty"`
+	// MostNodes is set if the change lowers the count above which the cloud removes nodes.
+	MostNodes *int32 `json:"mostNodes,omitzero"`
 
 	// OutsidePlan means that a plan swaps two launch templates, and lacks one of them. Another file may have the later one.
 	OutsidePlan bool `json:"outsidePlan,omitzero"`
@@ -25,28 +38,41 @@ type RoomChange struct {
 
 // ChangedRoom is nil if it stays, or if the files are of two formats.
 func ChangedRoom(before, after Pool) *RoomChange {
-	was := before.reservations()
-	is := after.reservations()
-	if slices.ContainsFunc(after.Unsimulated, isUnknownScript) { // It is not gone, only yet to be computed.
-		is = was
-	}
-	c := &RoomChange{
-		Before:   was,
-		After:    is,
-		Reserved: !was.reservesAs(is),
-		PodLimit: !was.limitsAs(is),
-		GPUs:     gpusMayFall(&before, &after),
-		Disk:     diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
-		OS:       before.Windows != after.Windows,
-	}
-	if !before.hasFormatOf(after) || !cmp.Or(c.Reserved, c.PodLimit, c.GPUs, c.Disk, c.OS) {
+	if !before.hasFormatOf(after) {
 		return nil
 	}
+	c := &RoomChange{
+		Type:        !slices.Equal(before.InstanceTypes, after.InstanceTypes),
+		GPUs:        gpusMayFall(&before, &after),
+		Disk:        diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
+		OS:          before.Windows != after.Windows,
+		AddedTaints: addedTaints(before.Taints, after.Taints),
+		Unsimulated: unreadChanges(before, after),
+	}
+	if !slices.ContainsFunc(after.Unsimulated, isUnknownScript) { // Otherwise it is not gone, only yet to be computed.
+		c.compareKubelets(before, after)
+	}
+	if most := after.mostNodes(); most < before.mostNodes() {
+		c.MostNodes = &most
+	}
+
+	lists := len(c.AddedTaints) + len(c.LostLabels) + len(c.Unsimulated)
+	if !cmp.Or(c.Type, c.Reserved, c.PodLimit, c.GPUs, c.Disk, c.OS, c.MostNodes != nil, lists > 0) {
+		return nil
+	}
+	return c
+}
+
+func (c *RoomChange) compareKubelets(before, after Pool) {
+	c.Before = before.reservations()
+	c.After = after.reservations()
+	c.Reserved = !c.Before.reservesAs(c.After)
+	c.PodLimit = !c.Before.limitsAs(c.After)
 	if !c.Reserved {
 		c.Before.Unread = false
 		c.After.Unread = false
 	}
-	return c
+	c.LostLabels = lostScriptLabels(before, after)
 }
 
 // With joins a launch template's change to its pool's. Either may be nil. A pool that has a template sets nothing for the kubelet itself.
@@ -55,15 +81,34 @@ func (c *RoomChange) With(pool *RoomChange) *RoomChange {
 		return cmp.Or(c, pool)
 	}
 	both := *c
+	both.Type = c.Type || pool.Type
 	both.Disk = c.Disk || pool.Disk
+	both.Unsimulated = slices.Concat(c.Unsimulated, pool.Unsimulated)
 	both.GPUs = pool.GPUs
 	both.OS = pool.OS
+	both.AddedTaints = pool.AddedTaints
+	both.MostNodes = pool.MostNodes
 	return &both
 }
 
 // gpusMayFall takes a count of 0 for that of the type.
 func gpusMayFall(before, after *Pool) bool {
 	return after.GPUs < before.GPUs || before.GPUs == 0 && after.GPUs > 0
+}
+
+func addedTaints(before, after []v1.Taint) []v1.Taint {
+	return either(slices.DeleteFunc(slices.Clone(after), func(taint v1.Taint) bool { return slices.Contains(before, taint) }))
+}
+
+// mostNodes is how many the cloud lets the pool keep. GKE leaves those above its autoscaler's maximum alone.
+func (p Pool) mostNodes() int32 {
+	switch {
+	case p.Fixed:
+		return ptr.Deref(p.TargetSize, p.InitialSize)
+	case p.MaxSize == nil, p.Platform == GKE:
+		return math.MaxInt32
+	}
+	return *p.MaxSize
 }
 
 func isUnknownScript(setting Setting) bool {

@@ -2,7 +2,6 @@ package cloudfiles
 
 import (
 	"slices"
-	"strings"
 )
 
 // markSwaps finds the pools to which a plan gives another launch template. That may be new or unchanged, so its own change tells nothing.
@@ -18,10 +17,10 @@ func (c plannedChanges) markSwaps(file *File) {
 			continue
 		}
 
-		was, wasInPlan := resolve(*pool.formerTemplate, c.templatesBefore())
+		was, wasInPlan := resolve(*pool.formerTemplate, c.templatesBefore)
 		change := ChangedRoom(was.asPool(), is.asPool())
 		if !wasInPlan || !isInPlan {
-			change = &RoomChange{Before: was.asPool().reservations(), PodLimit: true, Disk: true, OutsidePlan: true}
+			change = &RoomChange{Before: was.asPool().reservations(), Type: true, PodLimit: true, Disk: true, OutsidePlan: true}
 		}
 		pool.SwapsTemplate = true
 		pool.Unsimulated = append(pool.Unsimulated, NodeChanges(was.asPool(), is.asPool())...)
@@ -70,14 +69,4 @@ func resolve(reference LaunchTemplate, templates []LaunchTemplate) (LaunchTempla
 		return templates[at], true
 	}
 	return reference, !reference.isNamed()
-}
-
-// templatesBefore has those that the plan destroys too.
-func (c plannedChanges) templatesBefore() (templates []LaunchTemplate) {
-	for _, change := range c {
-		if change.Mode == "managed" && strings.HasPrefix(change.Type, "aws_launch_") {
-			templates = append(templates, change.before(read[launchData]).LaunchTemplates...)
-		}
-	}
-	return templates
 }

@@ -95,10 +95,11 @@ type ResourceError struct {
 func (e ResourceError) Error() string { return fmt.Sprintf("%s: %v", e.Address, e.Err) }
 
 func (t *terraformOutput) addTo(file *File, _ []byte) {
-	t.Values.RootModule.addTo(file, t.Configuration.RootModule, nil)
+	t.Values.RootModule.addTo(file, t.Configuration.RootModule, plannedChanges{})
 	changes := changesOf(t.ResourceChanges)
 	t.PlannedValues.RootModule.addTo(file, t.Configuration.RootModule, changes)
 	changes.markSwaps(file)
+	file.Removals = Removals(changes.poolsBefore, file.Pools)
 	region := t.Configuration.ProviderConfig.AWS.Expressions.Region
 	variable, _ := t.Variables[strings.TrimPrefix(first(region.References), "var.")].Value.(string)
 	if !awsZone.MatchString(variable + "a") { // The expression may only mention the variable.
@@ -165,9 +166,7 @@ func (m *terraformModule) addTo(file *File, source configuredModule, changes pla
 		if resource.Type == "google_container_cluster" {
 			file.Pools = append(file.Pools[:pools], changes.withoutCopies(file.Pools[pools:])...)
 		}
-		if change, planned := changes[resource.Address]; planned {
-			change.mark(read, file.Pools[pools:], file.LaunchTemplates[launches:])
-		}
+		changes.mark(resource.Address, file.Pools[pools:], file.LaunchTemplates[launches:])
 		for _, template := range file.LaunchTemplates[launches:] {
 			for _, k := range []key{{resource.Name, resource.Index}, {"", resource.Index}} {
 				templates[k] = append(templates[k], template)

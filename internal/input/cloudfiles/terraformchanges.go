@@ -12,22 +12,42 @@ import (
 // resourceChange has a resource as it was before a plan. That is null for a new one.
 type resourceChange struct {
 	Address, Mode, Type string
-	Change              struct {
+	// Deposed is set for what is left of an earlier replacement, under the address of its successor.
+	Deposed string
+	Change  struct {
 		Actions              []string
 		Before, AfterUnknown jsontext.Value
 	}
 }
 
-// plannedChanges are by address. A plan has one for each resource, even for one that stays as it is.
-type plannedChanges map[string]resourceChange
+// plannedChanges are those of a plan, which has one for each resource, even for one that stays as it is.
+type plannedChanges struct {
+	byAddress map[string]resourceChange
+	// templatesBefore has those that the plan destroys too.
+	templatesBefore []LaunchTemplate
+	// poolsBefore are those of the resources that the plan updates, replaces or destroys.
+	poolsBefore []Pool
+}
 
 func changesOf(changes []resourceChange) plannedChanges {
-	byAddress := plannedChanges{}
+	planned := plannedChanges{byAddress: map[string]resourceChange{}}
 	for _, change := range changes {
-		byAddress[change.Address] = change
+		if change.Mode != "managed" || terraformResources[change.Type] == nil {
+			continue
+		}
+		if change.Deposed == "" {
+			planned.byAddress[change.Address] = change
+		}
+		before := change.before()
+		planned.templatesBefore = append(planned.templatesBefore, before.LaunchTemplates...)
+		if change.does("update") || change.does("delete") {
+			planned.poolsBefore = append(planned.poolsBefore, before.Pools...)
+		}
 	}
-	return byAddress
+	return planned
 }
+
+func (c resourceChange) does(action string) bool { return slices.Contains(c.Change.Actions, action) }
 
 // givenFields have, by resource, those that shape a node and that no provider fills in. So one that is unknown is yet to be computed from the user's own input.
 var givenFields = map[string]string{
@@ -41,37 +61,52 @@ var givenFields = map[string]string{
 	"azurerm_kubernetes_cluster_node_pool": "node_labels.* node_taints",
 }
 
-// mark adds, to the pools and launch templates of the resource, what the plan changes in their nodes or does not know yet.
-func (c resourceChange) mark(read reader, pools []Pool, templates []LaunchTemplate) {
-	before := c.before(read)
+// mark adds, to the pools and launch templates of a resource, what the plan changes in their nodes or does not know yet.
+func (c plannedChanges) mark(address string, pools []Pool, templates []LaunchTemplate) {
+	change, isPlanned := c.byAddress[address]
+	if !isPlanned {
+		return
+	}
+	before := change.before()
+	earlier := slices.Concat(before.Pools, c.poolsBefore) // A pool may move to another resource.
 	for i := range pools {
-		pool := &pools[i]
-		was := *pool // Of a new pool, only what is not simulated is in doubt.
-		was.Unsimulated = nil
-		if at := slices.IndexFunc(before.Pools, func(old Pool) bool { return old.Title() == pool.Title() }); at >= 0 {
-			was = before.Pools[at]
-			pool.formerTemplate = &was.LaunchTemplate
-		}
-		pool.Unsimulated = append(pool.Unsimulated, c.settingsOf(was, *pool)...)
-		pool.Unsimulated = append(pool.Unsimulated, c.unknownTags(*pool)...)
-		pool.DroppedLabels = DroppedLabels(was.Labels, pool.Labels)
-		pool.RoomChange = ChangedRoom(was, *pool)
+		change.markPool(&pools[i], earlier)
 	}
 	for i := range templates {
-		template := &templates[i]
-		was := LaunchTemplate{DiskGiB: template.DiskGiB}
-		if len(before.LaunchTemplates) > 0 {
-			was = before.LaunchTemplates[0]
-			template.former = &was
-		}
-		template.Unsimulated = append(template.Unsimulated, c.settingsOf(was.asPool(), template.asPool())...)
-		template.RoomChange = ChangedRoom(was.asPool(), template.asPool())
+		change.markTemplate(&templates[i], before.LaunchTemplates)
 	}
 }
 
-func (c resourceChange) before(read reader) (file File) {
+func (c resourceChange) markPool(pool *Pool, earlier []Pool) {
+	was := *pool // Of a new pool, only what is not simulated is in doubt.
+	was.Unsimulated = nil
+	if at := slices.IndexFunc(earlier, pool.isSameAs); at >= 0 {
+		was = earlier[at]
+		pool.formerTemplate = &was.LaunchTemplate
+	} else {
+		pool.Created = c.does("create")
+	}
+	pool.Unsimulated = append(pool.Unsimulated, c.settingsOf(was, *pool)...)
+	pool.Unsimulated = append(pool.Unsimulated, c.unknownTags(*pool)...)
+	pool.DroppedLabels = DroppedLabels(was.Labels, pool.Labels)
+	if !pool.Created {
+		pool.RoomChange = ChangedRoom(was, *pool)
+	}
+}
+
+func (c resourceChange) markTemplate(template *LaunchTemplate, earlier []LaunchTemplate) {
+	was := LaunchTemplate{DiskGiB: template.DiskGiB}
+	if len(earlier) > 0 {
+		was = earlier[0]
+		template.former = &was
+	}
+	template.Unsimulated = append(template.Unsimulated, c.settingsOf(was.asPool(), template.asPool())...)
+	template.RoomChange = ChangedRoom(was.asPool(), template.asPool())
+}
+
+func (c resourceChange) before() (file File) {
 	if len(c.Change.Before) > 0 && c.Change.Before.Kind() == '{' {
-		_ = read(c.Change.Before, &file) // What cannot be read counts as new.
+		_ = terraformResources[c.Type](c.Change.Before, &file) // What cannot be read counts as new.
 	}
 	return file
 }
@@ -80,7 +115,7 @@ func (c resourceChange) settingsOf(before, after Pool) []Setting {
 	settings := NodeChanges(before, after)
 	for field := range strings.FieldsSeq(givenFields[c.Type]) {
 		whole := strings.TrimSuffix(field, ".*")
-		if slices.Contains(c.Change.Actions, "update") { // A provider fills in a whole map only for a resource that it makes.
+		if c.does("update") { // A provider fills in a whole map only for a resource that it makes.
 			field = whole
 		}
 		if len(valuesAt(c.Change.AfterUnknown, field)) > 0 {
@@ -90,7 +125,9 @@ func (c resourceChange) settingsOf(before, after Pool) []Setting {
 	return settings
 }
 
-func (t LaunchTemplate) asPool() Pool { return Pool{DiskGiB: t.DiskGiB, Unsimulated: t.Unsimulated} }
+func (t LaunchTemplate) asPool() Pool {
+	return Pool{InstanceTypes: listOf(t.InstanceType), DiskGiB: t.DiskGiB, Unsimulated: t.Unsimulated}
+}
 
 // valuesAt follows a field through the lists that Terraform makes of blocks. A star stands for any key.
 func valuesAt(text []byte, field string) []any {
@@ -115,8 +152,8 @@ func valuesAt(text []byte, field string) []any {
 // withoutCopies takes the pools that a GKE cluster lists, and leaves out those that are resources of their own.
 // A plan does not update that list, so it has their old values, and those that the plan destroys.
 func (c plannedChanges) withoutCopies(listed []Pool) []Pool {
-	for _, change := range c {
-		if change.Mode != "managed" || change.Type != "google_container_node_pool" {
+	for _, change := range c.byAddress {
+		if change.Type != "google_container_node_pool" {
 			continue
 		}
 		var before struct{ Name, Cluster string }
