@@ -93,4 +93,4 @@ func NewNodeGroup(id string, minSize, maxSize, targetSize int) NodeGroup {
 }
 
 // Workloads is what a scenario's files ask for beyond their pods. It has no part for a caller to read or set.
-type Workloads timeline.Workloads
+type Workloads timeline.Setup

@@ -22,8 +22,8 @@ import (
 //
 // A pod that fits nowhere is an answer, not an error. Errors are bad input or a cancelled context.
 func Simulate(ctx context.Context, input Input, options Options) (*Result, error) {
-	workloads := timeline.WithBudgets(timeline.Workloads(input.Workloads), input.PodDisruptionBudgets)
-	history, err := timeline.Run(ctx, input.forDecision(), workloads, mirror.As[decision.Options](options))
+	setup := timeline.WithBudgets(timeline.Setup(input.Workloads), input.PodDisruptionBudgets)
+	history, err := timeline.Run(ctx, input.forDecision(), setup, mirror.As[decision.Options](options))
 	if err != nil {
 		return nil, err
 	}

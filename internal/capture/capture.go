@@ -102,7 +102,7 @@ func (f Format) marshal(object any) ([]byte, error) {
 // withReplaced puts before each manifest the object that it was laid over, so that a replay has the same change.
 func withReplaced(entries ...*objects.Entry) (all []*objects.Entry) {
 	for _, entry := range entries {
-		if entry.Replaced != nil && (!entry.Created || objects.TemplateOf(entry.Object) != nil || entry.Custom() != nil) {
+		if entry.Replaced != nil && (!entry.FromCluster || objects.TemplateOf(entry.Object) != nil || entry.Custom() != nil) {
 			all = append(all, withReplaced(entry.Replaced)...)
 		}
 		all = append(all, entry)

@@ -34,7 +34,7 @@ func (r *reducer) reduceCustom(object *objects.Custom, entry *objects.Entry) (ma
 // stubOf keeps of an object that is not understood just enough to tell whether a manifest changes it.
 func stubOf(entry *objects.Entry) (any, error) {
 	object := objects.NewOpaque(entry)
-	metadata, err := metadataOf(entry.Object, entry.Created)
+	metadata, err := metadataOf(entry.Object, entry.FromCluster)
 	if err != nil {
 		return nil, err
 	}

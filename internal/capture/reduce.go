@@ -51,7 +51,7 @@ func (r *reducer) reduce(entry *objects.Entry) (any, error) {
 	if parts == nil || err != nil {
 		return nil, err
 	}
-	parts["metadata"], err = metadataOf(entry.Object, entry.Created)
+	parts["metadata"], err = metadataOf(entry.Object, entry.FromCluster)
 	if err != nil {
 		return nil, err
 	}

@@ -97,7 +97,7 @@ func (e *explainCommand) explain(ctx context.Context, loaded *run.Prepared, name
 	if err != nil {
 		return nil, nil, err
 	}
-	outcome, err = outcome.Simulation.Outcome(ctx, outcome.Status, result.Extras{Fixes: true, Findings: true, FixScope: fix.Scope{Focus: subject.Has}})
+	outcome, err = outcome.Finished.Outcome(ctx, outcome.Status, result.Extras{Fixes: true, Findings: true, FixScope: fix.Scope{Focus: subject.Has}})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -90,7 +90,7 @@ func (d *diffCommand) run(ctx context.Context, paths []string) error {
 	}
 	d.output.quote(after.Prepared.Diagnostics)
 	d.streams.warn(diff.Incomplete, diff.Warnings, after.Prepared.PassedOver)
-	err = d.output.printPaged(ctx, diff, d.input, paths, labelled("with", d.with), labelled("before", d.before), labelled("after", d.after))
+	err = d.output.printAnyFormat(ctx, diff, d.input, paths, labelled("with", d.with), labelled("before", d.before), labelled("after", d.after))
 	if err != nil {
 		return err
 	}

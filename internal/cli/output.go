@@ -40,7 +40,7 @@ func addOutputFlag(command *cobra.Command, streams Streams, more ...string) *out
 	return o
 }
 
-// print leaves a format that only one command has to special.
+// print writes a table, JSON or YAML. For any other format it calls special.
 func (o *output) print(ctx context.Context, a answer, special func(io.Writer) error) error {
 	progress.Of(ctx).Begin("writing")
 	text := bufio.NewWriterSize(untilDone{ctx, o.streams}, 64<<10)
@@ -83,4 +83,12 @@ func (o *output) quote(diagnostics diag.List) {
 	for _, message := range diagnostics.ShownAs(diag.Terminal) {
 		o.streams.say("warning: " + message)
 	}
+}
+
+// printAnyFormat prints an answer to the input and its further paths.
+func (o *output) printAnyFormat(ctx context.Context, a paged, in *input, paths []string, changes ...string) error {
+	if o.format == "markdown" {
+		return o.print(ctx, a, a.Markdown)
+	}
+	return o.print(ctx, a, in.page(ctx, a, paths, changes...))
 }

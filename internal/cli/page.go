@@ -15,14 +15,6 @@ type paged interface {
 	HTML(ctx context.Context, w io.Writer, input string) error
 }
 
-// printPaged prints an answer to the input and its further paths.
-func (o *output) printPaged(ctx context.Context, a paged, in *input, paths []string, changes ...string) error {
-	if o.format == "markdown" {
-		return o.print(ctx, a, a.Markdown)
-	}
-	return o.print(ctx, a, in.page(ctx, a, paths, changes...))
-}
-
 // page writes an answer's page, which says what was read: the input, its further paths, and any changes.
 func (in *input) page(ctx context.Context, a paged, paths []string, changes ...string) func(io.Writer) error {
 	var sources []string

@@ -18,7 +18,7 @@ type series struct {
 // conclude prints it, and gives the exit status.
 func (s series) conclude(ctx context.Context, o *output, in *input, paths []string, loaded *run.Prepared, gates verdict.Gates) error {
 	o.streams.warn(loaded.Diagnostics.Incomplete(), s.warnings, loaded.PassedOver)
-	if err := o.printPaged(ctx, s.paged, in, paths); err != nil || !gates.Given() {
+	if err := o.printAnyFormat(ctx, s.paged, in, paths); err != nil || !gates.Given() {
 		return err
 	}
 	return o.streams.enforce(s.status, gates)

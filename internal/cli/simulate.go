@@ -76,7 +76,7 @@ func (s *simulateCommand) run(ctx context.Context, paths []string) error {
 	}
 	s.output.quote(loaded.Diagnostics)
 	s.streams.warn(document.Incomplete, document.Warnings, document.PassedOver)
-	if err := s.output.printPaged(ctx, document, s.input, paths); err != nil {
+	if err := s.output.printAnyFormat(ctx, document, s.input, paths); err != nil {
 		return err
 	}
 	return s.streams.enforce(document.Status, gates)

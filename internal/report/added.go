@@ -83,7 +83,7 @@ func (d *Document) added() Added {
 		nodes += up.NewSize - up.CurrentSize
 		d.loadOf(up.NodeGroup, up.NewSize-up.CurrentSize, &total)
 	}
-	history := d.Simulation.History
+	history := d.Finished.History
 	for _, pod := range history.Pods.Triggered {
 		if !d.podsTookTurns() || history.Last.Cluster.Pods.Get(kube.NameOf(pod)) != nil {
 			total.requested.add(kube.Requests(pod), 1)

@@ -14,7 +14,7 @@ var realShares = amounts{0.99, 0.95}
 
 // brimNotes are for the templates, written with a capacity alone, that pods fill further than they could a real node.
 func (d *Document) brimNotes() []string {
-	h := d.Simulation.History
+	h := d.Finished.History
 	free := map[string]amounts{}
 	for _, up := range d.ScaleUps {
 		if group := h.First.Group(up.NodeGroup); group.TemplateSource == decision.TemplateDeclared && d.foundGroup(group.ID).Nominal() {

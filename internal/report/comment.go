@@ -43,7 +43,7 @@ func (d *Diff) Markdown(w io.Writer) error {
 
 // monthlyWords are empty if the lasting cost is unknown, and for a change that does not pass and costs no more.
 func (d *Diff) monthlyWords() string {
-	currency := d.after.Simulation.Prepared.Found.Prices.Currency()
+	currency := d.after.Finished.Prepared.Found.Prices.Currency()
 	switch lasting := d.LastingCost; {
 	case d.Status.State != verdict.Pass && (lasting == nil || lasting.Monthly <= 0): // What does not run, or is not simulated, is no saving.
 		return ""
@@ -96,7 +96,7 @@ func (d *Document) monthlyWords() string {
 	if total == nil || total.Monthly == nil {
 		return ""
 	}
-	return "the cluster settles at " + inCurrency(*total.Monthly, d.Simulation.Prepared.Found.Prices.Currency()) + " a month"
+	return "the cluster settles at " + inCurrency(*total.Monthly, d.Finished.Prepared.Found.Prices.Currency()) + " a month"
 }
 
 // Markdown writes the comparison for a pull request.

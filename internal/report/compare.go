@@ -65,12 +65,12 @@ func NewComparison(outcomes []*run.Outcome, notRun map[string]string) *Compariso
 
 func (c *Comparison) add(d *Document) {
 	if len(c.Expanders) == 0 {
-		c.prepared = d.Simulation.Prepared
+		c.prepared = d.Finished.Prepared
 		c.outlook = d.statusLines()[0]
 	}
 	c.Expanders = append(c.Expanders, ExpanderRun{
 		Expander: strings.Join(d.flags.Expanders, ","), Current: len(c.Expanders) == 0,
-		Added: d.Added, HourlyCost: d.HourlyCost, SettledCost: d.settledCost(), Waste: d.Added.waste(), PodsLeft: d.Simulation.History.StuckPods(), Loops: len(d.Loops), ScaleUps: d.ScaleUps,
+		Added: d.Added, HourlyCost: d.HourlyCost, SettledCost: d.settledCost(), Waste: d.Added.waste(), PodsLeft: d.Finished.History.StuckPods(), Loops: len(d.Loops), ScaleUps: d.ScaleUps,
 		Tied: slices.ContainsFunc(d.Loops, func(l timeline.Loop) bool { return len(tiedIn(l)) > 0 }),
 	})
 	notShown := func(r verdict.Reason) bool {

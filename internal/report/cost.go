@@ -33,7 +33,7 @@ func (d *Document) priceLines() (lines []string) {
 		lines = sourceLines(d.ClusterCost.Sources)
 	}
 	var types []string
-	for _, id := range d.Simulation.History.Unpriced {
+	for _, id := range d.Finished.History.Unpriced {
 		if name := d.foundGroup(id).InstanceType(); name != "" && !slices.Contains(types, name) {
 			types = append(types, name)
 		}
@@ -46,7 +46,7 @@ func (d *Document) priceLines() (lines []string) {
 
 // typeNotes say what arrives in a group of a known type, and where its price is from.
 func (d *Document) typeNotes(id string) (notes []string) {
-	if arriving := d.Simulation.History.First.Group(id).RealNode; arriving != nil {
+	if arriving := d.Finished.History.First.Group(id).RealNode; arriving != nil {
 		left := arriving.Node.Status.Allocatable
 		notes = append(notes, fmt.Sprintf("The %s that arrives has %s cpu, %s memory and %s pods allocatable.", kube.InstanceType(arriving.Node),
 			words.Amount(v1.ResourceCPU, *left.Cpu()), words.Amount(v1.ResourceMemory, *left.Memory()), left.Pods()))
@@ -100,7 +100,7 @@ func (d *Diff) costRows() [][]string {
 
 // settles reports whether it is known of both sides which nodes they keep for good.
 func (d *Diff) settles() bool {
-	return d.before.Simulation.History.Lasting != nil && d.after.Simulation.History.Lasting != nil
+	return d.before.Finished.History.Lasting != nil && d.after.Finished.History.Lasting != nil
 }
 
 func (d *Diff) lastingCostVaries() bool {
@@ -112,8 +112,8 @@ func (d *Diff) settledRows() (rows [][]string) {
 	if !d.settles() {
 		return nil
 	}
-	was := d.before.Simulation.FinalBill().Cost()
-	is := d.after.Simulation.FinalBill().Cost()
+	was := d.before.Finished.FinalBill().Cost()
+	is := d.after.Finished.FinalBill().Cost()
 	if was.Nodes != is.Nodes {
 		rows = append(rows, []string{"Settled nodes", strconv.Itoa(was.Nodes), strconv.Itoa(is.Nodes), signed(float64(is.Nodes-was.Nodes), number)})
 	}
@@ -140,7 +140,7 @@ func (d *Diff) peakCost() *cost.Rate {
 	was := d.Before.ClusterCost
 	is := d.After.ClusterCost
 	repriced := was.Nodes == is.Nodes && d.Before.Added.Nodes == d.After.Added.Nodes
-	switch replaced := len(d.after.Simulation.Prepared.Source.Replace) > 0 || d.after.Drain != nil; {
+	switch replaced := len(d.after.Finished.Prepared.Source.Replace) > 0 || d.after.Drain != nil; {
 	case (replaced || repriced) && was.Hourly != nil && is.Hourly != nil:
 		return new(cost.RateOf(*is.Hourly - *was.Hourly))
 	case !replaced && d.Before.cost() >= 0 && d.After.cost() >= 0:
@@ -150,6 +150,6 @@ func (d *Diff) peakCost() *cost.Rate {
 }
 
 func (d *Document) foundGroup(id string) *nodegroups.Group {
-	groups := d.Simulation.Prepared.Found.Groups
+	groups := d.Finished.Prepared.Found.Groups
 	return groups[slices.IndexFunc(groups, func(group *nodegroups.Group) bool { return group.ID == id })]
 }

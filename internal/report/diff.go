@@ -67,9 +67,9 @@ type Peak struct {
 
 // Side sums up one of the two results.
 type Side struct {
-	Verdict    decision.Verdict `json:"result"`
-	Added      Added            `json:"added"`
-	HourlyCost *float64         `json:"hourlyCost,omitempty"`
+	Verdict    decision.ScaleUpResult `json:"result"`
+	Added      Added                  `json:"added"`
+	HourlyCost *float64               `json:"hourlyCost,omitempty"`
 	// ClusterCost is that of all nodes at the end, and PriceSources has the lists that it rests on.
 	ClusterCost  cost.Cost       `json:"clusterCost"`
 	PriceSources []string        `json:"priceSources,omitempty"`
@@ -118,8 +118,8 @@ type JobDiff struct {
 func NewDiff(before, after *Document) *Diff {
 	d := &Diff{APIVersion: after.APIVersion, Kind: "Diff", Status: after.Status, Before: before.side(), After: after.side(), Warnings: union(after.Warnings, before.Warnings), before: before, after: after}
 	d.names = namesInBoth(before, after)
-	d.LastingCost = run.LastingCost(before.Simulation, after.Simulation)
-	d.LastingCostRange = run.LastingRange(before.Simulation, after.Simulation)
+	d.LastingCost = run.LastingCost(before.Finished, after.Finished)
+	d.LastingCostRange = run.LastingRange(before.Finished, after.Finished)
 	d.Peak = Peak{Nodes: d.After.Added.Nodes - d.Before.Added.Nodes, Cost: d.peakCost()}
 	was := before.groupSizes()
 	is := after.groupSizes()
@@ -137,7 +137,7 @@ func NewDiff(before, after *Document) *Diff {
 	d.Incomplete = verdict.Incomplete(d.Status)
 	d.Findings = findingsAfter(before, after)
 	d.Changed = verdict.Differs(d.Status) || len(d.NodeGroups)+len(d.Workloads)+len(d.Jobs)+len(d.Rollouts)+len(d.NotCreated)+len(d.Problems)+len(d.Solved) > 0 ||
-		before.StillChanging != after.StillChanging || d.Before.Verdict != d.After.Verdict || len(d.costRows())+len(d.settledRows())+len(after.Simulation.Prepared.Source.Replace) > 0 ||
+		before.StillChanging != after.StillChanging || d.Before.Verdict != d.After.Verdict || len(d.costRows())+len(d.settledRows())+len(after.Finished.Prepared.Source.Replace) > 0 ||
 		d.Before.Added != d.After.Added || d.Before.cost() != d.After.cost() || d.Before.Seconds != d.After.Seconds || d.Before.worst() != d.After.worst() || d.lastingCostVaries()
 	return d
 }
@@ -162,11 +162,11 @@ func onlyIn[T any](list, other []T) []T {
 func (d *Document) side() Side {
 	side := Side{Verdict: d.Verdict, Added: d.Added, HourlyCost: d.HourlyCost, Pods: map[outcome]int{}}
 	side.Preempted = len(d.Preempted)
-	side.Seconds = d.Simulation.History.Elapsed.Seconds()
+	side.Seconds = d.Finished.History.Elapsed.Seconds()
 	side.Range = d.Range
 	side.Settled = d.Settled
 	side.ScaleDownUnknown = d.ScaleDownUnknown
-	total := d.Simulation.Cost()
+	total := d.Finished.Cost()
 	side.ClusterCost = total.After
 	side.PriceSources = total.Sources
 	counts := d.counts()
@@ -200,8 +200,8 @@ func (s Side) worst() (w worstFigures) {
 func (d *Document) groupSizes() map[string]GroupSize {
 	sizes := map[string]GroupSize{}
 	added := d.growth()
-	end := d.Simulation.History.Final()
-	for _, group := range d.Simulation.History.Last.Groups {
+	end := d.Finished.History.Final()
+	for _, group := range d.Finished.History.Last.Groups {
 		sizes[group.ID] = GroupSize{Added: added[group.ID], Size: group.NewSize, Settled: end.Sizes[group.ID]}
 	}
 	return sizes

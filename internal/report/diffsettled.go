@@ -24,7 +24,7 @@ func (d *Diff) scaleDownLines() []remark {
 func (d *Diff) scaleDownGaps() []remark {
 	lines := unknownScaleDownLines(union(d.After.ScaleDownUnknown, d.Before.ScaleDownUnknown), dim)
 	for _, side := range []*Document{d.after, d.before} {
-		if side.Settled != nil && side.Simulation.History.Lasting == nil {
+		if side.Settled != nil && side.Finished.History.Lasting == nil {
 			return append(lines, unsettledLine(side.Settled.StillChanging))
 		}
 	}
@@ -37,7 +37,7 @@ func (d *Diff) peakLines() []remark {
 		return nil
 	}
 	parts := d.peakWords()
-	if replaced := len(d.after.Simulation.Prepared.Source.Replace); replaced > 0 {
+	if replaced := len(d.after.Finished.Prepared.Source.Replace); replaced > 0 {
 		parts[0] = fmt.Sprintf("%s in the place of %d", words.Count(d.Peak.Nodes, "new node"), replaced)
 		return []remark{{plain, "Before scale-down: " + strings.Join(parts, ", ") + "."}}
 	}
@@ -49,8 +49,8 @@ func (d *Diff) dearerLines() (lines []remark) {
 	if d.lastingNodes() <= 0 && (d.LastingCost == nil || d.LastingCost.Hourly <= 0) {
 		return nil
 	}
-	was := d.before.Simulation.History
-	is := d.after.Simulation.History
+	was := d.before.Finished.History
+	is := d.after.Finished.History
 	if jobs := is.JobsBeyond(was); len(jobs) > 0 {
 		lines = append(lines, remark{yellow, "This takes Job " + words.Some(jobs, 3) + " never to end. A node that only a Job needs goes once it has."})
 	}

@@ -65,7 +65,7 @@ func (d *Diff) effects() (parts []string) {
 	if problems := len(d.Problems) + len(d.NotCreated); problems > 0 {
 		parts = append(parts, words.Count(problems, "new problem"))
 	}
-	if replaced := len(d.after.Simulation.Prepared.Source.Replace); replaced > 0 {
+	if replaced := len(d.after.Finished.Prepared.Source.Replace); replaced > 0 {
 		parts = append(parts, words.Count(replaced, "node")+" to replace")
 	}
 	if !d.settles() && d.after.Drain != nil && d.before.Drain == nil {
@@ -110,7 +110,7 @@ func (d *Diff) lastingCostWords() []string {
 }
 
 func (d *Diff) lastingNodes() int {
-	return d.after.Simulation.FinalBill().Cost().Nodes - d.before.Simulation.FinalBill().Cost().Nodes
+	return d.after.Finished.FinalBill().Cost().Nodes - d.before.Finished.FinalBill().Cost().Nodes
 }
 
 func (d *Diff) peakWords() []string {

@@ -32,8 +32,8 @@ type Document struct {
 
 // NewDocument works out the facts behind a reason only when a format shows them.
 func NewDocument(outcome *run.Outcome) *Document {
-	prepared := outcome.Simulation.Prepared
-	history := outcome.Simulation.History
+	prepared := outcome.Finished.Prepared
+	history := outcome.Finished.History
 	d := &Document{
 		Outcome: outcome, PassedOver: prepared.PassedOver, Incomplete: prepared.Diagnostics.Incomplete(), input: &prepared.Input, flags: history.Last.Flags,
 		explainer: explain.New(history), names: prepared.Found.ShortNames(),

@@ -26,7 +26,7 @@ func (d *Document) drainHeadline() string {
 		text += ", and " + d.growthHeadline()
 	}
 
-	total := d.Simulation.Cost()
+	total := d.Finished.Cost()
 	if change := difference(total.After.Nodes-total.Before.Nodes, "node"); change != nil {
 		text += ", leaving " + change[0]
 	}
@@ -44,7 +44,7 @@ func (d *Document) drainHeadline() string {
 
 // drainWords is empty unless a drain ran over time.
 func (d *Document) drainWords() string {
-	if d.Drain == nil || d.Simulation.History.End == timeline.AfterOneLoop {
+	if d.Drain == nil || d.Finished.History.End == timeline.AfterOneLoop {
 		return ""
 	}
 	text := "The drain"

@@ -69,7 +69,7 @@ func (d *Document) timeNotes() (notes []string) {
 		victim := d.Preempted[0]
 		notes = append(notes, fmt.Sprintf("The scheduler preempts %s, such as %s for %s.", words.Count(len(d.Preempted), "pod"), victim.Pod, victim.By))
 	}
-	if empty := d.Simulation.History.EmptyNodes; empty > 0 && d.Settled == nil {
+	if empty := d.Finished.History.EmptyNodes; empty > 0 && d.Settled == nil {
 		notes = append(notes, fmt.Sprintf("Left empty: %s, which the autoscaler may remove later.", words.Count(empty, "new node")))
 	}
 	return notes

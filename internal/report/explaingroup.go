@@ -61,7 +61,7 @@ type GroupOffer struct {
 
 // ExplainGroup answers for a node group.
 func (d *Document) ExplainGroup(name string) (*GroupExplanation, error) {
-	group, err := d.Simulation.Prepared.Found.OneNamed(name)
+	group, err := d.Finished.Prepared.Found.OneNamed(name)
 	if err != nil {
 		return nil, err
 	}

@@ -126,7 +126,7 @@ func (d *Document) likeliestGroups(fits [][]explain.FitResult) []int {
 
 // whyNoNodeComes is empty unless the cloud starts no node in a group. The first loop, which explains the placed pods, has yet to find that out.
 func (d *Document) whyNoNodeComes(group string) string {
-	switch source := d.Simulation.History.Source(); {
+	switch source := d.Finished.History.Source(); {
 	case slices.Contains(source.OutOfStock, group):
 		return "out of stock"
 	case slices.Contains(source.Suspended, group):

@@ -36,7 +36,7 @@ func (d *Diff) HTML(ctx context.Context, w io.Writer, input string) error {
 		p.Notes = append(p.Notes, remark{green, "No longer: " + line})
 	}
 	p.Notes = append(p.Notes, unchangedLines(d.Status)...)
-	return p.write(w, "simulate diff", input, d.after.Simulation.Prepared)
+	return p.write(w, "simulate diff", input, d.after.Finished.Prepared)
 }
 
 // problemSheet marks only the problems that the change brings.
@@ -71,7 +71,7 @@ func (d *Diff) setApartStuckBefore(p *page) {
 		others = append(others, stuck)
 	}
 	p.Stuck = slices.Concat(stranded, others)
-	p.StuckTitle = fmt.Sprintf("%s after the change, and %d before it", p.StuckTitle, d.before.Simulation.History.StuckPods())
+	p.StuckTitle = fmt.Sprintf("%s after the change, and %d before it", p.StuckTitle, d.before.Finished.History.StuckPods())
 
 	quiet := map[int]bool{}
 	for _, stuck := range others {

@@ -40,7 +40,7 @@ type pictureZone struct {
 }
 
 func (d *Document) nodePicture(ctx context.Context) (*nodePicture, error) {
-	survey, err := d.Simulation.SurveyNodes(ctx)
+	survey, err := d.Finished.SurveyNodes(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (d *Document) nodePicture(ctx context.Context) (*nodePicture, error) {
 	}
 
 	p := &nodePicture{When: "at the first rest"}
-	if d.Simulation.History.End != timeline.AtRest {
+	if d.Finished.History.End != timeline.AtRest {
 		p.When = "after the last loop"
 	}
 	for _, t := range tiles {

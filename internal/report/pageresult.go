@@ -27,7 +27,7 @@ func (d *Document) HTML(ctx context.Context, w io.Writer, input string) error {
 	if err != nil {
 		return err
 	}
-	return p.write(w, "simulate", input, d.Simulation.Prepared)
+	return p.write(w, "simulate", input, d.Finished.Prepared)
 }
 
 func (d *Document) page(ctx context.Context) (_ *page, err error) {

@@ -55,7 +55,7 @@ func (d *Document) holdOf(ctx context.Context, c *summary) (hold, error) {
 		return d.holdOfUntried(ctx, c)
 	}
 	for id := range c.skipped {
-		if slices.ContainsFunc(d.Simulation.History.Last.Group(id).Skips, isLimit) {
+		if slices.ContainsFunc(d.Finished.History.Last.Group(id).Skips, isLimit) {
 			return heldByLimit, nil
 		}
 	}

@@ -47,7 +47,7 @@ func (d *Document) timelineCharts() *timelineCharts {
 			rows = append(rows, tickRow(tick))
 		}
 	}
-	h := d.Simulation.History
+	h := d.Finished.History
 	r := ptr.Deref(d.Range, result.Range{})
 	end := max(ticks[len(ticks)-1].Seconds, r.Seconds[1])
 	t := &timelineCharts{End: seconds(end), Runs: r.Runs, Ticks: newSheet("", "Tick by tick", rows)}

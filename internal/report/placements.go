@@ -14,7 +14,7 @@ type placements struct {
 }
 
 func (d *Document) placements() *placements {
-	layout := d.Simulation.History.Layout
+	layout := d.Finished.History.Layout
 	p := &placements{nodes: layout.Nodes, nodeOf: map[string]int{}}
 	for pod, node := range layout.Placed() {
 		p.nodeOf[kube.Key(pod)] = node

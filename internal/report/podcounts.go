@@ -12,7 +12,7 @@ import (
 // podSummary counts the pending pods of one loop or, over time, those at the start and at the end.
 func (d *Document) podSummary() string {
 	counts := d.counts()
-	counts[nominated] = len(d.Simulation.History.Last.Pending.Nominated)
+	counts[nominated] = len(d.Finished.History.Last.Pending.Nominated)
 	if len(d.Timeline) == 0 {
 		return oneLoopSummary(counts)
 	}
@@ -39,7 +39,7 @@ func oneLoopSummary(counts map[outcome]int) string {
 
 // pendingAtFirst counts the input's pods without a node or, if a drain or a rollout makes them more, those that the first tick leaves.
 func (d *Document) pendingAtFirst() int {
-	h := d.Simulation.History
+	h := d.Finished.History
 	pending := 0
 	for _, pod := range h.Input.Cluster.Pods {
 		if pod.Spec.NodeName == "" && !kube.Finished(pod) {

@@ -60,7 +60,7 @@ func NewReachReport(prepared *run.Prepared, reach *run.Reach, shortfalls map[*co
 		APIVersion: result.APIVersion, Kind: "HeadroomTable", Status: reach.Status, Together: reach.Together, Runs: reach.Runs,
 		Warnings: prepared.Diagnostics.Warnings(), Incomplete: prepared.Diagnostics.Incomplete(),
 	}
-	for _, target := range prepared.Source.Controllers.Autoscaled() {
+	for _, target := range prepared.Source.Workloads.Autoscaled() {
 		own, fallsShort := shortfalls[target]
 		if !fallsShort {
 			own = reachedBy(target)

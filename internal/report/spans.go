@@ -20,11 +20,11 @@ func (d *Document) rangeWords() string {
 	if r.HourlyCost != nil {
 		parts = append(parts, span(*r.HourlyCost, money)+" an hour")
 	}
-	if d.Simulation.History.End != timeline.AfterOneLoop {
+	if d.Finished.History.End != timeline.AfterOneLoop {
 		parts = append(parts, span(r.Seconds, seconds))
 	}
 	parts = append(parts, countSpan(r.StuckPods, "stuck pod"))
-	return fmt.Sprintf("Over %d runs: %s. This is the median run (--seed %d).", r.Runs, strings.Join(parts, ", "), d.Simulation.History.Seed)
+	return fmt.Sprintf("Over %d runs: %s. This is the median run (--seed %d).", r.Runs, strings.Join(parts, ", "), d.Finished.History.Seed)
 }
 
 func countSpan(extremes [2]int, noun string) string {

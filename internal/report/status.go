@@ -43,7 +43,7 @@ func (d *Document) statusLines() []remark { return statusLines(d.Status, d.passW
 
 // passWords also name what waits as it is meant to.
 func (d *Document) passWords() string {
-	h := d.Simulation.History
+	h := d.Finished.History
 	text := "every pending pod gets a node"
 	switch {
 	case h.End != timeline.AfterOneLoop && h.ReadyAfter > 0:

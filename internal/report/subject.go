@@ -52,7 +52,7 @@ func (d *Document) Find(query, namespace string) (*Subject, error) {
 	case 1:
 		return found[names[0]], nil
 	case 0:
-		if d.Simulation.History.First.Cluster.Nodes.Named(query) != nil {
+		if d.Finished.History.First.Cluster.Nodes.Named(query) != nil {
 			return nil, fmt.Errorf("%q is a node; ask for node/%s", query, query)
 		}
 		for _, c := range d.summaries() {

@@ -71,59 +71,67 @@ func (c *summary) label() string {
 
 // summaries are ordered by outcome and reason, and then the largest first.
 func (d *Document) summaries() []*summary {
-	type key struct {
-		outcome          outcome
-		reason, replicas string
-	}
-	var all []*summary
-	known := map[key][]*summary{}
-	add := func(names []string, pods []*v1.Pod, model summary) {
-		byWorkload := map[string]*summary{}
-		end := 0
-		for start := 0; start < len(pods); start = end {
-			workload := kube.Workload(pods[start])
-			end++
-			for end < len(pods) && kube.Workload(pods[end]) == workload {
-				end++
-			}
-			if byWorkload[workload] == nil {
-				k := key{model.outcome, model.reason, workload}
-				if model.outcome.stuck() {
-					k.replicas = explain.ReplicaKey(pods[start])
-				}
-				at := slices.IndexFunc(known[k], model.endedLike)
-				if at < 0 {
-					model.workload = workload
-					model.first = pods[start]
-					at = len(known[k])
-					all = append(all, new(model))
-					known[k] = append(known[k], all[len(all)-1])
-				}
-				byWorkload[workload] = known[k][at]
-			}
-			byWorkload[workload].pods = append(byWorkload[workload].pods, names[start:end]...)
-		}
-	}
-	pods := d.Simulation.History.Pods // The result names these, list for list.
+	s := summariser{known: map[summaryKey][]*summary{}}
+	// The result has only names. Its lists were made from these in order, so an index means the same pod in both.
+	pods := d.Finished.History.Pods
 	for i, e := range d.PodsRemainUnschedulable {
-		add(e.Pods, pods.Unschedulable[i].Pods, summary{
+		s.add(e.Pods, pods.Unschedulable[i].Pods, summary{
 			outcome: unschedulable, rejected: e.RejectedNodeGroups, skipped: e.SkippedNodeGroups, existingNodes: e.ExistingNodes,
 			fixes: e.Fixes, fixesIncomplete: e.FixesIncomplete,
 		})
 	}
 	for i, e := range d.PodsDeferred {
-		add(e.Pods, pods.Deferred[i].Pods, summary{outcome: deferred, reason: string(e.Reason), fixes: e.Fixes, fixesIncomplete: e.FixesIncomplete})
+		s.add(e.Pods, pods.Deferred[i].Pods, summary{outcome: deferred, reason: string(e.Reason), fixes: e.Fixes, fixesIncomplete: e.FixesIncomplete})
 	}
-	add(d.PodsTriggeredScaleUp, pods.Triggered, summary{outcome: triggered})
-	add(d.PodsAwaitEvaluation, pods.Awaiting, summary{outcome: awaiting})
-	add(d.PodsFitExistingNodes, pods.Fit, summary{outcome: fitting})
+	s.add(d.PodsTriggeredScaleUp, pods.Triggered, summary{outcome: triggered})
+	s.add(d.PodsAwaitEvaluation, pods.Awaiting, summary{outcome: awaiting})
+	s.add(d.PodsFitExistingNodes, pods.Fit, summary{outcome: fitting})
 	for i, e := range d.PodsIgnored {
-		add(e.Pods, pods.Ignored[i].Pods, summary{outcome: ignored, reason: string(e.Reason)})
+		s.add(e.Pods, pods.Ignored[i].Pods, summary{outcome: ignored, reason: string(e.Reason)})
 	}
-	slices.SortStableFunc(all, func(a, b *summary) int {
+	slices.SortStableFunc(s.all, func(a, b *summary) int {
 		return cmp.Or(slices.Index(outcomes, a.outcome)-slices.Index(outcomes, b.outcome), cmp.Compare(a.reason, b.reason), len(b.pods)-len(a.pods))
 	})
-	return all
+	return s.all
+}
+
+// summariser gathers the pods of one workload that ended alike.
+type summariser struct {
+	all   []*summary
+	known map[summaryKey][]*summary
+}
+
+type summaryKey struct {
+	outcome          outcome
+	reason, replicas string
+}
+
+// add takes pods that all ended as the model says, and their names.
+func (s *summariser) add(names []string, pods []*v1.Pod, model summary) {
+	byWorkload := map[string]*summary{}
+	for workload, run := range kube.Runs(pods) {
+		if byWorkload[workload] == nil {
+			byWorkload[workload] = s.summaryFor(workload, run[0], model)
+		}
+		byWorkload[workload].pods = append(byWorkload[workload].pods, names[:len(run)]...)
+		names = names[len(run):]
+	}
+}
+
+// summaryFor finds the one that the pod belongs to, or starts it.
+func (s *summariser) summaryFor(workload string, pod *v1.Pod, model summary) *summary {
+	key := summaryKey{model.outcome, model.reason, workload}
+	if model.outcome.stuck() {
+		key.replicas = explain.ReplicaKey(pod)
+	}
+	if at := slices.IndexFunc(s.known[key], model.endedLike); at >= 0 {
+		return s.known[key][at]
+	}
+	model.workload = workload
+	model.first = pod
+	s.all = append(s.all, &model)
+	s.known[key] = append(s.known[key], &model)
+	return &model
 }
 
 func (c *summary) endedLike(other *summary) bool {
@@ -132,8 +140,8 @@ func (c *summary) endedLike(other *summary) bool {
 
 func (d *Document) counts() map[outcome]int {
 	counts := map[outcome]int{triggered: len(d.PodsTriggeredScaleUp), awaiting: len(d.PodsAwaitEvaluation), fitting: len(d.PodsFitExistingNodes)}
-	counts[unschedulable] = d.Simulation.History.Unschedulable
-	counts[deferred] = d.Simulation.History.Deferred
+	counts[unschedulable] = d.Finished.History.Unschedulable
+	counts[deferred] = d.Finished.History.Deferred
 	for _, entry := range d.PodsIgnored {
 		counts[ignored] += len(entry.Pods)
 	}

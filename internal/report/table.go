@@ -41,7 +41,7 @@ func (t *table) verdict() {
 	t.release()
 }
 
-// summaryLines follow the verdict.
+// summaryLines come after the line with Pass, Fail or Unknown. The first has the autoscaler's own word for its loop.
 func (d *Document) summaryLines() []string {
 	lines := []string{fmt.Sprintf("%s: %s", d.Verdict, d.headline()), d.podSummary()}
 	if len(d.Jobs) > 0 {
@@ -94,7 +94,7 @@ func (d *Document) headline() string {
 }
 
 func (d *Document) growthHeadline() string {
-	text := map[decision.Verdict]string{
+	text := map[decision.ScaleUpResult]string{
 		decision.ScaleUpSuccessful:             "adds " + words.Count(d.Added.Nodes, "node"),
 		decision.ScaleUpNoOptionsAvailable:     "no node group can help",
 		decision.ScaleUpNotNeeded:              "no pod needs a new node",
@@ -104,7 +104,7 @@ func (d *Document) growthHeadline() string {
 	if unknown := d.unknownGroups(); len(unknown) > 0 && d.Verdict == decision.ScaleUpNoOptionsAvailable {
 		text = "no node group is known to help; the input cannot tell for " + words.Some(unknown, mostNodeGroups)
 	}
-	if d.Verdict == decision.ScaleUpNotTried && d.Simulation.History.Last.Halted == decision.DeferredAutoscalerNotRunning {
+	if d.Verdict == decision.ScaleUpNotTried && d.Finished.History.Last.Halted == decision.DeferredAutoscalerNotRunning {
 		text = "the autoscaler does not run"
 	}
 	if len(d.Loops) > 0 && d.Added.Nodes > 0 {
@@ -118,7 +118,7 @@ func (d *Document) growthHeadline() string {
 
 func (d *Document) scaleUpRows() [][]string {
 	rows := [][]string{{"Node group", "Added", "Size", "Max"}}
-	priced := len(d.Simulation.History.Unpriced) < len(d.ScaleUps)
+	priced := len(d.Finished.History.Unpriced) < len(d.ScaleUps)
 	if priced {
 		rows[0] = append(rows[0], "Cost/hour")
 	}

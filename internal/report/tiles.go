@@ -54,7 +54,7 @@ func newTile(node *v1.Node, group string, pods []*v1.Pod) *tile {
 
 // presentTiles has the cluster's nodes, and then those that the last loop counts on and that have yet to come.
 func (d *Document) presentTiles(survey []*stays.Node) (tiles []*tile) {
-	h := d.Simulation.History
+	h := d.Finished.History
 	given := map[string]bool{}
 	for _, node := range h.Input.Cluster.Nodes {
 		given[node.Name] = true
@@ -132,7 +132,7 @@ func (t *tile) noteScaleDown(n *stays.Node) {
 
 // goneTiles are the input's nodes that went before the first rest.
 func (d *Document) goneTiles() (tiles []*tile) {
-	h := d.Simulation.History
+	h := d.Finished.History
 	groupOf := map[string]string{}
 	for _, group := range h.Groups {
 		for _, member := range group.Members {
@@ -156,7 +156,7 @@ func (d *Document) goneTiles() (tiles []*tile) {
 }
 
 func (d *Document) disruptionOf(node *v1.Node) string {
-	source := d.Simulation.History.Source()
+	source := d.Finished.History.Source()
 	switch {
 	case slices.ContainsFunc(source.LoseNodes, func(s labels.Selector) bool { return s.Matches(labels.Set(node.Labels)) }):
 		return "It is lost."

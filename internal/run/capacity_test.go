@@ -87,7 +87,7 @@ func TestBuffersQuotasAttachLimitsAndSalvos(t *testing.T) {
 			t.Run(name+"/"+engine, func(t *testing.T) {
 				t.Parallel()
 				got := in.Run(t, append([]string{in.Args("--engine=" + engine + ", " + c.args)}, c.documents...)...)
-				history := got.Simulation.History
+				history := got.Finished.History
 				assert.Equal(t, []int{c.nodes, c.loops, c.stuck, c.seconds, 0},
 					[]int{history.Nodes, len(got.Loops), history.StuckPods(), int(history.Elapsed.Seconds()), history.EmptyNodes})
 				if c.warning == "" {

@@ -19,7 +19,7 @@ func (p *Prepared) stepControllers(ctx context.Context, store *objects.Store) er
 	store.TolerateExtendedResources = ptr.Deref(p.ExtendedResourceToleration, store.ManagedService != "")
 	p.WhatIf.Now = p.Input.Now
 	workloads, given, err := controllers.Load(ctx, store, p.WhatIf, &p.Diagnostics)
-	p.Source.Controllers = workloads
+	p.Source.Workloads = workloads
 	p.Input.Cluster = given
 	if err != nil {
 		return err
@@ -28,6 +28,8 @@ func (p *Prepared) stepControllers(ctx context.Context, store *objects.Store) er
 		delete(p.PassedOver, kind.Spec.Kind)
 	}
 
+	// This cluster and Manager only make the first pods, so that a single loop has some to decide on.
+	// A run over time starts its own from Input.Cluster.
 	manager := workloads.Start(cluster.New(given))
 	changes, err := manager.Step(ctx)
 	if err == nil {

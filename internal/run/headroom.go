@@ -42,7 +42,7 @@ type Headroom struct {
 
 // Headroom searches with and without scale-up, side by side.
 func (p *Prepared) Headroom(ctx context.Context, name apiserver.Target, gates verdict.Gates) (*Headroom, error) {
-	target, err := p.Source.Controllers.Target(name.Kind, name.Namespace, name.Name)
+	target, err := p.Source.Workloads.Target(name.Kind, name.Namespace, name.Name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path.Join(name.Kind, name.Namespace, name.Name), err)
 	}
@@ -100,7 +100,7 @@ func (s *search) fromFreeRoom(ctx context.Context) error {
 		return err
 	}
 	room := 0
-	if pod := s.base.Source.Controllers.PodOf(s.target); pod != nil {
+	if pod := s.base.Source.Workloads.PodOf(s.target); pod != nil {
 		room = headroom.FreeRoom(current.History, pod, s.mayFill)
 	}
 	return s.from(ctx, current, s.target.Replicas()+room+1)

@@ -15,7 +15,7 @@ import (
 
 // warnOfNamespaceSelectors doubts the pods on both ends of an affinity that picks namespaces by labels which the input lacks.
 func (p *Prepared) warnOfNamespaceSelectors() {
-	if p.Source.Controllers.Describes("Namespace") {
+	if p.Source.Workloads.Describes("Namespace") {
 		return
 	}
 	workloads := sets.New[string]()
@@ -63,14 +63,14 @@ var builtInNamespaces = []string{"", metav1.NamespaceDefault, metav1.NamespaceSy
 
 // doubtMissingNamespaces is no failure, since a deployment tool can be told to make the Namespace.
 func (p *Prepared) doubtMissingNamespaces(store *objects.Store) {
-	if !store.IsDump() || !p.Source.Controllers.Describes("Namespace") {
+	if !store.IsDump() || !p.Source.Workloads.Describes("Namespace") {
 		return
 	}
 	known := sets.New(builtInNamespaces...)
 	for _, entry := range store.Entries {
 		if entry.Kind == "Namespace" {
 			known.Insert(entry.Object.GetName())
-		} else if entry.Deployed().Created {
+		} else if entry.Deployed().FromCluster {
 			known.Insert(entry.Object.GetNamespace())
 		}
 	}

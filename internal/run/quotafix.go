@@ -20,7 +20,7 @@ import (
 func (s *search) raiseQuotas(ctx context.Context) ([]result.Fix, error) {
 	refusals := s.beyond.worst().NotCreated
 	at := slices.IndexFunc(refusals, func(n controllers.NotCreated) bool { return n.Quota != "" && n.Workload == s.target.String() })
-	pod := s.base.Source.Controllers.PodOf(s.target)
+	pod := s.base.Source.Workloads.PodOf(s.target)
 	if at < 0 || pod == nil {
 		return nil, nil
 	}

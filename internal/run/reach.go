@@ -21,7 +21,7 @@ type Reach struct {
 
 // Reach tells of each of the Autoscaled targets that falls short, from several goroutines, so that no run has to be kept.
 func (p *Prepared) Reach(ctx context.Context, gates verdict.Gates, fallsShort func(*Headroom)) (*Reach, error) {
-	targets := p.Source.Controllers.Autoscaled()
+	targets := p.Source.Workloads.Autoscaled()
 	if len(targets) == 0 {
 		return nil, errors.New("the input has no HorizontalPodAutoscaler or ScaledObject with a target; name a workload, as in deployment/shop/web")
 	}
@@ -62,7 +62,7 @@ func (p *Prepared) Reach(ctx context.Context, gates verdict.Gates, fallsShort fu
 	})
 
 	parts = append(parts, verdict.Part{Status: current.Status}, verdict.Part{Status: sieve.doubts})
-	for _, name := range p.Source.Controllers.MissingTargets() {
+	for _, name := range p.Source.Workloads.MissingTargets() {
 		doubt := diag.NotSimulated.New(diag.Subject{Kind: "HorizontalPodAutoscaler", Name: name}, "%s is the target of an HPA, and is not a workload in the input", name)
 		parts = append(parts, verdict.Part{Status: verdict.OfDiagnostic(doubt, t.gates)})
 	}
@@ -72,7 +72,7 @@ func (p *Prepared) Reach(ctx context.Context, gates verdict.Gates, fallsShort fu
 
 // needsOtherPods is true of a target that may reach its maximum only because others are at theirs.
 func (p *Prepared) needsOtherPods(target *controllers.Target) bool {
-	pod := p.Source.Controllers.PodOf(target)
+	pod := p.Source.Workloads.PodOf(target)
 	return pod == nil || len(kube.RequiredAffinity(&pod.Spec)) > 0
 }
 

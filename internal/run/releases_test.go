@@ -25,7 +25,7 @@ func growthOf(outcome *run.Outcome) (text string) {
 	for _, up := range outcome.ScaleUps {
 		text += fmt.Sprintf("%s+%d ", up.NodeGroup, up.NewSize-up.CurrentSize)
 	}
-	return text + fmt.Sprint("stuck ", outcome.Simulation.History.StuckPods())
+	return text + fmt.Sprint("stuck ", outcome.Finished.History.StuckPods())
 }
 
 func (c releaseCase) check(t *testing.T) {
@@ -36,7 +36,7 @@ func (c releaseCase) check(t *testing.T) {
 	assert.Contains(t, string(printed), c.says)
 
 	var captured bytes.Buffer
-	require.NoError(t, capture.Write(t.Context(), &captured, capture.YAML, &outcome.Simulation.Prepared.Scenario))
+	require.NoError(t, capture.Write(t.Context(), &captured, capture.YAML, &outcome.Finished.Prepared.Scenario))
 	replayed := in.Run(t, captured.String())
 	assert.Equal(t, c.once, growthOf(replayed), "the capture")
 	assert.Equal(t, outcome.AutoscalerVersion, replayed.AutoscalerVersion)

@@ -8,11 +8,9 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/finding"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
-	"github.com/scaleupsim/scaleupsim/internal/analysis/stays"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
-	"github.com/scaleupsim/scaleupsim/internal/input/scenario"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/queueing/kueue"
 	"github.com/scaleupsim/scaleupsim/internal/progress"
@@ -42,7 +40,7 @@ type Outcome struct {
 	Drain *timeline.Drain `json:"drain,omitempty"`
 	Batch *timeline.Batch `json:"batch,omitempty"`
 
-	Simulation *Finished `json:"-"`
+	Finished *Finished `json:"-"`
 }
 
 // Simulate may be called many times.
@@ -54,36 +52,15 @@ func (p *Prepared) Simulate(ctx context.Context) (*Finished, error) {
 	}
 	progress.Of(ctx).Begin("judging")
 	run, err := verdict.NewRun(ctx, history)
-	run.Again = p.run
+	run.Rerun = p.run
 	run.Prices = sync.OnceValue(p.prices)
 	run.Dropped = p.change.Dropped
-	run.Keeping = p.runKeepingLiveFields
+	run.RerunKeepingLiveFields = p.runKeepingLiveFields
 	return &Finished{p, run}, err
 }
 
-// WithSeed shows another of several runs in the place of the median, so that both sides of a diff draw alike.
-func (s *Finished) WithSeed(ctx context.Context, seed int64) (*Finished, error) {
-	h := s.History
-	if seed == h.Seed || !slices.ContainsFunc(h.Runs, func(run timeline.Totals) bool { return run.Seed == seed }) {
-		return s, nil
-	}
-	single := *s.Prepared
-	single.Options.Runs = 1
-	single.Options.Seed = seed
-	other, err := single.Simulate(ctx)
-	if err != nil {
-		return nil, err
-	}
-
-	other.History.Runs = h.Runs
-	if worst := cmp.Or(h.Worst, h); worst.Undone() > other.History.Undone() {
-		other.History.Worst = worst
-	}
-	return other, nil
-}
-
 func (p *Prepared) run(ctx context.Context, options decision.Options) (*timeline.History, error) {
-	return timeline.Run(ctx, p.Input, p.Workloads(), options)
+	return timeline.Run(ctx, p.Input, p.Setup(), options)
 }
 
 // Outcome puts the input's warnings before the simulation's.
@@ -95,7 +72,7 @@ func (s *Finished) Outcome(ctx context.Context, status verdict.Status, extras re
 	queues := cmp.Or(history.Queues, s.Prepared.queues)
 	o := &Outcome{
 		Jobs: queues.Jobs(s.Prepared.Input.Cluster.Pods, history.Pods, history.Answers), Workloads: queues.Workloads(),
-		ProvisioningRequests: history.Answers, Load: s.Prepared.load(), Drain: history.Drain, Batch: history.Batch, Simulation: s,
+		ProvisioningRequests: history.Answers, Load: s.Prepared.load(), Drain: history.Drain, Batch: history.Batch, Finished: s,
 	}
 	extras.InputDiagnostics = slices.Concat(s.Prepared.Diagnostics, queues.Unmet(history.Answers))
 	extras.FixScope.Queued = map[string]bool{}
@@ -139,43 +116,4 @@ func (p *Prepared) atRest(ctx context.Context) (_ *Prepared, err error) {
 	complete.Options.UntilStable = true
 	complete.Options, err = decision.Complete(ctx, complete.Options)
 	return &complete, err
-}
-
-// Compare runs the configured expander, and then each other built-in one, until the cluster is at rest.
-// notRun says, by expander, what the input lacks for it.
-func (p *Prepared) Compare(ctx context.Context) (outcomes []*Outcome, notRun map[string]string, err error) {
-	notRun = map[string]string{}
-	current, err := p.atRest(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	priced := slices.ContainsFunc(p.Input.NodeGroups, func(group decision.NodeGroup) bool { return p.Input.NodeGroupInfos[group.Id()].PricePerHour != nil })
-	chains := [][]string{current.Options.Expanders}
-	for _, name := range decision.ExpanderNames {
-		switch {
-		case slices.Equal(chains[0], []string{name}):
-		case name == "priority" && p.Input.Priorities == nil:
-			notRun[name] = "the input has no ConfigMap " + scenario.PrioritiesName
-		case name == "price" && !priced:
-			notRun[name] = "no node group has a pricePerHour"
-		default:
-			chains = append(chains, []string{name})
-		}
-	}
-
-	progress.Of(ctx).Begin("comparing")
-	outcomes = make([]*Outcome, len(chains))
-	err = progress.Each(ctx, "expander", len(chains), current.Options.Workers, func(ctx context.Context, i int) (err error) {
-		variant := *current
-		variant.Options.Expanders = chains[i]
-		outcomes[i], err = variant.Outcome(ctx, result.Extras{})
-		return err
-	})
-	return outcomes, notRun, err
-}
-
-// ExplainNodes says why each node stays or goes. With a name, it is about that one alone.
-func (p *Prepared) ExplainNodes(ctx context.Context, node string) (*stays.Answer, error) {
-	progress.Of(ctx).Begin("simulating")
-	return stays.Ask(ctx, stays.Question{Input: p.Input, Workloads: p.Workloads(), Options: p.Options, Prices: p.prices(), Node: node})
 }

@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -31,7 +32,7 @@ func (s *Simulation) runAutoscaler(ctx context.Context) error {
 
 // viewCluster shows the autoscaler the cluster as it is now, unless the last view still holds.
 func (s *Simulation) viewCluster(ctx context.Context) error {
-	if !s.outdated && s.viewedAt == s.cluster.Version() && len(s.tick.Failed) == 0 {
+	if !s.viewOutdated && s.viewedAt == s.cluster.Version() && len(s.tick.Failed) == 0 {
 		return nil
 	}
 	err := s.updateMoment()
@@ -55,8 +56,20 @@ func (s *Simulation) viewCluster(ctx context.Context) error {
 	}
 	s.view, err = autoscaler.View(s.moment)
 	s.viewedAt = s.cluster.Version()
-	s.outdated = false
+	s.viewOutdated = false
 	return err
+}
+
+// expireViewIfAging is for pods and nodes that the autoscaler treats otherwise as they get older, even if the cluster stays as it is.
+func (s *Simulation) expireViewIfAging(context.Context) error {
+	last := s.history.Last
+	hasStartingNodes := func(group *decision.Group) bool { return len(group.Starting) > 0 }
+	podsAge := len(last.Pending.Ignored[decision.IgnoredTooYoung]) > 0
+	nodesAge := len(s.takenForStarting()) > 0 || s.down.planner != nil && slices.ContainsFunc(last.Groups, hasStartingNodes)
+	if podsAge || nodesAge {
+		s.viewOutdated = true
+	}
+	return nil
 }
 
 // updateMoment writes over the last one's node groups, which its View no longer reads.
@@ -68,7 +81,7 @@ func (s *Simulation) updateMoment() error {
 	m := &s.moment
 	m.Now = s.clock()
 	m.Stopped = s.process.stopped
-	m.Injected = s.history.Workloads.withBuffers(s.plane.stillInjected(s.history.Input.Injected), buffers)
+	m.Injected = s.history.Setup.withBuffers(s.plane.stillInjected(s.history.Input.Injected), buffers)
 	m.LacksScheduler = s.history.lacksScheduler
 
 	if m.NodeGroupInfos == nil {

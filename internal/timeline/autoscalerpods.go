@@ -59,7 +59,7 @@ func (s *Simulation) watchAutoscalerPods(context.Context) error {
 		if s.down.planner != nil {
 			s.down.planner.ResetTimers()
 		}
-		s.outdated = true
+		s.viewOutdated = true
 	}
 	s.process = autoscalerProcess{pods: running, stopped: stopped}
 	return nil

@@ -33,7 +33,7 @@ func (s *Simulation) unconsumedBookings() []*v1.Pod {
 
 func (s *Simulation) isBooked(request *provisioning.Request) bool {
 	met := func(answer provisioning.Answer) bool { return answer.Request == request.Name && answer.Provisioned }
-	return s.options.ProvisioningRequests && (request.Provisioned || slices.ContainsFunc(s.history.Workloads.answers, met))
+	return s.options.ProvisioningRequests && (request.Provisioned || slices.ContainsFunc(s.history.Setup.answers, met))
 }
 
 func (s *Simulation) expireBookings(context.Context) error {
@@ -42,7 +42,7 @@ func (s *Simulation) expireBookings(context.Context) error {
 	}
 	if pods := s.unconsumedBookings(); len(pods) > 0 {
 		s.plane.noteMoved(pods...)
-		s.outdated = true
+		s.viewOutdated = true
 	}
 	return nil
 }

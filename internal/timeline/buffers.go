@@ -9,7 +9,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
-func (w *Workloads) withBuffers(injected []decision.InjectedPods, pods []*v1.Pod) []decision.InjectedPods {
+func (w *Setup) withBuffers(injected []decision.InjectedPods, pods []*v1.Pod) []decision.InjectedPods {
 	if len(pods) == 0 {
 		return injected
 	}
@@ -18,8 +18,8 @@ func (w *Workloads) withBuffers(injected []decision.InjectedPods, pods []*v1.Pod
 
 // bufferPods follow the workloads, if the controllers act.
 func (s *Simulation) bufferPods() ([]*v1.Pod, error) {
-	if s.history.Workloads.detached {
-		return s.history.Workloads.source.BufferPods, nil
+	if s.history.Setup.detached {
+		return s.history.Setup.source.BufferPods, nil
 	}
 	return s.plane.controllers.BufferPods()
 }

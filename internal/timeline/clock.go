@@ -23,32 +23,36 @@ func (s *Simulation) clock() time.Time { return s.start.Add(s.now) }
 // plus stops short of an overflow.
 func plus(at, wait time.Duration) time.Duration { return at + min(wait, never-at) }
 
-// scheduleUntilRest moves the clock to the next tick in which something can happen. The timers of scale-down alone do not keep the run going.
-func (s *Simulation) scheduleUntilRest(context.Context) error {
+// advanceClockOrRest moves the clock to the next tick in which something can happen. The timers of scale-down alone do not keep the run going.
+func (s *Simulation) advanceClockOrRest(context.Context) error {
 	due := s.dueTimes()
-	switch {
-	case len(due) == 0:
+	if len(due) == 0 {
 		s.history.End = AtRest
-	case !s.advanceClock(append(due, s.planTimes()...)):
+		return nil
+	}
+	if !s.advanceClock(append(due, s.planTimes()...)) {
 		s.runOutOfTime(diag.NotAtRest)
 	}
 	return nil
 }
 
-// scheduleUntilSettled waits for those timers too. A node that nothing would try again within the simulated time is taken to stay.
-func (s *Simulation) scheduleUntilSettled(context.Context) error {
+// advanceClockOrSettle waits for those timers too. A node that nothing would try again within the simulated time is taken to stay.
+func (s *Simulation) advanceClockOrSettle(context.Context) error {
 	due := s.dueTimes()
-	switch {
-	case s.advanceClock(append(due, s.planTimes()...)):
-	case len(due)+len(s.down.plan.Removals)+s.down.plan.Waiting == 0 && !s.awaitsBookings():
-		s.history.End = AtRest
-	default:
+	if s.advanceClock(append(due, s.planTimes()...)) {
+		return nil
+	}
+	nodesAreToGo := len(s.down.plan.Removals) > 0 || s.down.plan.Waiting > 0
+	if len(due) > 0 || nodesAreToGo || s.awaitsBookings() {
 		s.runOutOfTime(diag.NotSettled)
+	} else {
+		s.history.End = AtRest
 	}
 	return nil
 }
 
-// advanceClock goes to the first tick from the earliest of some times on. It is false if the simulated time has none.
+// advanceClock moves to the first tick at or after the earliest due time.
+// It returns false if nothing is due, or if that tick is past --max-simulated-time.
 func (s *Simulation) advanceClock(due []time.Duration) bool {
 	if len(due) == 0 {
 		return false
@@ -101,7 +105,6 @@ func (s *Simulation) dueTimes() []time.Duration {
 		due = append(due, next)
 	}
 	for _, pod := range record.Pending.Ignored[decision.IgnoredTooYoung] {
-		s.outdated = true // They age, even if the cluster stays as it is.
 		delay, _ := decision.ScaleUpDelay(s.options, pod)
 		due = append(due, pod.CreationTimestamp.Add(delay).Sub(s.start))
 	}

@@ -40,12 +40,12 @@ func (s *Simulation) startControlPlane(ctx context.Context) (err error) {
 	if s.start.IsZero() {
 		s.start = kube.Newest(h.Input.Cluster.Nodes, h.Input.Cluster.Pods)
 	}
-	if h.Workloads.detached {
+	if h.Setup.detached {
 		h.Diagnostics.Add(diag.NotSimulated.New(diag.Subject{Kind: "Field", Name: "Input.Cluster.Pods"},
 			"pods were added to the scenario's input or removed from it, so its workloads' controllers do not act"))
 	}
 	s.names = newNodeNames(&h.Input.Cluster)
-	s.outdated = true
+	s.viewOutdated = true
 
 	source := h.Source()
 	s.cluster.RemoveDeadPods()
@@ -54,7 +54,7 @@ func (s *Simulation) startControlPlane(ctx context.Context) (err error) {
 	s.startTolerationTimers()
 	s.findAutoscalerPods()
 
-	workloads := h.controllers()
+	workloads := h.workloads()
 	var withheld []*v1.Pod
 	for _, request := range source.Requests {
 		withheld = append(withheld, request.Pods...)
@@ -68,13 +68,13 @@ func (s *Simulation) startControlPlane(ctx context.Context) (err error) {
 	return err
 }
 
-// controllers are the source's or, for an input that has none, those of its DaemonSets.
-func (h *History) controllers() *controllers.Workloads {
-	workloads := h.Source().Controllers
+// workloads are the source's or, for an input that has none, those of its DaemonSets.
+func (h *History) workloads() *controllers.Workloads {
+	workloads := h.Source().Workloads
 	if workloads == nil {
 		workloads = controllers.ForDaemonSets(h.Input.DaemonSets)
 	}
-	if budgets := h.Workloads.budgets; budgets != nil {
+	if budgets := h.Setup.budgets; budgets != nil {
 		workloads = workloads.WithBudgets(budgets)
 	}
 	return workloads
@@ -89,7 +89,7 @@ func (s *Simulation) addStartedPods(context.Context) error {
 }
 
 func (s *Simulation) deleteNamedPods(context.Context) error {
-	for _, name := range s.history.Workloads.deleted {
+	for _, name := range s.history.Setup.deleted {
 		if pod := s.cluster.Pods.Get(name); pod != nil {
 			s.removePods(pod)
 		}
@@ -107,7 +107,7 @@ func (s *Simulation) stepControllers(ctx context.Context) error {
 	s.leaveTerminating(changes.Terminating...)
 	s.tick.PodsDeleted += len(changes.Deleted) + len(changes.Terminating)
 
-	changes.Created.Pods = s.history.Workloads.edited(changes.Created.Pods)
+	changes.Created.Pods = s.history.Setup.edited(changes.Created.Pods)
 	s.cluster.Add(changes.Created)
 	s.tick.PodsCreated += len(changes.Created.Pods)
 	return nil

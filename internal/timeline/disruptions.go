@@ -210,8 +210,8 @@ func cordoned(given *v1.Node) *v1.Node {
 	return node
 }
 
-// evict takes each pod that its PodDisruptionBudget can spare now.
-func (s *Simulation) evict() {
+// evictForDrains takes each pod that its PodDisruptionBudget can spare now.
+func (s *Simulation) evictForDrains() {
 	for _, d := range s.drains {
 		d.pods = slices.DeleteFunc(d.pods, func(pod *v1.Pod) bool {
 			if !s.exists(pod) {

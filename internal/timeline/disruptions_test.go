@@ -94,7 +94,7 @@ func TestAGroupThatSpansZonesGrowsInThoseThatAreLeft(t *testing.T) {
 			in.Deployment("web", "3", "3", ""), in.Pod("pinned", "1", "", "nodeSelector: {zone: "+lost+"}"))
 		assert.Equal(t, map[string]int{"g": 3}, outcome.FinalSizes)
 		assert.Equal(t, []string{"default/pinned"}, outcome.PodsRemainUnschedulable[0].Pods)
-		assert.Equal(t, 1, outcome.Simulation.History.StuckPods())
+		assert.Equal(t, 1, outcome.Finished.History.StuckPods())
 	}
 }
 

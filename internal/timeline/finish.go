@@ -19,15 +19,15 @@ func (s *Simulation) finish(ctx context.Context) (_ *History, err error) {
 		return nil, err
 	}
 	h.Layout = s.Layout()
-	h.Rollouts = h.Workloads.source.Rollouts
-	h.NotCreated = h.Workloads.source.NotCreated
+	h.Rollouts = h.Setup.source.Rollouts
+	h.NotCreated = h.Setup.source.NotCreated
 	if s.plane != nil {
 		h.Rollouts = s.plane.controllers.Rollouts(s.AtRest())
 		h.NotCreated = s.plane.controllers.NotCreated()
 		h.Preempted = s.plane.preempted
 		h.ReadyAfter = s.plane.controllers.LastReady()
 	}
-	if err := s.take(ctx, s.plan.finish); err != nil {
+	if err := s.runSteps(ctx, s.plan.finish); err != nil {
 		return nil, err
 	}
 	for _, entry := range h.Pods.Unschedulable {
@@ -110,19 +110,34 @@ func (s *Simulation) Layout() decision.Layout {
 	return layout
 }
 
-// accountBoundPods adds the pods that are no longer pending to the last loop's outcomes, and counts the nodes that got none.
-func (s *Simulation) accountBoundPods(context.Context) error {
+// classifyBoundPods replaces the last loop's Fit and Triggered, since that loop saw only the pods that were still pending.
+// A bound pod is Triggered if this run asked for its node.
+func (s *Simulation) classifyBoundPods(context.Context) error {
 	h := s.history
-	if s.AtRest() {
-		h.IgnoredWithoutRoom = len(h.Last.Pending.Ignored[decision.IgnoredExpendable]) + len(h.Last.Pending.Ignored[decision.IgnoredOtherScheduler])
-		for _, placement := range h.Last.Placements { // The autoscaler sees room for these, and the scheduler does not.
-			if pods := slices.DeleteFunc(slices.Clone(h.Last.Pending.Triggering(placement.Pods)), kube.IsBuffer); len(pods) > 0 {
-				h.Pods.Deferred = append(h.Pods.Deferred, decision.Deferred{Pods: pods, Reason: decision.DeferredNotBound})
-			}
+	h.Pods.Fit, h.Pods.Triggered = h.Layout.Split(h.Last.Pending.NonTriggering)
+	return nil
+}
+
+// deferUnboundPods finds, at rest, the pods that have no node although the last loop asked for none.
+func (s *Simulation) deferUnboundPods(context.Context) error {
+	if !s.AtRest() {
+		return nil
+	}
+	h := s.history
+	pending := h.Last.Pending
+	h.IgnoredWithoutRoom = len(pending.Ignored[decision.IgnoredExpendable]) + len(pending.Ignored[decision.IgnoredOtherScheduler])
+	for _, placement := range h.Last.Placements { // The autoscaler sees room for these, and the scheduler does not.
+		pods := slices.DeleteFunc(slices.Clone(pending.Triggering(placement.Pods)), kube.IsBuffer)
+		if len(pods) > 0 {
+			h.Pods.Deferred = append(h.Pods.Deferred, decision.Deferred{Pods: pods, Reason: decision.DeferredNotBound})
 		}
 	}
-	h.Pods.Fit, h.Pods.Triggered = h.Layout.Split(h.Last.Pending.NonTriggering)
+	return nil
+}
 
+// countEmptyNodes counts the added nodes that got no pod but their own, and hold no buffer.
+func (s *Simulation) countEmptyNodes(context.Context) error {
+	h := s.history
 	couldMove := func(pod *v1.Pod) bool { return !kube.StaysOnItsNode(pod) }
 	empty := map[string]bool{}
 	for _, g := range s.groups {

@@ -19,10 +19,10 @@ import (
 
 // History is what happened in one simulation. Nothing writes to it.
 type History struct {
-	// Input and Workloads start it again, after the ProvisioningRequests, which got these Answers.
-	Input     decision.Input
-	Workloads Workloads
-	Answers   []provisioning.Answer
+	// Input and Setup start it again, after the ProvisioningRequests, which got these Answers.
+	Input   decision.Input
+	Setup   Setup
+	Answers []provisioning.Answer
 	// Groups are as the input gave them.
 	Groups []*decision.Group
 

@@ -42,7 +42,7 @@ type nodeCount struct {
 
 func (s *Simulation) letJobsFinish(ctx context.Context) (err error) {
 	source := s.history.Source()
-	s.jobs.finish = source.Controllers != nil && source.Controllers.JobTime() > 0
+	s.jobs.finish = source.Workloads != nil && source.Workloads.JobTime() > 0
 	if s.jobs.finish {
 		s.jobs.turns, err = source.Queues.Turns(ctx)
 	}

@@ -19,7 +19,6 @@ func (s *Simulation) nodeFailureTimes() []time.Duration {
 	}
 
 	for _, node := range s.takenForStarting() {
-		s.outdated = true // It ages, even if the cluster stays as it is.
 		next = min(next, s.endOfStartup(node))
 	}
 	if next == never {

@@ -62,7 +62,7 @@ func summary(outcome *run.Outcome) string {
 	for _, reason := range outcome.Status.Reasons {
 		parts = append(parts, reason.Kind)
 	}
-	return strings.Join(parts, " ") + " at " + outcome.Simulation.History.Elapsed.String()
+	return strings.Join(parts, " ") + " at " + outcome.Finished.History.Elapsed.String()
 }
 
 func TestNodesThatFail(t *testing.T) {

@@ -162,15 +162,15 @@ func (s *Simulation) expectRequestedNodes(scaleUps []decision.ScaleUp, now time.
 	}
 }
 
-// arrive lets the scheduler bind after each node, as it does when nodes come one after another.
-func (s *Simulation) arrive(ctx context.Context, now time.Duration) error {
-	if err := s.chargeArrivals(now); err != nil {
+// addDueNodesAndBind lets the scheduler bind after each node, as it does when nodes come one after another.
+func (s *Simulation) addDueNodesAndBind(ctx context.Context) error {
+	if err := s.chargeArrivals(s.now); err != nil {
 		return err
 	}
 	var later []arrival
 	for _, a := range s.arrivals {
 		g := a.group
-		if a.due > now && (s.tick.Failed[g.given.ID] == 0 || a.starting != nil) { // A failure ends all that was asked of the group.
+		if a.due > s.now && (s.tick.Failed[g.given.ID] == 0 || a.starting != nil) { // A failure ends all that was asked of the group.
 			later = append(later, a)
 			continue
 		}

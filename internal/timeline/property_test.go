@@ -75,8 +75,8 @@ func checkCase(t *testing.T, c *randomCase, seen map[string]int) {
 	checkLists(t, outcome)
 
 	undisturbed := !c.disrupted && len(outcome.Preempted) == 0
-	prepared.Options.Seed = outcome.Simulation.History.Seed
-	simulation, err := timeline.Start(t.Context(), prepared.Input, prepared.Workloads(), prepared.Options)
+	prepared.Options.Seed = outcome.Finished.History.Seed
+	simulation, err := timeline.Start(t.Context(), prepared.Input, prepared.Setup(), prepared.Options)
 	require.NoError(t, err)
 	for !simulation.Done() {
 		record, err := simulation.Tick(t.Context())
@@ -130,7 +130,7 @@ func asJSON(t *testing.T, value any) string {
 
 func podNodes(outcome *run.Outcome) map[string]string {
 	nodes := map[string]string{}
-	for _, pod := range outcome.Simulation.History.Last.Cluster.Pods.All() {
+	for _, pod := range outcome.Finished.History.Last.Cluster.Pods.All() {
 		nodes[pod.Name] = pod.Spec.NodeName
 	}
 	return nodes
@@ -140,7 +140,7 @@ func podNodes(outcome *run.Outcome) map[string]string {
 func checkLists(t *testing.T, outcome *run.Outcome) {
 	listed := testcluster.ListedPods(mirror.As[*orchestrator.Result](outcome.Result))
 	var want []string
-	for _, pod := range outcome.Simulation.History.Last.Cluster.Pods.All() {
+	for _, pod := range outcome.Finished.History.Last.Cluster.Pods.All() {
 		cameWithNode := kube.IsDaemon(pod) && strings.Contains(pod.Spec.NodeName, "-new-") && !slices.Contains(listed, kube.Key(pod))
 		if given := pod.UID == "given-"+types.UID(pod.Name); !given && !cameWithNode {
 			want = append(want, kube.Key(pod))

@@ -44,7 +44,7 @@ func TestNothingListsTheClusterAgainDuringARun(t *testing.T) {
 	prepared.Options.Workers = 1 // Each further worker's framework lists the volumes once, whenever it is first used.
 	options, err := decision.Complete(t.Context(), prepared.Options)
 	require.NoError(t, err)
-	simulation, err := timeline.Start(t.Context(), prepared.Input, prepared.Workloads(), options)
+	simulation, err := timeline.Start(t.Context(), prepared.Input, prepared.Setup(), options)
 	require.NoError(t, err)
 
 	var record *decision.Record

@@ -11,13 +11,13 @@ import (
 )
 
 // serveRequests keeps the answers from counting on the nodes and the groups that the disruptions take away.
-func serveRequests(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*provisioning.Served, error) {
-	source := workloads.source
+func serveRequests(ctx context.Context, input decision.Input, setup Setup, options decision.Options) (*provisioning.Served, error) {
+	source := setup.source
 	left := input
 	if len(source.Requests) > 0 && !source.empty() {
 		single := options
 		single.UntilStable = false // An out-of-stock group is then in backoff at once.
-		disrupted, err := Start(ctx, input, workloads, single)
+		disrupted, err := Start(ctx, input, setup, single)
 		if err != nil {
 			return nil, err
 		}

@@ -21,12 +21,12 @@ type NodeReview struct {
 }
 
 // ReviewNodes looks at the nodes as a first loop does, with timers aside. With UntilStable it does so at the first rest.
-func ReviewNodes(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*NodeReview, error) {
+func ReviewNodes(ctx context.Context, input decision.Input, setup Setup, options decision.Options) (*NodeReview, error) {
 	options, err := complete(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	s, err := runToFirstEnd(ctx, input, workloads, options)
+	s, err := runToFirstEnd(ctx, input, setup, options)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func ReviewNodes(ctx context.Context, input decision.Input, workloads Workloads,
 		known = plannersWorkloads{s.plane.controllers, s.plane.podTimes}
 		moment.Now = s.clock()
 	} else {
-		known.Manager = s.history.controllers().Start(s.cluster)
+		known.Manager = s.history.workloads().Start(s.cluster)
 	}
 	review, err := scaledown.NewPlanner(s.options, s.interval(), known).Review(ctx, record, moment)
 	if err != nil {

@@ -15,15 +15,15 @@ import (
 const maxRuns = 10_000
 
 // Run is safe for concurrent calls, on the same input too. Of several runs, it returns the median.
-func Run(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*History, error) {
+func Run(ctx context.Context, input decision.Input, setup Setup, options decision.Options) (*History, error) {
 	options, err := complete(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	if options.Runs > 1 {
-		return runSeeds(ctx, input, workloads, options)
+		return runSeeds(ctx, input, setup, options)
 	}
-	history, err := runOnce(ctx, input, workloads, options)
+	history, err := runOnce(ctx, input, setup, options)
 	if err != nil {
 		return nil, err
 	}
@@ -42,8 +42,8 @@ func complete(ctx context.Context, options decision.Options) (decision.Options, 
 	return options, nil
 }
 
-func runOnce(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*History, error) {
-	s, err := runToFirstEnd(ctx, input, workloads, options)
+func runOnce(ctx context.Context, input decision.Input, setup Setup, options decision.Options) (*History, error) {
+	s, err := runToFirstEnd(ctx, input, setup, options)
 	if err != nil {
 		return nil, err
 	}
@@ -51,14 +51,14 @@ func runOnce(ctx context.Context, input decision.Input, workloads Workloads, opt
 }
 
 // runToFirstEnd stops after the one loop, at the first rest, or at the limit of simulated time.
-func runToFirstEnd(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*Simulation, error) {
-	workloads.checkAgainst(input.Cluster.Pods)
-	served, err := serveRequests(ctx, input, workloads, options)
+func runToFirstEnd(ctx context.Context, input decision.Input, setup Setup, options decision.Options) (*Simulation, error) {
+	setup.checkAgainst(input.Cluster.Pods)
+	served, err := serveRequests(ctx, input, setup, options)
 	if err != nil {
 		return nil, err
 	}
-	workloads.answers = served.Answers
-	s, err := Start(ctx, served.Input, workloads, options)
+	setup.answers = served.Answers
+	s, err := Start(ctx, served.Input, setup, options)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func runToFirstEnd(ctx context.Context, input decision.Input, workloads Workload
 		s.history.Groups = served.First.Groups
 	}
 	for !s.Done() {
-		if err := s.take(ctx, slices.Concat(s.plan.tick, s.plan.review)); err != nil {
+		if err := s.runSteps(ctx, slices.Concat(s.plan.tick, s.plan.review)); err != nil {
 			return nil, err
 		}
 	}

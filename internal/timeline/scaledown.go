@@ -18,7 +18,7 @@ import (
 type scaleDown struct {
 	// planner is nil if no node is to go: scale-down is off, or the input lacks what it reads.
 	planner *scaledown.Planner
-	// plan is the last loop's. It is carried out as the next tick begins, so that the loop's record holds until then.
+	// plan is the last loop's, until the next tick applies it.
 	plan      scaledown.Plan
 	plannedAt time.Duration
 	removals  []*removal
@@ -72,8 +72,8 @@ func (s *Simulation) planScaleDown(ctx context.Context) error {
 	return nil
 }
 
-// taintUnneededNodes carries out the last loop's plan.
-func (s *Simulation) taintUnneededNodes(context.Context) error {
+// applyLastScaleDownPlan taints and untaints nodes, and starts removals. It waits for the next tick, so that the loop's record holds until then.
+func (s *Simulation) applyLastScaleDownPlan(context.Context) error {
 	plan := s.down.plan
 	s.down.plan = scaledown.Plan{}
 	since := strconv.FormatInt(s.start.Add(s.down.plannedAt).Unix(), 10)
@@ -103,8 +103,8 @@ func (s *Simulation) startOfDrains() time.Duration {
 	return plus(s.down.plannedAt, *s.options.ScaleDown.DelayAfterTaint)
 }
 
-// advanceRemovals begins the drains that are due, and gives up those that budgets have held for too long.
-func (s *Simulation) advanceRemovals(context.Context) error {
+// beginOrGiveUpDrains begins the drains that are due, and gives up those that budgets have held for too long.
+func (s *Simulation) beginOrGiveUpDrains(context.Context) error {
 	for _, r := range slices.Clone(s.down.removals) {
 		if r.due > s.now {
 			continue
@@ -176,7 +176,6 @@ func (s *Simulation) planTimes() []time.Duration {
 	}
 	for _, group := range s.history.Last.Groups {
 		for _, node := range group.Starting { // One that stays unready becomes a candidate.
-			s.outdated = true
 			due = append(due, s.endOfStartup(node))
 		}
 	}

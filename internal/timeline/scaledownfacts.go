@@ -55,7 +55,7 @@ func (s *Simulation) missingFacts(manager *controllers.Manager) []string {
 		messages = append(messages, d.Message)
 	}
 	switch {
-	case h.Workloads.detached:
+	case h.Setup.detached:
 		messages = append(messages, "pods were added to the scenario's input or removed from it, so its workloads are not known")
 	case len(messages) == 0 && !s.options.ScaleDown.EvictCustomControllerPods && lacksControllers(h.Input.Cluster.Pods, manager):
 		messages = append(messages, "the input has pods and none of their controllers; add its ReplicaSets, StatefulSets, DaemonSets and Jobs")
@@ -69,7 +69,7 @@ func (s *Simulation) missingFacts(manager *controllers.Manager) []string {
 
 // describesEmptyNodes is for an input that has nodes and no pod on them. It means that, unless an API server wrote it.
 func (h *History) describesEmptyNodes(d diag.Diagnostic) bool {
-	return d.Kind == diag.PodsNotDumped && len(d.Names("Node")) > 0 && !apiserver.IsServed(h.controllers().Store())
+	return d.Kind == diag.PodsNotDumped && len(d.Names("Node")) > 0 && !apiserver.IsServed(h.workloads().Store())
 }
 
 // lacksControllers reports whether some running pods have a controller that is looked up, and the input has nothing of those kinds.
@@ -97,7 +97,7 @@ func (h *History) lackedKindOfClaim() string {
 	}
 	// A manifest may bring an object of a kind that the dump left out.
 	lacks := func(kind string, count int) bool {
-		if workloads := h.Source().Controllers; workloads != nil {
+		if workloads := h.Source().Workloads; workloads != nil {
 			return !workloads.Describes(kind)
 		}
 		return count == 0
@@ -131,7 +131,7 @@ func unseenKind(kind string) string {
 // ScaleDownAssumptions say what the input does not show, and scale-down takes not to exist.
 func (h *History) ScaleDownAssumptions() []string {
 	var assumptions []string
-	if len(h.Workloads.Budgets()) == 0 {
+	if len(h.Setup.Budgets()) == 0 {
 		assumptions = append(assumptions, "no PodDisruptionBudget was seen, so none is taken to hold a node")
 	}
 	if groups := h.Source().AssumedMinimums; len(groups) > 0 {

@@ -55,12 +55,12 @@ func (h *History) lookForScheduler(name string) SchedulerState {
 }
 
 func (h *History) runsInTheDump(pod *v1.Pod) bool {
-	workloads := h.Source().Controllers
+	workloads := h.Source().Workloads
 	if pod.Spec.NodeName == "" || workloads == nil {
 		return pod.Spec.NodeName != ""
 	}
 	entry := workloads.Store().Find("", "Pod", pod.Namespace, pod.Name)
-	return entry != nil && entry.Created && entry.Object.GetUID() == pod.UID
+	return entry != nil && entry.FromCluster && entry.Object.GetUID() == pod.UID
 }
 
 func (h *History) lacksScheduler(pod *v1.Pod) bool {

@@ -10,11 +10,11 @@ import (
 )
 
 // runSeeds runs them side by side, on the one input, and returns the median run.
-func runSeeds(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*History, error) {
+func runSeeds(ctx context.Context, input decision.Input, setup Setup, options decision.Options) (*History, error) {
 	withSeed := func(ctx context.Context, seed int64) (*History, error) {
 		own := options
 		own.Seed = seed
-		return runOnce(ctx, input, workloads, own)
+		return runOnce(ctx, input, setup, own)
 	}
 
 	// Keeping every run's cluster would take too much memory. The first will do wherever chance changes little.

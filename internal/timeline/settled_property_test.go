@@ -102,7 +102,7 @@ func TestPropertiesOfScaleDown(t *testing.T) {
 		if outcome.Settled.StillChanging == "" {
 			harmless := []string{`{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}`, in.Deployment("idle", "0", "1", "")}
 			changed := outcomeOn(t, *in.Prepare(t, slices.Concat(harmless, c.documents)...), scheduler.Fast)
-			require.Equal(t, &cost.Rate{}, run.LastingCost(outcome.Simulation, changed.Simulation), "seed %d", seed)
+			require.Equal(t, &cost.Rate{}, run.LastingCost(outcome.Finished, changed.Finished), "seed %d", seed)
 		}
 	}
 	assert.Greater(t, evicted, leastClusters)
@@ -111,7 +111,7 @@ func TestPropertiesOfScaleDown(t *testing.T) {
 
 // checkBudgets replays every change to the cluster, and counts the evictions that a budget had a say in.
 func (c *slackCase) checkBudgets(t *testing.T, outcome *run.Outcome) (evictions int) {
-	h := outcome.Simulation.History
+	h := outcome.Finished.History
 	bound := map[string]int{}
 	for _, pod := range h.Input.Cluster.Pods {
 		bound[pod.Labels["app"]]++

@@ -77,15 +77,15 @@ func (s *Simulation) repeatLastLoopOnFork(ctx context.Context) error {
 func (s *Simulation) settleDown(ctx context.Context) (*History, error) {
 	first := s.history
 	s.history = &History{
-		Input: first.Input, Workloads: first.Workloads, Groups: first.Groups, First: first.First, Last: first.Last,
+		Input: first.Input, Setup: first.Setup, Groups: first.Groups, First: first.First, Last: first.Last,
 		Removed: slices.Clip(first.Removed), Totals: Totals{Seed: first.Seed, Elapsed: first.Elapsed}, schedulers: first.schedulers,
 	}
 	s.settling = settling{waiting: slices.Concat(first.Pods.Stuck(), s.strandedPods()), regrowths: map[string]int{}, removed: len(first.Removed)}
 	s.plan = &untilSettled
 
-	err := s.scheduleUntilSettled(ctx)
+	err := s.advanceClockOrSettle(ctx)
 	for err == nil && !s.Done() {
-		err = s.take(ctx, s.plan.tick)
+		err = s.runSteps(ctx, s.plan.tick)
 	}
 	if limits.Exceeded(err) { // The first rest has its answer, which is not to be lost.
 		s.history.ScaleDownUnknown = []string{"it takes more than the limit of work"}

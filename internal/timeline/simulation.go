@@ -40,10 +40,10 @@ type Simulation struct {
 
 	autoscaler *decision.Autoscaler
 	// view is shared by loops until it is outdated or the cluster changes.
-	view     *decision.View
-	moment   decision.Moment
-	viewedAt int
-	outdated bool
+	view         *decision.View
+	moment       decision.Moment
+	viewedAt     int
+	viewOutdated bool
 	// loopState is for the next loop, and lastLoopState was for the last.
 	loopState, lastLoopState decision.State
 	// start is the input's time, and now the time since then of the tick that runs or is next.
@@ -54,24 +54,24 @@ type Simulation struct {
 }
 
 // Start applies the disruptions, and runs nothing yet. The options must be complete.
-func Start(ctx context.Context, input decision.Input, workloads Workloads, options decision.Options) (*Simulation, error) {
+func Start(ctx context.Context, input decision.Input, setup Setup, options decision.Options) (*Simulation, error) {
 	s := &Simulation{
-		history: &History{Input: input, Workloads: workloads, Answers: workloads.answers, Totals: Totals{Seed: options.Seed}, schedulers: &sync.Map{}},
+		history: &History{Input: input, Setup: setup, Answers: setup.answers, Totals: Totals{Seed: options.Seed}, schedulers: &sync.Map{}},
 		options: &options, loopState: decision.FirstState(options.Seed), start: input.Now,
 	}
-	s.plan = planFor(&options, workloads.source.Disruptions)
+	s.plan = planFor(&options, setup.source.Disruptions)
 	if err := s.readInput(ctx); err != nil {
 		return nil, err
 	}
-	return s, s.take(ctx, s.plan.start)
+	return s, s.runSteps(ctx, s.plan.start)
 }
 
 // readInput makes the cluster, and takes the autoscaler's first view of it, which says what the node groups are.
 func (s *Simulation) readInput(ctx context.Context) (err error) {
 	h := s.history
 	input := h.Input
-	input.Cluster.Pods = h.Workloads.edited(input.Cluster.Pods)
-	input.Injected = h.Workloads.withBuffers(input.Injected, h.Source().BufferPods)
+	input.Cluster.Pods = h.Setup.edited(input.Cluster.Pods)
+	input.Injected = h.Setup.withBuffers(input.Injected, h.Source().BufferPods)
 	s.cluster = cluster.New(input.Cluster)
 	s.autoscaler, err = decision.New(ctx, s.cluster, &input, *s.options)
 	if err != nil {

@@ -13,9 +13,9 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
-// startDuePods lets the controllers and the scheduler act at each moment since the last tick at which a pod became ready or finished.
+// reconcileBetweenTicks lets the controllers and the scheduler act at each moment since the last tick at which a pod became ready or finished.
 // A rollout so goes on between two loops of the autoscaler.
-func (s *Simulation) startDuePods(ctx context.Context) error {
+func (s *Simulation) reconcileBetweenTicks(ctx context.Context) error {
 	tickTime := s.now
 	defer func() { s.now = tickTime }()
 	for {
@@ -40,7 +40,8 @@ func (s *Simulation) nextPodEvent() (time.Duration, bool) {
 	return end, ends
 }
 
-// withdrawEarlyPods takes back those that the controllers' first step made for the sake of a single loop.
+// withdrawEarlyPods removes the pods of an OrderedReady StatefulSet whose turn has not come.
+// The controllers' first step made them all at once, for a single loop.
 func (s *Simulation) withdrawEarlyPods(context.Context) error {
 	s.cluster.RemovePods(s.history.Source().AheadOfTurn...)
 	return nil
@@ -64,12 +65,12 @@ func (s *Simulation) letPodsStart(context.Context) error {
 }
 
 func (h *History) isDumpedClaim(claim *v1.PersistentVolumeClaim) bool {
-	workloads := h.Source().Controllers
+	workloads := h.Source().Workloads
 	if workloads == nil {
 		return !claim.CreationTimestamp.IsZero()
 	}
 	entry := workloads.Store().Find("", "PersistentVolumeClaim", claim.Namespace, claim.Name)
-	return entry != nil && entry.Deployed().Created
+	return entry != nil && entry.Deployed().FromCluster
 }
 
 // findUnstartedPods needs a cluster at rest. Before that, a volume may yet be freed.

@@ -61,7 +61,7 @@ func TestHowLongPodsTakeToStart(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			outcome := overTime(t, c.args, c.documents...)
 			assert.Equal(t, verdict.Pass, outcome.Status.State, outcome.Status.Reasons)
-			assert.Equal(t, c.lastBound, outcome.Simulation.History.Elapsed)
+			assert.Equal(t, c.lastBound, outcome.Finished.History.Elapsed)
 		})
 	}
 }

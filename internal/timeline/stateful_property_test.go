@@ -73,7 +73,7 @@ func compareEngines(t *testing.T, shared *scheduler.Scheduler, documents []strin
 
 // changesOf goes on to the end of scale-down.
 func changesOf(outcome *run.Outcome) []cluster.Change {
-	return outcome.Simulation.History.LastRest().Last.Cluster.ChangesSince(0)
+	return outcome.Finished.History.LastRest().Last.Cluster.ChangesSince(0)
 }
 
 func describeChanges(outcome *run.Outcome) []string {
@@ -95,7 +95,7 @@ func describeChanges(outcome *run.Outcome) []string {
 
 func attachedAtTheEnd(outcome *run.Outcome) map[string]int {
 	attached := map[string]int{}
-	for _, pod := range outcome.Simulation.History.LastRest().Last.Cluster.Pods.All() {
+	for _, pod := range outcome.Finished.History.LastRest().Last.Cluster.Pods.All() {
 		attached[pod.Spec.NodeName] += len(kube.VolumeClaims(pod))
 	}
 	return attached
@@ -115,11 +115,11 @@ func (c *statefulCase) features(outcome *run.Outcome) map[string]bool {
 	note("drain", hasFlag("--drain="))
 	note("lost node", hasFlag("--lose-nodes="))
 	note("outage", hasFlag("--outage="))
-	note("more than 64 nodes", len(outcome.Simulation.History.Last.Cluster.Nodes.All()) > 64)
+	note("more than 64 nodes", len(outcome.Finished.History.Last.Cluster.Nodes.All()) > 64)
 	note("preemption", len(outcome.Preempted) > 0)
 	note("scale-up", len(outcome.ScaleUps) > 0)
 
-	history := outcome.Simulation.History
+	history := outcome.Finished.History
 	note("settled", history.Lasting != nil)
 	for _, problem := range history.Problems {
 		note("drain blocked by a budget", problem.Kind == timeline.ProblemDrainBlocked)

@@ -140,8 +140,8 @@ func admittedTolerations(pod *v1.Pod) []v1.Toleration {
 	return append(spec.Tolerations, defaultTolerations...)
 }
 
-// evictFromTaintedNodes deletes the pods whose toleration has ended, whatever their budgets.
-func (s *Simulation) evictFromTaintedNodes(context.Context) error {
+// evictForNoExecuteTaints deletes the pods whose toleration has ended, whatever their budgets.
+func (s *Simulation) evictForNoExecuteTaints(context.Context) error {
 	s.evictUntil(s.now)
 	return nil
 }

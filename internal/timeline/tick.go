@@ -18,20 +18,27 @@ type plan struct {
 	review []step
 }
 
-// tickOverTime is one scan interval.
+// tickOverTime is what happens in one scan interval. Each plan adds the steps that record it and move the clock.
 var tickOverTime = []step{
-	(*Simulation).taintUnneededNodes,
-	(*Simulation).startDuePods,
+	// What has happened since the last tick.
+	(*Simulation).applyLastScaleDownPlan,
+	(*Simulation).reconcileBetweenTicks,
 	(*Simulation).addDueNodesAndBind,
-	(*Simulation).evictFromTaintedNodes,
-	(*Simulation).advanceRemovals,
+
+	// Kubernetes acts.
+	(*Simulation).evictForNoExecuteTaints,
+	(*Simulation).beginOrGiveUpDrains,
 	(*Simulation).reconcile,
+
+	// The autoscaler's loop.
 	(*Simulation).watchAutoscalerPods,
 	(*Simulation).expireBookings,
 	(*Simulation).viewCluster,
 	(*Simulation).runAutoscaler,
 	(*Simulation).planScaleDown,
 	(*Simulation).requestNodes,
+	(*Simulation).expireViewIfAging,
+
 	(*Simulation).countNodesForJobs,
 	(*Simulation).showProgress,
 }
@@ -50,10 +57,12 @@ var overTime = plan{
 		(*Simulation).expectUpcomingNodes,
 		(*Simulation).startScaleDown,
 	},
-	tick:   slices.Concat(tickOverTime, []step{(*Simulation).recordTick, (*Simulation).scheduleUntilRest}),
+	tick:   slices.Concat(tickOverTime, []step{(*Simulation).recordTick, (*Simulation).advanceClockOrRest}),
 	review: []step{(*Simulation).compareShapes},
 	finish: []step{
-		(*Simulation).accountBoundPods,
+		(*Simulation).classifyBoundPods,
+		(*Simulation).deferUnboundPods,
+		(*Simulation).countEmptyNodes,
 		(*Simulation).findUnstartedPods,
 		(*Simulation).doubtEmptiedGroups,
 		(*Simulation).accountDrain,
@@ -66,10 +75,15 @@ var untilSettled = plan{
 	tick: slices.Concat(tickOverTime, []step{
 		(*Simulation).noteLatePods,
 		(*Simulation).recordTick,
-		(*Simulation).scheduleUntilSettled,
+		(*Simulation).advanceClockOrSettle,
 		(*Simulation).stopIfFlapping,
 	}),
-	finish: []step{(*Simulation).accountBoundPods, (*Simulation).findUnstartedPods},
+	finish: []step{
+		(*Simulation).classifyBoundPods,
+		(*Simulation).deferUnboundPods,
+		(*Simulation).countEmptyNodes,
+		(*Simulation).findUnstartedPods,
+	},
 }
 
 // oneLoop is a run in which no node arrives and no pod is bound. It decides on the view that Start took.
@@ -97,7 +111,7 @@ func planFor(options *decision.Options, disruptions Disruptions) *plan {
 	return &oneLoopAfterDisruptions
 }
 
-func (s *Simulation) take(ctx context.Context, steps []step) error {
+func (s *Simulation) runSteps(ctx context.Context, steps []step) error {
 	for _, step := range steps {
 		if err := step(s, ctx); err != nil {
 			return err
@@ -106,23 +120,20 @@ func (s *Simulation) take(ctx context.Context, steps []step) error {
 	return nil
 }
 
-// Tick runs the next tick in which something can change, and returns its decision.
+// Tick is for a caller that advances a run itself, such as the trial of a fix. It runs the next
+// tick in which something can change, without the steps of review, and returns its decision.
 func (s *Simulation) Tick(ctx context.Context) (*decision.Record, error) {
-	if err := s.take(ctx, s.plan.tick); err != nil {
+	if err := s.runSteps(ctx, s.plan.tick); err != nil {
 		return nil, err
 	}
 	return s.history.Last, nil
-}
-
-func (s *Simulation) addDueNodesAndBind(ctx context.Context) error {
-	return s.arrive(ctx, s.now)
 }
 
 // reconcile lets drains, the controllers and the scheduler act in turn, until none has anything left to do.
 func (s *Simulation) reconcile(ctx context.Context) error {
 	for {
 		before := s.cluster.Version()
-		s.evict()
+		s.evictForDrains()
 		if err := s.admitWaitingJobs(ctx); err != nil {
 			return err
 		}
@@ -137,7 +148,7 @@ func (s *Simulation) reconcile(ctx context.Context) error {
 			continue
 		}
 
-		// A pod is ready only once all others have been tried, and a drained node goes last.
+		// Pods become ready only when no more can be created or bound. Drained nodes are removed only after that.
 		if s.plane.controllers.MarkReady(s.now) {
 			continue
 		}
@@ -147,12 +158,13 @@ func (s *Simulation) reconcile(ctx context.Context) error {
 	}
 }
 
-// actOnDisruptions drains what it can and gives the controllers one step. The loop that an outage asks about is the one after its evictions.
+// actOnDisruptions drains what it can and gives the controllers one step.
+// An outage first evicts its pods without waiting for their tolerations, so that the one loop sees their replacements.
 func (s *Simulation) actOnDisruptions(ctx context.Context) error {
 	if len(s.history.Source().Outage) > 0 {
 		s.evictUntil(never)
 	}
-	s.evict()
+	s.evictForDrains()
 	s.removeDrainedNodes()
 	return s.stepControllers(ctx)
 }

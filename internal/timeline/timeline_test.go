@@ -11,7 +11,7 @@ import (
 func TestLoopsGoOnOnlyUntilStable(t *testing.T) {
 	for args, loops := range map[string]int{"": 1, "--until-stable": 2} {
 		history := in.Run(t, in.Args(args), in.Group("a", "4", "maxSize: 9"), in.Group("b", "4", "maxSize: 9"),
-			in.Pod("a", "1", "", "nodeSelector: {pool: a}"), in.Pod("b", "1", "", "nodeSelector: {pool: b}")).Simulation.History
+			in.Pod("a", "1", "", "nodeSelector: {pool: a}"), in.Pod("b", "1", "", "nodeSelector: {pool: b}")).Finished.History
 		assert.Len(t, history.Loops, loops)
 		assert.Len(t, history.Pods.Triggered, loops)
 		assert.Len(t, history.Pods.Awaiting, 2-loops)

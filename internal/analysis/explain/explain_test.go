@@ -34,7 +34,7 @@ func TestTheFactsBehindEachReason(t *testing.T) {
 			"pod affinity | its anti-affinity (app=db) keeps it from pod default/db, in pool=g | [make the pod's anti-affinity over pool preferred]"},
 		{"1", "", []string{in.Args("--cores-total=0:3")}, "quota | 1 more node would take 4 cores, and --cores-total leaves 3 of 3 | []"},
 	} {
-		history := in.Run(t, append(c.more, group, in.Pod("web", c.cpu, "", c.spec))...).Simulation.History
+		history := in.Run(t, append(c.more, group, in.Pod("web", c.cpu, "", c.spec))...).Finished.History
 		require.Len(t, history.Pods.Unschedulable, 1, c.want)
 		results, err := explain.New(history).AllFailures(t.Context(), history.Pods.Unschedulable[0].Pods[0])
 		require.NoError(t, err)

@@ -28,7 +28,7 @@ func TestExplanationsAreCompleteAndTheSameOnBothEngines(t *testing.T) {
 		run := func(engine scheduler.Engine, workers int) (*result.Result, [][]explain.FitResult) {
 			options.Engine = engine
 			options.Workers = workers
-			history, err := timeline.Run(t.Context(), input, timeline.Workloads{}, options)
+			history, err := timeline.Run(t.Context(), input, timeline.Setup{}, options)
 			require.NoError(t, err, "seed %d", seed)
 			got, err := result.New(t.Context(), history, verdict.Status{}, result.Extras{Details: true, Fixes: true, FixScope: fix.Scope{Engine: engine}})
 			require.NoError(t, err, "seed %d", seed)

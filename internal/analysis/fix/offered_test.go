@@ -156,7 +156,7 @@ func (r *reader) editPods(edit func(*v1.PodSpec)) {
 	}
 	if len(r.replicas) == 0 { // They are a buffer's, which are made anew in each loop.
 		r.bufferEdits = append(r.bufferEdits, edit)
-		r.input.Workloads = orchestrator.Workloads(timeline.WithEdit(timeline.Workloads(r.input.Workloads), r.editBufferPod))
+		r.input.Workloads = orchestrator.Workloads(timeline.WithEdit(timeline.Setup(r.input.Workloads), r.editBufferPod))
 	}
 }
 

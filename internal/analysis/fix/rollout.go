@@ -29,7 +29,7 @@ func (s *search) plansForRollout(stuck *stuckPods) []plan {
 func (s *search) withDeletions(stuck *stuckPods, plans []plan) []plan {
 	var deletions []change.Change
 	for _, pod := range stuck.pods {
-		if workloads := s.history.Source().Controllers; workloads != nil && workloads.KeepsPending(pod) {
+		if workloads := s.history.Source().Workloads; workloads != nil && workloads.KeepsPending(pod) {
 			deletions = append(deletions, change.Change{Action: change.DeletePod, Namespace: pod.Namespace, Key: pod.Name})
 		}
 	}
@@ -49,18 +49,18 @@ func (s *search) withDeletions(stuck *stuckPods, plans []plan) []plan {
 	return plans
 }
 
-func (s *search) changedWorkloads(stuck *stuckPods, changes []change.Change) timeline.Workloads {
-	workloads := timeline.WithEdit(s.history.Workloads, podEdit(stuck, changes))
+func (s *search) changedSetup(stuck *stuckPods, changes []change.Change) timeline.Setup {
+	setup := timeline.WithEdit(s.history.Setup, podEdit(stuck, changes))
 	for _, c := range changes {
 		if c.Action == change.AllowUnavailable {
-			workloads = timeline.WithOneUnavailable(workloads, c.Key)
+			setup = timeline.WithOneUnavailable(setup, c.Key)
 		}
 		if c.Action == change.DeletePod {
-			workloads = timeline.WithDeleted(workloads, types.NamespacedName{Namespace: c.Namespace, Name: c.Key})
+			setup = timeline.WithDeleted(setup, types.NamespacedName{Namespace: c.Namespace, Name: c.Key})
 		}
 		if c.Action == change.DeclareLabel || c.Action == change.LabelNodes {
-			workloads = timeline.WithDeclaredLabel(workloads, c.NodeGroup, c.Key)
+			setup = timeline.WithDeclaredLabel(setup, c.NodeGroup, c.Key)
 		}
 	}
-	return workloads
+	return setup
 }

@@ -18,9 +18,9 @@ import (
 
 // trial is a simulation of the input with some changes. It goes no further than it has to.
 type trial struct {
-	input     decision.Input
-	workloads timeline.Workloads
-	options   decision.Options
+	input   decision.Input
+	setup   timeline.Setup
+	options decision.Options
 	// atOnce are the pods that a single loop places, if that is what the caller ran.
 	atOnce sets.Set[string]
 
@@ -62,7 +62,7 @@ func (s *search) try(ctx context.Context, stuck *stuckPods, changes []change.Cha
 		}
 		t = &trial{input: s.changedInput(changes), options: change.Options(*s.history.First.Flags, changes)}
 		t.options.Engine = cmp.Or(s.scope.Engine, scheduler.Fast)
-		t.workloads = s.changedWorkloads(stuck, changes)
+		t.setup = s.changedSetup(stuck, changes)
 		s.trials[key] = t
 		if !t.options.UntilStable {
 			err = s.runOneLoop(ctx, t)
@@ -97,7 +97,7 @@ func (s *search) places(t *trial, stuck *stuckPods) bool {
 }
 
 func (s *search) runOneLoop(ctx context.Context, t *trial) error {
-	single, err := timeline.Start(ctx, t.input, t.workloads, t.options)
+	single, err := timeline.Start(ctx, t.input, t.setup, t.options)
 	if err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ func (s *search) advance(ctx context.Context, t *trial) (err error) {
 	if t.running == nil {
 		options := t.options
 		options.UntilStable = true
-		t.running, err = timeline.Start(ctx, t.input, t.workloads, options)
+		t.running, err = timeline.Start(ctx, t.input, t.setup, options)
 		if err != nil {
 			return err
 		}

@@ -24,14 +24,14 @@ func TestTheFreeRoomIsGuessedFromWhatAPodAsks(t *testing.T) {
 		"only where it may be bound": {"nodeSelector: {kubernetes.io/hostname: n1}", true, 3},
 	} {
 		outcome := in.Run(t, in.Args("--until-stable"), in.Group("g", "4", "maxSize: 5"), in.Nodes("g", "n1", "n2"), in.Deployment("web", "1", "1", c.spec))
-		workloads := outcome.Simulation.Prepared.Source.Controllers
+		workloads := outcome.Finished.Prepared.Source.Workloads
 		web, err := workloads.Target("deployment", "", "web")
 		require.NoError(t, err)
-		assert.Equal(t, c.want, headroom.FreeRoom(outcome.Simulation.History, workloads.PodOf(web), func(string) bool { return c.mayGrow }), name)
+		assert.Equal(t, c.want, headroom.FreeRoom(outcome.Finished.History, workloads.PodOf(web), func(string) bool { return c.mayGrow }), name)
 	}
 }
 
 func TestARunWithTooManyShowsHowManyHold(t *testing.T) {
-	history := in.Run(t, in.Args("--until-stable"), in.Group("g", "4", "maxSize: 2"), in.Deployment("web", "50", "1", "")).Simulation.History
+	history := in.Run(t, in.Args("--until-stable"), in.Group("g", "4", "maxSize: 2"), in.Deployment("web", "50", "1", "")).Finished.History
 	assert.Equal(t, 8, headroom.Placed(history, "default/web", 50))
 }

@@ -42,7 +42,7 @@ type Extras struct {
 // New describes the pods as they ended, and the growth of all loops.
 func New(ctx context.Context, h *timeline.History, status verdict.Status, extras Extras) (*Result, error) {
 	r := &Result{
-		APIVersion: APIVersion, Kind: "Result", Status: status, Verdict: autoscalersWord(h),
+		APIVersion: APIVersion, Kind: "Result", Status: status, Verdict: scaleUpResult(h),
 		Warnings: slices.Concat(extras.InputDiagnostics, h.Diagnostics).Warnings(),
 		ScaleUps: orEmpty(h.ScaleUps), Options: orEmpty(h.Last.Options), NodeGroups: []NodeGroupStatus{},
 		HourlyCost: h.HourlyCost, Rollouts: h.Rollouts, NotCreated: h.NotCreated, Problems: h.Problems, Range: rangeOf(h.Runs),
@@ -68,15 +68,15 @@ func New(ctx context.Context, h *timeline.History, status verdict.Status, extras
 	return r, nil
 }
 
-func autoscalersWord(h *timeline.History) decision.Verdict {
+func scaleUpResult(h *timeline.History) decision.ScaleUpResult {
 	unmet := func(answer provisioning.Answer) bool { return !answer.Provisioned }
 	switch {
 	case len(h.ScaleUps) > 0:
 		return decision.ScaleUpSuccessful
-	case h.Last.Verdict == decision.ScaleUpNotNeeded && slices.ContainsFunc(h.Answers, unmet):
+	case h.Last.Result == decision.ScaleUpNotNeeded && slices.ContainsFunc(h.Answers, unmet):
 		return decision.ScaleUpNoOptionsAvailable
 	}
-	return h.Last.Verdict
+	return h.Last.Result
 }
 
 func statusOf(start, end *decision.Group) NodeGroupStatus {

@@ -30,7 +30,7 @@ func TestDetailsAndFixesLeaveTheHistoryAsItWas(t *testing.T) {
 	require.NotEmpty(t, explained.PodsRemainUnschedulable[0].RejectedNodeGroups["g"].Detail)
 	require.NotEmpty(t, explained.PodsRemainUnschedulable[0].Fixes)
 
-	plain, err := result.New(t.Context(), explained.Simulation.History, verdict.Status{}, result.Extras{})
+	plain, err := result.New(t.Context(), explained.Finished.History, verdict.Status{}, result.Extras{})
 	require.NoError(t, err)
 	assert.Empty(t, plain.PodsRemainUnschedulable[0].RejectedNodeGroups["g"].Detail)
 	assert.Empty(t, plain.PodsRemainUnschedulable[0].Fixes)

@@ -11,14 +11,14 @@ import (
 
 // Result mirrors orchestrator.Result, which explains each field.
 type Result struct {
-	APIVersion        string             `json:"apiVersion"`
-	Kind              string             `json:"kind"`
-	Status            verdict.Status     `json:"status"`
-	AutoscalerVersion string             `json:"autoscalerVersion,omitempty"`
-	Verdict           decision.Verdict   `json:"result"`
-	ScaleUps          []decision.ScaleUp `json:"scaleUps"`
-	Options           []decision.Option  `json:"options"`
-	HourlyCost        *float64           `json:"hourlyCost,omitempty"`
+	APIVersion        string                 `json:"apiVersion"`
+	Kind              string                 `json:"kind"`
+	Status            verdict.Status         `json:"status"`
+	AutoscalerVersion string                 `json:"autoscalerVersion,omitempty"`
+	Verdict           decision.ScaleUpResult `json:"result"`
+	ScaleUps          []decision.ScaleUp     `json:"scaleUps"`
+	Options           []decision.Option      `json:"options"`
+	HourlyCost        *float64               `json:"hourlyCost,omitempty"`
 
 	PendingPods             int                 `json:"pendingPods"`
 	PodsTriggeredScaleUp    []string            `json:"podsTriggeredScaleUp"`

@@ -203,7 +203,7 @@ func budgetSystemPods(j *scaledown.Judgement) *remedy {
 		change: "add a PodDisruptionBudget with maxUnavailable: 1 for " + kube.Workload(j.Pod),
 		risk:   riskOfOneDown(j),
 		apply: func(v *variant) {
-			v.workloads = timeline.WithBudgets(v.workloads, append(slices.Clip(v.workloads.Budgets()), budget))
+			v.setup = timeline.WithBudgets(v.setup, append(slices.Clip(v.setup.Budgets()), budget))
 		},
 	}
 }
@@ -231,9 +231,9 @@ func easeBudget(j *scaledown.Judgement) *remedy {
 		change: "give PodDisruptionBudget " + given.Namespace + "/" + given.Name + " maxUnavailable: 1 in the place of its limit",
 		risk:   "one of its pods at a time is down",
 		apply: func(v *variant) {
-			budgets := slices.Clone(v.workloads.Budgets())
+			budgets := slices.Clone(v.setup.Budgets())
 			budgets[slices.Index(budgets, given)] = eased
-			v.workloads = timeline.WithBudgets(v.workloads, budgets)
+			v.setup = timeline.WithBudgets(v.setup, budgets)
 		},
 	}
 }

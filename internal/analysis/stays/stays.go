@@ -25,10 +25,10 @@ const NeededLater scaledown.Reason = "NeededLater"
 
 // Question is about one input.
 type Question struct {
-	Input     decision.Input
-	Workloads timeline.Workloads
-	Options   decision.Options
-	Prices    *cost.Prices
+	Input   decision.Input
+	Setup   timeline.Setup
+	Options decision.Options
+	Prices  *cost.Prices
 	// Node, unless empty, is the only one that is asked about.
 	Node string
 }
@@ -100,7 +100,7 @@ func Ask(ctx context.Context, question Question) (_ *Answer, err error) {
 	if err != nil {
 		return nil, err
 	}
-	q.review, err = timeline.ReviewNodes(ctx, q.Input, q.Workloads, q.Options)
+	q.review, err = timeline.ReviewNodes(ctx, q.Input, q.Setup, q.Options)
 	if err != nil {
 		return nil, err
 	}

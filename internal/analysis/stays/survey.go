@@ -12,7 +12,7 @@ func Survey(ctx context.Context, question Question, history *timeline.History) (
 	q.Options = *history.First.Flags
 	q.Options.Seed = history.Seed
 	q.Options.Runs = 1
-	q.review, err = timeline.ReviewNodes(ctx, q.Input, q.Workloads, q.Options)
+	q.review, err = timeline.ReviewNodes(ctx, q.Input, q.Setup, q.Options)
 	if err != nil {
 		return nil, err
 	}

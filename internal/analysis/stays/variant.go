@@ -14,22 +14,22 @@ import (
 
 // variant is the input with some remedies applied. A change replaces a list or a map, and never writes to one.
 type variant struct {
-	input     decision.Input
-	workloads timeline.Workloads
-	options   decision.Options
+	input   decision.Input
+	setup   timeline.Setup
+	options decision.Options
 	// edit is that of all remedies so far, for the pods that controllers make later.
 	edit func(*v1.Pod) *v1.Pod
 }
 
 func (q *inquiry) unchanged() *variant {
-	return &variant{input: q.Input, workloads: q.Workloads, options: q.Options, edit: func(pod *v1.Pod) *v1.Pod { return pod }}
+	return &variant{input: q.Input, setup: q.Setup, options: q.Options, edit: func(pod *v1.Pod) *v1.Pod { return pod }}
 }
 
 // run is nil if it takes more than the limit of work.
 func (v *variant) run(ctx context.Context) (*timeline.History, error) {
 	options := v.options
 	options.UntilStable = true
-	h, err := timeline.Run(ctx, v.input, v.workloads, options)
+	h, err := timeline.Run(ctx, v.input, v.setup, options)
 	if limits.Exceeded(err) {
 		return nil, nil
 	}
@@ -43,7 +43,7 @@ func settles(h *timeline.History) bool {
 
 // judge is nil if the node is no longer there to look at.
 func (v *variant) judge(ctx context.Context, node string) (*scaledown.Judgement, error) {
-	review, err := timeline.ReviewNodes(ctx, v.input, v.workloads, v.options)
+	review, err := timeline.ReviewNodes(ctx, v.input, v.setup, v.options)
 	if err != nil {
 		return nil, err
 	}
@@ -64,5 +64,5 @@ func (v *variant) editPods(edit func(*v1.Pod) *v1.Pod) {
 
 	earlier := v.edit
 	v.edit = func(pod *v1.Pod) *v1.Pod { return edit(earlier(pod)) }
-	v.workloads = timeline.WithEdit(v.workloads, v.edit)
+	v.setup = timeline.WithEdit(v.setup, v.edit)
 }

@@ -46,7 +46,7 @@ func unluckyGrowth(ctx context.Context, run Run, l limit) (g growth, groups []st
 	}
 	g = run.growthOf(h, l.measure)
 	if chain, open := certainExpanders(h); open {
-		unlucky, err := run.Again(ctx, withWorstChoice(h, chain, l))
+		unlucky, err := run.Rerun(ctx, withWorstChoice(h, chain, l))
 		if err != nil {
 			return g, nil, err
 		}

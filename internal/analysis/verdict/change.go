@@ -60,7 +60,7 @@ func manifestsOf(h *timeline.History) *change {
 }
 
 func asksOf(h *timeline.History) map[controllers.AskKey]controllers.Ask {
-	if owners := h.Source().Controllers; owners != nil {
+	if owners := h.Source().Workloads; owners != nil {
 		return owners.Asks()
 	}
 	return nil

@@ -18,10 +18,10 @@ import (
 
 // tryDormantTemplates tries one pod of each changed template that makes none today. It adds no node and no cost.
 func (q *inquiry) tryDormantTemplates(ctx context.Context) error {
-	if q.source.Controllers == nil {
+	if q.source.Workloads == nil {
 		return nil
 	}
-	trials, err := q.source.Controllers.Trials(q.change.tries)
+	trials, err := q.source.Workloads.Trials(q.change.tries)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (q *inquiry) readmitRunningTemplates() error {
 	if !q.change.surroundings {
 		return nil
 	}
-	trials, err := q.source.Controllers.Replacements(q.change.requoted)
+	trials, err := q.source.Workloads.Replacements(q.change.requoted)
 	for _, trial := range trials {
 		isNew := func(pod *v1.Pod) bool { return !q.isFromTheDump(pod) }
 		isRefused := func(refused controllers.NotCreated) bool { return refused.Workload == trial.Key.Workload }
@@ -88,7 +88,7 @@ func (q *inquiry) try(ctx context.Context, trial controllers.Trial) error {
 			"%s is in a namespace whose %s is changed, and what that does to its pods is not simulated", workload, trial.ChangedMark), 1)
 	}
 	for _, r := range q.missingClaims(pod) {
-		if q.source.Controllers.Describes(r.kind) {
+		if q.source.Workloads.Describes(r.kind) {
 			q.failTrial(trial, "there is no "+r.String())
 		} else {
 			q.add(r.notDumped(workload), 1)

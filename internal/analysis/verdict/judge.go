@@ -24,14 +24,14 @@ type Run struct {
 	History *timeline.History
 	// Findings are those that can bear on the verdict.
 	Findings []finding.Finding
-	// Again simulates the same input with other options. Only a gate's limit needs it.
-	Again func(context.Context, decision.Options) (*timeline.History, error)
+	// Rerun simulates the same input with other options. Only a gate's limit needs it.
+	Rerun func(context.Context, decision.Options) (*timeline.History, error)
 	// Prices is needed only by a diff's limit on cost.
 	Prices func() *cost.Prices
 	// Dropped names the live fields that manifests have replaced for want of an original.
 	Dropped diag.List
-	// Keeping simulates the same change with those fields kept.
-	Keeping func(context.Context) (Run, error)
+	// RerunKeepingLiveFields simulates the same change with those fields kept.
+	RerunKeepingLiveFields func(context.Context) (Run, error)
 }
 
 // NewRun looks for the findings.

@@ -66,7 +66,7 @@ func pairsToJudge(ctx context.Context, before, after Run) ([]cost.Pair, error) {
 func (r Run) withSeed(ctx context.Context, seed int64) (*timeline.History, error) {
 	options := *r.History.Last.Flags
 	options.Seed = seed
-	return r.Again(ctx, options)
+	return r.Rerun(ctx, options)
 }
 
 // judgeLastingCost fails only if the limit is passed with every seed, whatever the minimum sizes that the input lacks.

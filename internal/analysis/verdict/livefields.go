@@ -13,7 +13,7 @@ func judgeBothMerges(ctx context.Context, run Run, gates Gates, judge func(Run) 
 	if err != nil || len(run.Dropped) == 0 || slices.ContainsFunc(concerns, isFailure) {
 		return newStatus(concerns, unchanged, gates), err
 	}
-	kept, err := run.Keeping(ctx)
+	kept, err := run.RerunKeepingLiveFields(ctx)
 	if err != nil {
 		return Status{}, err
 	}

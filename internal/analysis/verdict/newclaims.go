@@ -11,7 +11,7 @@ import (
 
 // examineNewClaims is for a pod that waits here for a volume which a real cluster makes as soon as it is claimed.
 func (q *inquiry) examineNewClaims(workload string, pod *v1.Pod) {
-	if q.history.End != timeline.AfterOneLoop || q.source.Controllers == nil || q.dumped(pod) != nil {
+	if q.history.End != timeline.AfterOneLoop || q.source.Workloads == nil || q.dumped(pod) != nil {
 		return
 	}
 	for i := range pod.Spec.Volumes {
@@ -38,7 +38,7 @@ func claimOfVolume(pod *v1.Pod, volume *v1.Volume) reference {
 // isProvisionedAtOnce is false for a claim of the dump, which has had its chance.
 func (q *inquiry) isProvisionedAtOnce(r reference) bool {
 	claim := q.claims()[r]
-	if claim == nil || claim.Spec.VolumeName != "" || q.has(r) && q.find(r).Deployed().Created {
+	if claim == nil || claim.Spec.VolumeName != "" || q.has(r) && q.find(r).Deployed().FromCluster {
 		return false
 	}
 	state := q.history.Last.Cluster

@@ -22,10 +22,10 @@ func (q *inquiry) examineNewPods() {
 	for workload, pods := range inOrder(unusual) {
 		q.examine(workload, pods)
 	}
-	if q.source.Controllers == nil {
+	if q.source.Workloads == nil {
 		return
 	}
-	for _, pod := range q.source.Controllers.NewBarePods() {
+	for _, pod := range q.source.Workloads.NewBarePods() {
 		if pod.Spec.NodeName != "" {
 			q.doubtClasses(kube.Workload(pod), pod)
 		}
@@ -54,13 +54,13 @@ func (q *inquiry) examine(workload string, pods []*v1.Pod) {
 
 // isFromTheDump reports whether an API server has admitted the pod. So it has for an input that was not read from files.
 func (q *inquiry) isFromTheDump(pod *v1.Pod) bool {
-	return q.source.Controllers == nil || kube.IsBuffer(pod) || q.dumped(pod) != nil
+	return q.source.Workloads == nil || kube.IsBuffer(pod) || q.dumped(pod) != nil
 }
 
 // dumped is the pod as the dump has it, or nil.
 func (q *inquiry) dumped(pod *v1.Pod) *v1.Pod {
-	entry := q.source.Controllers.Store().Find("", "Pod", pod.Namespace, pod.Name)
-	if entry == nil || !entry.Created || entry.Object.GetUID() != pod.UID {
+	entry := q.source.Workloads.Store().Find("", "Pod", pod.Namespace, pod.Name)
+	if entry == nil || !entry.FromCluster || entry.Object.GetUID() != pod.UID {
 		return nil
 	}
 	return entry.Object.(*v1.Pod)
@@ -77,6 +77,6 @@ func (q *inquiry) doubtClasses(workload string, pod *v1.Pod) {
 func (q *inquiry) unknownClasses(pod *v1.Pod) []reference {
 	return slices.DeleteFunc(classesOf(pod), func(class reference) bool {
 		shownByPods := class.kind == "PriorityClass" && pod.Spec.Priority != nil
-		return q.has(class) || q.source.Controllers.Describes(class.kind) || shownByPods
+		return q.has(class) || q.source.Workloads.Describes(class.kind) || shownByPods
 	})
 }

@@ -21,7 +21,7 @@ func changedObjects(before, after *timeline.History) []concern {
 			doubts.Add(object.Doubt("changed"))
 		}
 	}
-	store := after.Source().Controllers.Store()
+	store := after.Source().Workloads.Store()
 	for _, object := range before.Source().Opaque {
 		if len(is[object.Subject()]) == 0 && store.WorkloadKindOf(object.Entry) == nil {
 			doubts.Add(object.Doubt("removed"))

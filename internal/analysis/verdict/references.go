@@ -32,7 +32,7 @@ var referredKinds = map[string]struct{ group, resource string }{
 }
 
 func (q *inquiry) find(r reference) *objects.Entry {
-	return q.source.Controllers.Store().Find(referredKinds[r.kind].group, r.kind, r.namespace, r.name)
+	return q.source.Workloads.Store().Find(referredKinds[r.kind].group, r.kind, r.namespace, r.name)
 }
 
 func (q *inquiry) has(r reference) bool { return q.find(r) != nil }
@@ -66,12 +66,12 @@ func classesOf(pod *v1.Pod) []reference {
 
 // examineClaims doubts pods whose claims lead to a kind that the dump lacks. If it has the kind, the scheduler has refused them.
 func (q *inquiry) examineClaims(workload string, pods []*v1.Pod) {
-	if q.source.Controllers == nil {
+	if q.source.Workloads == nil {
 		return
 	}
 	for _, pod := range pods {
 		for _, r := range q.missingClaims(pod) {
-			if !q.source.Controllers.Describes(r.kind) {
+			if !q.source.Workloads.Describes(r.kind) {
 				q.diagnostics.Add(r.notDumped(workload))
 				return
 			}
@@ -89,7 +89,7 @@ func (q *inquiry) missingClaims(pod *v1.Pod) []reference {
 		needed = append(needed, q.neededForDevices(pod, claim), reference{kind: "DeviceClass"})
 	}
 	return slices.DeleteFunc(needed, func(r reference) bool {
-		return r.name == "" && q.source.Controllers.Describes(r.kind) || q.has(r) || q.isClassOfSomeVolume(r)
+		return r.name == "" && q.source.Workloads.Describes(r.kind) || q.has(r) || q.isClassOfSomeVolume(r)
 	})
 }
 
@@ -117,7 +117,7 @@ func (q *inquiry) neededForVolume(pod *v1.Pod, volume *v1.Volume) []reference {
 	}
 	claim := q.claims()[own]
 	// A StatefulSet makes a missing claim here, where the real one finds that of its earlier pod.
-	remade := volume.PersistentVolumeClaim != nil && q.source.Controllers.Store().Find("", "Pod", pod.Namespace, pod.Name) != nil
+	remade := volume.PersistentVolumeClaim != nil && q.source.Workloads.Store().Find("", "Pod", pod.Namespace, pod.Name) != nil
 	switch {
 	case claim == nil && volume.Ephemeral != nil:
 		return classNamedBy(volume.Ephemeral.VolumeClaimTemplate)

@@ -17,7 +17,7 @@ func scaleDownSeesTheSame(before, after *timeline.History) bool {
 	return reflect.DeepEqual(before.Last.Flags.ScaleDown, after.Last.Flags.ScaleDown) &&
 		reflect.DeepEqual(before.Ticks, after.Ticks) &&
 		slices.EqualFunc(before.Groups, after.Groups, sameGroup) &&
-		slices.EqualFunc(before.Workloads.Budgets(), after.Workloads.Budgets(), sameBudget) &&
+		slices.EqualFunc(before.Setup.Budgets(), after.Setup.Budgets(), sameBudget) &&
 		reflect.DeepEqual(before.Source().BufferPods, after.Source().BufferPods) &&
 		reflect.DeepEqual(was.Nodes, is.Nodes) &&
 		reflect.DeepEqual(was.Pods, is.Pods)

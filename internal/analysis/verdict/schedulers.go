@@ -19,7 +19,7 @@ func (q *inquiry) examineScheduler(workload string, pod *v1.Pod, count int, isNe
 	case state == timeline.SchedulerSimulated:
 	case state == timeline.SchedulerMissing:
 		q.add(diag.NoScheduler.New(subject, "%s names the scheduler %s, which the cluster does not have", workload, name), count)
-	case state == timeline.SchedulerUnseen || isNew || q.change.alters(workload) || q.source.Controllers == nil:
+	case state == timeline.SchedulerUnseen || isNew || q.change.alters(workload) || q.source.Workloads == nil:
 		q.excused.Insert(workload)
 		q.add(diag.OtherScheduler.New(subject, "%s is bound by the scheduler %s, whose rules are not simulated", workload, name), count)
 	}

@@ -147,7 +147,7 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 
 // lacksAClaim reports whether the pod needs an object that does not exist, which no node can make up for.
 func (q *inquiry) lacksAClaim(pod *v1.Pod) bool {
-	owners := q.source.Controllers
+	owners := q.source.Workloads
 	return owners != nil && slices.ContainsFunc(q.missingClaims(pod), func(r reference) bool { return owners.Describes(r.kind) })
 }
 

@@ -19,15 +19,15 @@ var surroundingKinds = sets.New(
 )
 
 func surroundingsDiffer(before, after *timeline.History) bool {
-	was := before.Source().Controllers.Store()
-	is := after.Source().Controllers.Store()
+	was := before.Source().Workloads.Store()
+	is := after.Source().Workloads.Store()
 	return hasOtherSurroundings(was, is) || hasOtherSurroundings(is, was)
 }
 
 func requotedNamespaces(before, after *timeline.History) sets.Set[string] {
 	namespaces := sets.New[string]()
-	for quota := range objects.Each[*v1.ResourceQuota](after.Source().Controllers.Store()) {
-		was := before.Source().Controllers.Store().Find("", "ResourceQuota", quota.Namespace, quota.Name)
+	for quota := range objects.Each[*v1.ResourceQuota](after.Source().Workloads.Store()) {
+		was := before.Source().Workloads.Store().Find("", "ResourceQuota", quota.Namespace, quota.Name)
 		if was == nil || !equality.Semantic.DeepEqual(was.Object.(*v1.ResourceQuota).Spec, quota.Spec) {
 			namespaces.Insert(quota.Namespace)
 		}

@@ -106,11 +106,11 @@ func podOutcomes(t *testing.T, record *decision.Record) counts {
 
 // loopCase is a row of most tables. A nil want is not checked, and an empty one means none.
 type loopCase struct {
-	given       given
-	options     decision.Options
-	wantNodes   counts
-	wantPods    counts
-	wantVerdict decision.Verdict
+	given      given
+	options    decision.Options
+	wantNodes  counts
+	wantPods   counts
+	wantResult decision.ScaleUpResult
 }
 
 func checkLoops(t *testing.T, cases map[string]loopCase) {
@@ -125,8 +125,8 @@ func checkLoops(t *testing.T, cases map[string]loopCase) {
 			if c.wantPods != nil {
 				assert.Equal(t, c.wantPods, podOutcomes(t, record))
 			}
-			if c.wantVerdict != "" {
-				assert.Equal(t, c.wantVerdict, record.Verdict)
+			if c.wantResult != "" {
+				assert.Equal(t, c.wantResult, record.Result)
 			}
 		})
 	}

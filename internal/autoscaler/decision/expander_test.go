@@ -136,7 +136,7 @@ func TestACustomExpander(t *testing.T) {
 
 	checkLoops(t, map[string]loopCase{
 		"wins over a built-in one of its name": {given: cluster, options: keeping("large"), wantNodes: counts{"large": 1}},
-		"may refuse every offer":               {given: cluster, options: keeping("none"), wantPods: counts{"web remains": 2}, wantVerdict: decision.ScaleUpNoOptionsAvailable},
+		"may refuse every offer":               {given: cluster, options: keeping("none"), wantPods: counts{"web remains": 2}, wantResult: decision.ScaleUpNoOptionsAvailable},
 	})
 }
 

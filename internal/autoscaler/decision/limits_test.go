@@ -27,10 +27,10 @@ func TestLimitsOnNodes(t *testing.T) {
 			wantPods:  counts{"web fits": 1, "web triggers": 1, "web deferred: NodeLimit": 3},
 		},
 		"--max-nodes-total is reached by ready nodes": {
-			given:       given{otherNodes(2), group("g"), web},
-			options:     decision.Options{MaxNodesTotal: 2},
-			wantPods:    counts{"web remains": 5},
-			wantVerdict: decision.ScaleUpLimitedByMaxNodesTotal,
+			given:      given{otherNodes(2), group("g"), web},
+			options:    decision.Options{MaxNodesTotal: 2},
+			wantPods:   counts{"web remains": 5},
+			wantResult: decision.ScaleUpLimitedByMaxNodesTotal,
 		},
 		"after a limit, smaller pods still fill the new nodes": {
 			given:    given{group("g").atMost(1), pods("small", 1, "1"), web},
@@ -102,17 +102,17 @@ func TestAllOrNothing(t *testing.T) {
 			wantNodes: counts{"roomy": 5},
 		},
 		"without one, the pods are deferred": {
-			given:       given{group("g").atMost(4), web},
-			options:     decision.Options{AllOrNothing: true},
-			wantPods:    counts{"web deferred: AllOrNothing": 5},
-			wantVerdict: decision.ScaleUpNoOptionsAvailable,
+			given:      given{group("g").atMost(4), web},
+			options:    decision.Options{AllOrNothing: true},
+			wantPods:   counts{"web deferred: AllOrNothing": 5},
+			wantResult: decision.ScaleUpNoOptionsAvailable,
 		},
 		"a cut withdraws the scale-up": {
-			given:       given{group("g"), web},
-			options:     decision.Options{AllOrNothing: true, MaxCores: new(int64(16))},
-			wantNodes:   counts{},
-			wantPods:    counts{"web remains": 5},
-			wantVerdict: decision.ScaleUpNoOptionsAvailable,
+			given:      given{group("g"), web},
+			options:    decision.Options{AllOrNothing: true, MaxCores: new(int64(16))},
+			wantNodes:  counts{},
+			wantPods:   counts{"web remains": 5},
+			wantResult: decision.ScaleUpNoOptionsAvailable,
 		},
 	})
 }

@@ -23,7 +23,7 @@ type loop struct {
 // Decide runs one loop of the autoscaler. A pod that fits nowhere is an answer, not an error.
 func (v *View) Decide(ctx context.Context, state State) (*Record, error) {
 	r := &Record{
-		Cluster: v.cluster, Injected: v.moment.Injected, Flags: v.options, Verdict: ScaleUpNotTried, Diagnostics: slices.Clone(v.diagnostics), Next: State{Random: state.Random, Shuffle: true},
+		Cluster: v.cluster, Injected: v.moment.Injected, Flags: v.options, Result: ScaleUpNotTried, Diagnostics: slices.Clone(v.diagnostics), Next: State{Random: state.Random, Shuffle: true},
 		Pending: v.pending, UnreadyNodes: v.nodes.unready, Halted: v.whyHalted(), view: v,
 	}
 	l := &loop{view: v, options: v.options, random: rand.New(&r.Next.Random), record: r}
@@ -40,7 +40,7 @@ func (v *View) Decide(ctx context.Context, state State) (*Record, error) {
 		if err := l.scaleUpInRounds(ctx); err != nil {
 			return nil, err
 		}
-		if v.options.EnforceMinSize && (r.Verdict != ScaleUpSuccessful || v.release.Has(releases.MinimumAfterScaleUp)) {
+		if v.options.EnforceMinSize && (r.Result != ScaleUpSuccessful || v.release.Has(releases.MinimumAfterScaleUp)) {
 			l.growToMinimum()
 		}
 	}
@@ -55,7 +55,7 @@ func (v *View) Decide(ctx context.Context, state State) (*Record, error) {
 }
 
 // scaleUp chooses the node groups that grow.
-func (l *loop) scaleUp(ctx context.Context) (Verdict, error) {
+func (l *loop) scaleUp(ctx context.Context) (ScaleUpResult, error) {
 	r := l.record
 	if len(r.PodGroups) == 0 {
 		return ScaleUpNotNeeded, nil

@@ -58,7 +58,7 @@ func TestTheHealthOfTheCluster(t *testing.T) {
 	checkLoops(t, map[string]loopCase{
 		"3 unready nodes are tolerated, even if they are all": {given: cluster(0, 3), wantPods: healthy},
 		"45% are tolerated":              {given: cluster(11, 9), wantPods: healthy},
-		"more than both are not":         {given: cluster(4, 4), wantPods: unhealthy, wantNodes: counts{}, wantVerdict: decision.ScaleUpNotTried},
+		"more than both are not":         {given: cluster(4, 4), wantPods: unhealthy, wantNodes: counts{}, wantResult: decision.ScaleUpNotTried},
 		"--ok-total-unready-count":       {given: cluster(0, 1), options: decision.Options{OKUnreadyCount: new(0)}, wantPods: unhealthy},
 		"--max-total-unready-percentage": {given: cluster(4, 4), options: decision.Options{MaxUnreadyPercentage: new(50.0)}, wantPods: healthy},
 		"starting nodes are not unready": {

@@ -48,7 +48,7 @@ func (r *Record) Outcomes(ctx context.Context) (*Outcomes, error) {
 		}
 		return o, nil
 	}
-	if r.Verdict == ScaleUpLimitedByMaxNodesTotal {
+	if r.Result == ScaleUpLimitedByMaxNodesTotal {
 		o.Unschedulable = r.withReasons(r.PodGroups, nil, nil)
 		return o, nil
 	}

@@ -15,10 +15,10 @@ func TestWhatBecomesOfEachPod(t *testing.T) {
 	twoTeams := given{group("linux"), group("windows").label("os", "windows"), pods("web", 2, "4").selects("os", "linux"), pods("iis", 1, "1").selects("os", "windows")}
 	checkLoops(t, map[string]loopCase{
 		"one that only another group fits awaits the next loop": {
-			given:       twoTeams,
-			wantNodes:   counts{"linux": 2},
-			wantPods:    counts{"web triggers": 2, "iis awaits": 1},
-			wantVerdict: decision.ScaleUpSuccessful,
+			given:      twoTeams,
+			wantNodes:  counts{"linux": 2},
+			wantPods:   counts{"web triggers": 2, "iis awaits": 1},
+			wantResult: decision.ScaleUpSuccessful,
 		},
 		"a salvo serves it in the same loop": {
 			given:     twoTeams,
@@ -27,9 +27,9 @@ func TestWhatBecomesOfEachPod(t *testing.T) {
 			wantPods:  counts{"web triggers": 2, "iis triggers": 1},
 		},
 		"one that no group fits remains, beside a scale-up": {
-			given:       given{group("g"), pods("web", 1, "1"), pods("huge", 1, "5")},
-			wantPods:    counts{"web triggers": 1, "huge remains": 1},
-			wantVerdict: decision.ScaleUpSuccessful,
+			given:      given{group("g"), pods("web", 1, "1"), pods("huge", 1, "5")},
+			wantPods:   counts{"web triggers": 1, "huge remains": 1},
+			wantResult: decision.ScaleUpSuccessful,
 		},
 		"one that only a skipped group fits remains, and does not await": {
 			given:    given{group("g"), group("large").cpu("8").atMost(0), pods("web", 1, "1"), pods("huge", 1, "5")},

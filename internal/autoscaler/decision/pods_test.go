@@ -83,9 +83,9 @@ func TestWhichPodsTakeRoom(t *testing.T) {
 func TestPodsThatFitAlready(t *testing.T) {
 	checkLoops(t, map[string]loopCase{
 		"they need no scale-up": {
-			given:       given{group("g").nodes(2), pods("web", 4, "2")},
-			wantNodes:   counts{},
-			wantVerdict: decision.ScaleUpNotNeeded,
+			given:      given{group("g").nodes(2), pods("web", 4, "2")},
+			wantNodes:  counts{},
+			wantResult: decision.ScaleUpNotNeeded,
 		},
 		"the higher priority goes first": {
 			given:    given{group("g").nodes(1), pods("low", 1, "3"), pods("high", 1, "3").priority(1)},

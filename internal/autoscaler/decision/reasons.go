@@ -1,15 +1,15 @@
 package decision
 
-// Verdict is the Cluster Autoscaler's word for how a loop ended.
-type Verdict string
+// ScaleUpResult is the Cluster Autoscaler's word for how a loop ended.
+type ScaleUpResult string
 
 // The verdicts.
 const (
-	ScaleUpSuccessful             Verdict = "ScaleUpSuccessful"
-	ScaleUpNoOptionsAvailable     Verdict = "ScaleUpNoOptionsAvailable"
-	ScaleUpNotNeeded              Verdict = "ScaleUpNotNeeded"
-	ScaleUpNotTried               Verdict = "ScaleUpNotTried"
-	ScaleUpLimitedByMaxNodesTotal Verdict = "ScaleUpLimitedByMaxNodesTotal"
+	ScaleUpSuccessful             ScaleUpResult = "ScaleUpSuccessful"
+	ScaleUpNoOptionsAvailable     ScaleUpResult = "ScaleUpNoOptionsAvailable"
+	ScaleUpNotNeeded              ScaleUpResult = "ScaleUpNotNeeded"
+	ScaleUpNotTried               ScaleUpResult = "ScaleUpNotTried"
+	ScaleUpLimitedByMaxNodesTotal ScaleUpResult = "ScaleUpLimitedByMaxNodesTotal"
 )
 
 // DeferReason says why pods got no node although no node group turned them away.

@@ -20,7 +20,7 @@ type Record struct {
 	// Flags are the options, with their defaults filled in.
 	Flags *Options
 
-	Verdict  Verdict
+	Result   ScaleUpResult
 	ScaleUps []ScaleUp
 	// Options are those that the expander saw.
 	Options     []Option

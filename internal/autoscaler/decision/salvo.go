@@ -31,7 +31,7 @@ func (r *Record) FirstRound() *Record {
 func (l *loop) scaleUpInRounds(ctx context.Context) (err error) {
 	for more := true; more && err == nil; {
 		l.findSkipped()
-		l.record.Verdict, err = l.scaleUp(ctx)
+		l.record.Result, err = l.scaleUp(ctx)
 		if err != nil || !l.options.SalvoScaleUp {
 			return err
 		}

@@ -45,7 +45,7 @@ func TestWhyAGroupIsSkipped(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c.options.DisableSkippedGroupSimulation = true
 			record := given{c.group, pods("web", 1, "3")}.decide(t, c.options)
-			assert.Equal(t, decision.ScaleUpNoOptionsAvailable, record.Verdict)
+			assert.Equal(t, decision.ScaleUpNoOptionsAvailable, record.Result)
 
 			remaining := outcomesOf(t, record).Unschedulable
 			require.Len(t, remaining, 1)

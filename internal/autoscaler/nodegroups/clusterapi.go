@@ -73,13 +73,13 @@ func listClusterAPI(f *finder) error {
 			continue
 		}
 		f.complete = true
-		if f.foundNone && entry.Created && entry.Replaced == nil { // The autoscaler has passed it over as it is.
+		if f.foundNone && entry.FromCluster && entry.Replaced == nil { // The autoscaler has passed it over as it is.
 			continue
 		}
 		reader := &scalableReader{entry: entry, annotations: raw.Annotations, release: f.settings.Release(), defaultArch: f.settings.DefaultArch}
 		f.readScalable(id, raw, filters, reader)
 		for _, problem := range reader.problems {
-			if entry.Created { // The cluster already runs with it, and the user may be unable to change it.
+			if entry.FromCluster { // The cluster already runs with it, and the user may be unable to change it.
 				f.diagnostics.Add(diag.TemplateAssumed.New(diag.NodeGroup(id), "%v; it is ignored", problem))
 			} else {
 				problems = append(problems, problem)

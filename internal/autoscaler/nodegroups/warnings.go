@@ -108,7 +108,7 @@ func (f *finder) warnOfEmptyNodes() {
 		}
 	}
 	for _, entry := range objects.Each[*v1.Node](f.store) {
-		if entry.Created {
+		if entry.FromCluster {
 			f.diagnostics.Add(diag.PodsNotDumped.New(entry.Subject(),
 				"no pod in the input runs on a node, so the nodes look empty; dump the pods of all namespaces, with -A"))
 			return

@@ -103,16 +103,16 @@ func (s *Served) answer(ctx context.Context, r *Request, input decision.Input, o
 	s.First = cmp.Or(s.First, record)
 	a := Answer{Request: r.Name, Class: r.Class, Reason: CapacityIsNotFound, Pods: len(r.Pods), Options: record.Options, Outcomes: pods}
 	switch room := fmt.Sprintf("the present nodes have room for %d of %d pods", len(pods.Fit), len(r.Pods)); {
-	case record.Verdict == decision.ScaleUpNotNeeded:
+	case record.Result == decision.ScaleUpNotNeeded:
 		a.Provisioned = true
 		a.Reason = CapacityIsFound
 		a.Detail = "the present nodes have room"
-	case record.Verdict == decision.ScaleUpNotTried:
+	case record.Result == decision.ScaleUpNotTried:
 		a.Detail = "the autoscaler is not scaling this cluster"
 	case r.Class == CheckCapacity:
 		a.Failed = r.NoRetry
 		a.Detail = room + ", and this class never adds nodes"
-	case record.Verdict == decision.ScaleUpSuccessful:
+	case record.Result == decision.ScaleUpSuccessful:
 		a.Provisioned = true
 		a.Reason = CapacityIsProvisioned
 		a.ScaleUps = record.ScaleUps
@@ -138,7 +138,7 @@ func describeGrowth(scaleUps []decision.ScaleUp) string {
 // describeObstacles gives the first few node groups' reasons for the first pods that remain.
 func describeObstacles(record *decision.Record, pods *decision.Outcomes) string {
 	const shown = 3
-	if record.Verdict == decision.ScaleUpLimitedByMaxNodesTotal {
+	if record.Result == decision.ScaleUpLimitedByMaxNodesTotal {
 		return " (the cluster is at --max-nodes-total)"
 	}
 	if len(pods.Unschedulable) == 0 {

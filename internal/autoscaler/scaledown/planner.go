@@ -109,7 +109,7 @@ func (p *Planner) Plan(ctx context.Context, record *decision.Record, moment Mome
 		p.ResetTimers()
 		return &l.plan, nil
 	}
-	if record.FirstRound().Verdict == decision.ScaleUpSuccessful && !p.release.Has(releases.PlansAfterScaleUp) {
+	if record.FirstRound().Result == decision.ScaleUpSuccessful && !p.release.Has(releases.PlansAfterScaleUp) {
 		l.wakeAt(moment.Now)
 		return &l.plan, nil
 	}

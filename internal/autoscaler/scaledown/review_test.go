@@ -19,7 +19,7 @@ const now = "--now=2026-01-01T12:00:00Z"
 func review(t *testing.T, args string, documents ...string) map[string]string {
 	t.Helper()
 	prepared := in.Prepare(t, append([]string{in.Args(now + ", " + args), in.Nodes("none", "roomy")}, documents...)...)
-	review, err := timeline.ReviewNodes(t.Context(), prepared.Input, prepared.Workloads(), prepared.Options)
+	review, err := timeline.ReviewNodes(t.Context(), prepared.Input, prepared.Setup(), prepared.Options)
 	require.NoError(t, err)
 	require.Empty(t, review.Unknown)
 	reasons := map[string]string{}

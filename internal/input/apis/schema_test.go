@@ -61,7 +61,8 @@ func TestExamplesAndTheirResultsFitTheSchemas(t *testing.T) {
 		text, err := fixtures.ExampleYAML(name)
 		require.NoError(t, err)
 		require.NoError(t, manifest.Split(manifest.FromBytes(name, text), func(piece manifest.Piece) error {
-			found, err := piece.Objects()
+			contents, err := piece.Parse(nil)
+			found := contents.Objects
 			for _, object := range found {
 				if kind := kinds[object.Type().Kind]; kind != nil {
 					assert.NoError(t, check(t, kind, object.JSON), name)

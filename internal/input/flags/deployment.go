@@ -139,7 +139,7 @@ func (i installation) restarts() bool {
 		return false
 	}
 	scaledUp := isStopped(deployed) && !isStopped(i.entry)
-	return i.entry.Created || scaledUp || !objects.SameTemplate(objects.TemplateOf(deployed.Object), objects.TemplateOf(i.entry.Object))
+	return i.entry.FromCluster || scaledUp || !objects.SameTemplate(objects.TemplateOf(deployed.Object), objects.TemplateOf(i.entry.Object))
 }
 
 // status is the dump's, as long as a manifest only restates the Deployment.
@@ -148,7 +148,7 @@ func (i installation) status() appsv1.DeploymentStatus {
 	switch {
 	case !i.restarts():
 		entry = entry.Deployed()
-	case !entry.Created: // It has only the status of its earlier pods.
+	case !entry.FromCluster: // It has only the status of its earlier pods.
 		return appsv1.DeploymentStatus{}
 	}
 	return entry.Object.(*appsv1.Deployment).Status

@@ -58,7 +58,7 @@ func (s *Settings) Release() releases.Release { return releases.Of(s.Options.Aut
 // A manifest in the default namespace counts, since it may have been written without one.
 func (s *Settings) Sees(configMap *objects.Entry, diagnostics *diag.List) bool {
 	namespace := configMap.Object.GetNamespace()
-	if s.Namespace == "" || namespace == s.Namespace || namespace == metav1.NamespaceDefault && !configMap.Created {
+	if s.Namespace == "" || namespace == s.Namespace || namespace == metav1.NamespaceDefault && !configMap.FromCluster {
 		return true
 	}
 	diagnostics.Add(configMap.Diagnose(diag.NoEffect, "", "is ignored, because the autoscaler's --namespace is %s", s.Namespace))

@@ -106,13 +106,7 @@ func (c *Contents) noteList(header TypeMeta) {
 	}
 }
 
-// Objects parses the piece, opening any lists in it.
-func (p Piece) Objects() ([]Object, error) {
-	contents, err := p.Parse(nil)
-	return contents.Objects, err
-}
-
-// Parse also tells of the lists. It may write the objects over those in spare.
+// Parse opens any lists in the piece, and tells of them. It may write the objects over those in spare.
 func (p Piece) Parse(spare []Object) (contents Contents, err error) {
 	switch {
 	case p.known != nil:

@@ -1,6 +1,6 @@
 // Package manifest cuts streams of YAML and JSON into Kubernetes objects. It
 // knows lists and documents, but no kinds. It never holds a whole large list in
-// memory, and leaves the costly parsing to Piece.Objects, which can run in parallel.
+// memory, and leaves the costly parsing to Piece.Parse, which can run in parallel.
 package manifest
 
 import (

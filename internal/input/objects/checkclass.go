@@ -40,7 +40,7 @@ func (in *inspection) runtimeClass(class *nodev1.RuntimeClass) {
 
 func (in *inspection) volumeClaim(claim *v1.PersistentVolumeClaim) {
 	in.checkAmounts(claim.Spec.Resources.Requests, specPath.Child("resources", "requests"))
-	options := metav1validation.LabelSelectorValidationOptions{AllowInvalidLabelValueInSelector: in.entry.Created}
+	options := metav1validation.LabelSelectorValidationOptions{AllowInvalidLabelValueInSelector: in.entry.FromCluster}
 	in.refuseAll(metav1validation.ValidateLabelSelector(claim.Spec.Selector, options, specPath.Child("selector")))
 }
 
@@ -53,7 +53,7 @@ func (in *inspection) deviceSelectors(selectors []resourceapi.DeviceSelector, pa
 		at := parent.Child("selectors").Index(i).Child("cel")
 		if selector.CEL == nil {
 			in.refuse(at.String(), "missing")
-		} else if in.entry.Created { // An API server has compiled it, and that is slow.
+		} else if in.entry.FromCluster { // An API server has compiled it, and that is slow.
 			continue
 		} else if result := kube.CompileDeviceSelector(selector.CEL.Expression); result.Error != nil {
 			in.refuse(at.Child("expression").String(), strings.SplitN(result.Error.Detail, "\n", 2)[0])

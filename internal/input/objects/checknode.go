@@ -22,7 +22,7 @@ func (in *inspection) node(node *v1.Node) {
 		in.noteTime(condition.LastHeartbeatTime)
 	}
 	slimNode(node)
-	if !in.entry.Created {
+	if !in.entry.FromCluster {
 		in.refuseAll(metav1validation.ValidateLabels(node.Labels, field.NewPath("metadata", "labels")))
 	}
 	in.checkTaints(node.Spec.Taints, specPath.Child("taints"))

@@ -26,7 +26,7 @@ func (in *inspection) pod(pod *v1.Pod) {
 	for i := range pod.Status.Conditions {
 		in.noteTime(pod.Status.Conditions[i].LastTransitionTime)
 	}
-	if !in.entry.Created {
+	if !in.entry.FromCluster {
 		in.entry.Written = &v1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Annotations: pod.Annotations}, Spec: pod.Spec}
 	}
 	SlimPod(pod)
@@ -35,7 +35,7 @@ func (in *inspection) pod(pod *v1.Pod) {
 	defer func() { pod.Spec.NodeName = node }()
 
 	// An API server has checked a pod that it bound, and a dump holds very many.
-	trusted := in.entry.Created && node != "" && !hasNegativeRequest(&pod.Spec)
+	trusted := in.entry.FromCluster && node != "" && !hasNegativeRequest(&pod.Spec)
 	key := fingerprint.Message(fingerprint.Labels(fingerprint.Bool(make([]byte, 0, 1024), trusted), pod.Labels, ""), &pod.Spec)
 	if same, seen := in.decoder.validPods.Load(string(key)); seen {
 		pod.Labels = same.(*v1.PodTemplateSpec).Labels

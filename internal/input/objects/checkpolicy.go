@@ -66,7 +66,7 @@ func (in *inspection) disruptionBudget(budget *policyv1.PodDisruptionBudget) {
 	_ = policydefaults.Convert_v1_PodDisruptionBudgetSpec_To_policy_PodDisruptionBudgetSpec(&budget.Spec, &spec, nil)
 	errs := policyvalidation.ValidatePodDisruptionBudgetSpec(spec, policyvalidation.PodDisruptionBudgetValidationOptions{}, specPath)
 	switch {
-	case in.entry.Created && len(errs) > 0: // An API server keeps selectors that it would refuse today. They select nothing.
+	case in.entry.FromCluster && len(errs) > 0: // An API server keeps selectors that it would refuse today. They select nothing.
 		budget.Spec.Selector = nil
 		in.warn(errs[0].Field, "the budget is not applied: "+errs[0].Detail)
 	case spec.MinAvailable != nil && spec.MaxUnavailable != nil:

@@ -55,7 +55,7 @@ func (in *inspection) custom(t manifest.TypeMeta) {
 			in.warnings[0].Topic += digest(in.source.JSON) // Nothing else would tell a diff that it has changed.
 		}
 	}
-	if in.entry != nil && in.entry.Created && isReplicationController(gvk.Group, t.Kind) { // Scale-down reads it.
+	if in.entry != nil && in.entry.FromCluster && isReplicationController(gvk.Group, t.Kind) { // Scale-down reads it.
 		return
 	}
 	in.passedOver = t.Kind
@@ -88,7 +88,7 @@ func PodSetsOf(entry *Entry, kind *apis.WorkloadKind, diagnostics *diag.List) (*
 		err := kubejson.Unmarshal(object.JSON, &whole)
 		if err == nil {
 			whole["metadata"] = map[string]any{"name": object.Name, "namespace": object.Namespace, "labels": object.Labels, "annotations": object.Annotations}
-			if entry.Created {
+			if entry.FromCluster {
 				whole["metadata"].(map[string]any)["uid"] = string(object.UID)
 			}
 			text, err = podsets.Evaluate(&kind.Spec, whole)

@@ -75,11 +75,13 @@ func (d *decoder) inspect(source *manifest.Object, listsKnown bool) decoded {
 	t := source.Type()
 	in := &inspection{decoder: d, source: source, kind: t.Kind}
 	k, field, refusal := findKind(t)
-	switch {
-	case (t.Kind == "" || t.APIVersion == "") && !listsKnown:
+	if (t.Kind == "" || t.APIVersion == "") && !listsKnown {
 		source.Detach()
 		return decoded{postponed: new(*source)}
-	case k == nil && in.readCloudFile(t):
+	}
+	isCloudFile := k == nil && in.readCloudFile(t)
+	switch {
+	case isCloudFile:
 	case t.Kind == "" && bytes.Contains(source.JSON, []byte(`"TemplateNodes"`)):
 		in.snapshot()
 	case t.Kind == "" && bytes.Contains(source.JSON, []byte(`"selfLink"`)):
@@ -159,16 +161,16 @@ func (in *inspection) read(k *kind) {
 	}
 	object.SetManagedFields(nil)
 	in.noteTime(object.GetCreationTimestamp())
-	in.entry = &Entry{Object: object, Group: k.group, Kind: k.name, At: in.source.Position, Created: object.GetUID() != ""}
+	in.entry = &Entry{Object: object, Group: k.group, Kind: k.name, At: in.source.Position, FromCluster: object.GetUID() != ""}
 	in.entry.looksCaptured = looksCaptured(object, in.source.JSON)
 	omitted := ReplicasOf(object) == nil
-	if !in.entry.Created && k.isApplied() {
+	if !in.entry.FromCluster && k.isApplied() {
 		in.prepareManifest(k, object)
 	} else {
 		k.prepare(in, object)
 	}
 	if in.entry != nil {
-		in.entry.ReplicasOmitted = omitted && ReplicasOf(object) != nil && !in.entry.Created
+		in.entry.ReplicasOmitted = omitted && ReplicasOf(object) != nil && !in.entry.FromCluster
 	}
 	if pod, is := object.(*v1.Pod); is && pod.Spec.Priority == nil && pod.Spec.PriorityClassName == "" {
 		pod.Spec.Priority = new(int32(0))
@@ -261,7 +263,7 @@ func (in *inspection) warn(field, message string) {
 // warnOfInvalid is for a field that is read leniently here, and may keep a manifest from being applied.
 func (in *inspection) warnOfInvalid(field, message string) {
 	kind := diag.InvalidManifest
-	applied := in.entry != nil && in.entry.Created || in.metadata("uid") != ""
+	applied := in.entry != nil && in.entry.FromCluster || in.metadata("uid") != ""
 	if applied || in.kind == "Service" || in.kind == "ServiceAccount" || in.kind == "ConfigMap" {
 		kind = diag.NoEffect
 	}

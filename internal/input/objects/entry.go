@@ -18,8 +18,8 @@ type Entry struct {
 	Object      metav1.Object
 	Group, Kind string
 	At          manifest.Position
-	// Created means that an API server has already admitted the object: it came with a UID.
-	Created bool
+	// FromCluster means that an API server has already admitted the object: it came with a UID.
+	FromCluster bool
 	// ReplicasOmitted means that a manifest left spec.replicas to its default.
 	ReplicasOmitted bool
 	// PriorityOmitted means that a pod has priority 0 for want of any class. Most need no copy to be admitted that way.
@@ -61,7 +61,7 @@ func (e *Entry) Name() string { return qualified(e.Object.GetNamespace(), e.Obje
 func (e *Entry) Deployed() *Entry {
 	first := e
 	for entry := e.Replaced; entry != nil; entry = entry.Replaced {
-		if entry.Created || !first.Created {
+		if entry.FromCluster || !first.FromCluster {
 			first = entry
 		}
 	}
@@ -69,7 +69,7 @@ func (e *Entry) Deployed() *Entry {
 }
 
 // IsManifest reports whether the object was written by hand, or laid over another. Any other is the dump's.
-func (e *Entry) IsManifest() bool { return !e.Created || e.Replaced != nil }
+func (e *Entry) IsManifest() bool { return !e.FromCluster || e.Replaced != nil }
 
 // Problemf describes a problem in a field of the object.
 func (e *Entry) Problemf(field, format string, args ...any) manifest.Problem {

@@ -52,7 +52,7 @@ var (
 
 // IsHook reports whether the entry is the manifest of a Job or a Pod that a deployment tool runs to its end.
 func (e *Entry) IsHook() bool {
-	if e.Created || e.Kind != "Job" && e.Kind != "Pod" || len(e.Object.GetAnnotations()) == 0 {
+	if e.FromCluster || e.Kind != "Job" && e.Kind != "Pod" || len(e.Object.GetAnnotations()) == 0 {
 		return false
 	}
 	return earlyHooks.match(e) || syncHooks.match(e) || lateHooks.match(e)
@@ -93,11 +93,11 @@ func (s *Store) InHookOrder() []*Entry {
 
 // IsForced reports whether a manifest's object is made anew where an update would be refused.
 func (e *Entry) IsForced() bool {
-	return !e.Created && (alwaysRemade.match(e) || remadeIfChanged.match(e))
+	return !e.FromCluster && (alwaysRemade.match(e) || remadeIfChanged.match(e))
 }
 
 // IsAlwaysRemade reports whether a manifest's object is made anew even if it is unchanged.
-func (e *Entry) IsAlwaysRemade() bool { return !e.Created && alwaysRemade.match(e) }
+func (e *Entry) IsAlwaysRemade() bool { return !e.FromCluster && alwaysRemade.match(e) }
 
 // IsInstallHook reports whether Helm makes the object only when it first installs the chart.
 func (e *Entry) IsInstallHook() bool {
@@ -110,7 +110,7 @@ var idleArgoHooks = annotationValues{argoHookAnnotation: regexp.MustCompile(`^(\
 // isIdleHook reports whether a deployment tool renders a workload and does not make it now:
 // it is for a test, a failure, a deletion or a rollback, or it is an unchanged Pod of an installation that is over.
 func (s *Store) isIdleHook(e *Entry) bool {
-	if e.Created || !makesPods(e) {
+	if e.FromCluster || !makesPods(e) {
 		return false
 	}
 	if e.Object.GetAnnotations()[HelmHookAnnotation] == "" {
@@ -123,7 +123,7 @@ func (s *Store) isIdleHook(e *Entry) bool {
 func (s *Store) restatesDumpedPod(e *Entry) bool {
 	pod, isPod := e.Object.(*v1.Pod)
 	earlier := s.Find("", "Pod", e.Object.GetNamespace(), e.Object.GetName())
-	if !isPod || earlier == nil || !earlier.Created {
+	if !isPod || earlier == nil || !earlier.FromCluster {
 		return false
 	}
 	dumped := earlier.Object.(*v1.Pod)

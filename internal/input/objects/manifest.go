@@ -125,7 +125,7 @@ func (e *Entry) IsDigested() bool {
 
 // markIfNew notes that a DaemonSet's manifest comes from a later source than some of the nodes.
 func markIfNew(entry *Entry, afterNodes bool) {
-	if set, is := entry.Object.(*appsv1.DaemonSet); is && afterNodes && !entry.Created && !metav1.HasAnnotation(set.ObjectMeta, NewAnnotation) {
+	if set, is := entry.Object.(*appsv1.DaemonSet); is && afterNodes && !entry.FromCluster && !metav1.HasAnnotation(set.ObjectMeta, NewAnnotation) {
 		metav1.SetMetaDataAnnotation(&set.ObjectMeta, NewAnnotation, "true")
 	}
 }

@@ -28,13 +28,13 @@ func (in *inspection) keepName(t manifest.TypeMeta) {
 	_ = json.Unmarshal(in.source.JSON, &object, lenient) // Whatever it has is enough.
 	given := object.Metadata
 	in.nameOnly = &Entry{
-		Object:  &metav1.ObjectMeta{Name: given.Name, Namespace: cmp.Or(given.Namespace, in.decoder.namespace, metav1.NamespaceDefault)},
-		Group:   schema.FromAPIVersionAndKind(t.APIVersion, t.Kind).Group,
-		Kind:    t.Kind,
-		At:      in.source.Position,
-		Created: given.UID != "",
+		Object:      &metav1.ObjectMeta{Name: given.Name, Namespace: cmp.Or(given.Namespace, in.decoder.namespace, metav1.NamespaceDefault)},
+		Group:       schema.FromAPIVersionAndKind(t.APIVersion, t.Kind).Group,
+		Kind:        t.Kind,
+		At:          in.source.Position,
+		FromCluster: given.UID != "",
 	}
-	if in.nameOnly.Created {
+	if in.nameOnly.FromCluster {
 		return
 	}
 	for key, value := range given.Annotations {

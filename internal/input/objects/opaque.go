@@ -33,7 +33,7 @@ func (o Opaque) APIVersion() string { return o.raw.APIVersion }
 // Subject leaves out the default namespace, since the kind may have none.
 func (o Opaque) Subject() diag.Subject {
 	name := o.Object.GetName()
-	if prefix := o.raw.GenerateName; prefix != "" && !o.Created && strings.HasPrefix(name, prefix) { // We made up the rest.
+	if prefix := o.raw.GenerateName; prefix != "" && !o.FromCluster && strings.HasPrefix(name, prefix) { // We made up the rest.
 		name = prefix
 	}
 	if o.raw.Namespace != metav1.NamespaceDefault {
@@ -45,7 +45,7 @@ func (o Opaque) Subject() diag.Subject {
 // Changed reports whether a manifest adds the object, or alters the dump's.
 func (o Opaque) Changed() bool {
 	deployed := o.Deployed()
-	return !deployed.Created || !o.Restates(NewOpaque(deployed))
+	return !deployed.FromCluster || !o.Restates(NewOpaque(deployed))
 }
 
 // Restates reports whether the object says nothing new. A cluster's version may have more labels and annotations.
@@ -58,10 +58,10 @@ func (o Opaque) Restates(other Opaque) bool {
 	}
 	own := o.marks()
 	others := other.marks()
-	if o.Created {
+	if o.FromCluster {
 		maps.DeleteFunc(own, func(key, _ string) bool { return !others.Has(key) })
 	}
-	if other.Created {
+	if other.FromCluster {
 		maps.DeleteFunc(others, func(key, _ string) bool { return !own.Has(key) })
 	}
 	return maps.Equal(own, others)

@@ -43,6 +43,6 @@ func (s *Store) PartialSources() diag.List {
 
 func (s *Store) hasDumped(kinds ...string) bool {
 	return slices.ContainsFunc(s.Entries, func(entry *Entry) bool {
-		return slices.Contains(kinds, entry.Kind) && entry.Deployed().Created
+		return slices.Contains(kinds, entry.Kind) && entry.Deployed().FromCluster
 	})
 }

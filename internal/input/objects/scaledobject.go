@@ -66,7 +66,7 @@ func (in *inspection) scaledObject(s *ScaledObject) {
 	}
 	in.notNegative(s.Spec.MinReplicaCount, "minReplicaCount")
 	in.notNegative(s.Spec.MaxReplicaCount, "maxReplicaCount")
-	if least, most, _ := s.Bounds(); least > most && !in.entry.Created { // A cluster without KEDA's webhook keeps such an object.
+	if least, most, _ := s.Bounds(); least > most && !in.entry.FromCluster { // A cluster without KEDA's webhook keeps such an object.
 		in.refuse("spec.minReplicaCount", fmt.Sprintf("%d is above maxReplicaCount, %d", least, most))
 	}
 }

@@ -43,7 +43,7 @@ func (in *inspection) snapshot() {
 		in.refuse("NodeList", "give the snapshot by itself, and as the JSON that the autoscaler wrote")
 	}
 	snapshot := &Snapshot{ObjectMeta: metav1.ObjectMeta{Name: snapshotName}, TemplateNodes: whole.TemplateNodes}
-	in.entry = &Entry{Object: snapshot, Kind: in.kind, At: in.source.Position, Created: true}
+	in.entry = &Entry{Object: snapshot, Kind: in.kind, At: in.source.Position, FromCluster: true}
 	for _, id := range slices.Sorted(maps.Keys(snapshot.TemplateNodes)) {
 		template := snapshot.TemplateNodes[id]
 		if template.Node == nil || slices.Contains(template.Pods, nil) {

@@ -132,7 +132,7 @@ func (r *reading) acceptEntry(entry *Entry, result *decoded, afterNodes bool) er
 	if err := r.add(entry); err != nil || result.passedOver != "" {
 		return err
 	}
-	if old := entry.Replaced; old != nil && r.origins[old.At.File] == r.origins[entry.At.File] && (entry.Created || !old.Created) {
+	if old := entry.Replaced; old != nil && r.origins[old.At.File] == r.origins[entry.At.File] && (entry.FromCluster || !old.FromCluster) {
 		// A later path, or a manifest after what a server returned, is an overlay that the user intends.
 		r.Diagnostics.Add(entry.Diagnose(diag.Simulated, "", "given twice; this one replaces the one at %s", old.At))
 	}

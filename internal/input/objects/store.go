@@ -229,7 +229,7 @@ func (s *Store) add(entry *Entry) error {
 		}
 		return nil
 	}
-	if !entry.Created {
+	if !entry.FromCluster {
 		object.SetUID(UID(entry.Kind, object.GetNamespace(), object.GetName()))
 	}
 	switch entry.Kind {
@@ -252,7 +252,7 @@ func UID(kind, namespace, name string) types.UID {
 // IsDump reports whether some node or pod comes from a running cluster.
 func (s *Store) IsDump() bool {
 	return slices.ContainsFunc(s.Entries, func(entry *Entry) bool {
-		return entry.Created && (entry.Kind == "Node" || entry.Kind == "Pod")
+		return entry.FromCluster && (entry.Kind == "Node" || entry.Kind == "Pod")
 	})
 }
 
@@ -262,7 +262,7 @@ func (s *Store) DescribedKinds() sets.Set[string] {
 	kinds := sets.New[string]()
 	isDump := s.IsDump()
 	for _, entry := range slices.Concat(s.Entries, s.Deleted) {
-		if !isDump || entry.Deployed().Created {
+		if !isDump || entry.Deployed().FromCluster {
 			kinds.Insert(entry.Kind)
 		}
 	}

@@ -78,5 +78,5 @@ func (s *Scenario) findPriorities(store *objects.Store) (found *v1.ConfigMap, is
 	if found != nil && !slices.Contains(s.Options.Expanders, "priority") {
 		s.Diagnostics.Add(at.Diagnose(diag.NoEffect, "", "has no effect, because --expander does not include priority"))
 	}
-	return found, found != nil && at.Created
+	return found, found != nil && at.FromCluster
 }

@@ -104,7 +104,7 @@ func (a *Admitter) Pod(pod *v1.Pod, entry *objects.Entry) (Admitted, error) {
 		pod = new(*pod)
 		pod.Spec.Priority = nil
 	}
-	if entry.Created {
+	if entry.FromCluster {
 		return Admitted{Pod: a.withPriority(pod, entry)}, nil
 	}
 

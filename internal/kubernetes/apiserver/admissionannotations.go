@@ -95,7 +95,7 @@ func (p *admissionPlugins) isSeenAtWork(plugin annotationPlugin, step admissionS
 
 	seen := false
 	for pod, entry := range objects.Each[*v1.Pod](p.store) {
-		if !entry.Created || !annotated[pod.Namespace] {
+		if !entry.FromCluster || !annotated[pod.Namespace] {
 			continue
 		}
 		run := &admissionRun{request: PodRequest{Namespace: pod.Namespace}, steps: []admissionStep{step}}

@@ -146,7 +146,7 @@ func (a *applier) applyAll(ctx context.Context, entry, previous *objects.Entry) 
 		return a.create(ctx, entry, previous)
 	case a.isSuperseded(entry, live):
 		return live
-	case entry.IsMerged() && live.Deployed().Created && len(entry.Manifest.Problems) == 0:
+	case entry.IsMerged() && live.Deployed().FromCluster && len(entry.Manifest.Problems) == 0:
 		return over(entry, live)
 	case entry.Kind == "Job" && (entry.IsAlwaysRemade() || entry.IsForced() && live.RunsAgain):
 		return a.remake(ctx, entry, live)
@@ -168,9 +168,10 @@ func over(entry, live *objects.Entry) *objects.Entry {
 	return &laid
 }
 
-// isEditedCopy tells what kubectl get printed and someone edited from a later dump, which is no change: it has happened.
+// isEditedCopy reports whether the entry is output of kubectl get that someone has edited: it has the
+// same UID, no other resourceVersion, and other content. A later dump is no edit.
 func isEditedCopy(entry, live *objects.Entry) bool {
-	if live == nil || !entry.Created || entry.Kind == "Pod" || entry.Object.GetUID() != live.Object.GetUID() {
+	if live == nil || !entry.FromCluster || entry.Kind == "Pod" || entry.Object.GetUID() != live.Object.GetUID() {
 		return false
 	}
 	version := entry.Object.GetResourceVersion()
@@ -203,7 +204,7 @@ func (a *applier) dumpHas(kind string) bool {
 	if a.dumped == nil {
 		a.dumped = sets.New[string]()
 		for _, entry := range a.given.Entries {
-			if entry.Deployed().Created {
+			if entry.Deployed().FromCluster {
 				a.dumped.Insert(entry.Kind)
 			}
 		}
@@ -287,7 +288,7 @@ func servedCaptures(store *objects.Store) sets.Set[string] {
 
 // isServed reports whether an object is as an API server wrote it, and neither a capture's nor written by hand.
 func isServed(entry *objects.Entry) bool {
-	return entry.Created && (entry.Object.GetResourceVersion() != "" || entry.Object.GetGeneration() > 0)
+	return entry.FromCluster && (entry.Object.GetResourceVersion() != "" || entry.Object.GetGeneration() > 0)
 }
 
 func isSketch(entry *objects.Entry) bool {
@@ -299,8 +300,8 @@ func isSketch(entry *objects.Entry) bool {
 // A Job without a UID may have been cleaned up since, or never run.
 func isDeployed(entry *objects.Entry) bool {
 	first := entry.Deployed()
-	if job, is := first.Object.(*batchv1.Job); is && !first.Created {
+	if job, is := first.Object.(*batchv1.Job); is && !first.FromCluster {
 		return job.Status.StartTime != nil || job.Status.Active > 0 || !job.CreationTimestamp.IsZero()
 	}
-	return first.Created || first.Group == appsv1.GroupName && !isSketch(first)
+	return first.FromCluster || first.Group == appsv1.GroupName && !isSketch(first)
 }

@@ -91,7 +91,7 @@ var neverPruned = map[string]*regexp.Regexp{
 func Pruned(store *objects.Store) []*objects.Entry {
 	var pruned []*objects.Entry
 	for _, previous := range store.Previous {
-		if !previous.Created && isDeletable(previous) && !isStillWritten(previous, store) && !isNeverPruned(previous) {
+		if !previous.FromCluster && isDeletable(previous) && !isStillWritten(previous, store) && !isNeverPruned(previous) {
 			pruned = append(pruned, previous)
 		}
 	}
@@ -106,7 +106,7 @@ func isStillWritten(previous *objects.Entry, store *objects.Store) bool {
 			return false
 		}
 	}
-	isRestated := func(named *objects.Entry) bool { return !named.Created && keyOf(named) == keyOf(previous) }
+	isRestated := func(named *objects.Entry) bool { return !named.FromCluster && keyOf(named) == keyOf(previous) }
 	return entry != nil || slices.ContainsFunc(store.NamesOnly, isRestated)
 }
 

@@ -56,9 +56,9 @@ func (a *Admitter) CheckEarlyHooks() {
 		isRule := slices.Contains(ruleKinds, entry.Kind)
 		switch deployed := entry.Deployed(); {
 		case !entry.FollowsEarlyHooks():
-		case referencesTo[entry.Kind] != nil && !isConfig(entry) && !deployed.Created:
+		case referencesTo[entry.Kind] != nil && !isConfig(entry) && !deployed.FromCluster:
 			later = append(later, entry)
-		case isRule && deployed.Created:
+		case isRule && deployed.FromCluster:
 			earlierRules[entry] = deployed
 		case isRule && entry.Kind != "Namespace" && a.plugins().described.Has(entry.Kind):
 			earlierRules[entry] = nil
@@ -83,7 +83,7 @@ func DoubtHookConfigs(store *objects.Store) (doubts diag.List) {
 
 	var later []*objects.Entry
 	for _, entry := range slices.Concat(store.Entries, store.NamesOnly) {
-		if isConfig(entry) && entry.FollowsEarlyHooks() && !entry.Deployed().Created {
+		if isConfig(entry) && entry.FollowsEarlyHooks() && !entry.Deployed().FromCluster {
 			later = append(later, entry)
 		}
 	}
@@ -114,7 +114,7 @@ func (a *Admitter) runsAfterInstall(hook *objects.Entry) bool {
 		return false
 	}
 	return !slices.ContainsFunc(a.store.Entries, func(entry *objects.Entry) bool {
-		return entry.IsManifest() && entry.Deployed().Created && entry.Object.GetNamespace() == hook.Object.GetNamespace()
+		return entry.IsManifest() && entry.Deployed().FromCluster && entry.Object.GetNamespace() == hook.Object.GetNamespace()
 	})
 }
 
@@ -143,7 +143,7 @@ func (a *Admitter) checkReferences(hook *objects.Entry, later []*objects.Entry) 
 // seemsInstalled is for a kind that the dump lacks. The earlier side of a diff has the object, or something in the dump uses it.
 func (a *Admitter) seemsInstalled(object *objects.Entry) bool {
 	isSame := func(entry *objects.Entry) bool { return keyOf(entry) == keyOf(object) }
-	isDumped := func(entry *objects.Entry) bool { return entry.Created && isSame(entry) }
+	isDumped := func(entry *objects.Entry) bool { return entry.FromCluster && isSame(entry) }
 	if slices.ContainsFunc(a.store.Previous, isSame) || slices.ContainsFunc(a.store.NamesOnly, isDumped) {
 		return true
 	}
@@ -152,7 +152,7 @@ func (a *Admitter) seemsInstalled(object *objects.Entry) bool {
 		deployed := entry.Deployed()
 		spec, _ := specOf(deployed)
 		inReach := namespace == "" || namespace == entry.Object.GetNamespace()
-		return deployed.Created && spec != nil && inReach && referencesTo[object.Kind](spec, object.Object.GetName())
+		return deployed.FromCluster && spec != nil && inReach && referencesTo[object.Kind](spec, object.Object.GetName())
 	})
 }
 
@@ -181,7 +181,7 @@ func (a *Admitter) denialBesideDump(request PodRequest, hook *objects.Entry) Den
 		quotas.Add(quota)
 	}
 	for pod, entry := range objects.Each[*v1.Pod](a.store) {
-		if entry.Created && pod.Namespace == request.Namespace && pod.DeletionTimestamp == nil && kube.Workload(pod) != hook.Name() {
+		if entry.FromCluster && pod.Namespace == request.Namespace && pod.DeletionTimestamp == nil && kube.Workload(pod) != hook.Name() {
 			quotas.Charge(pod)
 		}
 	}

@@ -61,7 +61,7 @@ func (a *applier) canMerge(entry, live *objects.Entry) bool {
 		return false
 	}
 	if entry.Kind == "Pod" {
-		return live.Deployed().Created && live.Object.(*v1.Pod).DeletionTimestamp == nil && !entry.IsForced()
+		return live.Deployed().FromCluster && live.Object.(*v1.Pod).DeletionTimestamp == nil && !entry.IsForced()
 	}
 	if raw := live.Raw(); raw != nil {
 		return raw.APIVersion == entry.Manifest.APIVersion
@@ -124,7 +124,7 @@ func patch(original, modified, current fields, schema strategicpatch.LookupPatch
 // current has the live object's fields.
 func decodeOver(merged, current fields, entry, live *objects.Entry) (*objects.Entry, error) {
 	merged["status"] = current["status"]
-	if live.Raw() != nil || !live.Deployed().Created {
+	if live.Raw() != nil || !live.Deployed().FromCluster {
 		status := fieldsIn(entry.Manifest.JSON)["status"]
 		if written, _ := status.(fields); live.Raw() != nil || len(written) > 0 {
 			merged["status"] = status

@@ -10,11 +10,11 @@ import (
 // refusesAsTerminating reports a new object in a namespace that the dump shows being deleted.
 func (a *applier) refusesAsTerminating(entry *objects.Entry) bool {
 	onlyDescribes := entry.Kind == "Pod" && entry.Manifest == nil
-	if onlyDescribes || entry.Deployed().Created {
+	if onlyDescribes || entry.Deployed().FromCluster {
 		return false
 	}
 	found := a.given.Find("", "Namespace", "", entry.Object.GetNamespace())
-	if found == nil || !found.Deployed().Created {
+	if found == nil || !found.Deployed().FromCluster {
 		return false
 	}
 	namespace := found.Deployed().Object.(*v1.Namespace)

@@ -50,7 +50,7 @@ func (p *admissionPlugins) podSecurityDoubts(request PodRequest) []string {
 		return nil
 	}
 	shown := showsSecurity(request.Template)
-	tightened := namespace.Deployed().Created && securityapi.CompareLevels(enforced.Level, enforcedIn(namespace.Deployed()).Level) > 0
+	tightened := namespace.Deployed().FromCluster && securityapi.CompareLevels(enforced.Level, enforcedIn(namespace.Deployed()).Level) > 0
 	if !shown && tightened {
 		return []string{fmt.Sprintf("is in a namespace that now enforces PodSecurity %q, and the input lacks its security settings", enforced)}
 	}

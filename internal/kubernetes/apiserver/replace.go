@@ -39,7 +39,7 @@ var addedToJobs = regexp.MustCompile(`^(job-name$|controller-uid$|(batch\.kubern
 // mergeWithoutOriginal cannot tell a field that the manifest drops from one that was set only on the cluster.
 func (a *applier) mergeWithoutOriginal(entry, live *objects.Entry) *objects.Entry {
 	replaced := a.replace(entry, live)
-	if !live.Deployed().Created || changesOnlyImages(replaced, live) {
+	if !live.Deployed().FromCluster || changesOnlyImages(replaced, live) {
 		return replaced
 	}
 	kept, err := mergeThreeWay(entry.Manifest.JSON, entry, live)

@@ -14,7 +14,7 @@ import (
 // A class that is written by hand, or is in an earlier build's capture, does not tell whether it allows expansion.
 func (a *applier) resizeErrors(entry, live *objects.Entry) field.ErrorList {
 	claim, isClaim := entry.Object.(*v1.PersistentVolumeClaim)
-	if !isClaim || live == nil || !a.served || !live.Deployed().Created {
+	if !isClaim || live == nil || !a.served || !live.Deployed().FromCluster {
 		return nil
 	}
 	old := live.Deployed().Object.(*v1.PersistentVolumeClaim)

@@ -33,7 +33,7 @@ func (a *Admitter) CheckObjectCounts(children []Child) (refused []*objects.Entry
 	}
 	remaining := a.workloadQuotas(a.store.Entries)
 	for _, entry := range a.store.Entries {
-		if !isCountedWorkload(entry) || entry.Deployed().Created {
+		if !isCountedWorkload(entry) || entry.Deployed().FromCluster {
 			continue
 		}
 		namespace := entry.Object.GetNamespace()
@@ -63,7 +63,7 @@ func (a *Admitter) workloadQuotas(entries []*objects.Entry) map[string]Quotas {
 			continue
 		}
 		deployed := entry.Deployed()
-		if !deployed.Created { // A new one may be applied after the workloads.
+		if !deployed.FromCluster { // A new one may be applied after the workloads.
 			continue
 		}
 		list := quotas[quota.Namespace]
@@ -82,7 +82,7 @@ func (a *Admitter) workloadQuotas(entries []*objects.Entry) map[string]Quotas {
 	}
 
 	for _, entry := range entries {
-		if isCountedWorkload(entry) && entry.Deployed().Created {
+		if isCountedWorkload(entry) && entry.Deployed().FromCluster {
 			quotas[entry.Object.GetNamespace()].Charge(countedAs(entry))
 		}
 	}

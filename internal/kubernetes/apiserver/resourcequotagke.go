@@ -68,7 +68,7 @@ func (p *admissionPlugins) criticalQuotaDoubts(request PodRequest) []string {
 		return nil
 	}
 	for pod, entry := range objects.Each[*v1.Pod](p.store) {
-		if entry.Created && pod.Namespace == request.Namespace && pod.Spec.PriorityClassName == class {
+		if entry.FromCluster && pod.Namespace == request.Namespace && pod.Spec.PriorityClassName == class {
 			return nil
 		}
 	}

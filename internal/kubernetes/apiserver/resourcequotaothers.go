@@ -19,7 +19,7 @@ func doubtOtherCounts(store *objects.Store) (doubts diag.List) {
 	}
 	counted := sets.New[objectKey]()
 	for _, entry := range store.NamesOnly {
-		if entry.Created {
+		if entry.FromCluster {
 			counted.Insert(keyOf(entry))
 		}
 	}
@@ -32,11 +32,11 @@ func doubtOtherCounts(store *objects.Store) (doubts diag.List) {
 	for _, entry := range slices.Concat(store.Entries, store.NamesOnly) {
 		own := quotas[entry.Object.GetNamespace()]
 		isSimulated := isCountedWorkload(entry) || entry.Kind == "Pod" || entry.Kind == "PersistentVolumeClaim"
-		if own == nil || entry.Created || isSimulated || counted.Has(keyOf(entry)) {
+		if own == nil || entry.FromCluster || isSimulated || counted.Has(keyOf(entry)) {
 			continue
 		}
 		counted.Insert(keyOf(entry))
-		if deployed := entry.Deployed(); deployed.Created {
+		if deployed := entry.Deployed(); deployed.FromCluster {
 			if !changesServiceType(entry) {
 				continue
 			}
@@ -62,7 +62,7 @@ func quotasAsReported(store *objects.Store) map[string]Quotas {
 		list.Add(quota)
 		quotas[quota.Namespace] = list
 		deployed := entry.Deployed()
-		if !deployed.Created {
+		if !deployed.FromCluster {
 			continue
 		}
 		for name, hard := range quota.Spec.Hard {

@@ -15,7 +15,7 @@ import (
 // doubtUnmerged names the scheduling fields that a custom workload loses because its manifest cannot be merged with it.
 // kubectl would keep them, unless the earlier manifest had them. previous may be nil.
 func (a *applier) doubtUnmerged(entry, live, previous *objects.Entry) {
-	if previous == entry || entry.IsDigested() || !live.Deployed().Created {
+	if previous == entry || entry.IsDigested() || !live.Deployed().FromCluster {
 		return
 	}
 	wanted := customTemplates(a.given, entry)

@@ -14,7 +14,7 @@ import (
 
 // takesGivenPod reports whether a Pod of the input comes to exist. Without a dump, one that has a node exists already, and quotas count all.
 func (l *loader) takesGivenPod(admitted apiserver.Admitted, entry *objects.Entry) bool {
-	if entry.Deployed().Created {
+	if entry.Deployed().FromCluster {
 		return true
 	}
 	pod := admitted.Pod
@@ -61,7 +61,7 @@ func (l *loader) noteRefusedPod(pod *v1.Pod, denial apiserver.Denial) {
 // admitGivenClaim returns the claim as the cluster comes to have it: nil if a new one is refused, and the old one if its growth is.
 func (l *loader) admitGivenClaim(entry *objects.Entry) *v1.PersistentVolumeClaim {
 	claim := entry.Object.(*v1.PersistentVolumeClaim)
-	if !entry.Created {
+	if !entry.FromCluster {
 		claim = l.admitter.VolumeClaim(claim)
 	}
 	old := dumpedClaim(entry)
@@ -86,7 +86,7 @@ func (l *loader) admitGivenClaim(entry *objects.Entry) *v1.PersistentVolumeClaim
 
 // dumpedClaim is nil for a claim that the cluster does not have.
 func dumpedClaim(entry *objects.Entry) *v1.PersistentVolumeClaim {
-	if deployed := entry.Deployed(); deployed.Created {
+	if deployed := entry.Deployed(); deployed.FromCluster {
 		return deployed.Object.(*v1.PersistentVolumeClaim)
 	}
 	return nil

@@ -118,7 +118,7 @@ func (a podAutoscaler) within(replicas int) int { return min(max(replicas, a.lea
 // noteMissingTarget takes the what-if flag that would have scaled it, if any.
 func (l *loader) noteMissingTarget(a podAutoscaler, flag string) {
 	l.missingTargets = append(l.missingTargets, a.target.kind+" "+a.target.namespace+"/"+a.target.name)
-	if a.least > 1 && !a.entry.Created {
+	if a.least > 1 && !a.entry.FromCluster {
 		l.noteLeftOut(a.entry, "asks for at least %d pods of %s %s, which is not a workload in its namespace of the input", a.least, a.target.kind, a.target.name)
 	} else if flag != "" {
 		l.diagnostics.Add(a.entry.Diagnose(diag.NotSimulated, "spec.scaleTargetRef",
@@ -161,7 +161,7 @@ func (l *loader) warnOfHeldTargets() {
 
 // warnOfResetReplicas is for a manifest that undoes what an HPA has added. w is nil or a pod set for another kind.
 func (l *loader) warnOfResetReplicas(w *workload, most int) {
-	if w == nil || w.isPodSet || !w.deployed().Created {
+	if w == nil || w.isPodSet || !w.deployed().FromCluster {
 		return
 	}
 	running := int(*objects.ReplicasOf(w.deployed().Object))

@@ -35,7 +35,7 @@ func (l *loader) entryOf(pod *v1.Pod) *objects.Entry {
 
 func isNewBarePod(entry *objects.Entry) bool {
 	pod := entry.Object.(*v1.Pod)
-	return !entry.Deployed().Created && len(pod.OwnerReferences) == 0 && pod.Status.Phase == ""
+	return !entry.Deployed().FromCluster && len(pod.OwnerReferences) == 0 && pod.Status.Phase == ""
 }
 
 func (l *loader) checkNamedNodes(present []*v1.Pod) {

@@ -39,5 +39,5 @@ func (w *workload) needsReplicaSet(deployment *appsv1.Deployment) bool {
 		}
 	}
 	deployed := w.origin.Deployed()
-	return !deployed.Created || !objects.SameTemplate(objects.TemplateOf(deployed.Object), w.template)
+	return !deployed.FromCluster || !objects.SameTemplate(objects.TemplateOf(deployed.Object), w.template)
 }

@@ -70,7 +70,7 @@ func (l *loader) addCustom(entry *objects.Entry, position int) {
 	c.wanted, err = objects.PodSetsOf(entry, kind, l.diagnostics)
 	if deployed := entry.Deployed(); deployed != entry && !deployed.Object.(*objects.Custom).IsStub() {
 		c.running, runningErr = objects.PodSetsOf(deployed, kind, l.diagnostics)
-	} else if entry.Created {
+	} else if entry.FromCluster {
 		c.running = c.wanted
 	}
 	if problems, failed := errors.AsType[manifest.Problems](errors.Join(err, runningErr)); failed {
@@ -99,7 +99,7 @@ func (l *loader) addPodSet(c *custom, spec podsets.Set, position int) {
 	entry := c.asDeployment(name, set.spec)
 	if set.before != nil {
 		entry.Replaced = c.asDeployment(name, *set.before)
-		entry.Replaced.Created = true
+		entry.Replaced.FromCluster = true
 	}
 	set.workload = newWorkload(c.kind, entry, position)
 	l.add(set.workload)

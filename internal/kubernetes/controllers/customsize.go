@@ -65,7 +65,7 @@ func (l *loader) sizeCustoms() {
 }
 
 func (l *loader) noteQueued(c *custom) {
-	if c.wanted.Suspended && (c.running == nil || !c.entry.Deployed().Created) {
+	if c.wanted.Suspended && (c.running == nil || !c.entry.Deployed().FromCluster) {
 		l.noteLeftOut(c.entry, "waits for Kueue, which is simulated only for Jobs, so its pods are left out")
 	} else {
 		l.diagnostics.Add(c.entry.Diagnose(diag.NotSimulatedForNewPods, "", "only Jobs are queued in a simulation; it stays suspended or running as it is"))
@@ -88,7 +88,7 @@ func (l *loader) sizeSet(c *custom, set *podSet) (rolls bool) {
 	set.replicas = l.running[set.workload].active
 	switch from := set.spec.TemplateFrom; {
 	case c.wanted.Finished || c.running != nil && c.running.Finished:
-		if !c.entry.Created && set.templateChanged(c) {
+		if !c.entry.FromCluster && set.templateChanged(c) {
 			l.noteLeftOut(c.entry, "has finished in the cluster, so no pods are made from its changed template; give it a new name to run it again")
 		}
 		return false

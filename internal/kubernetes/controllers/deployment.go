@@ -34,7 +34,7 @@ func (c *controller) oldReplicas() int {
 func (l *loader) oldShareOf(w *workload) int {
 	given, is := w.object().(*appsv1.Deployment)
 	pods := l.running[w]
-	if !is || w.oldPod == nil || w.currentPod == nil || !w.deployed().Created || !deploymentutil.IsRollingUpdate(given) {
+	if !is || w.oldPod == nil || w.currentPod == nil || !w.deployed().FromCluster || !deploymentutil.IsRollingUpdate(given) {
 		return 0
 	}
 	deployed := w.deployed().Object.(*appsv1.Deployment)
@@ -63,7 +63,7 @@ func (m *Manager) syncDeployment(c *controller, given *appsv1.Deployment) {
 	current := len(c.pods) - c.old
 	surge := int(deploymentutil.MaxSurge(deployment))
 	switch {
-	case deployment.Spec.Paused && !c.deployed().Created && len(c.replicaSets) == 0 && c.oldPod == nil && c.currentPod == nil:
+	case deployment.Spec.Paused && !c.deployed().FromCluster && len(c.replicaSets) == 0 && c.oldPod == nil && c.currentPod == nil:
 		return // It has no ReplicaSet, and makes none.
 	case deployment.Spec.Paused:
 		c.oldWanted = min(c.oldWanted, c.replicas)
@@ -79,12 +79,19 @@ func (m *Manager) syncDeployment(c *controller, given *appsv1.Deployment) {
 	default:
 		c.oldWanted = 0
 	}
-	m.resize(c, true, c.oldWanted)
+	m.resize(c, oldPods, c.oldWanted)
 	if c.leftBehind > 0 && current == 0 && c.rolls() && deployment.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
 		return // It waits until all old pods are gone.
 	}
-	m.resize(c, false, min(c.replicas, max(current, c.replicas+surge-c.oldWanted)))
+	allowedBySurge := max(current, c.replicas+surge-c.oldWanted)
+	m.resize(c, currentPods, min(c.replicas, allowedBySurge))
 }
+
+// These say which pods resize acts on.
+const (
+	oldPods     = true
+	currentPods = false
+)
 
 // resize does a ReplicaSet's work, for the old pods or the current ones.
 func (m *Manager) resize(c *controller, old bool, wanted int) {

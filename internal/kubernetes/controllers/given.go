@@ -96,7 +96,7 @@ func (l *loader) readCluster(cronJobs bool) {
 // remadeJobOf is the Job of a pod in the dump, if that Job is deleted and made anew.
 func (l *loader) remadeJobOf(pod *v1.Pod, entry *objects.Entry) *objects.Entry {
 	owner := metav1.GetControllerOfNoCopy(pod)
-	if !entry.Created || owner == nil || owner.Kind != "Job" {
+	if !entry.FromCluster || owner == nil || owner.Kind != "Job" {
 		return nil
 	}
 	job := l.store.Find(batchv1.GroupName, "Job", pod.Namespace, owner.Name)
@@ -137,7 +137,7 @@ func (l *loader) warnOfUnknownNode(pod *v1.Pod, entry *objects.Entry) {
 	kind := diag.NodeNotDumped
 	if kube.StaysOnItsNode(pod) || pod.DeletionTimestamp != nil { // Nothing will replace it.
 		kind = diag.Simulated
-	} else if !entry.Created && l.described.Has("Node") {
+	} else if !entry.FromCluster && l.described.Has("Node") {
 		kind = diag.NoSuchNode
 	}
 	l.diagnostics.Add(entry.Diagnose(kind, "spec.nodeName", "node %q is not in the input, so the pod is left out", pod.Spec.NodeName))
@@ -158,7 +158,7 @@ func DaemonSets(store *objects.Store, diagnostics *diag.List) []*appsv1.DaemonSe
 		sets = append(sets, set)
 		for container := range kube.Containers(&set.Spec.Template.Spec) {
 			for name := range container.Resources.Limits {
-				if _, requested := container.Resources.Requests[name]; !requested && !entry.Created {
+				if _, requested := container.Resources.Requests[name]; !requested && !entry.FromCluster {
 					diagnostics.Add(entry.Diagnose(diag.AutoscalerMisled, "", "has a limit without a request; the autoscaler "+
 						"counts that as nothing on a declared template, so real nodes will have less room than it expects"))
 				}

@@ -64,7 +64,7 @@ func (m *Manager) syncJob(c *controller, job *batchv1.Job) {
 	case isIndexed(job) && (m.workloads.selectByIndex || job.Spec.BackoffLimitPerIndex != nil):
 		m.growIndexedJob(c, job, wanted)
 	default:
-		m.resize(c, false, wanted)
+		m.resize(c, currentPods, wanted)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // isNewJob reports whether a Job starts in this run.
-func (w *workload) isNewJob() bool { return w.entry.RunsAgain || !w.entry.Deployed().Created }
+func (w *workload) isNewJob() bool { return w.entry.RunsAgain || !w.entry.Deployed().FromCluster }
 
 // hasDeadline holds for a Job of the dump only if the time of its pods is given. Otherwise that may finish at any time.
 func (m *Manager) hasDeadline(w *workload) bool {

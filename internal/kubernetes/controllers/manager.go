@@ -236,7 +236,7 @@ func (m *Manager) sync(c *controller) {
 		m.replaceLost(c)
 		m.syncDeployment(c, object)
 	case *appsv1.ReplicaSet:
-		m.resize(c, false, c.replicas)
+		m.resize(c, currentPods, c.replicas)
 	case *batchv1.Job:
 		m.syncJob(c, object)
 	case *appsv1.StatefulSet:

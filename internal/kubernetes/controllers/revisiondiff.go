@@ -16,7 +16,7 @@ func (l *loader) plainlyDiffers(pod *v1.Pod, w *workload) bool {
 // isServed tells a pod from an API server from one written by hand, which may leave out most of its template.
 func (l *loader) isServed(pod *v1.Pod) bool {
 	entry := l.store.Find("", "Pod", pod.Namespace, pod.Name)
-	return entry != nil && entry.Created
+	return entry != nil && entry.FromCluster
 }
 
 func placementDiffers(pod *v1.Pod, w *workload) bool {

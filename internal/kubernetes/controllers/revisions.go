@@ -67,7 +67,7 @@ func (l *loader) findRevisions(w *workload) {
 			w.oldRevisions = append(w.oldRevisions, revisionOf(pod))
 		}
 	}
-	if w.oldPod != nil && deployed.Created && objects.IsPartial(w.template) {
+	if w.oldPod != nil && deployed.FromCluster && objects.IsPartial(w.template) {
 		l.warnOfLostStrategy(w)
 	}
 	if w.kind == "DaemonSet" {
@@ -95,12 +95,12 @@ func (l *loader) isCurrent(w *workload, pod *v1.Pod, pods []*v1.Pod, changed boo
 		return pod == pods[at]
 	}
 	// If the cluster has this very template, it was a webhook that changed its pods.
-	return deployed.Created && pod == pods[0]
+	return deployed.FromCluster && pod == pods[0]
 }
 
 // isNew reports whether a DaemonSet is being added to a running cluster, and is not part of that cluster's description.
 func (l *loader) isNew(set *objects.Entry) bool {
-	if value, given := set.Object.GetAnnotations()[objects.NewAnnotation]; given || set.Created {
+	if value, given := set.Object.GetAnnotations()[objects.NewAnnotation]; given || set.FromCluster {
 		return value == "true"
 	}
 	return l.store.IsDump()

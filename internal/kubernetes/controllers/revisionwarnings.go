@@ -45,7 +45,7 @@ func (l *loader) warnOfRevisions(w *workload) {
 	switch {
 	case w.rolls() && slices.ContainsFunc(l.running[w].unready, isInDoubt):
 		warn(diag.PodsMayNotStart, "has pods that run and are not ready; they are taken to be starting, but if they keep failing the rollout is stuck")
-	case alone && w.entry.Created:
+	case alone && w.entry.FromCluster:
 		if current != nil && w.replicaSetOf(current) == nil && l.plainlyDiffers(current, w) {
 			warn(diag.RolloutUnseen, editedInDump)
 		}
@@ -55,7 +55,7 @@ func (l *loader) warnOfRevisions(w *workload) {
 		if l.matchesNoNode(w) {
 			warn(diag.Examined, "matches no node, so the DaemonSet's pods are deleted and not replaced")
 		}
-	case !alone && w.deployed().Created && objects.IsPartial(objects.TemplateOf(w.deployed().Object)),
+	case !alone && w.deployed().FromCluster && objects.IsPartial(objects.TemplateOf(w.deployed().Object)),
 		alone && !objects.IsPartial(w.template) && objects.IsPartial(&v1.PodTemplateSpec{Spec: l.running[w].newest[0].Spec}):
 		warn(diag.RolloutUnseen, "is taken as unchanged, but what runs is given without images, as in a capture by an earlier release; "+
 			"a new image or environment would roll it")

@@ -24,7 +24,7 @@ var injectionMarks = []string{"istio-injection", "istio.io/rev", "linkerd.io/inj
 // changedNamespaceMark names one that a manifest sets, and that the dump has otherwise.
 func (ws *Workloads) changedNamespaceMark(namespace string) string {
 	entry := ws.store.Find("", "Namespace", "", namespace)
-	if entry == nil || !entry.IsManifest() || !entry.Deployed().Created { // What a webhook does to a new namespace's pods is beyond any verdict.
+	if entry == nil || !entry.IsManifest() || !entry.Deployed().FromCluster { // What a webhook does to a new namespace's pods is beyond any verdict.
 		return ""
 	}
 	marksOf := func(e *objects.Entry) labels.Set {

@@ -25,7 +25,7 @@ type sample struct {
 func (l *loader) takeSample(w *workload, pod *v1.Pod) {
 	deployed := w.deployed()
 	template := objects.TemplateOf(deployed.Object)
-	certain := deployed.Created && deployed != w.entry && len(l.running[w].newest) == 1
+	certain := deployed.FromCluster && deployed != w.entry && len(l.running[w].newest) == 1
 	if set := w.replicaSetOf(pod); set != nil {
 		template = &set.Spec.Template
 		certain = true

@@ -52,7 +52,7 @@ type Workloads struct {
 	refusedPods []NotCreated
 	// finishedPods are by namespace. A quota's count/pods still counts them.
 	finishedPods map[string][]runtime.Object
-	// earlyHooks are the Jobs and Pods that it runs before it applies the rest.
+	// earlyHooks are the Jobs and Pods that a deployment tool runs before it applies the rest.
 	earlyHooks []*objects.Entry
 	// described are the kinds of which the input has all that the cluster has.
 	described sets.Set[string]

@@ -47,7 +47,7 @@ func (in *inspection) decode(object any) bool {
 
 func (in *inspection) warnOfUnknownFields(empty any) {
 	kind := diag.InvalidManifest
-	if in.entry.Created {
+	if in.entry.FromCluster {
 		kind = diag.NoEffect
 	}
 	unknown, _ := strictjson.UnmarshalStrict(in.raw.JSON, empty, strictjson.DisallowUnknownFields)

@@ -101,7 +101,7 @@ func (s *stage) warnOfUncoveredInput() {
 				s.warn(diag.NotSimulatedForNewPods, entry, "", "only Jobs are queued in a simulation; its pods are taken as admitted, and use no quota")
 			}
 		case *v1.Pod:
-			if !entry.Created && len(object.OwnerReferences) == 0 && queueNameOn(object) != "" {
+			if !entry.FromCluster && len(object.OwnerReferences) == 0 && queueNameOn(object) != "" {
 				s.warn(diag.NotSimulatedForNewPods, entry, "", "only Jobs are queued in a simulation; it is taken as admitted, and uses no quota")
 			}
 		case *batchv1.Job:

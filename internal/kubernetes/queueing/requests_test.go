@@ -139,6 +139,6 @@ func TestRequestsAreServedAnewWhenTheOptionsChange(t *testing.T) {
 
 	again, err := o.scenario.Outcome(t.Context(), result.Extras{})
 	require.NoError(t, err)
-	again.Simulation = o.Simulation
+	again.Finished = o.Finished
 	assert.Equal(t, o.Outcome, again)
 }

@@ -30,7 +30,7 @@ func (s *stage) indexWorkloads() {
 
 // suppliedFor finds a Job's Workload in the input. It goes by owner, since the job-uid label may be missing.
 func (s *stage) suppliedFor(j *queuedJob) *kueue.Workload {
-	uidIsReal := j.entry.Created || inCluster(j.entry) != nil
+	uidIsReal := j.entry.FromCluster || inCluster(j.entry) != nil
 	ownedByJob := func(owner metav1.OwnerReference) bool { return !uidIsReal || owner.UID == "" || owner.UID == j.job.UID }
 	var found *kueue.Workload
 	for _, w := range s.workloadsByOwner[ownerKey{"Job", j.job.Namespace, j.job.Name}] {

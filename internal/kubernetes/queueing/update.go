@@ -12,7 +12,7 @@ func inCluster(entry *objects.Entry) *batchv1.Job {
 	job := entry.Object.(*batchv1.Job)
 	for earlier := entry.Replaced; earlier != nil; earlier = earlier.Replaced {
 		old := earlier.Object.(*batchv1.Job)
-		if !earlier.Created && (earlier.Replaced != nil || !hasStarted(old) && old.CreationTimestamp.IsZero()) {
+		if !earlier.FromCluster && (earlier.Replaced != nil || !hasStarted(old) && old.CreationTimestamp.IsZero()) {
 			continue
 		}
 		if job.UID != old.UID || job.ResourceVersion != "" && job.ResourceVersion != old.ResourceVersion {

@@ -10,8 +10,8 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
-// Workloads is what the timeline needs beside the input.
-func (p *Prepared) Workloads() timeline.Workloads {
+// Setup is what the timeline needs beside the input.
+func (p *Prepared) Setup() timeline.Setup {
 	source := p.Source
 	source.Pods = slices.Clone(p.Input.Cluster.Pods)
 	source.Diagnostics = p.Diagnostics
@@ -33,7 +33,7 @@ func (p *Prepared) Workloads() timeline.Workloads {
 			source.AssumedMinimums = append(source.AssumedMinimums, group.ID)
 		}
 	}
-	return timeline.NewWorkloads(source)
+	return timeline.NewSetup(source)
 }
 
 func (p *Prepared) readGroupFiles(marks map[string]nodegroups.Marks) {

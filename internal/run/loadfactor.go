@@ -19,7 +19,7 @@ func (p *Prepared) load() *Load {
 		return nil
 	}
 	load := &Load{Factor: p.WhatIf.Load}
-	for _, target := range p.Source.Controllers.Autoscaled() {
+	for _, target := range p.Source.Workloads.Autoscaled() {
 		if target.IsHeld() {
 			load.Held = append(load.Held, HeldTarget{Workload: target.String(), Wanted: target.Wanted, MaxReplicas: target.MaxReplicas})
 		}

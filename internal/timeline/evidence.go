@@ -1,0 +1,43 @@
+package timeline
+
+import (
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
+)
+
+// Evidence is what the input shows that plays no part in a run, and bears on its verdict.
+type Evidence struct {
+	Diagnostics diag.List
+	// Mixes are by node group.
+	Mixes map[string]Mix
+	// Opaque objects are neither simulated nor harmless.
+	Opaque []objects.Opaque
+	// QueuedJobs compete for quota. They are named namespace/name.
+	QueuedJobs []string
+	// ReplicaFailures has the reason of that condition, by workload.
+	ReplicaFailures map[string]string
+	// SchedulerName is that of the profile in --scheduler-config, if one is given.
+	SchedulerName string
+	// Files are by node group.
+	Files map[string]GroupFile
+	// AssumedMinimums are the node groups whose minimum size the input does not give.
+	AssumedMinimums []string
+}
+
+// Mix is what the cloud may start in a group of several types. Price is that of its real node, or nil.
+type Mix struct {
+	Price      *instances.Price
+	OtherTypes []instances.Alternative
+}
+
+// GroupFile is what a cloud's file says of a node group's nodes, and its members may not show.
+type GroupFile struct {
+	Zones  []string
+	Labels map[string]string
+	// DroppedLabels are the keys that a change takes out of the file, and AddedTaints those that it puts in.
+	DroppedLabels []string
+	AddedTaints   []v1.Taint
+}
