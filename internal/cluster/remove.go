@@ -40,8 +40,13 @@ func (s *State) RemoveNodes(nodes ...*v1.Node) {
 
 // RemoveDeadPods takes out those that have finished, and those whose name a later pod of the input has.
 func (s *State) RemoveDeadPods() {
+	namesRepeat := len(s.Pods.given())+len(s.Pods.added) != len(s.Pods.objects)
+	isShadowed := func(position int, pod *v1.Pod) bool {
+		named, _ := s.Pods.Position(kube.NameOf(pod))
+		return named != position
+	}
 	for position, pod := range s.Pods.Each() {
-		if named, _ := s.Pods.Position(kube.NameOf(pod)); named != position || kube.Finished(pod) {
+		if kube.Finished(pod) || namesRepeat && isShadowed(position, pod) {
 			s.Pods.remove(position)
 		}
 	}

@@ -99,7 +99,8 @@ func IsDaemon(pod *v1.Pod) bool {
 
 // IsMirror reports whether the pod stands for a static pod of its kubelet.
 func IsMirror(pod *v1.Pod) bool {
-	return metav1.HasAnnotation(pod.ObjectMeta, v1.MirrorPodAnnotationKey)
+	_, mirrors := pod.Annotations[v1.MirrorPodAnnotationKey]
+	return mirrors
 }
 
 // StaysOnItsNode reports whether the pod comes and goes with its node, and is never moved.

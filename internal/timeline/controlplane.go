@@ -26,6 +26,7 @@ type controlPlane struct {
 	// bindings has the pods that the scheduler bound, in order, even if they are gone.
 	bindings []scheduler.Binding
 	// moved has the names of the pods that were bound or removed, even if another has taken the name.
+	// Only bookings ask, so it is nil in a run without any.
 	moved     map[types.NamespacedName]bool
 	preempted []Preemption
 	// lost pods were removed, and have no controller.
@@ -59,7 +60,10 @@ func (s *Simulation) startControlPlane(ctx context.Context) (err error) {
 	for _, request := range source.Requests {
 		withheld = append(withheld, request.Pods...)
 	}
-	s.plane = &controlPlane{controllers: workloads.Start(s.cluster, withheld...), moved: map[types.NamespacedName]bool{}, podTimes: map[*v1.Pod]time.Time{}}
+	s.plane = &controlPlane{controllers: workloads.Start(s.cluster, withheld...), podTimes: map[*v1.Pod]time.Time{}}
+	if len(h.Input.Injected) > 0 || len(source.Requests) > 0 {
+		s.plane.moved = map[types.NamespacedName]bool{}
+	}
 
 	options := scheduler.BinderOptions{
 		Engine: s.options.Engine, Seed: s.options.Seed, PodDisruptionBudgets: workloads.Budgets(), Leaves: h.lacksScheduler, Like: s.autoscaler.Cache(),
@@ -166,6 +170,9 @@ func (p *controlPlane) noteLoss(pod *v1.Pod) {
 }
 
 func (p *controlPlane) noteMoved(pods ...*v1.Pod) {
+	if p.moved == nil {
+		return
+	}
 	for _, pod := range pods {
 		p.moved[kube.NameOf(pod)] = true
 	}

@@ -87,10 +87,10 @@ func (s *Simulation) Layout() decision.Layout {
 			layout.Nodes = append(layout.Nodes, decision.Node{NodeGroup: g.given.ID, Added: node.added})
 		}
 	}
-	var bound decision.Placement
+	bound := decision.Placement{Pods: make([]*v1.Pod, 0, len(s.plane.bindings)), Nodes: make([]int, 0, len(s.plane.bindings))}
 	for _, binding := range s.plane.bindings {
 		pod := binding.Pod
-		if !s.exists(pod) && !s.plane.controllers.Finished(pod) {
+		if s.cluster.Pods.At(binding.Position) != pod && !s.plane.controllers.Finished(pod) {
 			continue
 		}
 		node, known := indexOf[pod.Spec.NodeName]

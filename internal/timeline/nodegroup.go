@@ -84,20 +84,24 @@ func (g *nodeGroup) add(node arrivedNode) {
 // remove drops the members that are gone, and counts them.
 func (g *nodeGroup) remove(gone map[string]bool) int {
 	isGone := func(name string) bool { return gone[name] }
-	before := g.currentInfo().Members
-	if !slices.ContainsFunc(before, isGone) {
-		return 0
+	before := len(g.info.Members) + len(g.arrived)
+	if first := slices.IndexFunc(g.info.Members, isGone); first >= 0 {
+		later := slices.DeleteFunc(slices.Clone(g.info.Members[first:]), isGone)
+		g.info.Members = slices.Concat(g.info.Members[:first], later)
 	}
-
-	g.info.Members = slices.DeleteFunc(slices.Clone(g.info.Members), isGone)
-	for _, node := range g.arrived {
-		if gone[node.name] {
+	g.arrived = slices.DeleteFunc(g.arrived, func(node arrivedNode) bool {
+		leaves := gone[node.name]
+		if leaves {
 			g.departed = append(g.departed, node)
 		}
+		return leaves
+	})
+
+	removed := before - len(g.info.Members) - len(g.arrived)
+	if removed > 0 {
+		g.members = nil
 	}
-	g.arrived = slices.DeleteFunc(g.arrived, func(node arrivedNode) bool { return gone[node.name] })
-	g.members = nil
-	return len(before) - len(g.info.Members) - len(g.arrived)
+	return removed
 }
 
 // group is nil for an unknown id.

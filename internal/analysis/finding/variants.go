@@ -2,6 +2,7 @@ package finding
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -151,6 +152,9 @@ func marksOf(r *decision.Record, node *v1.Node, keys []string) (marks []string) 
 // allocatableDifferences passes over the little by which machines of one type differ.
 func allocatableDifferences(a, b *v1.Node) (names []v1.ResourceName) {
 	const tolerance = 0.02
+	if maps.Equal(a.Status.Allocatable, b.Status.Allocatable) {
+		return nil
+	}
 	for _, node := range []*v1.Node{a, b} {
 		for name := range node.Status.Allocatable {
 			own := a.Status.Allocatable[name]

@@ -70,7 +70,7 @@ func (a *Autoscaler) readNode(node *v1.Node, position int) {
 	k.forget(node.Name)
 	n := &knownNode{
 		object: node, name: node.Name, position: position, usable: a.isUsable(node), cordoned: node.Spec.Unschedulable, removing: kube.BeingRemoved(node),
-		charges: a.limitCharges(node),
+		charges: a.limitCharges(a.chargesOf(node)),
 	}
 	for len(k.list) <= position {
 		k.list = append(k.list, nil)

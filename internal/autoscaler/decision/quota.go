@@ -92,9 +92,8 @@ func (v *View) warnOfQuotas() {
 	}
 }
 
-func (a *Autoscaler) limitCharges(node *v1.Node) []limitCharge {
+func (a *Autoscaler) limitCharges(whole *nodeCharges) []limitCharge {
 	var charges []limitCharge
-	whole := a.chargesOf(node)
 	for i := range a.quotas {
 		for resource, amount := range a.quotas[i].charges(whole) {
 			charges = append(charges, limitCharge{slices.Index(a.limits, quotaLimit{i, resource}), amount})

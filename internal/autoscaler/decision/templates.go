@@ -97,7 +97,7 @@ func (a *Autoscaler) findTemplate(group, last *givenGroup) {
 	group.RealNode = a.realNode(group)
 	if group.Template != nil {
 		group.charges = a.chargesOf(group.Template.Node)
-		group.limitCharges = a.limitCharges(group.Template.Node)
+		group.limitCharges = a.limitCharges(group.charges)
 		group.capacity.add(group.Template.Node.Status.Capacity, 1)
 	}
 }

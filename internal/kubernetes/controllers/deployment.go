@@ -118,11 +118,11 @@ func (c *controller) inDeletionOrder(old bool) []*podState {
 		revision, onSameNode int
 		cost                 int32
 	}
-	onNode := map[string]int{}
+	onNode := make(map[string]int, len(c.pods))
 	for _, p := range c.pods {
 		onNode[p.pod.Spec.NodeName]++
 	}
-	var candidates []candidate
+	candidates := make([]candidate, 0, len(c.pods))
 	for _, p := range c.pods {
 		if p.old != old {
 			continue

@@ -31,6 +31,8 @@ type BinderOptions struct {
 type Binding struct {
 	// Pod is the one that the cluster now has, and Pending the one that it had.
 	Pod, Pending *v1.Pod
+	// Position is the pod's in the cluster.
+	Position int
 	// Victims were preempted for it, and are already removed.
 	Victims []*v1.Pod
 }

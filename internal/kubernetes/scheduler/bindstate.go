@@ -94,7 +94,7 @@ func (s *bindState) schedule(p *pendingPod) (binding Binding, bound bool) {
 	s.binder.cluster.Pods.Put(&pod)
 	s.binder.cluster.RemovePods(victims...)
 	s.followOwnChanges()
-	return Binding{Pod: &pod, Pending: pending, Victims: victims}, true
+	return Binding{Pod: &pod, Pending: pending, Position: p.position, Victims: victims}, true
 }
 
 // followOwnChanges is for the middle of a pass. Binding makes no change that a bindState cannot follow.

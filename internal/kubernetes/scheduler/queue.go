@@ -74,13 +74,12 @@ type queueSet struct {
 func (s *bindState) pass(bindings []Binding) []Binding {
 	set := s.queues
 	s.hintMoreRoom()
-	listed := set.listed
-	set.listed = nil
-	set.woken = nil
-	for _, q := range listed {
+	for _, q := range set.listed {
 		q.listed = false
 		set.giveTurn(q, nil)
 	}
+	set.listed = set.listed[:0]
+	set.woken = set.woken[:0]
 	for len(set.active) > 0 && !s.stopped() {
 		p := heap.Pop(&set.active).(*pendingPod)
 		q := p.queue

@@ -3,6 +3,8 @@ package scheduler
 import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // requestedInfos has, by node, a view with the sums of its pods' requests and without the pods.
@@ -26,15 +28,33 @@ func (r *requestedInfos) add(c *Cache, node int, pod *v1.Pod, change int64) {
 		return
 	}
 	info := (*r)[node]
-	held := c.summedLike(pod).CalculateResource()
-	info.Requested.MilliCPU += change * held.Resource.GetMilliCPU()
-	info.Requested.Memory += change * held.Resource.GetMemory()
-	info.Requested.EphemeralStorage += change * held.Resource.GetEphemeralStorage()
-	for name, value := range held.Resource.GetScalarResources() {
+	held, nonZero := c.scoredRequests(pod)
+	info.Requested.MilliCPU += change * held.MilliCPU
+	info.Requested.Memory += change * held.Memory
+	info.Requested.EphemeralStorage += change * held.EphemeralStorage
+	for name, value := range held.ScalarResources {
 		info.Requested.AddScalar(name, change*value)
 	}
-	info.NonZeroRequested.MilliCPU += change * held.Non0CPU
-	info.NonZeroRequested.Memory += change * held.Non0Mem
+	info.NonZeroRequested.MilliCPU += change * nonZero.MilliCPU
+	info.NonZeroRequested.Memory += change * nonZero.Memory
+}
+
+// scoredRequests are what a pod holds, and its CPU and memory with the scheduler's defaults for a container that asks for none.
+func (c *Cache) scoredRequests(pod *v1.Pod) (held, nonZero framework.Resource) {
+	if kube.HasPlainRequests(pod) {
+		addHeld(&held, pod)
+		if held.MilliCPU > 0 && held.Memory > 0 {
+			return held, held
+		}
+	}
+	summed := c.summedLike(pod).CalculateResource()
+	held = framework.Resource{
+		MilliCPU:         summed.Resource.GetMilliCPU(),
+		Memory:           summed.Resource.GetMemory(),
+		EphemeralStorage: summed.Resource.GetEphemeralStorage(),
+		ScalarResources:  summed.Resource.GetScalarResources(),
+	}
+	return held, framework.Resource{MilliCPU: summed.Non0CPU, Memory: summed.Non0Mem}
 }
 
 func (r *requestedInfos) forget(node int) {
