@@ -65,8 +65,12 @@ func (d *Diff) effects() (parts []string) {
 	if problems := len(d.Problems) + len(d.NotCreated); problems > 0 {
 		parts = append(parts, words.Count(problems, "new problem"))
 	}
-	if replaced := len(d.after.Finished.Prepared.Source.Replace); replaced > 0 {
+	source := d.after.Finished.Prepared.Source
+	if replaced := len(source.Replace) - len(source.Removed); replaced > 0 {
 		parts = append(parts, words.Count(replaced, "node")+" to replace")
+	}
+	if removed := len(source.Removed); removed > 0 {
+		parts = append(parts, words.Count(removed, "node")+" to remove")
 	}
 	if !d.settles() && d.after.Drain != nil && d.before.Drain == nil {
 		parts = append(parts, words.Count(d.after.Drain.Drained, "node")+" drained")

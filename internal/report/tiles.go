@@ -160,6 +160,8 @@ func (d *Document) disruptionOf(node *v1.Node) string {
 	switch {
 	case slices.ContainsFunc(source.LoseNodes, func(s labels.Selector) bool { return s.Matches(labels.Set(node.Labels)) }):
 		return "It is lost."
+	case source.Removed.Has(node.Name):
+		return "It is removed with its pool."
 	case source.Replace.Has(node.Name):
 		return "It is replaced by another type."
 	}

@@ -21,7 +21,9 @@ type ClusterCost struct {
 func (s *Finished) Cost() *ClusterCost {
 	var before cost.Bill
 	for _, group := range s.Prepared.Found.Groups {
-		before.Add(group.ID, group.Price, group.TargetSize()-len(group.Members))
+		if !s.Prepared.newGroups.Has(group.ID) {
+			before.Add(group.ID, group.Price, group.TargetSize()-len(group.Members))
+		}
 	}
 	for _, node := range s.Prices().Nodes {
 		before.Add(node.Group, node.Price, 1)

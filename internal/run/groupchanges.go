@@ -11,6 +11,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/instances"
+	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
@@ -18,7 +19,7 @@ import (
 func (p *Prepared) followPlans() {
 	p.readGroupFiles(p.Found.Marks())
 	p.removePools(p.Found.RemovedByPlans())
-	p.trustEmptyNodes((*nodegroups.Group).IsCreated)
+	p.noteNewGroups((*nodegroups.Group).IsCreated)
 }
 
 // FollowChangedGroups does to the node groups what a diff changes in their files.
@@ -26,7 +27,7 @@ func (p *Prepared) FollowChangedGroups(before *Prepared) {
 	p.change.before = before
 	p.replaceNodes(before, (*nodegroups.Group).Replaces)
 	p.removePools(p.Found.RemovedSince(before.Found))
-	p.trustEmptyNodes(func(group *nodegroups.Group) bool { return group.IsNewSince(before.Found) })
+	p.noteNewGroups(func(group *nodegroups.Group) bool { return group.IsNewSince(before.Found) })
 
 	marks, doubts := p.Found.ChangedNodes(before.Found)
 	p.readGroupFiles(marks)
@@ -64,9 +65,14 @@ func (p *Prepared) replaceNodes(before *Prepared, outdated func(group *nodegroup
 	p.drainOutOfGroups(sets.KeySet(p.oldPrices))
 }
 
-func (p *Prepared) removePools(removed nodegroups.Removed) {
-	p.removedGroups = p.removedGroups.Union(removed.Groups)
+// removePools takes their groups out of the run, and drains their nodes.
+func (p *Prepared) removePools(removed *nodegroups.Removed) {
+	p.Source.Removed = p.Source.Removed.Union(removed.Nodes)
 	p.Diagnostics.AddNew(removed.Diagnostics...)
+	p.forgetDiagnostics(removed.Groups, diag.NodesAssumed, diag.UnknownMaximum)
+
+	p.Found.Groups = slices.DeleteFunc(slices.Clone(p.Found.Groups), func(group *nodegroups.Group) bool { return removed.Groups.Has(group.ID) })
+	p.Input.NodeGroups = slices.DeleteFunc(slices.Clone(p.Input.NodeGroups), func(group decision.NodeGroup) bool { return removed.Groups.Has(group.Id()) })
 	p.drainOutOfGroups(removed.Nodes)
 }
 
@@ -79,33 +85,64 @@ func (p *Prepared) drainOutOfGroups(nodes sets.Set[string]) {
 		info := p.Input.NodeGroupInfos[group.ID]
 		info.Members = slices.DeleteFunc(slices.Clone(info.Members), p.Source.Replace.Has)
 		p.Input.NodeGroupInfos[group.ID] = info
-
-		leaving := len(group.Members) - len(info.Members)
-		switch {
-		case p.removedGroups.Has(group.ID):
-			p.Input.NodeGroups[i] = decision.NewNodeGroup(group.ID, 0, 0, 0)
-		case leaving > 0:
+		if leaving := len(group.Members) - len(info.Members); leaving > 0 {
 			p.Input.NodeGroups[i] = decision.Resize(p.Input.NodeGroups[i], group.MaxSize, max(group.LeastSize(), group.TargetSize()-leaving))
 		}
 	}
 }
 
-// trustEmptyNodes takes back the doubt about nodes that the input lacks, for groups whose nodes cannot have pods yet.
-func (p *Prepared) trustEmptyNodes(isNew func(*nodegroups.Group) bool) {
-	trusted := sets.New[diag.Subject]()
+// noteNewGroups is for those that the change adds. Their first nodes have no pods that the input could lack.
+func (p *Prepared) noteNewGroups(isNew func(*nodegroups.Group) bool) {
+	p.newGroups = p.newGroups.Clone()
 	for _, group := range p.Found.Groups {
-		if isNew(group) || p.removedGroups.Has(group.ID) {
-			trusted.Insert(diag.NodeGroup(group.ID))
+		if isNew(group) {
+			p.newGroups.Insert(group.ID)
 		}
 	}
+	p.forgetDiagnostics(p.newGroups, diag.NodesAssumed)
+}
+
+// forgetDiagnostics takes some groups out of the subjects of those kinds, and drops a diagnostic that then has none.
+func (p *Prepared) forgetDiagnostics(groups sets.Set[string], kinds ...*diag.Kind) {
+	isForgotten := func(subject diag.Subject) bool { return subject.Kind == diag.NodeGroupKind && groups.Has(subject.Name) }
 	var kept diag.List
 	for _, d := range p.Diagnostics {
-		if d.Kind == diag.NodesAssumed {
-			d.Subjects = slices.DeleteFunc(slices.Clone(d.Subjects), trusted.Has)
+		if !slices.Contains(kinds, d.Kind) {
+			kept.Add(d)
+			continue
 		}
-		if d.Kind != diag.NodesAssumed || len(d.Subjects) > 0 {
+		d.Subjects = slices.DeleteFunc(slices.Clone(d.Subjects), isForgotten)
+		if len(d.Subjects) > 0 {
 			kept.Add(d)
 		}
 	}
 	p.Diagnostics = kept
+}
+
+// firstNodes are those with which the new groups start, less those of the pools that go.
+func (p *Prepared) firstNodes() (first timeline.FirstNodes) {
+	for _, group := range p.Found.Groups {
+		nodes := group.TargetSize() - len(group.Members)
+		if !p.newGroups.Has(group.ID) || nodes <= 0 {
+			continue
+		}
+		first.Groups = append(first.Groups, group.ID)
+		first.Count += nodes
+		if group.Price == nil {
+			first.Unpriced = append(first.Unpriced, group.ID)
+		} else {
+			first.HourlyCost += group.Price.PerHour * float64(nodes)
+		}
+	}
+
+	for _, node := range p.Input.Cluster.Nodes {
+		if !p.Source.Removed.Has(node.Name) {
+			continue
+		}
+		first.Count = max(0, first.Count-1)
+		if price := p.Found.PriceOf(node, nil); price != nil {
+			first.HourlyCost = max(0, first.HourlyCost-price.PerHour)
+		}
+	}
+	return first
 }

@@ -30,8 +30,8 @@ type Prepared struct {
 	queues *queueing.Admission
 	// oldPrices are those of the nodes that a change of type replaces.
 	oldPrices map[string]*instances.Price
-	// removedGroups are the ids of those that a change takes away.
-	removedGroups sets.Set[string]
+	// newGroups are the ids of those that a change adds.
+	newGroups sets.Set[string]
 }
 
 // Prepare leaves the store as it is. The command line wins over the input's flags.

@@ -19,6 +19,7 @@ func (p *Prepared) Setup() timeline.Setup {
 	source.Queues = p.queues
 	source.SchedulerName = p.SchedulerName
 	source.Autoscaler = p.Deployment
+	source.FirstNodes = p.firstNodes()
 	source.Mixes = map[string]timeline.Mix{}
 	source.Borrowed = map[string]decision.Borrowed{}
 	for _, group := range p.Found.Groups {

@@ -25,6 +25,15 @@ type Evidence struct {
 	Files map[string]GroupFile
 	// AssumedMinimums are the node groups whose minimum size the input does not give.
 	AssumedMinimums []string
+	FirstNodes      FirstNodes
+}
+
+// FirstNodes are what the groups that a change adds start with, beyond the nodes that it removes. No loop asks for them.
+type FirstNodes struct {
+	Count      int
+	HourlyCost float64
+	// Groups are ids, and Unpriced those of them that HourlyCost lacks.
+	Groups, Unpriced []string
 }
 
 // Mix is what the cloud may start in a group of several types. Price is that of its real node, or nil.

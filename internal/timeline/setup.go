@@ -44,8 +44,8 @@ type Disruptions struct {
 	LoseNodes, Outage, Drain []labels.Selector
 	// DrainAtOnce is how many of the nodes of Drain are under way at a time, or 0 for all.
 	DrainAtOnce int
-	// Replace has the names of more nodes to drain.
-	Replace sets.Set[string]
+	// Replace has the names of more nodes to drain. Removed are those of them that go with their pool, and get no successor.
+	Replace, Removed sets.Set[string]
 	// OutOfStock and Suspended hold the ids of node groups that get no new node.
 	OutOfStock, Suspended []string
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
@@ -119,7 +120,7 @@ func successorOf(pod *v1.Pod) *v1.Pod {
 	return &successor
 }
 
-// heldByNoGroup asks those that can grow.
+// heldByNoGroup lets each group take as many as it has room for.
 func heldByNoGroup(ctx context.Context, h *timeline.History, podGroups []*equivalence.PodGroup) ([]*equivalence.PodGroup, error) {
 	for _, group := range h.Last.Groups {
 		if group.Template == nil || group.Room() == 0 {
@@ -129,14 +130,14 @@ func heldByNoGroup(ctx context.Context, h *timeline.History, podGroups []*equiva
 		if len(h.Last.CopyableMembers(group)) > 0 {
 			node = asInFile(node, h.Source().Files[group.ID])
 		}
-		rejections, err := h.Last.Snapshot.Check(ctx, h.Last.TemplateFrom(group, node), podGroups)
+		estimate, err := h.Last.Snapshot.Estimate(ctx, h.Last.TemplateFrom(group, node), podGroups, scheduler.UpTo(group.Room()))
 		if err != nil {
 			return nil, err
 		}
 		var left []*equivalence.PodGroup
 		for i, podGroup := range podGroups {
-			if rejections[i] != nil {
-				left = append(left, podGroup)
+			if pods := podGroup.Pods[len(estimate.Groups[i].Nodes):]; len(pods) > 0 {
+				left = append(left, &equivalence.PodGroup{Pods: pods})
 			}
 		}
 		podGroups = left

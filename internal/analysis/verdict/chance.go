@@ -44,13 +44,13 @@ func unluckyGrowth(ctx context.Context, run Run, l limit) (g growth, groups []st
 	if h == nil {
 		return g, nil, nil
 	}
-	g = run.growthOf(h, l.measure)
+	g = run.growthOf(h, l)
 	if chain, open := certainExpanders(h); open {
 		unlucky, err := run.Rerun(ctx, withWorstChoice(h, chain, l))
 		if err != nil {
 			return g, nil, err
 		}
-		g = g.orWorse(run.growthOf(unlucky, l.measure))
+		g = g.orWorse(run.growthOf(unlucky, l))
 		for _, up := range unlucky.ScaleUps {
 			if !slices.Contains(h.ScaleUps, up) {
 				groups = append(groups, up.NodeGroup)

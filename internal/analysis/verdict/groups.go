@@ -1,6 +1,8 @@
 package verdict
 
 import (
+	"slices"
+
 	"github.com/go-logr/logr"
 	v1 "k8s.io/api/core/v1"
 	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
@@ -42,7 +44,7 @@ func (q *inquiry) examineGroups(runs []timeline.Totals, gates Gates) {
 		return
 	}
 	for _, run := range runs {
-		for _, id := range run.Unpriced {
+		for _, id := range slices.Concat(run.Unpriced, q.source.FirstNodes.Unpriced) {
 			unpriced := diag.Unpriced.New(diag.NodeGroup(id), "--max-hourly-cost needs a pricePerHour or a PriceList for each node group that grows, "+
 				"and there is none for %s", id)
 			growth := q.ownGrowth(unpriced)

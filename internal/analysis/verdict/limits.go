@@ -40,12 +40,19 @@ var (
 )
 
 // growthOf takes the worst of all runs. It is zero for the earlier side of a whole input, which has none.
-func (r Run) growthOf(h *timeline.History, m measure) (g growth) {
+func (r Run) growthOf(h *timeline.History, l limit) (g growth) {
 	if h == nil {
 		return g
 	}
 	for _, run := range h.Runs {
-		g = g.orWorse(growth{nodes: run.Nodes, cost: r.costOf(run, m), unpriced: len(run.Unpriced) > 0})
+		g = g.orWorse(growth{nodes: run.Nodes, cost: r.costOf(run, l.measure), unpriced: len(run.Unpriced) > 0})
+	}
+	first := h.Source().FirstNodes
+	if l.countsFirstNodes {
+		g.nodes += first.Count
+	}
+	if l.byPrice && l.measure.end == nil { // The cost at an end has them already.
+		g = g.plus(growth{cost: first.HourlyCost})
 	}
 	return g
 }
@@ -70,7 +77,7 @@ func (g growth) plus(more growth) growth {
 }
 
 func growthBetween(before, after Run, l limit) growth {
-	return after.growthOf(after.History, l.measure).minus(before.growthOf(before.History, l.measure))
+	return after.growthOf(after.History, l).minus(before.growthOf(before.History, l))
 }
 
 // limit is a gate on growth.
@@ -83,6 +90,8 @@ type limit struct {
 	weight func(decision.NodeGroupInfo) float64
 	// byPrice means that a node without a price may pass it.
 	byPrice bool
+	// countsFirstNodes means that those of a new group count too, though they are no scale-up.
+	countsFirstNodes bool
 }
 
 // limits are those for a whole input.
@@ -99,7 +108,7 @@ func (g Gates) limitsOnNodes() []limit {
 		limits = append(limits, limit{gate: gate, excess: moreNodesThan(0)})
 	}
 	if g.MaxNewNodes != nil {
-		limits = append(limits, limit{gate: g.nodeLimit(), excess: moreNodesThan(*g.MaxNewNodes), weight: one})
+		limits = append(limits, limit{gate: g.nodeLimit(), excess: moreNodesThan(*g.MaxNewNodes), weight: one, countsFirstNodes: true})
 	}
 	return limits
 }
@@ -177,6 +186,11 @@ func causesOfGrowth(before, after *timeline.History) []diag.Subject {
 	subjects := diag.Each(diag.Workload, workloads)
 	for _, up := range after.ScaleUps {
 		subjects = append(subjects, diag.NodeGroup(up.NodeGroup))
+	}
+	for _, group := range diag.Each(diag.NodeGroup, after.Source().FirstNodes.Groups) {
+		if !slices.Contains(subjects, group) {
+			subjects = append(subjects, group)
+		}
 	}
 	return subjects
 }

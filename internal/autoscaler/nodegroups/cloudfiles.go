@@ -90,11 +90,15 @@ func (f *finder) groupsFor(pool cloudfiles.Pool) (groups []*Group) {
 	return groups
 }
 
-// addPool lays a pool over what earlier files said of the group. An auto scaling group only adds to what runs it.
+// addPool lays a pool over what earlier files said of the group. An auto scaling group only adds to what runs it, and a live pool to its plan.
 func (f *finder) addPool(group *Group, pool cloudfiles.Pool) {
+	for _, id := range pool.InstanceIDs {
+		f.byInstance[id] = group
+	}
 	if group.pool != nil {
 		under := *group.pool
-		if pool.Platform == cloudfiles.ASG && under.Platform != cloudfiles.ASG {
+		describesThePast := under.Planned && pool.Tool == cloudfiles.CloudCLI && under.Platform == pool.Platform
+		if describesThePast || pool.Platform == cloudfiles.ASG && under.Platform != cloudfiles.ASG {
 			pool, under = under, pool
 		}
 		if under.Platform == cloudfiles.ASG && pool.Platform != cloudfiles.ASG {
@@ -122,9 +126,6 @@ func (f *finder) addPool(group *Group, pool cloudfiles.Pool) {
 	}
 	if group.target == nil && pool.TargetSize != nil {
 		group.target = new(int(*pool.TargetSize))
-	}
-	for _, id := range pool.InstanceIDs {
-		f.byInstance[id] = group
 	}
 }
 

@@ -56,17 +56,8 @@ func (f *finder) nameFargateWorkloads(selectors []cloudfiles.Selector) {
 // fargateSelection goes by the profiles, and by where pods run. Without a profile, any workload
 // of a namespace with pods on Fargate may be selected, unless its own pods run elsewhere.
 func (f *finder) fargateSelection(selectors []cloudfiles.Selector) func(workload, namespace string, labels map[string]string) bool {
-	profiles := make([]fargateSelector, len(selectors))
-	for i, selector := range selectors {
-		profiles[i] = newFargateSelector(selector)
-	}
-	nodes := sets.New[string]()
-	for _, node := range f.provisionedNodes {
-		if f.provisionerOf(node) == cloudfiles.Fargate {
-			nodes.Insert(node.Name)
-		}
-	}
-
+	inProfile := fargateMatcher(selectors)
+	nodes := f.fargateNodes()
 	onFargate := sets.New[string]()
 	elsewhere := sets.New[string]()
 	namespaces := sets.New[string]()
@@ -80,10 +71,19 @@ func (f *finder) fargateSelection(selectors []cloudfiles.Selector) func(workload
 	}
 
 	return func(workload, namespace string, labels map[string]string) bool {
-		selects := func(s fargateSelector) bool { return s.selects(namespace, labels) }
-		mayBeSelected := len(profiles) == 0 && namespaces.Has(namespace) && !elsewhere.Has(workload)
-		return onFargate.Has(workload) || mayBeSelected || slices.ContainsFunc(profiles, selects)
+		mayBeSelected := len(selectors) == 0 && namespaces.Has(namespace) && !elsewhere.Has(workload)
+		return onFargate.Has(workload) || mayBeSelected || inProfile(namespace, labels)
 	}
+}
+
+func (f *finder) fargateNodes() sets.Set[string] {
+	nodes := sets.New[string]()
+	for _, node := range f.provisionedNodes {
+		if f.provisionerOf(node) == cloudfiles.Fargate {
+			nodes.Insert(node.Name)
+		}
+	}
+	return nodes
 }
 
 func needsAHost(spec *v1.PodSpec) bool {
@@ -113,6 +113,17 @@ func choosesItsNode(spec *v1.PodSpec) bool {
 func isTooLargeForFargate(spec *v1.PodSpec) bool {
 	requests := kube.Requests(&v1.Pod{Spec: *spec})
 	return requests.Cpu().CmpInt64(16) > 0 || requests.Memory().CmpInt64(120<<30-256<<20) > 0
+}
+
+// fargateMatcher tells whether any of the selectors selects a pod.
+func fargateMatcher(selectors []cloudfiles.Selector) func(namespace string, labels map[string]string) bool {
+	compiled := make([]fargateSelector, len(selectors))
+	for i, selector := range selectors {
+		compiled[i] = newFargateSelector(selector)
+	}
+	return func(namespace string, labels map[string]string) bool {
+		return slices.ContainsFunc(compiled, func(s fargateSelector) bool { return s.selects(namespace, labels) })
+	}
 }
 
 type fargateSelector struct {

@@ -49,13 +49,8 @@ func (g *Group) InstanceType() string {
 	return cmp.Or(first(g.InstanceTypes), kube.InstanceType(cmp.Or(g.example, &v1.Node{})))
 }
 
-// Zones are those in which the cloud's files say that the group starts nodes.
-func (g *Group) Zones() []string {
-	if g.pool == nil {
-		return nil
-	}
-	return g.pool.Zones
-}
+// Zones are those in which a group that a cloud's file describes starts nodes.
+func (g *Group) Zones() []string { return g.zones }
 
 // LeastSize is what its minimum keeps of this group alone.
 func (g *Group) LeastSize() int {

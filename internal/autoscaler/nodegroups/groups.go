@@ -68,6 +68,8 @@ type Group struct {
 	// spec is Declared's, and pool what the cloud's files say. Either may be nil.
 	spec *apis.NodeGroupSpec
 	pool *cloudfiles.Pool
+	// zones are its pool's, or else those of its subnets or its members.
+	zones []string
 	// planned is what a plan does to its nodes, or nil.
 	planned *cloudfiles.RoomChange
 	// example is the node or template from which its shapes were built.
@@ -207,6 +209,7 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 	f.warnOfNodes()
 	f.doubtAutoscalerSettings()
 	f.nameProvisioners()
+	f.findUnrelatedRemovals()
 	f.Groups = f.groups
 	return f.Found, nil
 }

@@ -67,6 +67,9 @@ func (f *finder) launchTemplate(reference cloudfiles.LaunchTemplate) (found clou
 	}
 	newest := 0
 	for _, template := range filter(f.launchTemplates, reference.Names) {
+		if template.RoomChange != nil { // A plan's is later than any version that exists.
+			return template
+		}
 		version, _ := strconv.Atoi(template.Version) // Terraform's has none.
 		isDefault := template.Default && cmp.Or(reference.Version, "$Default") == "$Default"
 		if template.Version == "" || template.Version == reference.Version || isDefault || reference.Version == "$Latest" && version > newest {

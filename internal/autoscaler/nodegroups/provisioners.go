@@ -87,15 +87,12 @@ func (f *finder) nameProvisioners() {
 	for _, node := range f.provisionedNodes {
 		names = append(names, f.provisionerOf(node))
 	}
-	var profiles []cloudfiles.Selector
+	profiles := cloudfiles.SelectorsOf(f.provisionersInFiles())
 	for _, entry := range f.store.Entries {
 		names = append(names, provisionersIn(entry)...)
 	}
-	for file := range objects.Each[*cloudfiles.File](f.store) {
-		for _, p := range file.Provisioners {
-			names = append(names, p.Name)
-			profiles = append(profiles, p.Selectors...)
-		}
+	for _, p := range f.provisionersInFiles() {
+		names = append(names, p.Name)
 	}
 
 	slices.Sort(names)
@@ -111,6 +108,13 @@ func (f *finder) nameProvisioners() {
 			f.diagnostics.Add(diag.OtherProvisioner.New(provisionerSubject(name), "%s may add a node for pods that no node group takes, and is not simulated", name))
 		}
 	}
+}
+
+func (f *finder) provisionersInFiles() (all []cloudfiles.Provisioner) {
+	for file := range objects.Each[*cloudfiles.File](f.store) {
+		all = append(all, file.Provisioners...)
+	}
+	return all
 }
 
 func provisionerSubject(name string) diag.Subject {

@@ -16,33 +16,55 @@ import (
 
 // Removed is what goes with the pools that a change takes away.
 type Removed struct {
-	// Nodes and Groups are names and ids. Those groups can grow no more.
+	// Nodes and Groups are names and ids.
 	Nodes, Groups sets.Set[string]
 	Diagnostics   diag.List
 }
 
+func newRemoved() *Removed { return &Removed{Nodes: sets.New[string](), Groups: sets.New[string]()} }
+
 // RemovedByPlans is what the input's plans take away.
-func (f Found) RemovedByPlans() Removed {
-	var removals []cloudfiles.Removal
+func (f Found) RemovedByPlans() *Removed {
+	r := newRemoved()
 	for file := range objects.Each[*cloudfiles.File](f.finder.store) {
-		removals = append(removals, file.Removals...)
+		for _, removal := range file.Removals {
+			f.finder.remove(r, removal)
+		}
+		r.Diagnostics.AddNew(f.finder.doubtLostProfiles(file.LostSelectors)...)
 	}
-	return f.finder.removed(removals)
+	return r
 }
 
 // RemovedSince is what a diff takes away. It compares the files of each tool alone, since another may describe the live pools on both sides.
-func (f Found) RemovedSince(before Found) Removed {
+func (f Found) RemovedSince(before Found) *Removed {
+	r := newRemoved()
 	was := poolsByTool(before.finder.pools)
 	is := poolsByTool(f.finder.pools)
-	var removals []cloudfiles.Removal
+	isPlan := func(file *cloudfiles.File) bool { return file.Plan }
+	if slices.ContainsFunc(objects.All[*cloudfiles.File](f.finder.store), isPlan) { // It may leave out a pool that stays, and names those that go.
+		delete(was, cloudfiles.Terraform)
+	} else {
+		r.Diagnostics = f.finder.doubtLostProfiles(cloudfiles.LostSelectors(before.finder.provisionersInFiles(), f.finder.provisionersInFiles()))
+	}
+
+	subnetZones := merged(before.finder.subnetZones, f.finder.subnetZones)
 	for _, tool := range sets.List(sets.KeySet(was)) {
 		later := is[tool]
 		for newTool := range sets.KeySet(is).Difference(sets.KeySet(was)) { // It may have taken a pool over.
 			later = slices.Concat(later, is[newTool])
 		}
-		removals = append(removals, cloudfiles.Removals(was[tool], later)...)
+		for _, removal := range cloudfiles.Removals(was[tool], later, subnetZones) {
+			if before.Undiscovered[removal.ID] { // Its name may be that of another cluster's pool.
+				removal.Name = ""
+			}
+			if len(later) == 0 {
+				f.finder.doubtOmission(r, removal)
+			} else {
+				f.finder.remove(r, removal)
+			}
+		}
 	}
-	return f.finder.removed(removals)
+	return r
 }
 
 func poolsByTool(pools []cloudfiles.Pool) map[cloudfiles.Tool][]cloudfiles.Pool {
@@ -53,34 +75,54 @@ func poolsByTool(pools []cloudfiles.Pool) map[cloudfiles.Tool][]cloudfiles.Pool 
 	return byTool
 }
 
-func (f *finder) removed(removals []cloudfiles.Removal) Removed {
-	r := Removed{Nodes: sets.New[string](), Groups: sets.New[string]()}
-	for _, removal := range removals {
-		nodes := f.nodesOfRemoved(removal)
-		for _, node := range nodes {
-			r.Nodes.Insert(node.Name)
-		}
-		stays := func(member *v1.Node) bool { return !r.Nodes.Has(member.Name) }
-		groups := f.groupsOfRemoved(removal, nodes)
-		for _, group := range groups {
-			if endsWith(removal, group) && !slices.ContainsFunc(group.Members, stays) {
-				r.Groups.Insert(group.ID)
-			}
-		}
+// remove doubts what it cannot trace to its nodes.
+func (f *finder) remove(r *Removed, removal cloudfiles.Removal) {
+	nodes := f.nodesOfRemoved(removal)
+	groups := f.groupsOfRemoved(removal, nodes)
+	isEmpty := func(group *Group) bool { return group.TargetSize() == 0 }
+	switch {
+	case removal.SomeZone:
+		f.doubtLostZone(r, removal, nodes)
+		return
+	case len(nodes) > 0 && f.hasNamesake(removal):
+		r.note(diag.RemovalUntraced, removal, "the change removes %s from one of several clusters; give the files of the dump's cluster alone")
+		return
+	case len(nodes) > 0 && len(removal.Zones) > 0:
+		r.note(diag.Simulated, removal, "the change takes %s out of %s, so its nodes there are drained", some(removal.Zones))
+	case len(nodes) > 0:
+		r.note(diag.Simulated, removal, "the change removes %s, so its nodes are drained")
+	case removal.Unlabelled && !slices.ContainsFunc(groups, isEmpty) && f.hasNodesOfNoFile():
+		r.note(diag.RemovalUntraced, removal, "the change removes nodes of %s, and the input does not tell which they are; "+
+			"add the output of aws autoscaling describe-auto-scaling-groups")
+	}
 
-		title := cmp.Or(removal.Name, removal.ID)
-		subject := diag.NodeGroup(title)
-		switch {
-		case len(nodes) > 0 && len(removal.Zones) > 0:
-			r.Diagnostics.AddNew(diag.Simulated.New(subject, "the change takes %s out of %s, so its nodes there are drained", title, some(removal.Zones)))
-		case len(nodes) > 0:
-			r.Diagnostics.AddNew(diag.Simulated.New(subject, "the change removes %s, so its nodes are drained", title))
-		case removal.Unlabelled && len(groups) == 0 && f.hasNodesOfNoFile():
-			r.Diagnostics.AddNew(diag.RemovalUntraced.New(subject, "the change removes nodes of %s, and the input does not tell which they are; "+
-				"add the output of aws autoscaling describe-auto-scaling-groups", title))
+	for _, node := range nodes {
+		r.Nodes.Insert(node.Name)
+	}
+	stays := func(member *v1.Node) bool { return !r.Nodes.Has(member.Name) }
+	for _, group := range groups {
+		if endsWith(removal, group) && !slices.ContainsFunc(group.Members, stays) {
+			r.Groups.Insert(group.ID)
 		}
 	}
-	return r
+}
+
+// note gives the format the pool's name, and then the other arguments.
+func (r *Removed) note(kind *diag.Kind, removal cloudfiles.Removal, format string, args ...any) {
+	title := cmp.Or(removal.Name, removal.ID)
+	r.Diagnostics.AddNew(kind.New(diag.NodeGroup(title), format, append([]any{title}, args...)...))
+}
+
+// findUnrelatedRemovals keeps the names of other machines' groups out of a capture.
+func (f *finder) findUnrelatedRemovals() {
+	f.Unrelated = map[string]bool{}
+	for file := range objects.Each[*cloudfiles.File](f.store) {
+		for _, removal := range file.Removals {
+			if removal.Name == "" && !removal.Unlabelled && f.lookup(removal.ID) == nil {
+				f.Unrelated[removal.ID] = true
+			}
+		}
+	}
 }
 
 // endsWith is false for a group that goes on in a zone which its pool keeps.
@@ -117,25 +159,4 @@ func (f *finder) groupsOfRemoved(removal cloudfiles.Removal, nodes []*v1.Node) [
 	}
 	isRemoved := sets.New(nodes...).Has
 	return filter(f.groups, func(group *Group) bool { return named.Has(group) || slices.ContainsFunc(group.Members, isRemoved) })
-}
-
-// hasNodesOfNoFile reports whether some node is of no pool that a cloud's file describes.
-func (f *finder) hasNodesOfNoFile() bool {
-	described := 0
-	for _, group := range f.groups {
-		if group.pool != nil {
-			described += len(group.Members)
-		}
-	}
-	return described < len(f.ownNodes)
-}
-
-// IsCreated reports whether a plan makes the group's pool.
-func (g *Group) IsCreated() bool { return g.pool != nil && g.pool.Created }
-
-// IsNewSince reports whether a cloud's file adds the group in a diff, whose earlier side has such files too.
-func (g *Group) IsNewSince(before Found) bool {
-	isSame := func(other *Group) bool { return other.ID == g.ID }
-	isOfSameTool := func(pool cloudfiles.Pool) bool { return pool.Tool == g.pool.Tool }
-	return g.pool != nil && slices.ContainsFunc(before.finder.pools, isOfSameTool) && !slices.ContainsFunc(before.Groups, isSame)
 }

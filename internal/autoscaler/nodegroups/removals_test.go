@@ -6,8 +6,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/scaleupsim/scaleupsim/internal/analysis/result"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
 )
 
 // replacing is a plan that destroys a resource, and makes one at another address. Without values it makes none.
@@ -32,17 +35,20 @@ func TestAPlanThatDestroysAPool(t *testing.T) {
 	with := func(made string, more ...string) []string {
 		return append(more, replacing("aws_eks_node_group", web, made), node("n1", webNode), running("", "n1"))
 	}
+	inTwoClusters := []string{
+		replacing("aws_eks_node_group", "cluster_name: staging, "+web, "cluster_name: prod, "+web), node("n1", webNode), running("", "n1"),
+	}
 	forgetting := strings.Replace(replacing("aws_eks_node_group", web, ""), "[delete]", "[forget]", 1)
-	live := "{nodegroup: {nodegroupName: web, instanceTypes: [m5.xlarge], scalingConfig: {minSize: 1, desiredSize: 1, maxSize: 3}}}"
 	checkVerdicts(t, map[string]verdictCase{
-		"under its pods":                {with(""), "Fail with 0", "shop/api"},
-		"though a live file has it":     {with("", live), "Fail with 0", "shop/api"},
-		"for one that holds them":       {with(pool("node_group_name: green", "m6i.xlarge")), "Pass with 1", ""},
-		"for one that is too small":     {with(pool("node_group_name: green", "m5.large")), "Fail with 1", "shop/api"},
-		"whose name is yet to be drawn": {with(pool("node_group_name_prefix: web-b-", "m5.large")), "Fail with 1", "shop/api"},
-		"and makes it again":            {with(web), "Pass with 1", ""},
-		"and makes it again, smaller":   {with(pool("node_group_name: web", "m5.large")), "Unknown with 1", "may lack cpu"},
-		"or only forgets it":            {[]string{forgetting, node("n1", webNode), running("", "n1")}, "Pass with 1", ""},
+		"under its pods":                          {with(""), "Fail with 0", "shop/api"},
+		"though a live file has it":               {with("", livePool), "Fail with 0", "shop/api"},
+		"for one that holds them":                 {with(pool("node_group_name: green", "m6i.xlarge")), "Pass with 1", ""},
+		"for one that is too small":               {with(pool("node_group_name: green", "m5.large")), "Fail with 1", "shop/api"},
+		"whose name is yet to be drawn":           {with(pool("node_group_name_prefix: web-b-", "m5.large")), "Fail with 1", "shop/api"},
+		"and makes it again":                      {with(web), "Pass with 1", ""},
+		"and makes it again, smaller":             {with(pool("node_group_name: web", "m5.large")), "Unknown with 1", "may lack cpu"},
+		"of which another cluster has a namesake": {inTwoClusters, "Unknown with 1", "several clusters"},
+		"or only forgets it":                      {[]string{forgetting, node("n1", webNode), running("", "n1")}, "Pass with 1", ""},
 	})
 }
 
@@ -53,10 +59,13 @@ func TestAPlanThatDestroysAnAutoScalingGroup(t *testing.T) {
 	}
 	const enabled = "k8s.io/cluster-autoscaler/enabled"
 	member := strings.Replace(node("n1", ""), "status:", `spec: {providerID: "aws:///us-east-1a/i-1"}, status:`, 1)
+	status := `{apiVersion: v1, kind: ConfigMap, metadata: {name: cluster-autoscaler-status, namespace: kube-system},
+	  data: {status: "{autoscalerStatus: Running, nodeGroups: [{name: a, health: {status: Healthy, cloudProviderTarget: 1, minSize: 1, maxSize: 3}}]}"}}`
 	live := autoScalingGroup("a", "Instances: [{InstanceId: i-1, InstanceType: m5.xlarge}]")
 	checkVerdicts(t, map[string]verdictCase{
 		"whose nodes do not name it": {destroying(enabled, member), "Unknown with 0", "does not tell which they are"},
 		"whose instances are given":  {destroying(enabled, member, live), "Fail with 0", "shop/api"},
+		"that only the status names": {destroying(enabled, member, status), "Unknown with 0", "does not tell which they are"},
 		"that is of no cluster":      {destroying("Name", member), "Pass with 0", ""},
 	})
 }
@@ -94,4 +103,87 @@ func TestADiffThatRemovesAPool(t *testing.T) {
 
 	inTerraform := []string{plan(planned{kind: "aws_eks_node_group", after: eksValues}), node("n1", webNode), running("", "n1")}
 	assert.Equal(t, verdict.Pass, statusOfChange(t, side(web), inTerraform, verdict.Gates{}).State, "another tool takes the pool over")
+	assert.Equal(t, verdict.Unknown, statusOfChange(t, side(web), side(web)[1:], verdict.Gates{}).State, "its file is not given")
+	ofAnother := append(side(web)[1:], plan(planned{kind: "aws_eks_node_group", after: strings.Replace(eksValues, "web", "other", 1)}))
+	assert.Equal(t, verdict.Pass, statusOfChange(t, inTerraform, ofAnother, verdict.Gates{}).State, "a plan with a target leaves it out")
+}
+
+func TestAPlanThatTakesASubnetFromAPool(t *testing.T) {
+	const pinned = "nodeSelector: {topology.kubernetes.io/zone: us-east-1b}"
+	subnets := func(later, spec string, known ...planned) []string {
+		pool := planned{kind: "aws_eks_node_group", before: eksValues + ", subnet_ids: [a, b]", after: eksValues + ", subnet_ids: [" + later + "]"}
+		return []string{plan(append(known, pool)...), node("n1", webNode), running(spec, "n1")}
+	}
+	subnet := func(id, zone string) planned {
+		return planned{kind: "aws_subnet", after: "id: " + id + ", availability_zone: us-east-1" + zone}
+	}
+	known := []planned{subnet("a", "a"), subnet("b", "b"), subnet("c", "b")}
+	checkVerdicts(t, map[string]verdictCase{
+		"whose zone a pod needs":         {subnets("a", pinned, known...), "Fail with 0", "shop/api"},
+		"for another in that zone":       {subnets("a, c", pinned, known...), "Pass with 1", ""},
+		"whose zone is not told":         {subnets("a", pinned), "Unknown with 1", "describe-subnets"},
+		"under a pod that needs no zone": {subnets("a", ""), "Pass with 1", ""},
+	})
+}
+
+func TestAPlanThatDestroysAFargateProfile(t *testing.T) {
+	const shop = "selector: [{namespace: shop}]"
+	under := func(made string) []string {
+		return []string{replacing("aws_eks_fargate_profile", shop, made), node("f1", "eks.amazonaws.com/compute-type: fargate"), running("", "f1")}
+	}
+	checkVerdicts(t, map[string]verdictCase{
+		"under a pod":             {under(""), "Unknown with 0", "removes the Fargate profile"},
+		"that another one covers": {under("selector: [{namespace: 'sh*'}]"), "Pass with 0", ""},
+	})
+}
+
+func TestTheFirstNodesOfANewPoolCountAgainstLimits(t *testing.T) {
+	pool := func(name string, size int) string {
+		return fmt.Sprintf("node_group_name: %s, instance_types: [m5.xlarge], scaling_config: [{desired_size: %d, max_size: 9}]", name, size)
+	}
+	for name, c := range map[string]struct {
+		size  int
+		gates verdict.Gates
+		want  verdict.State
+	}{
+		"as many as it replaces": {1, verdict.Gates{MaxNewNodes: new(0), MaxHourlyCost: new(0.0)}, verdict.Pass},
+		"more nodes":             {3, verdict.Gates{MaxNewNodes: new(1)}, verdict.Fail},
+		"a higher cost":          {3, verdict.Gates{MaxHourlyCost: new(0.3)}, verdict.Fail},
+		"within both limits":     {3, verdict.Gates{MaxNewNodes: new(2), MaxHourlyCost: new(0.4)}, verdict.Pass},
+		"they are no scale-up":   {3, verdict.Gates{FailOn: []string{verdict.FailOnScaleUp}}, verdict.Pass},
+	} {
+		change := replacing("aws_eks_node_group", pool("web", 1), pool("green", c.size))
+		built, err := build(t, change, node("n1", webNode), running("", "n1"), "--until-stable")
+		require.NoError(t, err)
+		outcome, err := built.GatedOutcome(t.Context(), c.gates, result.Extras{}, func() {})
+		require.NoError(t, err)
+		assert.Equal(t, c.want, outcome.Status.State, name)
+	}
+}
+
+func TestTheAutoscalerStopsWithThePoolThatItRunsOn(t *testing.T) {
+	const spec = "containers: [{name: a, image: cluster-autoscaler, command: [./cluster-autoscaler]}]"
+	autoscaler := `{apiVersion: v1, kind: List, items: [
+	  {apiVersion: apps/v1, kind: Deployment, metadata: {name: cluster-autoscaler, namespace: kube-system, uid: d},
+	    spec: {selector: {matchLabels: {app: ca}}, template: {metadata: {labels: {app: ca}}, spec: {` + spec + `}}}},
+	  {apiVersion: v1, kind: Pod, metadata: {name: ca-1, namespace: kube-system, uid: p, labels: {app: ca, pod-template-hash: h},
+	    ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: cluster-autoscaler-h, uid: r, controller: true}]}, spec: {nodeName: n1, ` + spec + `}}]}`
+	to := func(size string) []string {
+		green := "node_group_name: green, instance_types: [m5.xlarge], scaling_config: [{max_size: 3, desired_size: " + size + "}]"
+		const subnet = "{Subnets: [{SubnetId: a, AvailabilityZone: us-east-1a}]}"
+		return []string{replacing("aws_eks_node_group", eksValues, green+", subnet_ids: [a]"), subnet, node("n1", webNode), autoscaler}
+	}
+	checkVerdicts(t, map[string]verdictCase{
+		"for an empty one":    {to("0"), "Fail with 0", "cluster-autoscaler"},
+		"for one with a node": {to("1"), "Pass with 1", ""},
+	})
+}
+
+func TestACaptureLacksTheRemovalOfOtherMachines(t *testing.T) {
+	built, err := build(t, replacing("aws_autoscaling_group", "name: acme-vault, max_size: 3, desired_capacity: 1", ""), node("n1", webNode))
+	require.NoError(t, err)
+	var captured strings.Builder
+	require.NoError(t, capture.Write(t.Context(), &captured, capture.YAML, &built.Scenario))
+	assert.Contains(t, captured.String(), "n1")
+	assert.NotContains(t, captured.String(), "acme-vault")
 }

@@ -81,3 +81,13 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 	marks.AddedTaints = append(marks.AddedTaints, filter(successor.Spec.Taints, isOfHardware)...)
 	return marks
 }
+
+// IsCreated reports whether a plan makes the group's pool.
+func (g *Group) IsCreated() bool { return g.pool != nil && g.pool.Created }
+
+// IsNewSince reports whether a cloud's file adds the group in a diff, whose earlier side has such files too.
+func (g *Group) IsNewSince(before Found) bool {
+	isSame := func(other *Group) bool { return other.ID == g.ID }
+	isOfSameTool := func(pool cloudfiles.Pool) bool { return pool.Tool == g.pool.Tool }
+	return g.pool != nil && slices.ContainsFunc(before.finder.pools, isOfSameTool) && !slices.ContainsFunc(before.Groups, isSame)
+}

@@ -21,6 +21,8 @@ func running(spec string, nodes ...string) string {
 	return "{apiVersion: v1, kind: List, items: [" + strings.Join(items, ", ") + "]}"
 }
 
+const livePool = "{nodegroup: {nodegroupName: web, instanceTypes: [m5.xlarge], scalingConfig: {minSize: 1, desiredSize: 1, maxSize: 3}}}"
+
 // eksChange is a plan that replaces one text in the values of the pool web.
 func eksChange(old, later string) string {
 	return plan(planned{kind: "aws_eks_node_group", before: eksValues, after: strings.Replace(eksValues, old, later, 1)})
@@ -35,12 +37,14 @@ func TestAPlanThatChangesTheType(t *testing.T) {
 		planned{kind: "aws_eks_node_group", after: strings.Replace(eksValues, "[m5.xlarge]", "[]", 1)},
 		planned{kind: "aws_launch_template", before: "id: lt-1, instance_type: m5.xlarge", after: "id: lt-1, instance_type: m5.large"})
 	checkVerdicts(t, map[string]verdictCase{
-		"to one too small":            {to("m5.large", ""), "Unknown with 1", "may lack cpu"},
-		"in its launch template":      {[]string{inTemplate, member, running("", "n1")}, "Unknown with 1", "may lack cpu"},
-		"to one as large":             {to("m6i.xlarge", ""), "Pass with 1", ""},
-		"under a pod that names it":   {to("m6i.xlarge", "nodeSelector: {node.kubernetes.io/instance-type: m5.xlarge}"), "Unknown with 1", "its next pod"},
-		"to Arm, under a pod for x86": {to("m7g.xlarge", "nodeSelector: {kubernetes.io/arch: amd64}"), "Unknown with 1", "its next pod"},
-		"to another x86, under that":  {to("m6i.xlarge", "nodeSelector: {kubernetes.io/arch: amd64}"), "Pass with 1", ""},
+		"to one too small":               {to("m5.large", ""), "Unknown with 1", "may lack cpu"},
+		"in its launch template":         {[]string{inTemplate, member, running("", "n1")}, "Unknown with 1", "may lack cpu"},
+		"to two, one too small":          {to("m6i.xlarge, m5.large", ""), "Unknown with 1", "may lack cpu"},
+		"before a file of the live pool": {append(to("m5.large", ""), livePool), "Unknown with 1", "may lack cpu"},
+		"to one as large":                {to("m6i.xlarge", ""), "Pass with 1", ""},
+		"under a pod that names it":      {to("m6i.xlarge", "nodeSelector: {node.kubernetes.io/instance-type: m5.xlarge}"), "Unknown with 1", "its next pod"},
+		"to Arm, under a pod for x86":    {to("m7g.xlarge", "nodeSelector: {kubernetes.io/arch: amd64}"), "Unknown with 1", "its next pod"},
+		"to another x86, under that":     {to("m6i.xlarge", "nodeSelector: {kubernetes.io/arch: amd64}"), "Pass with 1", ""},
 	})
 }
 
@@ -57,16 +61,52 @@ func TestAPlanThatChangesTheTypeOfGPU(t *testing.T) {
 	})
 }
 
+func TestAPlanThatTurnsToSpotInstances(t *testing.T) {
+	const onDemand = "eks.amazonaws.com/capacityType: ON_DEMAND"
+	under := func(spec string) []string {
+		return []string{eksChange("scaling_config", "capacity_type: SPOT, scaling_config"), node("n1", webNode+", "+onDemand), running(spec, "n1")}
+	}
+	checkVerdicts(t, map[string]verdictCase{
+		"a pod that will have none": {under("nodeSelector: {" + onDemand + "}"), "Unknown with 1", "its next pod"},
+		"one that takes any":        {under(""), "Pass with 1", ""},
+	})
+}
+
+func TestAPlanThatDrawsANewName(t *testing.T) {
+	to := func(instanceType, spec string) []string {
+		const old = "node_group_name: web, instance_types: [m5.xlarge]"
+		return []string{eksChange(old, "node_group_name_prefix: web-, instance_types: ["+instanceType+"]"), node("n1", webNode), running(spec, "n1")}
+	}
+	checkVerdicts(t, map[string]verdictCase{
+		"keeps what the members show":  {to("m6i.xlarge", "nodeSelector: {team: shop, topology.kubernetes.io/zone: us-east-1b}"), "Pass with 1", ""},
+		"for a smaller type":           {to("m5.large", ""), "Unknown with 1", "may lack cpu"},
+		"under a pod that has the old": {to("m5.xlarge", "nodeSelector: {eks.amazonaws.com/nodegroup: web}"), "Unknown with 1", "its next pod"},
+	})
+}
+
+func TestADiffOfTypesDoubtsTheZoneOfTheNewNodes(t *testing.T) {
+	side := func(instanceType string) []string {
+		pool := eksctl("managedNodeGroups: [{name: web, minSize: 1, maxSize: 5, instanceType: " + instanceType + "}]")
+		pool = strings.Replace(pool, "availabilityZones: [us-east-1a], ", "", 1)
+		elsewhere := node("n2", strings.Replace(webNode, "us-east-1b", "us-east-1c", 1))
+		return []string{pool, node("n1", webNode), elsewhere, running("nodeSelector: {topology.kubernetes.io/zone: us-east-1c}", "n2")}
+	}
+	checkDiffs(t, side, []diffCase{{"m5.xlarge", "m6i.xlarge", verdict.Unknown}})
+}
+
 func TestAPlanThatAddsATaint(t *testing.T) {
 	member := node("n1", webNode)
 	taint := func(key, effect string) string {
 		return eksChange("scaling_config", fmt.Sprintf("taint: [{key: %s, effect: %s}], scaling_config", key, effect))
 	}
+	one := nodeGroup("other", "maxSize: 1, instanceType: m5.xlarge")
 	other := nodeGroup("other", "maxSize: 3, instanceType: m5.xlarge")
 	checkVerdicts(t, map[string]verdictCase{
 		"under a pod":               {[]string{taint("k", "NO_EXECUTE"), member, running("", "n1")}, "Unknown with 1", "its next pod"},
 		"that tolerates it":         {[]string{taint("k", "NO_EXECUTE"), member, running("tolerations: [{key: k}]", "n1")}, "Pass with 1", ""},
 		"that another group takes":  {[]string{taint("k", "NO_SCHEDULE"), member, running("", "n1"), other}, "Pass with 1", ""},
+		"that has too little room":  {[]string{taint("k", "NO_EXECUTE"), member, node("n2", webNode), running("", "n1", "n2"), one}, "Unknown with 2", "its next pod"},
+		"that of GPUs":              {[]string{taint("nvidia.com/gpu", "NO_EXECUTE"), member, running("", "n1")}, "Unknown with 1", "its next pod"},
 		"a mere preference":         {[]string{taint("k", "PREFER_NO_SCHEDULE"), member, running("", "n1")}, "Pass with 1", ""},
 		"one that a new node loses": {[]string{taint("a.io/agent-not-ready", "NO_EXECUTE"), member, running("", "n1")}, "Pass with 1", ""},
 	})
@@ -85,7 +125,12 @@ func TestAPlanThatEditsAScript(t *testing.T) {
 		"in quotes":                 {edit(`'--node-labels "team=shop"'`, "", picky), "Unknown with 1", "its next pod"},
 		"another label":             {edit("--node-labels=team=shop,b=1", "--node-labels=b=2,team=shop", picky), "Pass with 1", ""},
 		"labels that it computes":   {edit("L=a; --node-labels=team=$L", "L=b; --node-labels=team=$L", picky), "Unknown with 1", "not simulated"},
-		"a new taint":               {edit("", "--register-with-taints=k=v:NoSchedule", ""), "Unknown with 1", "not simulated"},
+		"a new taint":               {edit("", "--register-with-taints=k=v:NoSchedule", ""), "Unknown with 1", "its next pod"},
+		"that the pod tolerates":    {edit("", "--register-with-taints=k=v:NoSchedule", "tolerations: [{key: k, value: v}]"), "Pass with 1", ""},
+		"a taint that it drops":     {edit("--register-with-taints=k=v:NoSchedule", "", ""), "Pass with 1", ""},
+		"a value in quotes":         {edit(`--node-labels=team="shop"`, `--node-labels=team="ads"`, picky), "Unknown with 1", "not simulated"},
+		"a variable in quotes":      {edit(`M=a; --node-labels=b=1,"$M"`, `M=b; --node-labels=b=1,"$M"`, picky), "Unknown with 1", "not simulated"},
+		"another table of TOML":     {edit(toml+"[a]\nb = 1", toml+"[a]\nb = 2", ""), "Pass with 1", ""},
 		"beside a taint that stays": {edit("--register-with-taints=k:NoSchedule", "date; --register-with-taints=k:NoSchedule", ""), "Pass with 1", ""},
 		"taints in another form":    {edit("", toml, ""), "Unknown with 1", "not simulated"},
 		"which it leaves alone":     {edit(toml, toml, ""), "Pass with 1", ""},
@@ -115,6 +160,7 @@ func TestAPlanThatLeavesFewerNodes(t *testing.T) {
 		"by a maximum below them":  {eks("max_size: 1"), "Unknown with 2", "keeps only 1 of its 2 nodes"},
 		"by one that holds them":   {eks("max_size: 2"), "Pass with 2", ""},
 		"by a fixed count":         {gke("node_count: 2", "node_count: 1"), "Unknown with 2", "keeps only 1"},
+		"by a count of 0":          {gke("initial_node_count: 2, node_count: 2", "initial_node_count: 2, node_count: 0"), "Unknown with 2", "keeps only 0"},
 		"GKE's maximum takes none": {gke("autoscaling: [{max_node_count: 3}]", "autoscaling: [{max_node_count: 1}]"), "Pass with 2", ""},
 	})
 }

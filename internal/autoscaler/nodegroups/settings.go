@@ -12,6 +12,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
 
@@ -30,8 +31,8 @@ func (g *Group) examples() []*v1.Node {
 	return filter(g.Members, func(node *v1.Node) bool { return isUsable(node) && g.Launches(node) })
 }
 
-// passingTaint matches the keys of those that a node loses once it is ready, or that GKE sets only in some clusters.
-var passingTaint = regexp.MustCompile(`(?i)not-?ready|readiness|startup|uninitiali[sz]ed|^ignore-taint\.|^nvidia\.com/gpu$`)
+// passingTaint matches the keys of those that a node loses once it is ready.
+var passingTaint = regexp.MustCompile(`(?i)not-?ready|readiness|startup|uninitiali[sz]ed|^ignore-taint\.`)
 
 // keepsPodsOff holds for a taint that is no mere preference, and that a ready node still has.
 func (f *finder) keepsPodsOff(taint v1.Taint) bool {
@@ -51,7 +52,8 @@ func (f *finder) doubtExamples(group *Group, pool cloudfiles.Pool, examples []*v
 
 	for _, taint := range pool.Taints {
 		hasTaint := func(node *v1.Node) bool { return taints.TaintExists(node.Spec.Taints, &taint) }
-		if f.keepsPodsOff(taint) && !slices.ContainsFunc(examples, hasTaint) {
+		isOptional := taint.Key == string(instances.GPUResource) // GKE sets it only in some clusters.
+		if f.keepsPodsOff(taint) && !isOptional && !slices.ContainsFunc(examples, hasTaint) {
 			lack(diag.GrowthNotSimulated, "the taint "+taint.ToString())
 		}
 	}

@@ -33,6 +33,7 @@ func (f *finder) buildShapes(group *Group) error {
 	group.InstanceTypes = pool.InstanceTypes
 	group.byRequirements = pool.Requirements != nil
 	group.Spot = pool.Spot
+	group.zones = zonesToStartIn(group, pool)
 	f.doubtSettings(group, pool)
 	if hasHardware(pool) {
 		switch err := f.buildFromType(group, pool, example); {
@@ -55,6 +56,17 @@ func (f *finder) buildShapes(group *Group) error {
 	return nil
 }
 
+// zonesToStartIn goes by the members where no file names a zone, since the settled pool then has only that of its example.
+func zonesToStartIn(group *Group, settled cloudfiles.Pool) []string {
+	switch {
+	case group.pool == nil:
+		return nil
+	case len(group.pool.Zones) == 0 && len(settled.Zones) == 1 && len(group.Members) > 0:
+		return zonesOf(group.Members)
+	}
+	return settled.Zones
+}
+
 // setPrice keeps the first price that is known.
 func (g *Group) setPrice(price *instances.Price) {
 	g.Price = cmp.Or(g.Price, price)
@@ -73,7 +85,8 @@ func (f *finder) buildFromType(group *Group, pool cloudfiles.Pool, example *v1.N
 	arriving := realNode(machine, pool, tagged, live)
 	template := plannedNode(planned, pool, tagged, arriving)
 	declared := template
-	borrows := group.pool == nil || pool.Platform == cloudfiles.ASG // No file says what the kubelet sets.
+	arriving = overlaid(&apis.NodeTemplate{Labels: pool.ScriptMarks().Labels}, arriving) // The autoscaler reads no script.
+	borrows := group.pool == nil || pool.Platform == cloudfiles.ASG                      // No file says what the kubelet sets.
 	if borrows {
 		template = overlaid(identityOf(example), template)
 		arriving = overlaid(identityOf(example), arriving)

@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	v1 "k8s.io/api/core/v1"
+	quota "k8s.io/apiserver/pkg/quota/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/apis"
@@ -21,9 +22,12 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 	}
 	for _, member := range group.Members {
 		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
-		if parts := changedParts(change, !group.Launches(member)); len(parts) > 0 {
+		if parts := changedParts(change, change.Type && len(group.InstanceTypes) > 1 || !group.Launches(member)); len(parts) > 0 {
 			smaller := diag.SmallerSuccessor.About(subjects, "node group %s changes %s", group.ID, some(parts))
-			smaller.Amounts = f.lostRoom(group, member, pool, change)
+			smaller.Amounts = v1.ResourceList{}
+			for _, name := range successorTypes(group, member, pool, change) {
+				smaller.Amounts = quota.Max(smaller.Amounts, f.lostRoom(member, name, pool, change))
+			}
 			if untold := untoldRoom(member, change); len(untold) > 0 {
 				smaller.Message += " by an amount that its file does not tell"
 				maps.Copy(smaller.Amounts, untold)
@@ -83,10 +87,22 @@ func untoldRoom(member *v1.Node, change *cloudfiles.RoomChange) v1.ResourceList 
 	return untold
 }
 
+// successorTypes are those of which the node that replaces a member may be.
+func successorTypes(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) []string {
+	if group.Launches(member) && (!change.Type || len(group.InstanceTypes) == 0) {
+		return []string{typeOf(member, pool)}
+	}
+	return group.InstanceTypes
+}
+
+func typeOf(member *v1.Node, pool cloudfiles.Pool) string {
+	return cmp.Or(kube.InstanceType(member), first(pool.InstanceTypes))
+}
+
 // lostRoom is the difference of two estimates, in which what they get wrong about the machine cancels out.
 // What gets a new size is compared with the member itself, since the old size may have been a default that no file tells.
-func (f *finder) lostRoom(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) v1.ResourceList {
-	old, successor := f.machinesAround(group, member, pool, change)
+func (f *finder) lostRoom(member *v1.Node, successorType string, pool cloudfiles.Pool, change *cloudfiles.RoomChange) v1.ResourceList {
+	old, successor := f.machinesAround(member, successorType, pool, change)
 	before := roomOf(old, change.Before)
 	after := roomOf(successor, change.After)
 	resized := map[v1.ResourceName]bool{v1.ResourcePods: change.PodLimit, instances.GPUResource: change.GPUs, v1.ResourceEphemeralStorage: change.Disk}
@@ -109,20 +125,15 @@ func (f *finder) lostRoom(group *Group, member *v1.Node, pool cloudfiles.Pool, c
 var leastDefaultPods = map[cloudfiles.Platform]int32{cloudfiles.AKS: 30}
 
 // machinesAround are the member's and its successor's. On GKE and AKS, their pod limits decide what they reserve.
-func (f *finder) machinesAround(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (old, successor instances.Machine) {
-	name := cmp.Or(kube.InstanceType(member), first(pool.InstanceTypes))
-	old, _ = f.machine(name, pool, member) // With a live node it cannot fail.
-	successor = old
-	if !group.Launches(member) {
-		name = first(group.InstanceTypes)
-		successor, _ = f.machine(name, pool, member)
-	}
+func (f *finder) machinesAround(member *v1.Node, successorType string, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (old, successor instances.Machine) {
+	old, _ = f.machine(typeOf(member, pool), pool, member) // With a live node it cannot fail.
+	successor, _ = f.machine(successorType, pool, member)
 	if change.PodLimit {
 		old.MaxPods = member.Status.Capacity.Pods().Value()
 		successor.MaxPods = int64(cmp.Or(change.After.MaxPods, pool.MaxPods, leastDefaultPods[pool.Platform]))
 	}
 	if change.GPUs { // A type that no catalogue has would keep the member's.
-		successor.GPUs = cmp.Or(int64(pool.GPUs), f.catalogue.Lookup(name).GPUs)
+		successor.GPUs = cmp.Or(int64(pool.GPUs), f.catalogue.Lookup(successorType).GPUs)
 	}
 	return old, successor
 }

@@ -114,10 +114,7 @@ func (g *autoScalingGroup) addTo(file *File, text []byte) {
 	pool := Pool{
 		Platform: ASG, ID: cmp.Or(g.AutoScalingGroupName, g.Name), MinSize: g.MinSize, MaxSize: g.MaxSize, TargetSize: g.DesiredCapacity,
 		Region: g.Region, Zones: g.AvailabilityZones, RunningType: first(g.Instances).InstanceType, LaunchTemplate: launch.template(),
-		Unsimulated: autoScalingGroupFields.survey(text).settings,
-	}
-	if len(pool.Zones) == 0 {
-		pool.Subnets = g.VPCZoneIdentifier
+		Subnets: g.VPCZoneIdentifier, Unsimulated: autoScalingGroupFields.survey(text).settings,
 	}
 	pool.distribute(g.MixedInstancesPolicy.value.InstancesDistribution.value)
 	pool.suspend(g.SuspendedProcesses)

@@ -5,8 +5,12 @@ import (
 	"strings"
 )
 
-// EKSPoolLabel names a node's managed node group.
-const EKSPoolLabel = "eks.amazonaws.com/nodegroup"
+const (
+	// EKSPoolLabel names a node's managed node group.
+	EKSPoolLabel = "eks.amazonaws.com/nodegroup"
+	// CapacityTypeLabel tells whether its nodes are spot instances.
+	CapacityTypeLabel = "eks.amazonaws.com/capacityType"
+)
 
 // describedNodeGroup is aws eks describe-nodegroup.
 type describedNodeGroup struct{ Nodegroup block[eksNodeGroup] }

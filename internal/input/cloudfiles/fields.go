@@ -16,18 +16,17 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// Setting is a field that is set, may change the answer, and is not simulated. Of its value, only the amounts that it reserves are kept.
+// Setting is a field that is set, may change the answer, and is not simulated. Of its value, only what it reserves, and its marks, are kept.
 type Setting struct {
 	Field    string        `json:"field"`
 	Bearing  Bearing       `json:"bearing"`
 	Reserves *Reservations `json:"reserves,omitzero"`
+	Marks    *ScriptMarks  `json:"marks,omitzero"`
 
 	// digest tells two values apart. It is 0 in a capture, whose value may have been any other.
 	digest uint64
-	// unread tells them apart by what neither Reserves nor labels has. It is 0 if they have all.
+	// unread tells them apart by what neither Reserves nor Marks has. It is 0 if they have all.
 	unread uint64
-	// labels are those that a script gives its node, as KEY=VALUE with a comma after each.
-	labels string
 }
 
 // Bearing is the part of the answer that a Setting may change.
@@ -114,22 +113,22 @@ func (s *survey) visitField(t *table, name string, value any, path string) {
 
 	bearing := Unlisted
 	at := slices.IndexFunc(t.unsimulated, func(row unsimulated) bool { return lists(row.names, name) })
+	isScript := at >= 0 && t.unsimulated[at].script
 	switch {
 	case at >= 0 && t.unsimulated[at].holdsFor(value):
 		bearing = t.unsimulated[at].bearing
-	case at >= 0 && t.unsimulated[at].script && mentions(labelWords, textOf(value)):
+	case isScript && mentions(labelWords, textOf(value)):
 		bearing = OnLabels
 	case at >= 0, isUnset(value), lists(t.read, name), lists(t.harmless, name):
 		return
 	}
 	setting := Setting{Field: path, Bearing: bearing, digest: maphash.String(digestSeed, textOf(value))}
 	if bearing == OnNode || bearing == OnLabels {
-		setting.readNode(name, value, t.unsimulated[at].script)
+		setting.readNode(name, value, isScript)
 	}
 	if known := slices.IndexFunc(s.settings, func(setting Setting) bool { return setting.Field == path }); known >= 0 {
 		s.settings[known].digest += setting.digest
-		s.settings[known].unread += setting.unread
-		s.settings[known].labels += setting.labels
+		s.settings[known].unread += setting.digest // Only the first value is read.
 		return
 	}
 	s.settings = append(s.settings, setting)

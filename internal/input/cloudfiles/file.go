@@ -32,8 +32,10 @@ type File struct {
 	InstanceTemplates []InstanceTemplate           `json:"instanceTemplates,omitempty"`
 	Autoscaler        *Autoscaler                  `json:"autoscaler,omitzero"`
 	Provisioners      []Provisioner                `json:"provisioners,omitempty"`
-	// Removals are a plan's.
-	Removals []Removal `json:"removals,omitempty"`
+	// Plan means that the file tells a change. Removals and LostSelectors are what that takes away.
+	Plan          bool       `json:"plan,omitzero"`
+	Removals      []Removal  `json:"removals,omitempty"`
+	LostSelectors []Selector `json:"lostSelectors,omitempty"`
 	// Complete means that the cluster has no other groups.
 	Complete bool `json:"complete,omitzero"`
 	// CutShort is the command whose next page is missing.
@@ -45,8 +47,8 @@ type File struct {
 
 // AddsToOthers reports whether the file says more than its own pools.
 func (f *File) AddsToOthers() bool {
-	lists := len(f.Types) + len(f.LaunchTemplates) + len(f.SubnetZones) + len(f.GroupTags) + len(f.InstanceTemplates) + len(f.Provisioners) + len(f.Removals)
-	return lists > 0 || f.Autoscaler != nil
+	lists := len(f.Types) + len(f.LaunchTemplates) + len(f.SubnetZones) + len(f.GroupTags) + len(f.InstanceTemplates) + len(f.Provisioners)
+	return lists > 0 || f.Autoscaler != nil || len(f.Removals)+len(f.LostSelectors) > 0
 }
 
 // Platform is what runs a pool. It decides what the autoscaler can see of it.
@@ -149,6 +151,8 @@ type Pool struct {
 	Tags   map[string]string `json:"tags,omitempty"`
 	// DroppedLabels are the keys that a plan takes out of Labels, or leaves out until it knows their values.
 	DroppedLabels []string `json:"droppedLabels,omitempty"`
+	// Planned is its File's Plan, once Pools has listed it.
+	Planned bool `json:"-"`
 	// Created means that a plan makes the pool, so no node of it runs yet.
 	Created bool `json:"created,omitzero"`
 	// RoomChange is a plan's.

@@ -127,7 +127,7 @@ type gkePool struct {
 	Locations, NodeLocations []string
 	InstanceGroupURLs        []string
 	InitialNodeCount         int32
-	NodeCount                int32
+	NodeCount                *int32
 	MaxPodsPerNode           number
 	MaxPodsConstraint        struct{ MaxPodsPerNode number }
 	Config, NodeConfig       block[gkeNodeConfig]
@@ -178,7 +178,7 @@ func (g *gkePool) setSizes(pool *Pool) {
 
 	pool.InitialSize = pool.MinSize
 	if pool.Fixed {
-		pool.InitialSize = cmp.Or(g.NodeCount, g.InitialNodeCount)
+		pool.InitialSize = ptr.Deref(g.NodeCount, g.InitialNodeCount)
 	}
 	if sizes.Autoprovisioned {
 		pool.Provisioner = AutoProvisioning

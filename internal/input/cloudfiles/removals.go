@@ -1,6 +1,7 @@
 package cloudfiles
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -8,31 +9,29 @@ import (
 
 // Removal is a pool that a change takes away, with its nodes.
 type Removal struct {
-	// Name, ID and InstanceIDs are as the Pool's.
+	// These four are as the Pool's.
+	Cluster     string   `json:"cluster,omitzero"`
 	Name        string   `json:"name,omitzero"`
 	ID          string   `json:"id,omitzero"`
 	InstanceIDs []string `json:"instanceIDs,omitempty"`
-	// Zones are set if the pool stays, and loses only these.
-	Zones []string `json:"zones,omitempty"`
-	// Unlabelled is a cluster's auto scaling group that has instances, whose nodes may not name it.
+	// Zones are set if the pool stays, and loses only these. SomeZone is set if it stays, and may lose one that the files do not tell.
+	Zones    []string `json:"zones,omitempty"`
+	SomeZone bool     `json:"someZone,omitzero"`
+	// Unlabelled is a cluster's auto scaling group that has nodes, which neither a label nor InstanceIDs may tell.
 	Unlabelled bool `json:"unlabelled,omitzero"`
 }
 
-// Removals are the earlier pools, and zones of pools, that the later ones lack.
-func Removals(before, after []Pool) (removals []Removal) {
+// Removals are the earlier pools, and zones of pools, that the later ones lack. The zones of subnets serve both.
+func Removals(before, after []Pool, subnetZones map[string]string) (removals []Removal) {
 	for _, pool := range before {
+		removal := Removal{Cluster: pool.Cluster, Name: pool.Name, ID: pool.ID, InstanceIDs: pool.InstanceIDs, Unlabelled: pool.hasUnlabelledNodes()}
 		later := slices.DeleteFunc(slices.Clone(after), func(other Pool) bool { return !pool.isSameAs(other) })
-		zones := lostZones(pool, later)
-		if len(later) > 0 && len(zones) == 0 {
-			continue
+		if len(later) > 0 {
+			removal.Zones, removal.SomeZone = lostZones(pool, later, subnetZones)
 		}
-		removals = append(removals, Removal{
-			Name:        pool.Name,
-			ID:          pool.ID,
-			InstanceIDs: pool.InstanceIDs,
-			Zones:       zones,
-			Unlabelled:  pool.hasUnlabelledNodes(),
-		})
+		if len(later) == 0 || len(removal.Zones) > 0 || removal.SomeZone {
+			removals = append(removals, removal)
+		}
 	}
 	return removals
 }
@@ -44,22 +43,62 @@ func (p Pool) isSameAs(other Pool) bool {
 	return (sameName || sameID) && !otherCluster
 }
 
-// lostZones is empty if a later version of the pool does not tell its zones, or if there is none.
-func lostZones(pool Pool, later []Pool) []string {
-	if len(later) == 0 {
-		return nil
-	}
-	lost := slices.Clone(pool.Zones)
+// lostZones compares a pool with its later versions. If one side does not tell its zones, it says only whether there may be some.
+func lostZones(pool Pool, later []Pool, subnetZones map[string]string) (zones []string, maybe bool) {
+	zones = pool.toldZones(subnetZones)
+	areTold := len(zones) > 0
+	subnets := pool.Subnets
 	for _, other := range later {
-		if len(other.Zones) == 0 {
+		kept := other.toldZones(subnetZones)
+		areTold = areTold && len(kept) > 0
+		zones = without(zones, kept)
+		subnets = without(subnets, other.Subnets)
+	}
+	if areTold {
+		return zones, false
+	}
+	return nil, len(subnets) > 0 || pool.Platform == AKS && len(zones) > 0
+}
+
+// toldZones is empty unless all are known.
+func (p Pool) toldZones(subnetZones map[string]string) (zones []string) {
+	if len(p.Zones) > 0 {
+		return p.Zones
+	}
+	for _, subnet := range p.Subnets {
+		zone := subnetZones[subnet]
+		if zone == "" {
 			return nil
 		}
-		lost = slices.DeleteFunc(lost, func(zone string) bool { return slices.Contains(other.Zones, zone) })
+		if !slices.Contains(zones, zone) {
+			zones = append(zones, zone)
+		}
 	}
-	return either(lost)
+	return zones
 }
 
 func (p Pool) hasUnlabelledNodes() bool {
 	isOfCluster := len(withPrefix(p.Tags, "k8s.io/", "kubernetes.io/")) > 0
-	return p.Platform == ASG && isOfCluster && ptr.Deref(p.TargetSize, p.InitialSize) > 0
+	return p.Platform == ASG && isOfCluster && len(p.InstanceIDs) == 0 && ptr.Deref(p.TargetSize, p.InitialSize) > 0
+}
+
+// LostSelectors are those of the earlier Fargate profiles that no later one has.
+func LostSelectors(before, after []Provisioner) []Selector {
+	kept := SelectorsOf(after)
+	return either(slices.DeleteFunc(SelectorsOf(before), func(s Selector) bool {
+		return slices.ContainsFunc(kept, func(other Selector) bool { return s.Namespace == other.Namespace && maps.Equal(s.Labels, other.Labels) })
+	}))
+}
+
+// SelectorsOf lists those of all the provisioners.
+func SelectorsOf(provisioners []Provisioner) (selectors []Selector) {
+	for _, p := range provisioners {
+		selectors = append(selectors, p.Selectors...)
+	}
+	return selectors
+}
+
+// without is a new list, or nil.
+func without[T comparable](list, others []T) []T {
+	return either(slices.DeleteFunc(slices.Clone(list), func(item T) bool { return slices.Contains(others, item) }))
 }

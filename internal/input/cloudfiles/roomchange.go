@@ -10,7 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// RoomChange is what a change does to the room that a pool's nodes have for pods. The later pool has the new sizes.
+// RoomChange is what a change does to the room that a pool has for pods: its nodes' size, marks and count. The later pool has the new sizes.
 type RoomChange struct {
 	// Unread is cleared in both if the reservations stay.
 	Before Reservations `json:"before"`
@@ -25,7 +25,7 @@ type RoomChange struct {
 	OS       bool `json:"os,omitzero"`
 
 	AddedTaints []v1.Taint `json:"addedTaints,omitempty"`
-	// LostLabels are the keys that a script no longer gives, or gives another value.
+	// LostLabels are the keys that a script or the cloud no longer gives, or gives another value.
 	LostLabels []string `json:"lostLabels,omitempty"`
 	// Unsimulated are the fields that change in a way which is not read.
 	Unsimulated []string `json:"unsimulated,omitempty"`
@@ -46,11 +46,14 @@ func ChangedRoom(before, after Pool) *RoomChange {
 		GPUs:        gpusMayFall(&before, &after),
 		Disk:        diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
 		OS:          before.Windows != after.Windows,
-		AddedTaints: addedTaints(before.Taints, after.Taints),
+		AddedTaints: without(after.Taints, before.Taints),
 		Unsimulated: unreadChanges(before, after),
 	}
 	if !slices.ContainsFunc(after.Unsimulated, isUnknownScript) { // Otherwise it is not gone, only yet to be computed.
 		c.compareKubelets(before, after)
+	}
+	if after.Platform == EKS && before.Spot != after.Spot {
+		c.LostLabels = append(c.LostLabels, CapacityTypeLabel)
 	}
 	if most := after.mostNodes(); most < before.mostNodes() {
 		c.MostNodes = &most
@@ -72,7 +75,11 @@ func (c *RoomChange) compareKubelets(before, after Pool) {
 		c.Before.Unread = false
 		c.After.Unread = false
 	}
-	c.LostLabels = lostScriptLabels(before, after)
+
+	was := before.ScriptMarks()
+	is := after.ScriptMarks()
+	c.LostLabels = was.labelsLostIn(is)
+	c.AddedTaints = append(c.AddedTaints, without(is.Taints, was.Taints)...)
 }
 
 // With joins a launch template's change to its pool's. Either may be nil. A pool that has a template sets nothing for the kubelet itself.
@@ -84,9 +91,10 @@ func (c *RoomChange) With(pool *RoomChange) *RoomChange {
 	both.Type = c.Type || pool.Type
 	both.Disk = c.Disk || pool.Disk
 	both.Unsimulated = slices.Concat(c.Unsimulated, pool.Unsimulated)
+	both.AddedTaints = slices.Concat(c.AddedTaints, pool.AddedTaints)
+	both.LostLabels = slices.Concat(c.LostLabels, pool.LostLabels)
 	both.GPUs = pool.GPUs
 	both.OS = pool.OS
-	both.AddedTaints = pool.AddedTaints
 	both.MostNodes = pool.MostNodes
 	return &both
 }
@@ -94,10 +102,6 @@ func (c *RoomChange) With(pool *RoomChange) *RoomChange {
 // gpusMayFall takes a count of 0 for that of the type.
 func gpusMayFall(before, after *Pool) bool {
 	return after.GPUs < before.GPUs || before.GPUs == 0 && after.GPUs > 0
-}
-
-func addedTaints(before, after []v1.Taint) []v1.Taint {
-	return either(slices.DeleteFunc(slices.Clone(after), func(taint v1.Taint) bool { return slices.Contains(before, taint) }))
 }
 
 // mostNodes is how many the cloud lets the pool keep. GKE leaves those above its autoscaler's maximum alone.

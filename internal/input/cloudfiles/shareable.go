@@ -16,6 +16,8 @@ type Discovery struct {
 	Undiscovered map[string]bool
 	// Undecided has the names of the Untagged groups of which nothing tells whether they are.
 	Undecided map[string]bool
+	// Unrelated has the ids of the groups that a plan removes, and that nothing ties to the cluster.
+	Unrelated map[string]bool
 }
 
 // Shareable leaves out the tags that serve only to discover groups, and keeps what they decided.
@@ -35,6 +37,8 @@ func (f *File) Shareable(discovery Discovery) *File {
 			pool.Cause = Undiscovered
 		}
 	}
+
+	kept.Removals = slices.DeleteFunc(slices.Clone(f.Removals), func(removal Removal) bool { return discovery.Unrelated[removal.ID] })
 
 	kept.GroupTags = map[string]map[string]string{}
 	for id, tags := range f.GroupTags {

@@ -17,7 +17,7 @@ func (c plannedChanges) markSwaps(file *File) {
 			continue
 		}
 
-		was, wasInPlan := resolve(*pool.formerTemplate, c.templatesBefore)
+		was, wasInPlan := resolve(*pool.formerTemplate, c.before.LaunchTemplates)
 		change := ChangedRoom(was.asPool(), is.asPool())
 		if !wasInPlan || !isInPlan {
 			change = &RoomChange{Before: was.asPool().reservations(), Type: true, PodLimit: true, Disk: true, OutsidePlan: true}

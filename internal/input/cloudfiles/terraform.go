@@ -99,7 +99,8 @@ func (t *terraformOutput) addTo(file *File, _ []byte) {
 	changes := changesOf(t.ResourceChanges)
 	t.PlannedValues.RootModule.addTo(file, t.Configuration.RootModule, changes)
 	changes.markSwaps(file)
-	file.Removals = Removals(changes.poolsBefore, file.Pools)
+	changes.markRemovals(file)
+	file.Plan = len(t.ResourceChanges) > 0
 	region := t.Configuration.ProviderConfig.AWS.Expressions.Region
 	variable, _ := t.Variables[strings.TrimPrefix(first(region.References), "var.")].Value.(string)
 	if !awsZone.MatchString(variable + "a") { // The expression may only mention the variable.

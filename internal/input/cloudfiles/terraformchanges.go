@@ -23,10 +23,9 @@ type resourceChange struct {
 // plannedChanges are those of a plan, which has one for each resource, even for one that stays as it is.
 type plannedChanges struct {
 	byAddress map[string]resourceChange
-	// templatesBefore has those that the plan destroys too.
-	templatesBefore []LaunchTemplate
-	// poolsBefore are those of the resources that the plan updates, replaces or destroys.
-	poolsBefore []Pool
+	// before has the pools of the resources that the plan updates, replaces or destroys, and the profiles of those.
+	// It has the launch templates and subnets of all.
+	before File
 }
 
 func changesOf(changes []resourceChange) plannedChanges {
@@ -38,13 +37,27 @@ func changesOf(changes []resourceChange) plannedChanges {
 		if change.Deposed == "" {
 			planned.byAddress[change.Address] = change
 		}
-		before := change.before()
-		planned.templatesBefore = append(planned.templatesBefore, before.LaunchTemplates...)
-		if change.does("update") || change.does("delete") {
-			planned.poolsBefore = append(planned.poolsBefore, before.Pools...)
-		}
+		planned.addBefore(change)
 	}
 	return planned
+}
+
+func (c *plannedChanges) addBefore(change resourceChange) {
+	own := change.before()
+	c.before.LaunchTemplates = append(c.before.LaunchTemplates, own.LaunchTemplates...)
+	for id, zone := range own.SubnetZones {
+		c.before.SubnetZones = with(c.before.SubnetZones, id, zone)
+	}
+	if change.does("update") || change.does("delete") {
+		c.before.Pools = append(c.before.Pools, own.Pools...)
+		c.before.Provisioners = append(c.before.Provisioners, own.Provisioners...)
+	}
+}
+
+// markRemovals needs all that the plan leaves.
+func (c plannedChanges) markRemovals(file *File) {
+	file.Removals = Removals(c.before.Pools, file.Pools, laidOver(c.before.SubnetZones, file.SubnetZones))
+	file.LostSelectors = LostSelectors(c.before.Provisioners, file.Provisioners)
 }
 
 func (c resourceChange) does(action string) bool { return slices.Contains(c.Change.Actions, action) }
@@ -68,12 +81,24 @@ func (c plannedChanges) mark(address string, pools []Pool, templates []LaunchTem
 		return
 	}
 	before := change.before()
-	earlier := slices.Concat(before.Pools, c.poolsBefore) // A pool may move to another resource.
+	earlier := slices.Concat(before.Pools, c.before.Pools) // A pool may move to another resource.
+	if len(pools) == 1 && len(before.Pools) == 1 && pools[0].Title() == "" {
+		pools[0].succeed(before.Pools[0])
+	}
 	for i := range pools {
 		change.markPool(&pools[i], earlier)
 	}
 	for i := range templates {
 		change.markTemplate(&templates[i], before.LaunchTemplates)
+	}
+}
+
+// succeed is for a pool that a plan makes again under a name that is yet to be drawn. The old name stands in, which joins it to the live nodes.
+func (p *Pool) succeed(old Pool) {
+	p.Name = old.Name
+	p.ID = old.ID
+	if p.Platform == EKS {
+		p.DroppedLabels = []string{EKSPoolLabel}
 	}
 }
 
@@ -84,11 +109,11 @@ func (c resourceChange) markPool(pool *Pool, earlier []Pool) {
 		was = earlier[at]
 		pool.formerTemplate = &was.LaunchTemplate
 	} else {
-		pool.Created = c.does("create")
+		pool.Created = c.does("create") || c.does("update")
 	}
 	pool.Unsimulated = append(pool.Unsimulated, c.settingsOf(was, *pool)...)
 	pool.Unsimulated = append(pool.Unsimulated, c.unknownTags(*pool)...)
-	pool.DroppedLabels = DroppedLabels(was.Labels, pool.Labels)
+	pool.DroppedLabels = append(pool.DroppedLabels, DroppedLabels(was.Labels, pool.Labels)...)
 	if !pool.Created {
 		pool.RoomChange = ChangedRoom(was, *pool)
 	}
