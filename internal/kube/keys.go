@@ -11,12 +11,11 @@ import (
 
 // Keys is Key of each pod, and never nil. It cuts them all from one string, which spares an allocation for each.
 func Keys(pods []*v1.Pod) []string {
-	size := 0
-	for _, pod := range pods {
-		size += len(pod.Namespace) + 1 + len(pod.Name)
-	}
 	var text strings.Builder
-	text.Grow(size)
+	if len(pods) > 0 { // A guess, since the exact size would take another pass over the pods.
+		last := pods[len(pods)-1]
+		text.Grow(len(pods) * (len(last.Namespace) + 1 + len(last.Name)))
+	}
 	keys := make([]string, len(pods))
 	for i, pod := range pods {
 		start := text.Len()

@@ -15,6 +15,7 @@ import (
 	"k8s.io/component-helpers/nodedeclaredfeatures"
 	fwk "k8s.io/kube-scheduler/framework"
 	podutil "k8s.io/kubernetes/pkg/api/v1/pod"
+	"k8s.io/utils/ptr"
 )
 
 // Annotations by which a pod speaks to the autoscaler.
@@ -93,8 +94,12 @@ func NodeOf(pod *v1.Pod) string {
 
 // IsDaemon reports whether the pod belongs to a DaemonSet or says that it acts like one.
 func IsDaemon(pod *v1.Pod) bool {
-	owner := metav1.GetControllerOfNoCopy(pod)
-	return owner != nil && owner.Kind == "DaemonSet" || pod.Annotations[DaemonSetPodAnnotation] == "true"
+	for i := range pod.OwnerReferences {
+		if owner := &pod.OwnerReferences[i]; owner.Kind == "DaemonSet" && ptr.Deref(owner.Controller, false) {
+			return true
+		}
+	}
+	return pod.Annotations[DaemonSetPodAnnotation] == "true"
 }
 
 // IsMirror reports whether the pod stands for a static pod of its kubelet.

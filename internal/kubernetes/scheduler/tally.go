@@ -28,6 +28,9 @@ func (t *tally) position(domain int32) (at int, found bool) {
 	if end == 0 || t.occupied[end-1].domain < domain { // A new node's is the highest.
 		return end, false
 	}
+	if domain >= 0 && int(domain) < end && t.occupied[domain].domain == domain { // So it is once every zone has a pod.
+		return int(domain), true
+	}
 	for at < end {
 		if middle := (at + end) / 2; t.occupied[middle].domain < domain {
 			at = middle + 1
