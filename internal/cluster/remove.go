@@ -40,6 +40,7 @@ func (s *State) RemoveNodes(nodes ...*v1.Node) {
 
 // RemoveDeadPods takes out those that have finished, and those whose name a later pod of the input has.
 func (s *State) RemoveDeadPods() {
+	// Each map has one entry for a name, so with fewer entries than positions a name repeats.
 	namesRepeat := len(s.Pods.given())+len(s.Pods.added) != len(s.Pods.objects)
 	isShadowed := func(position int, pod *v1.Pod) bool {
 		named, _ := s.Pods.Position(kube.NameOf(pod))

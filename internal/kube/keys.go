@@ -9,7 +9,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 )
 
-// Keys is Key of each pod, and never nil. It cuts them all from one string, which spares an allocation for each.
+// Keys is Key of each pod, and never nil. It cuts them from a shared buffer, which spares an allocation for each.
 func Keys(pods []*v1.Pod) []string {
 	var text strings.Builder
 	if len(pods) > 0 { // A guess, since the exact size would take another pass over the pods.

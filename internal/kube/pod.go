@@ -15,7 +15,6 @@ import (
 	"k8s.io/component-helpers/nodedeclaredfeatures"
 	fwk "k8s.io/kube-scheduler/framework"
 	podutil "k8s.io/kubernetes/pkg/api/v1/pod"
-	"k8s.io/utils/ptr"
 )
 
 // Annotations by which a pod speaks to the autoscaler.
@@ -95,7 +94,7 @@ func NodeOf(pod *v1.Pod) string {
 // IsDaemon reports whether the pod belongs to a DaemonSet or says that it acts like one.
 func IsDaemon(pod *v1.Pod) bool {
 	for i := range pod.OwnerReferences {
-		if owner := &pod.OwnerReferences[i]; owner.Kind == "DaemonSet" && ptr.Deref(owner.Controller, false) {
+		if owner := &pod.OwnerReferences[i]; owner.Kind == "DaemonSet" && owner == metav1.GetControllerOfNoCopy(pod) {
 			return true
 		}
 	}

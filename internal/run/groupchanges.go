@@ -68,6 +68,9 @@ func (p *Prepared) replaceNodes(before *Prepared, outdated func(group *nodegroup
 // removePools takes their groups out of the run, and drains their nodes.
 func (p *Prepared) removePools(removed *nodegroups.Removed) {
 	p.Source.Removed = p.Source.Removed.Union(removed.Nodes)
+	p.removedNodes += removed.Count
+	p.removedCost += removed.HourlyCost
+	p.Source.OutOfStock = slices.DeleteFunc(slices.Clone(p.Source.OutOfStock), removed.Groups.Has)
 	p.Diagnostics.AddNew(removed.Diagnostics...)
 	p.forgetDiagnostics(removed.Groups, diag.NodesAssumed, diag.UnknownMaximum)
 
@@ -119,7 +122,7 @@ func (p *Prepared) forgetDiagnostics(groups sets.Set[string], kinds ...*diag.Kin
 	p.Diagnostics = kept
 }
 
-// firstNodes are those with which the new groups start, less those of the pools that go.
+// firstNodes are those with which the new groups start, less those of the pools that they replace.
 func (p *Prepared) firstNodes() (first timeline.FirstNodes) {
 	for _, group := range p.Found.Groups {
 		nodes := group.TargetSize() - len(group.Members)
@@ -134,15 +137,9 @@ func (p *Prepared) firstNodes() (first timeline.FirstNodes) {
 			first.HourlyCost += group.Price.PerHour * float64(nodes)
 		}
 	}
-
-	for _, node := range p.Input.Cluster.Nodes {
-		if !p.Source.Removed.Has(node.Name) {
-			continue
-		}
-		first.Count = max(0, first.Count-1)
-		if price := p.Found.PriceOf(node, nil); price != nil {
-			first.HourlyCost = max(0, first.HourlyCost-price.PerHour)
-		}
+	if len(p.newGroups) > 0 {
+		first.Count -= p.removedNodes
+		first.HourlyCost -= p.removedCost
 	}
 	return first
 }

@@ -32,6 +32,9 @@ type Prepared struct {
 	oldPrices map[string]*instances.Price
 	// newGroups are the ids of those that a change adds.
 	newGroups sets.Set[string]
+	// removedNodes and removedCost are those of the pools that it takes away.
+	removedNodes int
+	removedCost  float64
 }
 
 // Prepare leaves the store as it is. The command line wins over the input's flags.

@@ -30,6 +30,7 @@ func (s *Simulation) findAutoscalerPods() {
 	for _, pod := range s.cluster.Pods.All() {
 		if pod.Namespace == deployment.Namespace && pod.Spec.NodeName != "" && kube.Workload(pod) == deployment.String() {
 			s.process.pods = append(s.process.pods, pod)
+			s.removesAutoscalersPool = s.removesAutoscalersPool || s.history.Source().Removed.Has(pod.Spec.NodeName)
 		}
 	}
 }
@@ -37,7 +38,7 @@ func (s *Simulation) findAutoscalerPods() {
 // runningAutoscalerPods is false if nothing in this run can stop the autoscaler.
 func (s *Simulation) runningAutoscalerPods() (pods []*v1.Pod, known bool) {
 	source := s.history.Source()
-	if len(source.Replace) > 0 && len(source.LoseNodes)+len(source.Outage)+len(source.Drain)+len(source.Removed) == 0 {
+	if len(source.Replace) > 0 && len(source.LoseNodes)+len(source.Outage)+len(source.Drain) == 0 && !s.removesAutoscalersPool {
 		return nil, false // A cloud starts a new node before it drains an outdated one, so the autoscaler keeps running.
 	}
 	return s.plane.controllers.ReadyPods(source.Autoscaler.Namespace, source.Autoscaler.Name)

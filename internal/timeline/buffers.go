@@ -9,11 +9,11 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
-func (w *Setup) withBuffers(injected []decision.InjectedPods, pods []*v1.Pod) []decision.InjectedPods {
+func (s *Setup) withBuffers(injected []decision.InjectedPods, pods []*v1.Pod) []decision.InjectedPods {
 	if len(pods) == 0 {
 		return injected
 	}
-	return append(slices.Clip(injected), decision.InjectedPods{Pods: w.edited(pods), ByPriority: true})
+	return append(slices.Clip(injected), decision.InjectedPods{Pods: s.edited(pods), ByPriority: true})
 }
 
 // bufferPods follow the workloads, if the controllers act.

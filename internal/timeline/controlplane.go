@@ -84,8 +84,8 @@ func (h *History) workloads() *controllers.Workloads {
 	return workloads
 }
 
-// addStartedPods adds those of the Jobs whose ProvisioningRequests were met.
-func (s *Simulation) addStartedPods(context.Context) error {
+// addProvisionedJobPods adds those of the Jobs whose ProvisioningRequests were met.
+func (s *Simulation) addProvisionedJobPods(context.Context) error {
 	for _, answer := range s.history.Answers {
 		s.cluster.Add(kube.Cluster{Pods: answer.Started})
 	}

@@ -136,7 +136,12 @@ func (s *Simulation) stopGroups(d Disruptions) {
 		}
 
 		survivor := slices.IndexFunc(g.given.Members, func(node *v1.Node) bool { return !matchesAny(selectors, node) })
+		zones := s.zonesOfNewGroup(g)
 		switch {
+		case len(zones) > 0:
+			shape := *g.shape
+			shape.Node = kube.MovedTo(zones[0], g.shape.Node)
+			g.shape = &shape
 		case survivor >= 0: // The group spans more than what is lost, such as several zones.
 			shape := *g.shape
 			shape.Node = g.readied(g.given.Members[survivor])

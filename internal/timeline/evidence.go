@@ -28,8 +28,9 @@ type Evidence struct {
 	FirstNodes      FirstNodes
 }
 
-// FirstNodes are what the groups that a change adds start with, beyond the nodes that it removes. No loop asks for them.
+// FirstNodes are what the groups that a change adds start with, less the nodes that it removes. No loop asks for them.
 type FirstNodes struct {
+	// Count and HourlyCost may be negative, which leaves room for a scale-up.
 	Count      int
 	HourlyCost float64
 	// Groups are ids, and Unpriced those of them that HourlyCost lacks.

@@ -119,6 +119,7 @@ func (s *Simulation) classifyBoundPods(context.Context) error {
 }
 
 // deferUnboundPods finds, at rest, the pods that have no node although the last loop asked for none.
+// It also counts the ignored pods that have no room.
 func (s *Simulation) deferUnboundPods(context.Context) error {
 	if !s.AtRest() {
 		return nil
@@ -154,8 +155,8 @@ func (s *Simulation) countEmptyNodes(context.Context) error {
 	return nil
 }
 
-// accountStartedPods adds to a single loop's outcomes those that the ProvisioningRequests had for their Jobs' pods.
-func (s *Simulation) accountStartedPods(context.Context) error {
+// accountProvisionedJobPods adds to a single loop's outcomes those that the ProvisioningRequests had for their Jobs' pods.
+func (s *Simulation) accountProvisionedJobPods(context.Context) error {
 	h := s.history
 	for _, answer := range h.Answers {
 		if len(answer.Started) > 0 {

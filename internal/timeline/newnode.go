@@ -20,13 +20,17 @@ import (
 )
 
 // addNode adds a ready node of the group's real shape, with a pod of every DaemonSet that matches it.
-func (s *Simulation) addNode(g *nodeGroup, added bool) {
+func (s *Simulation) addNode(a arrival) {
+	g := a.group
 	node := g.readied(g.shape.Node)
+	if a.zone != "" {
+		node = kube.MovedTo(a.zone, node)
+	}
 	node.ObjectMeta = metav1.ObjectMeta{Name: s.names.next(g.given.ID), Labels: maps.Clone(node.Labels), Annotations: node.Annotations}
 	node.UID = types.UID(node.Name)
 	node.Spec.Unschedulable = false
 	node.Labels[v1.LabelHostname] = node.Name
-	g.add(arrivedNode{node.Name, added})
+	g.add(arrivedNode{node.Name, a.added})
 
 	s.cluster.Nodes.Put(node)
 	objects := s.plane.controllers.DaemonPodsFor(node)

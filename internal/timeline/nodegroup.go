@@ -56,6 +56,8 @@ type arrival struct {
 	requested, added bool
 	// starting is set if the node is in the cluster already, and only has to become ready.
 	starting *v1.Node
+	// zone is empty for that of the group's shape.
+	zone string
 }
 
 func newNodeGroup(given *decision.Group, state *cluster.State, bootTime time.Duration) *nodeGroup {
@@ -143,11 +145,14 @@ func (s *Simulation) expectUpcomingNodes(context.Context) error {
 		starting := slices.DeleteFunc(slices.Clone(g.given.Starting), func(node *v1.Node) bool {
 			return !slices.Contains(g.info.Members, node.Name) || kube.Unreachable(s.cluster.Nodes.Named(node.Name))
 		})
+		zones := s.zonesOfNewGroup(g)
 		for left := g.size - len(g.info.Members) + len(starting) - g.given.LongUnregistered(); left > 0; left-- {
 			next := arrival{group: g, due: max(1, g.bootTime), added: left <= g.added}
 			if len(starting) > 0 {
 				next.starting = starting[0]
 				starting = starting[1:]
+			} else if len(zones) > 0 {
+				next.zone = zones[left%len(zones)]
 			}
 			s.arrivals = append(s.arrivals, next)
 		}
@@ -194,7 +199,7 @@ func (s *Simulation) addDueNodesAndBind(ctx context.Context) error {
 		if a.starting != nil {
 			s.finishStarting(g, a.starting)
 		} else {
-			s.addNode(g, a.added)
+			s.addNode(a)
 		}
 		count(&s.tick.Arrived, g.given.ID, 1)
 		if err := s.bindPods(ctx); err != nil {

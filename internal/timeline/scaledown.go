@@ -103,8 +103,8 @@ func (s *Simulation) startOfDrains() time.Duration {
 	return plus(s.down.plannedAt, *s.options.ScaleDown.DelayAfterTaint)
 }
 
-// beginOrGiveUpDrains begins the drains that are due, and gives up those that budgets have held for too long.
-func (s *Simulation) beginOrGiveUpDrains(context.Context) error {
+// beginOrGiveUpScaleDownDrains begins the drains that are due, and gives up those that budgets have held for too long.
+func (s *Simulation) beginOrGiveUpScaleDownDrains(context.Context) error {
 	for _, r := range slices.Clone(s.down.removals) {
 		if r.due > s.now {
 			continue

@@ -33,8 +33,10 @@ type Simulation struct {
 	unreachable []*v1.Node
 	tolerations tolerationTimers
 	process     autoscalerProcess
-	down        scaleDown
-	settling    settling
+	// removesAutoscalersPool means that one of its pods starts on a node that gets no successor.
+	removesAutoscalersPool bool
+	down                   scaleDown
+	settling               settling
 	// shapeDiagnostics are about templates that differ from the nodes that arrive.
 	shapeDiagnostics diag.List
 

@@ -18,16 +18,16 @@ type plan struct {
 	review []step
 }
 
-// tickOverTime is what happens in one scan interval. Each plan adds the steps that record it and move the clock.
+// tickOverTime is what happens in one scan interval. overTime and untilSettled add the steps that record it and move the clock.
 var tickOverTime = []step{
 	// What has happened since the last tick.
 	(*Simulation).applyLastScaleDownPlan,
 	(*Simulation).reconcileBetweenTicks,
 	(*Simulation).addDueNodesAndBind,
 
-	// Kubernetes acts.
+	// Pods are evicted, replaced and bound.
 	(*Simulation).evictForNoExecuteTaints,
-	(*Simulation).beginOrGiveUpDrains,
+	(*Simulation).beginOrGiveUpScaleDownDrains,
 	(*Simulation).reconcile,
 
 	// The autoscaler's loop.
@@ -49,7 +49,7 @@ var overTime = plan{
 		(*Simulation).withdrawEarlyPods,
 		(*Simulation).startControlPlane,
 		(*Simulation).letPodsStart,
-		(*Simulation).addStartedPods,
+		(*Simulation).addProvisionedJobPods,
 		(*Simulation).deleteNamedPods,
 		(*Simulation).letJobsFinish,
 		(*Simulation).findBegunDrains,
@@ -90,7 +90,7 @@ var untilSettled = plan{
 var oneLoop = plan{
 	tick:   []step{(*Simulation).runAutoscaler, (*Simulation).stop},
 	review: []step{(*Simulation).warnOfShortSalvo, (*Simulation).compareShapes, (*Simulation).compareNodeCounts},
-	finish: []step{(*Simulation).accountStartedPods},
+	finish: []step{(*Simulation).accountProvisionedJobPods},
 }
 
 // oneLoopAfterDisruptions lets drains and the controllers take one step first.
@@ -129,7 +129,7 @@ func (s *Simulation) Tick(ctx context.Context) (*decision.Record, error) {
 	return s.history.Last, nil
 }
 
-// reconcile lets drains, the controllers and the scheduler act in turn, until none has anything left to do.
+// reconcile lets drains, the queues, the controllers, the volumes and the scheduler act in turn, until none has anything left to do.
 func (s *Simulation) reconcile(ctx context.Context) error {
 	for {
 		before := s.cluster.Version()

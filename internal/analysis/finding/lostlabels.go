@@ -23,23 +23,34 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/words"
 )
 
-// lostLabels finds the pods that run by a label which their group's file changes, or lack a toleration for its new taint, and whose successors no group would hold.
+// lostLabels finds the pods that run by a label which their group's file changes, or lack a toleration
+// for its new taint, and whose successors no group would hold. Those of all groups share the room that there is.
 func lostLabels(ctx context.Context, h *timeline.History) (found []Finding, err error) {
+	var pods []*v1.Pod
+	groupOf := map[*v1.Pod]string{}
 	for _, group := range h.Last.Groups {
-		pods := successorsThatLoseTheirNode(h, group)
-		if len(pods) == 0 {
-			continue
+		for _, pod := range successorsThatLoseTheirNode(h, group) {
+			pods = append(pods, pod)
+			groupOf[pod] = group.ID
 		}
-		podGroups, err := heldByNoGroup(ctx, h, h.Last.Flags.Scheduler.BuildPodGroups(pods))
-		if err != nil {
-			return nil, err
+	}
+	if len(pods) == 0 {
+		return nil, nil
+	}
+	podGroups, err := heldByNoGroup(ctx, h, h.Last.Flags.Scheduler.BuildPodGroups(pods))
+	if err != nil {
+		return nil, err
+	}
+
+	left := map[string][]*v1.Pod{}
+	for _, podGroup := range podGroups {
+		for _, pod := range podGroup.Pods {
+			left[groupOf[pod]] = append(left[groupOf[pod]], pod)
 		}
-		workloads := sets.New[string]()
-		for _, podGroup := range podGroups {
-			workloads.Insert(kube.Workloads(podGroup.Pods)...)
-		}
-		if len(workloads) > 0 {
-			found = append(found, lostLabelFinding(group, sets.List(workloads)))
+	}
+	for _, group := range h.Last.Groups {
+		if own := left[group.ID]; len(own) > 0 {
+			found = append(found, lostLabelFinding(group, sets.List(sets.New(kube.Workloads(own)...))))
 		}
 	}
 	return found, nil

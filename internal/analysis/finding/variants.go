@@ -5,12 +5,11 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 	"github.com/scaleupsim/scaleupsim/internal/words"
@@ -65,7 +64,7 @@ func variantsOf(h *timeline.History, group *decision.Group, keys func() []string
 	for _, zone := range file.Zones {
 		inZone := func(node *v1.Node) bool { return node.Labels[v1.LabelTopologyZone] == zone }
 		if len(file.Zones) > 1 && !slices.ContainsFunc(seen, inZone) {
-			variants = append(variants, variant{node: movedTo(zone, group.Template.Node), zone: zone})
+			variants = append(variants, variant{node: kube.MovedTo(zone, group.Template.Node), zone: zone})
 		}
 	}
 	return variants
@@ -90,18 +89,6 @@ func otherMembers(r *decision.Record, members []*v1.Node, keys func() []string, 
 		others[i].otherDaemons = daemonDifferences(sorts[0], others[i])
 	}
 	return others
-}
-
-// movedTo sets every label that names the node's zone, since CSI drivers have their own.
-func movedTo(zone string, node *v1.Node) *v1.Node {
-	moved := *node
-	moved.Labels = labels.Merge(node.Labels, labels.Set{v1.LabelTopologyZone: zone})
-	for key, value := range node.Labels {
-		if strings.HasSuffix(key, "/zone") && value == node.Labels[v1.LabelTopologyZone] {
-			moved.Labels[key] = zone
-		}
-	}
-	return &moved
 }
 
 func alike(r *decision.Record, a, b *v1.Node, keys []string) bool {

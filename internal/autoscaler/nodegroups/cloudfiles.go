@@ -110,7 +110,7 @@ func (f *finder) addPool(group *Group, pool cloudfiles.Pool) {
 			pool.InstanceTypes = under.InstanceTypes
 			pool.Requirements = cmp.Or(pool.Requirements, under.Requirements)
 		}
-		if len(pool.Zones) == 0 {
+		if len(pool.Zones) == 0 && (!pool.Planned || f.subnetZones[first(pool.Subnets)] == "") {
 			pool.Zones = under.Zones
 		}
 		pool.Region = cmp.Or(pool.Region, under.Region)

@@ -83,7 +83,7 @@ func cloudLabels(m instances.Machine, pool cloudfiles.Pool) map[string]string {
 	}
 	if pool.Platform == cloudfiles.EKS {
 		labels[cloudfiles.EKSPoolLabel] = pool.Name
-		labels[cloudfiles.CapacityTypeLabel] = map[bool]string{false: "ON_DEMAND", true: "SPOT"}[pool.Spot]
+		labels[cloudfiles.CapacityTypeLabel] = pool.CapacityType()
 	}
 	maps.DeleteFunc(labels, func(_, value string) bool { return value == "" })
 	return labels

@@ -32,7 +32,11 @@ func (f Found) ShortNames() map[string]string {
 // Named lists the group with an id or a short name, or else the groups of a pool. There is at least one.
 func (f Found) Named(name string) ([]*Group, error) {
 	names := f.finder.names()
-	if groups := f.finder.namer()(name); len(groups) > 0 {
+	if named := f.finder.namer()(name); len(named) > 0 {
+		groups := filter(named, func(group *Group) bool { return slices.Contains(f.Groups, group) })
+		if len(groups) == 0 {
+			return nil, fmt.Errorf("the change removes the node group %q", name)
+		}
 		return groups, nil
 	}
 	if groups := names.answering[name]; len(groups) > 0 {

@@ -14,20 +14,20 @@ import (
 )
 
 // doubtOmission is for a later side without any pool of the tool, since its file may only have been forgotten.
-func (f *finder) doubtOmission(r *Removed, removal cloudfiles.Removal) {
-	if len(f.nodesOfRemoved(removal)) > 0 {
-		r.note(diag.RemovalUntraced, removal, "the later side lacks the file of %s; give it to both sides, or --drain its nodes if it goes")
+func (f *finder) doubtOmission(r *Removed, gone removal) {
+	if len(f.possibleNodesOf(gone)) > 0 {
+		r.note(diag.RemovalUntraced, gone, "the later side lacks the file of %s; give it to both sides, or --drain its nodes if it goes")
 	}
 }
 
-func (f *finder) doubtLostZone(r *Removed, removal cloudfiles.Removal, nodes []*v1.Node) {
+func (f *finder) doubtLostZone(r *Removed, gone removal) {
 	names := sets.New[string]()
-	for _, node := range nodes {
+	for _, node := range f.possibleNodesOf(gone) {
 		names.Insert(node.Name)
 	}
 	pods := filter(f.cluster.Pods, func(pod *v1.Pod) bool { return names.Has(pod.Spec.NodeName) && mayNeedItsZone(pod) })
 	if workloads := kube.Workloads(pods); len(workloads) > 0 {
-		r.note(diag.RemovalUntraced, removal, "the change may take %s out of a zone that %s may need; on AWS, add the output of aws ec2 describe-subnets", some(workloads))
+		r.note(diag.RemovalUntraced, gone, "the change may take %s out of a zone that %s may need; on AWS, add the output of aws ec2 describe-subnets", some(workloads))
 	}
 }
 
@@ -45,21 +45,30 @@ func mayNeedItsZone(pod *v1.Pod) bool {
 }
 
 // hasNamesake reports whether another cluster has a pool of that name, whose nodes those of the dump may be.
-func (f *finder) hasNamesake(removal cloudfiles.Removal) bool {
-	return removal.Name != "" && removal.Cluster != "" && slices.ContainsFunc(f.pools, func(pool cloudfiles.Pool) bool {
-		return pool.Name == removal.Name && pool.Cluster != "" && pool.Cluster != removal.Cluster && !f.Undiscovered[pool.ID]
+func (f *finder) hasNamesake(gone removal) bool {
+	return gone.Name != "" && gone.Cluster != "" && slices.ContainsFunc(f.pools, func(pool cloudfiles.Pool) bool {
+		return pool.Name == gone.Name && pool.Cluster != "" && pool.Cluster != gone.Cluster && !f.Undiscovered[pool.ID]
 	})
 }
 
-// hasNodesOfNoFile reports whether some node is of no pool that a cloud's file describes.
-func (f *finder) hasNodesOfNoFile() bool {
-	described := 0
+// possibleNodesOf are the pool's own or, if nothing tells those, all that could be.
+func (f *finder) possibleNodesOf(gone removal) []*v1.Node {
+	nodes := f.nodesOfRemoved(gone)
+	if len(nodes) == 0 && gone.Unlabelled {
+		return f.nodesOfNoFile()
+	}
+	return nodes
+}
+
+// nodesOfNoFile are of no pool that a cloud's file describes.
+func (f *finder) nodesOfNoFile() []*v1.Node {
+	described := sets.New[*v1.Node]()
 	for _, group := range f.groups {
 		if group.pool != nil {
-			described += len(group.Members)
+			described.Insert(group.Members...)
 		}
 	}
-	return described < len(f.ownNodes)
+	return filter(f.ownNodes, func(node *v1.Node) bool { return !described.Has(node) })
 }
 
 // doubtLostProfiles is for the pods on Fargate that only the lost selectors select.
@@ -68,7 +77,7 @@ func (f *finder) doubtLostProfiles(lost []cloudfiles.Selector) (doubts diag.List
 		return nil
 	}
 	wasSelected := fargateMatcher(lost)
-	isSelected := fargateMatcher(cloudfiles.SelectorsOf(f.provisionersInFiles()))
+	isSelected := fargateMatcher(cloudfiles.SelectorsWithout(cloudfiles.SelectorsOf(f.provisionersInFiles()), lost)) // A live file still has those.
 	nodes := f.fargateNodes()
 	pods := filter(f.cluster.Pods, func(pod *v1.Pod) bool {
 		return nodes.Has(pod.Spec.NodeName) && wasSelected(pod.Namespace, pod.Labels) && !isSelected(pod.Namespace, pod.Labels)

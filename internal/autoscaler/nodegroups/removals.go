@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
 
@@ -18,7 +20,16 @@ import (
 type Removed struct {
 	// Nodes and Groups are names and ids.
 	Nodes, Groups sets.Set[string]
-	Diagnostics   diag.List
+	// Count and HourlyCost are those of the Nodes or, in an input without any, of those that the files count.
+	Count       int
+	HourlyCost  float64
+	Diagnostics diag.List
+}
+
+// removal is one of a pool's file, with the zones that it takes. None stands for all.
+type removal struct {
+	cloudfiles.Removal
+	zones []string
 }
 
 func newRemoved() *Removed { return &Removed{Nodes: sets.New[string](), Groups: sets.New[string]()} }
@@ -27,8 +38,8 @@ func newRemoved() *Removed { return &Removed{Nodes: sets.New[string](), Groups: 
 func (f Found) RemovedByPlans() *Removed {
 	r := newRemoved()
 	for file := range objects.Each[*cloudfiles.File](f.finder.store) {
-		for _, removal := range file.Removals {
-			f.finder.remove(r, removal)
+		for _, given := range file.Removals {
+			f.remove(r, given, f.finder.subnetZones)
 		}
 		r.Diagnostics.AddNew(f.finder.doubtLostProfiles(file.LostSelectors)...)
 	}
@@ -53,14 +64,14 @@ func (f Found) RemovedSince(before Found) *Removed {
 		for newTool := range sets.KeySet(is).Difference(sets.KeySet(was)) { // It may have taken a pool over.
 			later = slices.Concat(later, is[newTool])
 		}
-		for _, removal := range cloudfiles.Removals(was[tool], later, subnetZones) {
-			if before.Undiscovered[removal.ID] { // Its name may be that of another cluster's pool.
-				removal.Name = ""
+		for _, given := range cloudfiles.Removals(was[tool], later) {
+			if before.Undiscovered[given.ID] { // Its name may be that of another cluster's pool.
+				given.Name = ""
 			}
 			if len(later) == 0 {
-				f.finder.doubtOmission(r, removal)
+				f.finder.doubtOmission(r, removal{Removal: given})
 			} else {
-				f.finder.remove(r, removal)
+				f.remove(r, given, subnetZones)
 			}
 		}
 	}
@@ -75,41 +86,74 @@ func poolsByTool(pools []cloudfiles.Pool) map[cloudfiles.Tool][]cloudfiles.Pool 
 	return byTool
 }
 
-// remove doubts what it cannot trace to its nodes.
-func (f *finder) remove(r *Removed, removal cloudfiles.Removal) {
-	nodes := f.nodesOfRemoved(removal)
-	groups := f.groupsOfRemoved(removal, nodes)
+func (f Found) remove(r *Removed, given cloudfiles.Removal, subnetZones map[string]string) {
+	gone := removal{Removal: given}
+	if given.Move != nil {
+		zones, told := given.Move.LostZones(subnetZones)
+		if !told {
+			f.finder.doubtLostZone(r, gone)
+		}
+		if len(zones) == 0 {
+			return
+		}
+		gone.zones = zones
+	}
+
+	nodes := f.finder.nodesOfRemoved(gone)
+	groups := f.finder.groupsOfRemoved(gone, nodes)
 	isEmpty := func(group *Group) bool { return group.TargetSize() == 0 }
 	switch {
-	case removal.SomeZone:
-		f.doubtLostZone(r, removal, nodes)
+	case len(nodes) > 0 && f.finder.hasNamesake(gone):
+		r.note(diag.RemovalUntraced, gone, "the change removes %s from one of several clusters; give the files of the dump's cluster alone")
 		return
-	case len(nodes) > 0 && f.hasNamesake(removal):
-		r.note(diag.RemovalUntraced, removal, "the change removes %s from one of several clusters; give the files of the dump's cluster alone")
-		return
-	case len(nodes) > 0 && len(removal.Zones) > 0:
-		r.note(diag.Simulated, removal, "the change takes %s out of %s, so its nodes there are drained", some(removal.Zones))
+	case len(nodes) > 0 && len(gone.zones) > 0:
+		r.note(diag.Simulated, gone, "the change takes %s out of %s, so its nodes there are drained", some(gone.zones))
 	case len(nodes) > 0:
-		r.note(diag.Simulated, removal, "the change removes %s, so its nodes are drained")
-	case removal.Unlabelled && !slices.ContainsFunc(groups, isEmpty) && f.hasNodesOfNoFile():
-		r.note(diag.RemovalUntraced, removal, "the change removes nodes of %s, and the input does not tell which they are; "+
+		r.note(diag.Simulated, gone, "the change removes %s, so its nodes are drained")
+	case gone.Unlabelled && !slices.ContainsFunc(groups, isEmpty) && len(f.finder.nodesOfNoFile()) > 0:
+		r.note(diag.RemovalUntraced, gone, "the change removes nodes of %s, and the input does not tell which they are; "+
 			"add the output of aws autoscaling describe-auto-scaling-groups")
 	}
 
-	for _, node := range nodes {
-		r.Nodes.Insert(node.Name)
-	}
+	f.addNodes(r, gone, nodes, groups)
 	stays := func(member *v1.Node) bool { return !r.Nodes.Has(member.Name) }
 	for _, group := range groups {
-		if endsWith(removal, group) && !slices.ContainsFunc(group.Members, stays) {
+		if gone.ends(group) && !slices.ContainsFunc(group.Members, stays) {
 			r.Groups.Insert(group.ID)
 		}
 	}
 }
 
+// addNodes prices each by its group, which is about to go.
+func (f Found) addNodes(r *Removed, gone removal, nodes []*v1.Node, groups []*Group) {
+	for _, node := range nodes {
+		if r.Nodes.Has(node.Name) {
+			continue
+		}
+		r.Nodes.Insert(node.Name)
+		price := f.Prices.Of(node, gone.Spot)
+		own := first(filter(groups, func(group *Group) bool { return slices.Contains(group.Members, node) }))
+		if own != nil && (own.pool != nil || own.spec != nil) {
+			price = f.PriceOf(node, own)
+		}
+		r.count(1, price)
+	}
+	if len(f.finder.cluster.Nodes) == 0 && gone.Move == nil {
+		assumed := &v1.Node{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{v1.LabelInstanceTypeStable: gone.InstanceType}}}
+		r.count(int(gone.Size), f.Prices.Of(assumed, gone.Spot))
+	}
+}
+
+func (r *Removed) count(nodes int, price *instances.Price) {
+	r.Count += nodes
+	if price != nil {
+		r.HourlyCost += price.PerHour * float64(nodes)
+	}
+}
+
 // note gives the format the pool's name, and then the other arguments.
-func (r *Removed) note(kind *diag.Kind, removal cloudfiles.Removal, format string, args ...any) {
-	title := cmp.Or(removal.Name, removal.ID)
+func (r *Removed) note(kind *diag.Kind, gone removal, format string, args ...any) {
+	title := cmp.Or(gone.Name, gone.ID)
 	r.Diagnostics.AddNew(kind.New(diag.NodeGroup(title), format, append([]any{title}, args...)...))
 }
 
@@ -125,37 +169,37 @@ func (f *finder) findUnrelatedRemovals() {
 	}
 }
 
-// endsWith is false for a group that goes on in a zone which its pool keeps.
-func endsWith(removal cloudfiles.Removal, group *Group) bool {
-	if len(removal.Zones) == 0 {
+// ends is false for a group that goes on in a zone which its pool keeps.
+func (gone removal) ends(group *Group) bool {
+	if len(gone.zones) == 0 {
 		return true
 	}
 	if group.parsed.zone != "" {
-		return takesZone(removal, group.parsed.zone)
+		return gone.takesZone(group.parsed.zone)
 	}
 	return group.pool == nil && len(group.Members) > 0
 }
 
 // takesZone matches the numbers by which AKS names its zones too.
-func takesZone(removal cloudfiles.Removal, zone string) bool {
+func (gone removal) takesZone(zone string) bool {
 	names := func(lost string) bool { return zone == lost || strings.HasSuffix(zone, "-"+lost) }
-	return len(removal.Zones) == 0 || slices.ContainsFunc(removal.Zones, names)
+	return len(gone.zones) == 0 || slices.ContainsFunc(gone.zones, names)
 }
 
-func (f *finder) nodesOfRemoved(removal cloudfiles.Removal) []*v1.Node {
-	hasInstance := func(node *v1.Node) bool { return slices.Contains(removal.InstanceIDs, path.Base(node.Spec.ProviderID)) }
-	nodes := slices.Concat(f.nodes().byPool[removal.Name], filter(f.ownNodes, hasInstance))
-	if group := f.lookup(removal.ID); group != nil {
+func (f *finder) nodesOfRemoved(gone removal) []*v1.Node {
+	hasInstance := func(node *v1.Node) bool { return slices.Contains(gone.InstanceIDs, path.Base(node.Spec.ProviderID)) }
+	nodes := slices.Concat(f.nodes().byPool[gone.Name], filter(f.ownNodes, hasInstance))
+	if group := f.lookup(gone.ID); group != nil {
 		nodes = append(nodes, group.Members...)
 	}
-	return filter(nodes, func(node *v1.Node) bool { return takesZone(removal, zoneOf(node)) })
+	return filter(nodes, func(node *v1.Node) bool { return gone.takesZone(zoneOf(node)) })
 }
 
 // groupsOfRemoved are those that name the pool, or have some of its nodes.
-func (f *finder) groupsOfRemoved(removal cloudfiles.Removal, nodes []*v1.Node) []*Group {
-	named := sets.New(f.lookup(removal.ID))
-	if removal.Name != "" {
-		named.Insert(f.groupsOfPool(removal.Name)...)
+func (f *finder) groupsOfRemoved(gone removal, nodes []*v1.Node) []*Group {
+	named := sets.New(f.lookup(gone.ID))
+	if gone.Name != "" {
+		named.Insert(f.groupsOfPool(gone.Name)...)
 	}
 	isRemoved := sets.New(nodes...).Has
 	return filter(f.groups, func(group *Group) bool { return named.Has(group) || slices.ContainsFunc(group.Members, isRemoved) })

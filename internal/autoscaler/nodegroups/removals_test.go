@@ -104,7 +104,7 @@ func TestADiffThatRemovesAPool(t *testing.T) {
 	inTerraform := []string{plan(planned{kind: "aws_eks_node_group", after: eksValues}), node("n1", webNode), running("", "n1")}
 	assert.Equal(t, verdict.Pass, statusOfChange(t, side(web), inTerraform, verdict.Gates{}).State, "another tool takes the pool over")
 	assert.Equal(t, verdict.Unknown, statusOfChange(t, side(web), side(web)[1:], verdict.Gates{}).State, "its file is not given")
-	ofAnother := append(side(web)[1:], plan(planned{kind: "aws_eks_node_group", after: strings.Replace(eksValues, "web", "other", 1)}))
+	ofAnother := []string{plan(planned{kind: "aws_eks_node_group", after: strings.Replace(eksValues, "web", "other", 1)}), node("n1", webNode), running("", "n1")}
 	assert.Equal(t, verdict.Pass, statusOfChange(t, inTerraform, ofAnother, verdict.Gates{}).State, "a plan with a target leaves it out")
 }
 
@@ -117,10 +117,13 @@ func TestAPlanThatTakesASubnetFromAPool(t *testing.T) {
 	subnet := func(id, zone string) planned {
 		return planned{kind: "aws_subnet", after: "id: " + id + ", availability_zone: us-east-1" + zone}
 	}
+	const described = `{Subnets: [{SubnetId: a, AvailabilityZone: us-east-1a},
+	  {SubnetId: b, AvailabilityZone: us-east-1b}, {SubnetId: c, AvailabilityZone: us-east-1b}]}`
 	known := []planned{subnet("a", "a"), subnet("b", "b"), subnet("c", "b")}
 	checkVerdicts(t, map[string]verdictCase{
 		"whose zone a pod needs":         {subnets("a", pinned, known...), "Fail with 0", "shop/api"},
 		"for another in that zone":       {subnets("a, c", pinned, known...), "Pass with 1", ""},
+		"as another file tells":          {append(subnets("a, c", pinned), described), "Pass with 1", ""},
 		"whose zone is not told":         {subnets("a", pinned), "Unknown with 1", "describe-subnets"},
 		"under a pod that needs no zone": {subnets("a", ""), "Pass with 1", ""},
 	})
@@ -132,8 +135,9 @@ func TestAPlanThatDestroysAFargateProfile(t *testing.T) {
 		return []string{replacing("aws_eks_fargate_profile", shop, made), node("f1", "eks.amazonaws.com/compute-type: fargate"), running("", "f1")}
 	}
 	checkVerdicts(t, map[string]verdictCase{
-		"under a pod":             {under(""), "Unknown with 0", "removes the Fargate profile"},
-		"that another one covers": {under("selector: [{namespace: 'sh*'}]"), "Pass with 0", ""},
+		"under a pod":                {under(""), "Unknown with 0", "removes the Fargate profile"},
+		"that a live file still has": {append(under(""), "{fargateProfile: {fargateProfileName: p, selectors: [{namespace: shop}]}}"), "Unknown with 0", "removes the Fargate profile"},
+		"that another one covers":    {under("selector: [{namespace: 'sh*'}]"), "Pass with 0", ""},
 	})
 }
 
@@ -146,11 +150,12 @@ func TestTheFirstNodesOfANewPoolCountAgainstLimits(t *testing.T) {
 		gates verdict.Gates
 		want  verdict.State
 	}{
-		"as many as it replaces": {1, verdict.Gates{MaxNewNodes: new(0), MaxHourlyCost: new(0.0)}, verdict.Pass},
-		"more nodes":             {3, verdict.Gates{MaxNewNodes: new(1)}, verdict.Fail},
-		"a higher cost":          {3, verdict.Gates{MaxHourlyCost: new(0.3)}, verdict.Fail},
-		"within both limits":     {3, verdict.Gates{MaxNewNodes: new(2), MaxHourlyCost: new(0.4)}, verdict.Pass},
-		"they are no scale-up":   {3, verdict.Gates{FailOn: []string{verdict.FailOnScaleUp}}, verdict.Pass},
+		"as many as it replaces":             {1, verdict.Gates{MaxNewNodes: new(0), MaxHourlyCost: new(0.0)}, verdict.Pass},
+		"fewer, and a scale-up for the rest": {0, verdict.Gates{MaxNewNodes: new(0), MaxHourlyCost: new(0.0)}, verdict.Pass},
+		"more nodes":                         {3, verdict.Gates{MaxNewNodes: new(1)}, verdict.Fail},
+		"a higher cost":                      {3, verdict.Gates{MaxHourlyCost: new(0.3)}, verdict.Fail},
+		"within both limits":                 {3, verdict.Gates{MaxNewNodes: new(2), MaxHourlyCost: new(0.4)}, verdict.Pass},
+		"they are no scale-up":               {3, verdict.Gates{FailOn: []string{verdict.FailOnScaleUp}}, verdict.Pass},
 	} {
 		change := replacing("aws_eks_node_group", pool("web", 1), pool("green", c.size))
 		built, err := build(t, change, node("n1", webNode), running("", "n1"), "--until-stable")
@@ -177,6 +182,46 @@ func TestTheAutoscalerStopsWithThePoolThatItRunsOn(t *testing.T) {
 		"for an empty one":    {to("0"), "Fail with 0", "cluster-autoscaler"},
 		"for one with a node": {to("1"), "Pass with 1", ""},
 	})
+}
+
+func TestANewPoolStartsInAllItsZones(t *testing.T) {
+	const (
+		green   = "node_group_name: green, instance_types: [m5.xlarge], subnet_ids: [a, b], scaling_config: [{desired_size: 2, max_size: 2}]"
+		subnets = "{Subnets: [{SubnetId: a, AvailabilityZone: us-east-1a}, {SubnetId: b, AvailabilityZone: us-east-1b}]}"
+	)
+	inB := running("nodeSelector: {topology.kubernetes.io/zone: us-east-1b}", "n1")
+	inA := node("n2", strings.Replace(webNode, "us-east-1b", "us-east-1a", 1))
+	change := replacing("aws_eks_node_group", eksValues, green)
+	checkVerdicts(t, map[string]verdictCase{
+		"a pod needs the second":  {[]string{change, subnets, node("n1", webNode), inB}, "Pass with 2", ""},
+		"the first has an outage": {[]string{change, subnets, node("n1", webNode), inA, inB, "--outage=topology.kubernetes.io/zone=us-east-1a"}, "Pass with 2", ""},
+	})
+}
+
+func TestARemovedGroupAnswersToNoName(t *testing.T) {
+	built, err := build(t, replacing("aws_eks_node_group", eksValues, ""), livePool, node("n1", webNode))
+	require.NoError(t, err)
+	_, err = built.Found.Named("web")
+	require.EqualError(t, err, `the change removes the node group "web"`)
+}
+
+func TestWhatARemovedPoolHasCostIsCredited(t *testing.T) {
+	const web = "node_group_name: web, instance_types: [m5.xlarge], scaling_config: [{desired_size: 1, max_size: 3}]"
+	change := replacing("aws_eks_node_group", web, strings.Replace(web, "web", "green", 1))
+	cheap := nodeGroup("web", "pricePerHour: 0.05")
+	for name, c := range map[string]struct {
+		inputs []string
+		want   verdict.State
+	}{
+		"without a dump":   {[]string{change}, verdict.Pass},
+		"at its own price": {[]string{change, livePool, cheap, node("n1", webNode)}, verdict.Fail},
+	} {
+		built, err := build(t, append(c.inputs, "--until-stable")...)
+		require.NoError(t, err)
+		outcome, err := built.GatedOutcome(t.Context(), verdict.Gates{MaxNewNodes: new(0), MaxHourlyCost: new(0.1)}, result.Extras{}, func() {})
+		require.NoError(t, err)
+		assert.Equal(t, c.want, outcome.Status.State, name)
+	}
 }
 
 func TestACaptureLacksTheRemovalOfOtherMachines(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
@@ -61,7 +62,9 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 	if change == nil {
 		return marks
 	}
-	marks.DroppedLabels = slices.Concat(marks.DroppedLabels, change.LostLabels)
+	marks.Labels = merged(change.NewLabels, marks.Labels)
+	isGiven := func(key string) bool { return labels.Set(marks.Labels).Has(key) }
+	marks.DroppedLabels = slices.DeleteFunc(slices.Concat(marks.DroppedLabels, change.LostLabels), isGiven) // One may move between the pool and its script.
 	marks.AddedTaints = slices.Concat(marks.AddedTaints, filter(change.AddedTaints, f.keepsPodsOff))
 
 	isOutdated := func(member *v1.Node) bool { return !group.Launches(member) }
@@ -69,7 +72,6 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 		return marks
 	}
 	successor := group.Info.RealNode.Node
-	marks.Labels = merged(marks.Labels)
 	for _, key := range hardwareLabels {
 		if value, has := successor.Labels[key]; has {
 			marks.Labels[key] = value

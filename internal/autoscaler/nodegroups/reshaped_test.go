@@ -23,6 +23,11 @@ func running(spec string, nodes ...string) string {
 
 const livePool = "{nodegroup: {nodegroupName: web, instanceTypes: [m5.xlarge], scalingConfig: {minSize: 1, desiredSize: 1, maxSize: 3}}}"
 
+// affinity is a pod's spec with one requirement of its node.
+func affinity(requirement string) string {
+	return "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{" + requirement + "}]}]}}}"
+}
+
 // eksChange is a plan that replaces one text in the values of the pool web.
 func eksChange(old, later string) string {
 	return plan(planned{kind: "aws_eks_node_group", before: eksValues, after: strings.Replace(eksValues, old, later, 1)})
@@ -69,6 +74,8 @@ func TestAPlanThatTurnsToSpotInstances(t *testing.T) {
 	checkVerdicts(t, map[string]verdictCase{
 		"a pod that will have none": {under("nodeSelector: {" + onDemand + "}"), "Unknown with 1", "its next pod"},
 		"one that takes any":        {under(""), "Pass with 1", ""},
+		"one that shuns them":       {under(affinity("key: eks.amazonaws.com/capacityType, operator: NotIn, values: [SPOT]")), "Unknown with 1", "its next pod"},
+		"one that names both":       {under(affinity("key: eks.amazonaws.com/capacityType, operator: In, values: [SPOT, ON_DEMAND]")), "Pass with 1", ""},
 	})
 }
 
@@ -78,9 +85,10 @@ func TestAPlanThatDrawsANewName(t *testing.T) {
 		return []string{eksChange(old, "node_group_name_prefix: web-, instance_types: ["+instanceType+"]"), node("n1", webNode), running(spec, "n1")}
 	}
 	checkVerdicts(t, map[string]verdictCase{
-		"keeps what the members show":  {to("m6i.xlarge", "nodeSelector: {team: shop, topology.kubernetes.io/zone: us-east-1b}"), "Pass with 1", ""},
-		"for a smaller type":           {to("m5.large", ""), "Unknown with 1", "may lack cpu"},
-		"under a pod that has the old": {to("m5.xlarge", "nodeSelector: {eks.amazonaws.com/nodegroup: web}"), "Unknown with 1", "its next pod"},
+		"keeps what the members show":     {to("m6i.xlarge", "nodeSelector: {team: shop, topology.kubernetes.io/zone: us-east-1b}"), "Pass with 1", ""},
+		"under a pod that takes any name": {to("m5.xlarge", affinity("key: eks.amazonaws.com/nodegroup, operator: Exists")), "Pass with 1", ""},
+		"for a smaller type":              {to("m5.large", ""), "Unknown with 1", "may lack cpu"},
+		"under a pod that has the old":    {to("m5.xlarge", "nodeSelector: {eks.amazonaws.com/nodegroup: web}"), "Unknown with 1", "its next pod"},
 	})
 }
 
@@ -121,19 +129,22 @@ func TestAPlanThatEditsAScript(t *testing.T) {
 		return []string{userData(before, after, ""), node("n1", webNode), running(spec, "n1")}
 	}
 	checkVerdicts(t, map[string]verdictCase{
-		"a label that a pod names":  {edit("--node-labels=team=shop,b=1", "--node-labels=team=ads,b=1", picky), "Unknown with 1", "its next pod"},
-		"in quotes":                 {edit(`'--node-labels "team=shop"'`, "", picky), "Unknown with 1", "its next pod"},
-		"another label":             {edit("--node-labels=team=shop,b=1", "--node-labels=b=2,team=shop", picky), "Pass with 1", ""},
-		"labels that it computes":   {edit("L=a; --node-labels=team=$L", "L=b; --node-labels=team=$L", picky), "Unknown with 1", "not simulated"},
-		"a new taint":               {edit("", "--register-with-taints=k=v:NoSchedule", ""), "Unknown with 1", "its next pod"},
-		"that the pod tolerates":    {edit("", "--register-with-taints=k=v:NoSchedule", "tolerations: [{key: k, value: v}]"), "Pass with 1", ""},
-		"a taint that it drops":     {edit("--register-with-taints=k=v:NoSchedule", "", ""), "Pass with 1", ""},
-		"a value in quotes":         {edit(`--node-labels=team="shop"`, `--node-labels=team="ads"`, picky), "Unknown with 1", "not simulated"},
-		"a variable in quotes":      {edit(`M=a; --node-labels=b=1,"$M"`, `M=b; --node-labels=b=1,"$M"`, picky), "Unknown with 1", "not simulated"},
-		"another table of TOML":     {edit(toml+"[a]\nb = 1", toml+"[a]\nb = 2", ""), "Pass with 1", ""},
-		"beside a taint that stays": {edit("--register-with-taints=k:NoSchedule", "date; --register-with-taints=k:NoSchedule", ""), "Pass with 1", ""},
-		"taints in another form":    {edit("", toml, ""), "Unknown with 1", "not simulated"},
-		"which it leaves alone":     {edit(toml, toml, ""), "Pass with 1", ""},
+		"a label that a pod names":       {edit("--node-labels=team=shop,b=1", "--node-labels=team=ads,b=1", picky), "Unknown with 1", "its next pod"},
+		"in quotes":                      {edit(`'--node-labels "team=shop"'`, "", picky), "Unknown with 1", "its next pod"},
+		"a value that the pod takes too": {edit("--node-labels=team=shop", "--node-labels=team=ads", affinity("key: team, operator: In, values: [shop, ads]")), "Pass with 1", ""},
+		"a label that the pod shuns":     {edit("", "--node-labels=spot=true", affinity("key: spot, operator: DoesNotExist")), "Unknown with 1", "its next pod"},
+		"a comment beside computed ones": {edit("--node-labels=$L", "# why\n--node-labels=$L\n", picky), "Pass with 1", ""},
+		"another label":                  {edit("--node-labels=team=shop,b=1", "--node-labels=b=2,team=shop", picky), "Pass with 1", ""},
+		"labels that it computes":        {edit("L=a; --node-labels=team=$L", "L=b; --node-labels=team=$L", picky), "Unknown with 1", "not simulated"},
+		"a new taint":                    {edit("", "--register-with-taints=k=v:NoSchedule", ""), "Unknown with 1", "its next pod"},
+		"that the pod tolerates":         {edit("", "--register-with-taints=k=v:NoSchedule", "tolerations: [{key: k, value: v}]"), "Pass with 1", ""},
+		"a taint that it drops":          {edit("--register-with-taints=k=v:NoSchedule", "", ""), "Pass with 1", ""},
+		"a value in quotes":              {edit(`--node-labels=team="shop"`, `--node-labels=team="ads"`, picky), "Unknown with 1", "not simulated"},
+		"a variable in quotes":           {edit(`M=a; --node-labels=b=1,"$M"`, `M=b; --node-labels=b=1,"$M"`, picky), "Unknown with 1", "not simulated"},
+		"another table of TOML":          {edit(toml+"[a]\nb = 1", toml+"[a]\nb = 2", ""), "Pass with 1", ""},
+		"beside a taint that stays":      {edit("--register-with-taints=k:NoSchedule", "date; --register-with-taints=k:NoSchedule", ""), "Pass with 1", ""},
+		"taints in another form":         {edit("", toml, ""), "Unknown with 1", "not simulated"},
+		"which it leaves alone":          {edit(toml, toml, ""), "Pass with 1", ""},
 	})
 }
 
@@ -175,5 +186,26 @@ func TestADiffThatTaintsOrShrinksAPool(t *testing.T) {
 		{"maxSize: 5", "maxSize: 5, taints: [{key: k, effect: PreferNoSchedule}]", verdict.Pass},
 		{"maxSize: 5", "maxSize: 1", verdict.Unknown},
 		{"maxSize: 5", "maxSize: 2", verdict.Pass},
+	})
+}
+
+func TestTheDisplacedPodsOfAllGroupsShareTheRoom(t *testing.T) {
+	const values = "name: web, location: r1, node_locations: [r1-a, r1-b], autoscaling: [{max_node_count: 3}], node_config: [{machine_type: n2-standard-4, %s}]"
+	change := planned{kind: "google_container_node_pool", before: fmt.Sprintf(values, ""), after: fmt.Sprintf(values, "taint: [{key: k, effect: NO_EXECUTE}]")}
+	beside := func(maxSize string) []string {
+		other := nodeGroup("other", "instanceType: n2-standard-4, maxSize: "+maxSize)
+		return []string{plan(change), other, gkeNode("n1", "web", "r1-a"), gkeNode("n2", "web", "r1-b"), running("", "n1", "n2")}
+	}
+	checkVerdicts(t, map[string]verdictCase{
+		"too little": {beside("1"), "Unknown with 2", "its next pod"},
+		"enough":     {beside("2"), "Pass with 2", ""},
+	})
+}
+
+func TestAPlanThatLeavesAPoolAloneHidesNoLaterFile(t *testing.T) {
+	idle := strings.Replace(plan(planned{kind: "aws_eks_node_group", after: eksValues}), "[update]", "[no-op]", 1)
+	full := strings.Replace(livePool, "maxSize: 3", "maxSize: 1", 1)
+	checkVerdicts(t, map[string]verdictCase{
+		"with a lower maximum": {[]string{idle, full, node("n1", webNode), workload(2, "3", "")}, "Fail with 1", ""},
 	})
 }

@@ -33,7 +33,7 @@ func (f *finder) buildShapes(group *Group) error {
 	group.InstanceTypes = pool.InstanceTypes
 	group.byRequirements = pool.Requirements != nil
 	group.Spot = pool.Spot
-	group.zones = zonesToStartIn(group, pool)
+	group.zones = f.zonesToStartIn(group, pool)
 	f.doubtSettings(group, pool)
 	if hasHardware(pool) {
 		switch err := f.buildFromType(group, pool, example); {
@@ -56,15 +56,22 @@ func (f *finder) buildShapes(group *Group) error {
 	return nil
 }
 
-// zonesToStartIn goes by the members where no file names a zone, since the settled pool then has only that of its example.
-func zonesToStartIn(group *Group, settled cloudfiles.Pool) []string {
-	switch {
-	case group.pool == nil:
+// zonesToStartIn names them as nodes do. It goes by the members where no file tells one, since the settled pool then has only that of its example.
+func (f *finder) zonesToStartIn(group *Group, settled cloudfiles.Pool) (zones []string) {
+	if group.pool == nil {
 		return nil
-	case len(group.pool.Zones) == 0 && len(settled.Zones) == 1 && len(group.Members) > 0:
+	}
+	isTold := len(group.pool.Zones) > 0 || f.subnetZones[first(group.pool.Subnets)] != ""
+	if !isTold && len(group.Members) > 0 {
 		return zonesOf(group.Members)
 	}
-	return settled.Zones
+	for _, zone := range settled.Zones {
+		if settled.Platform == cloudfiles.AKS && settled.Region != "" && !strings.Contains(zone, "-") {
+			zone = settled.Region + "-" + zone
+		}
+		zones = append(zones, zone)
+	}
+	return zones
 }
 
 // setPrice keeps the first price that is known.

@@ -52,3 +52,11 @@ func (g *eksNodeGroup) addTo(file *File, text []byte) {
 	}
 	file.Pools = append(file.Pools, pool)
 }
+
+// CapacityType is the value of CapacityTypeLabel.
+func (p Pool) CapacityType() string {
+	if p.Spot {
+		return "SPOT"
+	}
+	return "ON_DEMAND"
+}

@@ -123,12 +123,15 @@ func (s *survey) visitField(t *table, name string, value any, path string) {
 		return
 	}
 	setting := Setting{Field: path, Bearing: bearing, digest: maphash.String(digestSeed, textOf(value))}
-	if bearing == OnNode || bearing == OnLabels {
+	shapesNode := bearing == OnNode || bearing == OnLabels
+	if shapesNode {
 		setting.readNode(name, value, isScript)
 	}
 	if known := slices.IndexFunc(s.settings, func(setting Setting) bool { return setting.Field == path }); known >= 0 {
 		s.settings[known].digest += setting.digest
-		s.settings[known].unread += setting.digest // Only the first value is read.
+		if shapesNode { // Only the first value is read.
+			s.settings[known].unread += setting.digest
+		}
 		return
 	}
 	s.settings = append(s.settings, setting)

@@ -151,8 +151,8 @@ type Pool struct {
 	Tags   map[string]string `json:"tags,omitempty"`
 	// DroppedLabels are the keys that a plan takes out of Labels, or leaves out until it knows their values.
 	DroppedLabels []string `json:"droppedLabels,omitempty"`
-	// Planned is its File's Plan, once Pools has listed it.
-	Planned bool `json:"-"`
+	// Planned means that a plan makes or alters the pool.
+	Planned bool `json:"planned,omitzero"`
 	// Created means that a plan makes the pool, so no node of it runs yet.
 	Created bool `json:"created,omitzero"`
 	// RoomChange is a plan's.

@@ -1,35 +1,43 @@
 package cloudfiles
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"k8s.io/utils/ptr"
 )
 
-// Removal is a pool that a change takes away, with its nodes.
+// Removal is a pool that a change takes away with its nodes, or takes out of some zones.
 type Removal struct {
-	// These four are as the Pool's.
-	Cluster     string   `json:"cluster,omitzero"`
-	Name        string   `json:"name,omitzero"`
-	ID          string   `json:"id,omitzero"`
-	InstanceIDs []string `json:"instanceIDs,omitempty"`
-	// Zones are set if the pool stays, and loses only these. SomeZone is set if it stays, and may lose one that the files do not tell.
-	Zones    []string `json:"zones,omitempty"`
-	SomeZone bool     `json:"someZone,omitzero"`
+	// These are as the Pool's.
+	Cluster      string   `json:"cluster,omitzero"`
+	Name         string   `json:"name,omitzero"`
+	ID           string   `json:"id,omitzero"`
+	InstanceIDs  []string `json:"instanceIDs,omitempty"`
+	InstanceType string   `json:"instanceType,omitzero"`
+	Spot         bool     `json:"spot,omitzero"`
+	// Size is how many nodes its file counts.
+	Size int32 `json:"size,omitzero"`
 	// Unlabelled is a cluster's auto scaling group that has nodes, which neither a label nor InstanceIDs may tell.
 	Unlabelled bool `json:"unlabelled,omitzero"`
+	// Move is set if the pool stays.
+	Move *Move `json:"move,omitzero"`
 }
 
-// Removals are the earlier pools, and zones of pools, that the later ones lack. The zones of subnets serve both.
-func Removals(before, after []Pool, subnetZones map[string]string) (removals []Removal) {
+// Removals are the earlier pools that the later ones lack, or that may have lost a zone.
+func Removals(before, after []Pool) (removals []Removal) {
 	for _, pool := range before {
-		removal := Removal{Cluster: pool.Cluster, Name: pool.Name, ID: pool.ID, InstanceIDs: pool.InstanceIDs, Unlabelled: pool.hasUnlabelledNodes()}
+		removal := Removal{
+			Cluster: pool.Cluster, Name: pool.Name, ID: pool.ID, InstanceIDs: pool.InstanceIDs,
+			InstanceType: cmp.Or(first(pool.InstanceTypes), pool.RunningType), Spot: pool.Spot,
+			Size: pool.countedNodes(), Unlabelled: pool.hasUnlabelledNodes(),
+		}
 		later := slices.DeleteFunc(slices.Clone(after), func(other Pool) bool { return !pool.isSameAs(other) })
 		if len(later) > 0 {
-			removal.Zones, removal.SomeZone = lostZones(pool, later, subnetZones)
+			removal.Move = moveOf(pool, later)
 		}
-		if len(later) == 0 || len(removal.Zones) > 0 || removal.SomeZone {
+		if len(later) == 0 || removal.Move != nil {
 			removals = append(removals, removal)
 		}
 	}
@@ -43,50 +51,28 @@ func (p Pool) isSameAs(other Pool) bool {
 	return (sameName || sameID) && !otherCluster
 }
 
-// lostZones compares a pool with its later versions. If one side does not tell its zones, it says only whether there may be some.
-func lostZones(pool Pool, later []Pool, subnetZones map[string]string) (zones []string, maybe bool) {
-	zones = pool.toldZones(subnetZones)
-	areTold := len(zones) > 0
-	subnets := pool.Subnets
-	for _, other := range later {
-		kept := other.toldZones(subnetZones)
-		areTold = areTold && len(kept) > 0
-		zones = without(zones, kept)
-		subnets = without(subnets, other.Subnets)
+func (p Pool) countedNodes() int32 {
+	nodes := ptr.Deref(p.TargetSize, p.InitialSize)
+	if p.Platform == GKE && !p.TotalSizes { // Its sizes are for each zone.
+		nodes *= int32(max(1, len(p.Zones)))
 	}
-	if areTold {
-		return zones, false
-	}
-	return nil, len(subnets) > 0 || pool.Platform == AKS && len(zones) > 0
-}
-
-// toldZones is empty unless all are known.
-func (p Pool) toldZones(subnetZones map[string]string) (zones []string) {
-	if len(p.Zones) > 0 {
-		return p.Zones
-	}
-	for _, subnet := range p.Subnets {
-		zone := subnetZones[subnet]
-		if zone == "" {
-			return nil
-		}
-		if !slices.Contains(zones, zone) {
-			zones = append(zones, zone)
-		}
-	}
-	return zones
+	return nodes
 }
 
 func (p Pool) hasUnlabelledNodes() bool {
 	isOfCluster := len(withPrefix(p.Tags, "k8s.io/", "kubernetes.io/")) > 0
-	return p.Platform == ASG && isOfCluster && len(p.InstanceIDs) == 0 && ptr.Deref(p.TargetSize, p.InitialSize) > 0
+	return p.Platform == ASG && isOfCluster && len(p.InstanceIDs) == 0 && p.countedNodes() > 0
 }
 
 // LostSelectors are those of the earlier Fargate profiles that no later one has.
 func LostSelectors(before, after []Provisioner) []Selector {
-	kept := SelectorsOf(after)
-	return either(slices.DeleteFunc(SelectorsOf(before), func(s Selector) bool {
-		return slices.ContainsFunc(kept, func(other Selector) bool { return s.Namespace == other.Namespace && maps.Equal(s.Labels, other.Labels) })
+	return SelectorsWithout(SelectorsOf(before), SelectorsOf(after))
+}
+
+// SelectorsWithout is a new list, or nil.
+func SelectorsWithout(selectors, others []Selector) []Selector {
+	return either(slices.DeleteFunc(slices.Clone(selectors), func(s Selector) bool {
+		return slices.ContainsFunc(others, func(other Selector) bool { return s.Namespace == other.Namespace && maps.Equal(s.Labels, other.Labels) })
 	}))
 }
 

@@ -25,8 +25,9 @@ type RoomChange struct {
 	OS       bool `json:"os,omitzero"`
 
 	AddedTaints []v1.Taint `json:"addedTaints,omitempty"`
-	// LostLabels are the keys that a script or the cloud no longer gives, or gives another value.
-	LostLabels []string `json:"lostLabels,omitempty"`
+	// NewLabels are those that a script or the cloud adds or alters, and LostLabels the keys that a script no longer gives.
+	NewLabels  map[string]string `json:"newLabels,omitempty"`
+	LostLabels []string          `json:"lostLabels,omitempty"`
 	// Unsimulated are the fields that change in a way which is not read.
 	Unsimulated []string `json:"unsimulated,omitempty"`
 	// MostNodes is set if the change lowers the count above which the cloud removes nodes.
@@ -53,13 +54,13 @@ func ChangedRoom(before, after Pool) *RoomChange {
 		c.compareKubelets(before, after)
 	}
 	if after.Platform == EKS && before.Spot != after.Spot {
-		c.LostLabels = append(c.LostLabels, CapacityTypeLabel)
+		c.NewLabels = with(c.NewLabels, CapacityTypeLabel, after.CapacityType())
 	}
 	if most := after.mostNodes(); most < before.mostNodes() {
 		c.MostNodes = &most
 	}
 
-	lists := len(c.AddedTaints) + len(c.LostLabels) + len(c.Unsimulated)
+	lists := len(c.AddedTaints) + len(c.NewLabels) + len(c.LostLabels) + len(c.Unsimulated)
 	if !cmp.Or(c.Type, c.Reserved, c.PodLimit, c.GPUs, c.Disk, c.OS, c.MostNodes != nil, lists > 0) {
 		return nil
 	}
@@ -78,25 +79,40 @@ func (c *RoomChange) compareKubelets(before, after Pool) {
 
 	was := before.ScriptMarks()
 	is := after.ScriptMarks()
-	c.LostLabels = was.labelsLostIn(is)
+	c.LostLabels = DroppedLabels(was.Labels, is.Labels)
+	for key, value := range is.Labels {
+		if was.Labels[key] != value {
+			c.NewLabels = with(c.NewLabels, key, value)
+		}
+	}
 	c.AddedTaints = append(c.AddedTaints, without(is.Taints, was.Taints)...)
 }
 
-// With joins a launch template's change to its pool's. Either may be nil. A pool that has a template sets nothing for the kubelet itself.
-func (c *RoomChange) With(pool *RoomChange) *RoomChange {
-	if c == nil || pool == nil {
-		return cmp.Or(c, pool)
+// With joins two changes, such as a launch template's and its pool's. Either may be nil. Only one of them sets anything for the kubelet.
+func (c *RoomChange) With(other *RoomChange) *RoomChange {
+	if c == nil || other == nil {
+		return cmp.Or(c, other)
 	}
-	both := *c
-	both.Type = c.Type || pool.Type
-	both.Disk = c.Disk || pool.Disk
-	both.Unsimulated = slices.Concat(c.Unsimulated, pool.Unsimulated)
-	both.AddedTaints = slices.Concat(c.AddedTaints, pool.AddedTaints)
-	both.LostLabels = slices.Concat(c.LostLabels, pool.LostLabels)
-	both.GPUs = pool.GPUs
-	both.OS = pool.OS
-	both.MostNodes = pool.MostNodes
-	return &both
+	kubelet := c
+	if !c.Reserved && !c.PodLimit && (other.Reserved || other.PodLimit) {
+		kubelet = other
+	}
+	return &RoomChange{
+		Before:      kubelet.Before,
+		After:       kubelet.After,
+		Reserved:    kubelet.Reserved,
+		PodLimit:    kubelet.PodLimit,
+		Type:        c.Type || other.Type,
+		GPUs:        c.GPUs || other.GPUs,
+		Disk:        c.Disk || other.Disk,
+		OS:          c.OS || other.OS,
+		AddedTaints: slices.Concat(c.AddedTaints, other.AddedTaints),
+		NewLabels:   laidOver(c.NewLabels, other.NewLabels),
+		LostLabels:  slices.Concat(c.LostLabels, other.LostLabels),
+		Unsimulated: slices.Concat(c.Unsimulated, other.Unsimulated),
+		MostNodes:   cmp.Or(c.MostNodes, other.MostNodes),
+		OutsidePlan: c.OutsidePlan || other.OutsidePlan,
+	}
 }
 
 // gpusMayFall takes a count of 0 for that of the type.

@@ -2,7 +2,6 @@ package cloudfiles
 
 import (
 	"hash/maphash"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,20 +29,10 @@ func (p Pool) ScriptMarks() (all ScriptMarks) {
 	return all
 }
 
-// labelsLostIn are the keys that the later marks lack, or give another value.
-func (m ScriptMarks) labelsLostIn(later ScriptMarks) (keys []string) {
-	for _, key := range slices.Sorted(maps.Keys(m.Labels)) {
-		if value, has := later.Labels[key]; !has || value != m.Labels[key] {
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}
-
 var (
 	markWords = regexp.MustCompile(`(?i)node-?labels|with-?taints|node-taints`)
 	// markFlagIn has the flag's name, its value, and the start of a variable that goes on with that.
-	markFlagIn = regexp.MustCompile(`--(node-labels|register-with-taints)[= ]+\\?["']?([\w./=:,-]+)(["']?[$\x60{])?`)
+	markFlagIn = regexp.MustCompile(`--(node-labels|register-with-taints)(?:=| +)\\?["']?([\w./=:,-]+)(["']?[$\x60{])?`)
 	// markPassageIn runs from such a word to the next table of TOML, or else to the end.
 	markPassageIn = regexp.MustCompile(`(?s)(` + markWords.String() + `).*?(\n\s*\[|$)`)
 )
@@ -62,12 +51,18 @@ func (s *Setting) readMarks(value any) {
 	passages := strings.Join(markPassageIn.FindAllString(script, -1), "")
 	switch {
 	case !isRead && strings.ContainsAny(passages, "$`"): // A variable may be set anywhere.
-		s.unread = s.digest
+		s.unread = digestOfWords(script, textOf(value))
 	case !isRead:
 		s.unread = maphash.String(digestSeed, passages)
 	case len(flags) > 0:
 		s.Marks = &marks
 	}
+}
+
+// digestOfWords passes over white space, and over the encoded form that comes before a decoded script.
+func digestOfWords(script, encoded string) uint64 {
+	words := slices.DeleteFunc(strings.Fields(script), func(word string) bool { return word == encoded && !strings.Contains(word, "$") })
+	return maphash.String(digestSeed, strings.Join(words, " "))
 }
 
 // addFlag is false if some item is not a whole label or taint, or gives a label a second value.

@@ -122,13 +122,24 @@ func (t *terraformOutput) addTo(file *File, _ []byte) {
 	}))
 	zones := file.SubnetZones
 	file.SubnetZones = nil
-	for _, pool := range file.Pools {
-		for _, id := range pool.Subnets {
-			if zones[id] != "" {
-				file.SubnetZones = with(file.SubnetZones, id, zones[id])
-			}
+	for _, id := range file.subnetsInUse() {
+		if zones[id] != "" {
+			file.SubnetZones = with(file.SubnetZones, id, zones[id])
 		}
 	}
+}
+
+// subnetsInUse has those that a pool leaves too.
+func (f *File) subnetsInUse() (ids []string) {
+	for _, pool := range f.Pools {
+		ids = append(ids, pool.Subnets...)
+	}
+	for _, removal := range f.Removals {
+		if removal.Move != nil {
+			ids = append(ids, removal.Move.From.Subnets...)
+		}
+	}
+	return ids
 }
 
 // Names reports whether a reference is to some version of the template.

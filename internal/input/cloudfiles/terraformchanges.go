@@ -56,7 +56,8 @@ func (c *plannedChanges) addBefore(change resourceChange) {
 
 // markRemovals needs all that the plan leaves.
 func (c plannedChanges) markRemovals(file *File) {
-	file.Removals = Removals(c.before.Pools, file.Pools, laidOver(c.before.SubnetZones, file.SubnetZones))
+	file.Removals = Removals(c.before.Pools, file.Pools)
+	file.SubnetZones = laidOver(c.before.SubnetZones, file.SubnetZones)
 	file.LostSelectors = LostSelectors(c.before.Provisioners, file.Provisioners)
 }
 
@@ -82,38 +83,39 @@ func (c plannedChanges) mark(address string, pools []Pool, templates []LaunchTem
 	}
 	before := change.before()
 	earlier := slices.Concat(before.Pools, c.before.Pools) // A pool may move to another resource.
-	if len(pools) == 1 && len(before.Pools) == 1 && pools[0].Title() == "" {
-		pools[0].succeed(before.Pools[0])
+	drawsName := len(pools) == 1 && len(before.Pools) == 1 && pools[0].Title() == ""
+	if drawsName { // The old name stands in, which joins the pool to its live nodes.
+		pools[0].Name = before.Pools[0].Name
+		pools[0].ID = before.Pools[0].ID
 	}
 	for i := range pools {
 		change.markPool(&pools[i], earlier)
+	}
+	if drawsName && pools[0].Platform == EKS {
+		renamed := &RoomChange{NewLabels: map[string]string{EKSPoolLabel: "known-after-apply"}}
+		pools[0].RoomChange = renamed.With(pools[0].RoomChange)
 	}
 	for i := range templates {
 		change.markTemplate(&templates[i], before.LaunchTemplates)
 	}
 }
 
-// succeed is for a pool that a plan makes again under a name that is yet to be drawn. The old name stands in, which joins it to the live nodes.
-func (p *Pool) succeed(old Pool) {
-	p.Name = old.Name
-	p.ID = old.ID
-	if p.Platform == EKS {
-		p.DroppedLabels = []string{EKSPoolLabel}
-	}
-}
-
 func (c resourceChange) markPool(pool *Pool, earlier []Pool) {
+	pool.Planned = c.does("create") || c.does("update")
 	was := *pool // Of a new pool, only what is not simulated is in doubt.
 	was.Unsimulated = nil
 	if at := slices.IndexFunc(earlier, pool.isSameAs); at >= 0 {
 		was = earlier[at]
 		pool.formerTemplate = &was.LaunchTemplate
 	} else {
-		pool.Created = c.does("create") || c.does("update")
+		pool.Created = pool.Planned
+	}
+	if len(without(was.Subnets, pool.Subnets)) > 0 && slices.Equal(was.Zones, pool.Zones) {
+		pool.Zones = nil // They follow from the subnets, and a plan may keep the old ones.
 	}
 	pool.Unsimulated = append(pool.Unsimulated, c.settingsOf(was, *pool)...)
 	pool.Unsimulated = append(pool.Unsimulated, c.unknownTags(*pool)...)
-	pool.DroppedLabels = append(pool.DroppedLabels, DroppedLabels(was.Labels, pool.Labels)...)
+	pool.DroppedLabels = DroppedLabels(was.Labels, pool.Labels)
 	if !pool.Created {
 		pool.RoomChange = ChangedRoom(was, *pool)
 	}

@@ -106,7 +106,8 @@ func (c *Contents) noteList(header TypeMeta) {
 	}
 }
 
-// Parse opens any lists in the piece, and tells of them. It may write the objects over those in spare.
+// Parse returns the piece's objects, with any lists opened, and notes those lists.
+// It may write the objects over those in spare.
 func (p Piece) Parse(spare []Object) (contents Contents, err error) {
 	switch {
 	case p.known != nil:

@@ -37,7 +37,7 @@ func (s *splitter) splitSnapshotNodes(j *jsonStream) error {
 	pods := newList(podList)
 	return inBrackets(j.Decoder, ']', func() error {
 		if j.PeekKind() != '{' {
-			return s.emitNext(j, nil) // Piece.Objects will say what is wrong.
+			return s.emitNext(j, nil) // Piece.Parse will say what is wrong.
 		}
 		return eachMember(j.Decoder, func(name string) error {
 			switch {

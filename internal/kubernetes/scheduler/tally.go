@@ -28,7 +28,7 @@ func (t *tally) position(domain int32) (at int, found bool) {
 	if end == 0 || t.occupied[end-1].domain < domain { // A new node's is the highest.
 		return end, false
 	}
-	if domain >= 0 && int(domain) < end && t.occupied[domain].domain == domain { // So it is once every zone has a pod.
+	if domain >= 0 && int(domain) < end && t.occupied[domain].domain == domain { // If every lower domain has a pod, the domain is its own index.
 		return int(domain), true
 	}
 	for at < end {
