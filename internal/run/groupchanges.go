@@ -67,16 +67,15 @@ func (p *Prepared) replaceNodes(before *Prepared, outdated func(group *nodegroup
 
 // removePools takes their groups out of the run, and drains their nodes.
 func (p *Prepared) removePools(removed *nodegroups.Removed) {
-	p.Source.Removed = p.Source.Removed.Union(removed.Nodes)
-	p.removedNodes += removed.Count
-	p.removedCost += removed.HourlyCost
+	p.Source.Removed = p.Source.Removed.Union(sets.KeySet(removed.Nodes))
+	p.removals = append(slices.Clip(p.removals), removed)
 	p.Source.OutOfStock = slices.DeleteFunc(slices.Clone(p.Source.OutOfStock), removed.Groups.Has)
 	p.Diagnostics.AddNew(removed.Diagnostics...)
 	p.forgetDiagnostics(removed.Groups, diag.NodesAssumed, diag.UnknownMaximum)
 
 	p.Found.Groups = slices.DeleteFunc(slices.Clone(p.Found.Groups), func(group *nodegroups.Group) bool { return removed.Groups.Has(group.ID) })
 	p.Input.NodeGroups = slices.DeleteFunc(slices.Clone(p.Input.NodeGroups), func(group decision.NodeGroup) bool { return removed.Groups.Has(group.Id()) })
-	p.drainOutOfGroups(removed.Nodes)
+	p.drainOutOfGroups(p.Source.Removed)
 }
 
 // drainOutOfGroups has the nodes leave their groups at once, as when a new group takes over, so that they hold none at its maximum.
@@ -122,7 +121,7 @@ func (p *Prepared) forgetDiagnostics(groups sets.Set[string], kinds ...*diag.Kin
 	p.Diagnostics = kept
 }
 
-// firstNodes are those with which the new groups start, less those of the pools that they replace.
+// firstNodes are those with which the new groups start, less those of the pools that go.
 func (p *Prepared) firstNodes() (first timeline.FirstNodes) {
 	for _, group := range p.Found.Groups {
 		nodes := group.TargetSize() - len(group.Members)
@@ -137,9 +136,17 @@ func (p *Prepared) firstNodes() (first timeline.FirstNodes) {
 			first.HourlyCost += group.Price.PerHour * float64(nodes)
 		}
 	}
-	if len(p.newGroups) > 0 {
-		first.Count -= p.removedNodes
-		first.HourlyCost -= p.removedCost
+
+	prices := map[string]*instances.Price{} // A plan and a diff may remove the same node.
+	for _, removed := range p.removals {
+		maps.Copy(prices, removed.Nodes)
+		first.MayBeFewer = first.MayBeFewer || removed.Uncounted
+	}
+	first.Count -= len(prices)
+	for _, name := range slices.Sorted(maps.Keys(prices)) {
+		if price := prices[name]; price != nil {
+			first.HourlyCost -= price.PerHour
+		}
 	}
 	return first
 }

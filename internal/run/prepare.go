@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/input/flags"
 	"github.com/scaleupsim/scaleupsim/internal/input/instances"
@@ -32,9 +33,8 @@ type Prepared struct {
 	oldPrices map[string]*instances.Price
 	// newGroups are the ids of those that a change adds.
 	newGroups sets.Set[string]
-	// removedNodes and removedCost are those of the pools that it takes away.
-	removedNodes int
-	removedCost  float64
+	// removals are what it takes away.
+	removals []*nodegroups.Removed
 }
 
 // Prepare leaves the store as it is. The command line wins over the input's flags.

@@ -33,6 +33,8 @@ type FirstNodes struct {
 	// Count and HourlyCost may be negative, which leaves room for a scale-up.
 	Count      int
 	HourlyCost float64
+	// MayBeFewer means that the change removes nodes which the input does not show.
+	MayBeFewer bool
 	// Groups are ids, and Unpriced those of them that HourlyCost lacks.
 	Groups, Unpriced []string
 }

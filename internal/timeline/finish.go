@@ -80,7 +80,7 @@ func (s *Simulation) Layout() decision.Layout {
 	}
 	for _, g := range s.groups {
 		for _, node := range g.arrived {
-			layout.Nodes[indexOf[node.name]] = decision.Node{NodeGroup: g.given.ID, Added: node.added}
+			layout.Nodes[indexOf[node.name]] = decision.Node{NodeGroup: g.given.ID, Added: node.added, ZoneIsSure: node.zoneIsSure}
 		}
 		for _, node := range g.departed { // Pods may have finished on it.
 			indexOf[node.name] = len(layout.Nodes)

@@ -19,3 +19,11 @@ func (s *Simulation) zonesOfNewGroup(g *nodeGroup) []string {
 	failing := slices.Concat(source.LoseNodes, source.Outage)
 	return slices.DeleteFunc(slices.Clone(zones), func(zone string) bool { return matchesAny(failing, kube.MovedTo(zone, g.shape.Node)) })
 }
+
+// dealt has a zone for each node of the whole rounds. The cloud may start those that are left over anywhere.
+func dealt(nodes int, zones []string) []string {
+	if len(zones) == 0 {
+		return nil
+	}
+	return slices.Repeat(zones, nodes/len(zones))
+}

@@ -30,7 +30,7 @@ func (s *Simulation) addNode(a arrival) {
 	node.UID = types.UID(node.Name)
 	node.Spec.Unschedulable = false
 	node.Labels[v1.LabelHostname] = node.Name
-	g.add(arrivedNode{node.Name, a.added})
+	g.add(arrivedNode{name: node.Name, added: a.added, zoneIsSure: a.zone != ""})
 
 	s.cluster.Nodes.Put(node)
 	objects := s.plane.controllers.DaemonPodsFor(node)

@@ -46,6 +46,8 @@ type arrivedNode struct {
 	name string
 	// added tells a node that this simulation asked for from one that was on its way already.
 	added bool
+	// zoneIsSure is as for a decision.Node.
+	zoneIsSure bool
 }
 
 // arrival is a node on its way.
@@ -145,14 +147,15 @@ func (s *Simulation) expectUpcomingNodes(context.Context) error {
 		starting := slices.DeleteFunc(slices.Clone(g.given.Starting), func(node *v1.Node) bool {
 			return !slices.Contains(g.info.Members, node.Name) || kube.Unreachable(s.cluster.Nodes.Named(node.Name))
 		})
-		zones := s.zonesOfNewGroup(g)
+		zones := dealt(g.size, s.zonesOfNewGroup(g))
 		for left := g.size - len(g.info.Members) + len(starting) - g.given.LongUnregistered(); left > 0; left-- {
 			next := arrival{group: g, due: max(1, g.bootTime), added: left <= g.added}
 			if len(starting) > 0 {
 				next.starting = starting[0]
 				starting = starting[1:]
 			} else if len(zones) > 0 {
-				next.zone = zones[left%len(zones)]
+				next.zone = zones[0]
+				zones = zones[1:]
 			}
 			s.arrivals = append(s.arrivals, next)
 		}

@@ -72,7 +72,7 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 // trialsOf adds, to the first loop's pods, those that got a node which was on its way, those that got a new node later, and those that end without one.
 func trialsOf(h *timeline.History) []trial {
 	trials := []trial{{h.First, h.First.PodGroups}}
-	others := h.Layout.PodsOn(func(node decision.Node) bool { return node.NodeGroup != "" && !node.Added })
+	others := h.Layout.PodsOn(func(node decision.Node) bool { return node.NodeGroup != "" && !node.Added && !node.ZoneIsSure })
 	if h.First != h.Last {
 		others = append(others, h.Pods.Triggered...)
 	}

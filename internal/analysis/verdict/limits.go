@@ -49,10 +49,7 @@ func (r Run) growthOf(h *timeline.History, l limit) (g growth) {
 	}
 	first := h.Source().FirstNodes
 	if l.countsFirstNodes {
-		g.nodes += first.Count
-	}
-	if l.byPrice && l.measure.end == nil { // The cost at an end has them already.
-		g = g.plus(growth{cost: first.HourlyCost})
+		g = g.plus(growth{nodes: first.Count, cost: first.HourlyCost})
 	}
 	return g
 }
@@ -114,7 +111,9 @@ func (g Gates) limitsOnNodes() []limit {
 }
 
 func (g Gates) limitOnCost(m measure) limit {
-	return limit{gate: g.costLimit(), measure: m, excess: dearerThan(*g.MaxHourlyCost, m), weight: priceOf, byPrice: true}
+	l := limit{gate: g.costLimit(), measure: m, excess: dearerThan(*g.MaxHourlyCost, m), weight: priceOf, byPrice: true}
+	l.countsFirstNodes = m.end == nil // The cost at an end has them already.
+	return l
 }
 
 func moreNodesThan(most int) func(growth) string {
@@ -169,6 +168,10 @@ func limitPassed(before, after Run, l limit, excess string) concern {
 	subjects := causesOfGrowth(before.History, after.History)
 	if len(subjects) == 0 {
 		subjects = dearerGroups(before, after)
+	}
+	if l.countsFirstNodes && after.History.Source().FirstNodes.MayBeFewer {
+		doubt := diag.RemovalUntraced.About(subjects, "%s, unless the nodes that the change removes make up for that; add a dump of the cluster", excess)
+		return concern{Diagnostic: doubt, gates: l.gate}
 	}
 	return concern{Diagnostic: diag.LimitPassed.About(subjects, "%s%s", excess, forWorkloads(subjects)), gates: l.gate}
 }

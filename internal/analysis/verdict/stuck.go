@@ -137,7 +137,8 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 	case len(groups) == 0:
 		return true, nil
 	case forSome: // They have been tried on another node of the group.
-		return len(q.history.Last.Group(groups[0]).Skips) == 0, nil
+		mayGrow := len(q.history.Last.Group(groups[0]).Skips) == 0
+		return mayGrow || slices.Contains(q.source.FirstNodes.Groups, groups[0]), nil
 	}
 	return slices.ContainsFunc(groups, func(id string) bool {
 		rejection := stuck.rejected[id]

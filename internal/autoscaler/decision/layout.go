@@ -21,6 +21,8 @@ type Node struct {
 	Name, NodeGroup string
 	// Added tells a node that this simulation asked for from one that was there or on its way.
 	Added bool
+	// ZoneIsSure means that the cloud has no choice of its zone, though its group spans several.
+	ZoneIsSure bool
 }
 
 // Placement gives each of some pods a node, as an index into Layout.Nodes.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -18,11 +17,11 @@ import (
 
 // Removed is what goes with the pools that a change takes away.
 type Removed struct {
-	// Nodes and Groups are names and ids.
-	Nodes, Groups sets.Set[string]
-	// Count and HourlyCost are those of the Nodes or, in an input without any, of those that the files count.
-	Count       int
-	HourlyCost  float64
+	// Nodes have their prices, or nil, by name. Groups are ids.
+	Nodes  map[string]*instances.Price
+	Groups sets.Set[string]
+	// Uncounted means that a pool or a zone goes, and that the input has no node to tell how much.
+	Uncounted   bool
 	Diagnostics diag.List
 }
 
@@ -32,7 +31,9 @@ type removal struct {
 	zones []string
 }
 
-func newRemoved() *Removed { return &Removed{Nodes: sets.New[string](), Groups: sets.New[string]()} }
+func newRemoved() *Removed {
+	return &Removed{Nodes: map[string]*instances.Price{}, Groups: sets.New[string]()}
+}
 
 // RemovedByPlans is what the input's plans take away.
 func (f Found) RemovedByPlans() *Removed {
@@ -115,8 +116,13 @@ func (f Found) remove(r *Removed, given cloudfiles.Removal, subnetZones map[stri
 			"add the output of aws autoscaling describe-auto-scaling-groups")
 	}
 
-	f.addNodes(r, gone, nodes, groups)
-	stays := func(member *v1.Node) bool { return !r.Nodes.Has(member.Name) }
+	for _, node := range nodes {
+		r.Nodes[node.Name] = f.priceOfRemoved(node, gone, groups)
+	}
+	if len(f.finder.cluster.Nodes) == 0 && !f.Unrelated[gone.ID] {
+		r.Uncounted = true
+	}
+	stays := func(member *v1.Node) bool { return !r.has(member) }
 	for _, group := range groups {
 		if gone.ends(group) && !slices.ContainsFunc(group.Members, stays) {
 			r.Groups.Insert(group.ID)
@@ -124,31 +130,18 @@ func (f Found) remove(r *Removed, given cloudfiles.Removal, subnetZones map[stri
 	}
 }
 
-// addNodes prices each by its group, which is about to go.
-func (f Found) addNodes(r *Removed, gone removal, nodes []*v1.Node, groups []*Group) {
-	for _, node := range nodes {
-		if r.Nodes.Has(node.Name) {
-			continue
-		}
-		r.Nodes.Insert(node.Name)
-		price := f.Prices.Of(node, gone.Spot)
-		own := first(filter(groups, func(group *Group) bool { return slices.Contains(group.Members, node) }))
-		if own != nil && (own.pool != nil || own.spec != nil) {
-			price = f.PriceOf(node, own)
-		}
-		r.count(1, price)
+// priceOfRemoved goes by the node's group, unless nothing but the node's labels tells of that.
+func (f Found) priceOfRemoved(node *v1.Node, gone removal, groups []*Group) *instances.Price {
+	own := first(filter(groups, func(group *Group) bool { return slices.Contains(group.Members, node) }))
+	if own != nil && (own.pool != nil || own.spec != nil) {
+		return f.PriceOf(node, own)
 	}
-	if len(f.finder.cluster.Nodes) == 0 && gone.Move == nil {
-		assumed := &v1.Node{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{v1.LabelInstanceTypeStable: gone.InstanceType}}}
-		r.count(int(gone.Size), f.Prices.Of(assumed, gone.Spot))
-	}
+	return f.Prices.Of(node, gone.Spot)
 }
 
-func (r *Removed) count(nodes int, price *instances.Price) {
-	r.Count += nodes
-	if price != nil {
-		r.HourlyCost += price.PerHour * float64(nodes)
-	}
+func (r *Removed) has(node *v1.Node) bool {
+	_, has := r.Nodes[node.Name]
+	return has
 }
 
 // note gives the format the pool's name, and then the other arguments.

@@ -85,6 +85,14 @@ func TestAPlanThatTakesAZoneFromAPool(t *testing.T) {
 	})
 }
 
+func TestAPlanThatMovesAPoolToAnotherZone(t *testing.T) {
+	const values = "name: web, location: r1, node_locations: [%s], node_count: 1, node_config: [{machine_type: n2-standard-4}]"
+	change := planned{kind: "google_container_node_pool", before: fmt.Sprintf(values, "r1-a, r1-b"), after: fmt.Sprintf(values, "r1-b, r1-c")}
+	checkVerdicts(t, map[string]verdictCase{
+		"whose node is empty": {[]string{plan(change), gkeNode("n1", "web", "r1-a"), gkeNode("n2", "web", "r1-b"), running("", "n1", "n2")}, "Pass with 2", ""},
+	})
+}
+
 func TestADiffThatRemovesAPool(t *testing.T) {
 	side := func(pools string) []string {
 		return []string{eksctl("managedNodeGroups: [" + pools + "]"), node("n1", webNode), running("", "n1")}
@@ -192,9 +200,14 @@ func TestANewPoolStartsInAllItsZones(t *testing.T) {
 	inB := running("nodeSelector: {topology.kubernetes.io/zone: us-east-1b}", "n1")
 	inA := node("n2", strings.Replace(webNode, "us-east-1b", "us-east-1a", 1))
 	change := replacing("aws_eks_node_group", eksValues, green)
+	sole := strings.Replace(change, "desired_size: 2", "desired_size: 1", 1)
 	checkVerdicts(t, map[string]verdictCase{
-		"a pod needs the second":  {[]string{change, subnets, node("n1", webNode), inB}, "Pass with 2", ""},
-		"the first has an outage": {[]string{change, subnets, node("n1", webNode), inA, inB, "--outage=topology.kubernetes.io/zone=us-east-1a"}, "Pass with 2", ""},
+		"a pod needs the second":          {[]string{change, subnets, node("n1", webNode), inB}, "Pass with 2", ""},
+		"one needs the first":             {[]string{change, subnets, inA, running("nodeSelector: {topology.kubernetes.io/zone: us-east-1a}", "n2")}, "Pass with 2", ""},
+		"a sole node may be in the other": {[]string{sole, subnets, inA, running("nodeSelector: {topology.kubernetes.io/zone: us-east-1a}", "n2")}, "Unknown with 1", "any of its zones"},
+		"or in that of the pod":           {[]string{sole, subnets, node("n1", webNode), inB}, "Unknown with 1", "any of its zones"},
+		"even if no other may come":       {[]string{strings.Replace(sole, "max_size: 2", "max_size: 1", 1), subnets, node("n1", webNode), inB}, "Unknown with 1", "any of its zones"},
+		"the first has an outage":         {[]string{change, subnets, node("n1", webNode), inA, inB, "--outage=topology.kubernetes.io/zone=us-east-1a"}, "Pass with 2", ""},
 	})
 }
 
@@ -208,13 +221,15 @@ func TestARemovedGroupAnswersToNoName(t *testing.T) {
 func TestWhatARemovedPoolHasCostIsCredited(t *testing.T) {
 	const web = "node_group_name: web, instance_types: [m5.xlarge], scaling_config: [{desired_size: 1, max_size: 3}]"
 	change := replacing("aws_eks_node_group", web, strings.Replace(web, "web", "green", 1))
+	doubling := replacing("aws_eks_node_group", web, strings.NewReplacer("web", "green", "desired_size: 1", "desired_size: 2").Replace(web))
 	cheap := nodeGroup("web", "pricePerHour: 0.05")
 	for name, c := range map[string]struct {
 		inputs []string
 		want   verdict.State
 	}{
-		"without a dump":   {[]string{change}, verdict.Pass},
-		"at its own price": {[]string{change, livePool, cheap, node("n1", webNode)}, verdict.Fail},
+		"without a dump":              {[]string{change}, verdict.Unknown},
+		"once, though two files tell": {[]string{doubling, doubling + " ", node("n1", webNode)}, verdict.Fail},
+		"at its own price":            {[]string{change, livePool, cheap, node("n1", webNode)}, verdict.Fail},
 	} {
 		built, err := build(t, append(c.inputs, "--until-stable")...)
 		require.NoError(t, err)

@@ -89,7 +89,10 @@ func (g *Group) IsCreated() bool { return g.pool != nil && g.pool.Created }
 
 // IsNewSince reports whether a cloud's file adds the group in a diff, whose earlier side has such files too.
 func (g *Group) IsNewSince(before Found) bool {
-	isSame := func(other *Group) bool { return other.ID == g.ID }
+	isSame := func(other *Group) bool { // One that is made again gets another id.
+		samePool := other.pool != nil && g.pool.Name != "" && other.pool.Name == g.pool.Name
+		return other.ID == g.ID || samePool && slices.Equal(other.pool.Zones, g.pool.Zones)
+	}
 	isOfSameTool := func(pool cloudfiles.Pool) bool { return pool.Tool == g.pool.Tool }
 	return g.pool != nil && slices.ContainsFunc(before.finder.pools, isOfSameTool) && !slices.ContainsFunc(before.Groups, isSame)
 }

@@ -155,6 +155,8 @@ type Pool struct {
 	Planned bool `json:"planned,omitzero"`
 	// Created means that a plan makes the pool, so no node of it runs yet.
 	Created bool `json:"created,omitzero"`
+	// AddedZones are those to which a plan extends a GKE pool.
+	AddedZones []string `json:"addedZones,omitempty"`
 	// RoomChange is a plan's.
 	RoomChange *RoomChange `json:"roomChange,omitzero"`
 	// SwapsTemplate means that a plan gives it another launch template. RoomChange then covers the difference between the two.

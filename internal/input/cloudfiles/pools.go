@@ -94,6 +94,7 @@ func (p Pool) inZones() []Pool {
 	for i := range pools {
 		zonal := &pools[i]
 		zonal.ID = cmp.Or(zonal.ID, p.ZoneIDs[first(zonal.Zones)])
+		zonal.Created = p.Created || slices.Contains(p.AddedZones, first(zonal.Zones))
 		if p.TotalSizes {
 			zonal.InitialSize = share(p.InitialSize, i, len(pools))
 		}

@@ -1,7 +1,6 @@
 package cloudfiles
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -11,14 +10,11 @@ import (
 // Removal is a pool that a change takes away with its nodes, or takes out of some zones.
 type Removal struct {
 	// These are as the Pool's.
-	Cluster      string   `json:"cluster,omitzero"`
-	Name         string   `json:"name,omitzero"`
-	ID           string   `json:"id,omitzero"`
-	InstanceIDs  []string `json:"instanceIDs,omitempty"`
-	InstanceType string   `json:"instanceType,omitzero"`
-	Spot         bool     `json:"spot,omitzero"`
-	// Size is how many nodes its file counts.
-	Size int32 `json:"size,omitzero"`
+	Cluster     string   `json:"cluster,omitzero"`
+	Name        string   `json:"name,omitzero"`
+	ID          string   `json:"id,omitzero"`
+	InstanceIDs []string `json:"instanceIDs,omitempty"`
+	Spot        bool     `json:"spot,omitzero"`
 	// Unlabelled is a cluster's auto scaling group that has nodes, which neither a label nor InstanceIDs may tell.
 	Unlabelled bool `json:"unlabelled,omitzero"`
 	// Move is set if the pool stays.
@@ -30,8 +26,7 @@ func Removals(before, after []Pool) (removals []Removal) {
 	for _, pool := range before {
 		removal := Removal{
 			Cluster: pool.Cluster, Name: pool.Name, ID: pool.ID, InstanceIDs: pool.InstanceIDs,
-			InstanceType: cmp.Or(first(pool.InstanceTypes), pool.RunningType), Spot: pool.Spot,
-			Size: pool.countedNodes(), Unlabelled: pool.hasUnlabelledNodes(),
+			Spot: pool.Spot, Unlabelled: pool.hasUnlabelledNodes(),
 		}
 		later := slices.DeleteFunc(slices.Clone(after), func(other Pool) bool { return !pool.isSameAs(other) })
 		if len(later) > 0 {
@@ -51,17 +46,9 @@ func (p Pool) isSameAs(other Pool) bool {
 	return (sameName || sameID) && !otherCluster
 }
 
-func (p Pool) countedNodes() int32 {
-	nodes := ptr.Deref(p.TargetSize, p.InitialSize)
-	if p.Platform == GKE && !p.TotalSizes { // Its sizes are for each zone.
-		nodes *= int32(max(1, len(p.Zones)))
-	}
-	return nodes
-}
-
 func (p Pool) hasUnlabelledNodes() bool {
 	isOfCluster := len(withPrefix(p.Tags, "k8s.io/", "kubernetes.io/")) > 0
-	return p.Platform == ASG && isOfCluster && len(p.InstanceIDs) == 0 && p.countedNodes() > 0
+	return p.Platform == ASG && isOfCluster && len(p.InstanceIDs) == 0 && ptr.Deref(p.TargetSize, p.InitialSize) > 0
 }
 
 // LostSelectors are those of the earlier Fargate profiles that no later one has.

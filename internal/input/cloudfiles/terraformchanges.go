@@ -113,6 +113,9 @@ func (c resourceChange) markPool(pool *Pool, earlier []Pool) {
 	if len(without(was.Subnets, pool.Subnets)) > 0 && slices.Equal(was.Zones, pool.Zones) {
 		pool.Zones = nil // They follow from the subnets, and a plan may keep the old ones.
 	}
+	if pool.Platform == GKE && len(was.Zones) > 0 {
+		pool.AddedZones = without(pool.Zones, was.Zones)
+	}
 	pool.Unsimulated = append(pool.Unsimulated, c.settingsOf(was, *pool)...)
 	pool.Unsimulated = append(pool.Unsimulated, c.unknownTags(*pool)...)
 	pool.DroppedLabels = DroppedLabels(was.Labels, pool.Labels)
