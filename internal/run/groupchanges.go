@@ -142,6 +142,11 @@ func (p *Prepared) firstNodes() (first timeline.FirstNodes) {
 		maps.Copy(prices, removed.Nodes)
 		first.MayBeFewer = first.MayBeFewer || removed.Uncounted
 	}
+	for _, group := range p.Found.Groups { // One that only loses a zone may start others, for its minimum.
+		for _, member := range group.Members {
+			delete(prices, member.Name)
+		}
+	}
 	first.Count -= len(prices)
 	for _, name := range slices.Sorted(maps.Keys(prices)) {
 		if price := prices[name]; price != nil {

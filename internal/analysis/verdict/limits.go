@@ -169,11 +169,15 @@ func limitPassed(before, after Run, l limit, excess string) concern {
 	if len(subjects) == 0 {
 		subjects = dearerGroups(before, after)
 	}
-	if l.countsFirstNodes && after.History.Source().FirstNodes.MayBeFewer {
+	if l.countsFirstNodes && after.removesUnseenNodes() && !before.removesUnseenNodes() {
 		doubt := diag.RemovalUntraced.About(subjects, "%s, unless the nodes that the change removes make up for that; add a dump of the cluster", excess)
 		return concern{Diagnostic: doubt, gates: l.gate}
 	}
 	return concern{Diagnostic: diag.LimitPassed.About(subjects, "%s%s", excess, forWorkloads(subjects)), gates: l.gate}
+}
+
+func (r Run) removesUnseenNodes() bool {
+	return r.History != nil && r.History.Source().FirstNodes.MayBeFewer
 }
 
 // causesOfGrowth are the workloads with more pods on new nodes than before, and then the groups that grow.

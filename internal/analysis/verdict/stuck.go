@@ -138,12 +138,18 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 		return true, nil
 	case forSome: // They have been tried on another node of the group.
 		mayGrow := len(q.history.Last.Group(groups[0]).Skips) == 0
-		return mayGrow || slices.Contains(q.source.FirstNodes.Groups, groups[0]), nil
+		return mayGrow || q.hasFirstNodeInAnyZone(groups[0]), nil
 	}
 	return slices.ContainsFunc(groups, func(id string) bool {
 		rejection := stuck.rejected[id]
 		return q.history.Last.Group(id) != nil && (rejection == nil || rejection.Plugin != names.NodeResourcesFit)
 	}), nil
+}
+
+// hasFirstNodeInAnyZone reports whether the cloud chooses the zone of one of a new group's first nodes.
+func (q *inquiry) hasFirstNodeInAnyZone(group string) bool {
+	isOpen := func(node decision.Node) bool { return node.NodeGroup == group && !node.Added && !node.ZoneIsSure }
+	return slices.Contains(q.source.FirstNodes.Groups, group) && slices.ContainsFunc(q.history.Layout.Nodes, isOpen)
 }
 
 // lacksAClaim reports whether the pod needs an object that does not exist, which no node can make up for.

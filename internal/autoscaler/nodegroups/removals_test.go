@@ -198,16 +198,18 @@ func TestANewPoolStartsInAllItsZones(t *testing.T) {
 		subnets = "{Subnets: [{SubnetId: a, AvailabilityZone: us-east-1a}, {SubnetId: b, AvailabilityZone: us-east-1b}]}"
 	)
 	inB := running("nodeSelector: {topology.kubernetes.io/zone: us-east-1b}", "n1")
+	twoInB := running("nodeSelector: {topology.kubernetes.io/zone: us-east-1b}", "n1", "n3")
 	inA := node("n2", strings.Replace(webNode, "us-east-1b", "us-east-1a", 1))
 	change := replacing("aws_eks_node_group", eksValues, green)
 	sole := strings.Replace(change, "desired_size: 2", "desired_size: 1", 1)
 	checkVerdicts(t, map[string]verdictCase{
-		"a pod needs the second":          {[]string{change, subnets, node("n1", webNode), inB}, "Pass with 2", ""},
-		"one needs the first":             {[]string{change, subnets, inA, running("nodeSelector: {topology.kubernetes.io/zone: us-east-1a}", "n2")}, "Pass with 2", ""},
-		"a sole node may be in the other": {[]string{sole, subnets, inA, running("nodeSelector: {topology.kubernetes.io/zone: us-east-1a}", "n2")}, "Unknown with 1", "any of its zones"},
-		"or in that of the pod":           {[]string{sole, subnets, node("n1", webNode), inB}, "Unknown with 1", "any of its zones"},
-		"even if no other may come":       {[]string{strings.Replace(sole, "max_size: 2", "max_size: 1", 1), subnets, node("n1", webNode), inB}, "Unknown with 1", "any of its zones"},
-		"the first has an outage":         {[]string{change, subnets, node("n1", webNode), inA, inB, "--outage=topology.kubernetes.io/zone=us-east-1a"}, "Pass with 2", ""},
+		"a pod needs the second":                     {[]string{change, subnets, node("n1", webNode), inB}, "Pass with 2", ""},
+		"one needs the first":                        {[]string{change, subnets, inA, running("nodeSelector: {topology.kubernetes.io/zone: us-east-1a}", "n2")}, "Pass with 2", ""},
+		"a sole node may be in the other":            {[]string{sole, subnets, inA, running("nodeSelector: {topology.kubernetes.io/zone: us-east-1a}", "n2")}, "Unknown with 1", "any of its zones"},
+		"or in that of the pod":                      {[]string{sole, subnets, node("n1", webNode), inB}, "Unknown with 1", "any of its zones"},
+		"even if no other may come":                  {[]string{strings.Replace(sole, "max_size: 2", "max_size: 1", 1), subnets, node("n1", webNode), inB}, "Unknown with 1", "any of its zones"},
+		"two need the second, and no other may come": {[]string{change, subnets, node("n1", webNode), node("n3", webNode), twoInB}, "Fail with 2", "shop/api"},
+		"the first has an outage":                    {[]string{change, subnets, node("n1", webNode), inA, inB, "--outage=topology.kubernetes.io/zone=us-east-1a"}, "Pass with 2", ""},
 	})
 }
 
@@ -222,14 +224,20 @@ func TestWhatARemovedPoolHasCostIsCredited(t *testing.T) {
 	const web = "node_group_name: web, instance_types: [m5.xlarge], scaling_config: [{desired_size: 1, max_size: 3}]"
 	change := replacing("aws_eks_node_group", web, strings.Replace(web, "web", "green", 1))
 	doubling := replacing("aws_eks_node_group", web, strings.NewReplacer("web", "green", "desired_size: 1", "desired_size: 2").Replace(web))
+	const (
+		least   = "node_group_name: web, instance_types: [m5.xlarge], scaling_config: [{min_size: 1, max_size: 3}]"
+		subnets = "{Subnets: [{SubnetId: a, AvailabilityZone: us-east-1a}, {SubnetId: b, AvailabilityZone: us-east-1b}]}"
+	)
+	moving := plan(planned{kind: "aws_eks_node_group", before: least + ", subnet_ids: [a, b]", after: least + ", subnet_ids: [a]"})
 	cheap := nodeGroup("web", "pricePerHour: 0.05")
 	for name, c := range map[string]struct {
 		inputs []string
 		want   verdict.State
 	}{
-		"without a dump":              {[]string{change}, verdict.Unknown},
-		"once, though two files tell": {[]string{doubling, doubling + " ", node("n1", webNode)}, verdict.Fail},
-		"at its own price":            {[]string{change, livePool, cheap, node("n1", webNode)}, verdict.Fail},
+		"without a dump":                    {[]string{change}, verdict.Unknown},
+		"once, though two files tell":       {[]string{doubling, doubling + " ", node("n1", webNode)}, verdict.Fail},
+		"not if its minimum brings another": {[]string{moving, node("n1", webNode), subnets, workload(2, "3", "")}, verdict.Fail},
+		"at its own price":                  {[]string{change, livePool, cheap, node("n1", webNode)}, verdict.Fail},
 	} {
 		built, err := build(t, append(c.inputs, "--until-stable")...)
 		require.NoError(t, err)

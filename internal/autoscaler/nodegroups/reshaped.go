@@ -84,7 +84,7 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 	return marks
 }
 
-// IsCreated reports whether a plan makes the group's pool.
+// IsCreated reports whether a plan makes the group's pool, or adds its zone.
 func (g *Group) IsCreated() bool { return g.pool != nil && g.pool.Created }
 
 // IsNewSince reports whether a cloud's file adds the group in a diff, whose earlier side has such files too.

@@ -153,7 +153,7 @@ type Pool struct {
 	DroppedLabels []string `json:"droppedLabels,omitempty"`
 	// Planned means that a plan makes or alters the pool.
 	Planned bool `json:"planned,omitzero"`
-	// Created means that a plan makes the pool, so no node of it runs yet.
+	// Created means that a plan makes the pool, or this zone of it, so no node of it runs yet.
 	Created bool `json:"created,omitzero"`
 	// AddedZones are those to which a plan extends a GKE pool.
 	AddedZones []string `json:"addedZones,omitempty"`
