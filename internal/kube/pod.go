@@ -165,6 +165,19 @@ func RequiredNodeAffinity(spec *v1.PodSpec) *v1.NodeSelector {
 	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 }
 
+// SelectorKeys lists the node labels that a selector reads. It may be nil.
+func SelectorKeys(selector *v1.NodeSelector) (keys []string) {
+	if selector == nil {
+		return nil
+	}
+	for _, term := range selector.NodeSelectorTerms {
+		for _, expression := range term.MatchExpressions {
+			keys = append(keys, expression.Key)
+		}
+	}
+	return keys
+}
+
 // RequiredAffinity lists the terms that draw the pod to other pods.
 func RequiredAffinity(spec *v1.PodSpec) []v1.PodAffinityTerm {
 	return fwk.GetPodAffinityTerms(spec.Affinity)

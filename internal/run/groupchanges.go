@@ -42,7 +42,6 @@ func (p *Prepared) replaceNodes(before *Prepared, outdated func(group *nodegroup
 			was[member.Name] = group
 		}
 	}
-	p.Diagnostics = slices.Clone(p.Diagnostics)
 	p.oldPrices = map[string]*instances.Price{}
 	for _, group := range p.Found.Groups {
 		replaced := 0
@@ -55,11 +54,8 @@ func (p *Prepared) replaceNodes(before *Prepared, outdated func(group *nodegroup
 		if replaced == 0 {
 			continue
 		}
-		subject := diag.NodeGroup(group.ID)
-		p.Diagnostics = slices.DeleteFunc(p.Diagnostics, func(d diag.Diagnostic) bool {
-			return d.Kind == diag.OtherInstanceType && slices.Contains(d.Subjects, subject)
-		})
-		p.Diagnostics.Add(diag.Simulated.New(subject,
+		p.forgetDiagnostics(sets.New(group.ID), diag.OtherInstanceType)
+		p.Diagnostics.Add(diag.Simulated.New(diag.NodeGroup(group.ID),
 			"node group %s now launches %s, so a drain replaces %s", group.ID, group.InstanceType(), words.Count(replaced, "node")))
 	}
 	p.drainOutOfGroups(sets.KeySet(p.oldPrices))

@@ -8,7 +8,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 )
 
-// Evidence is what the input shows that plays no part in a run, and bears on its verdict.
+// Evidence is what the input shows that bears on a run's verdict. The run itself reads only the zones of the groups that have FirstNodes.
 type Evidence struct {
 	Diagnostics diag.List
 	// Mixes are by node group.

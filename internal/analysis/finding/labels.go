@@ -37,7 +37,7 @@ func addOwnKeys(keys sets.Set[string], spec *v1.PodSpec) {
 	for _, term := range slices.Concat(kube.RequiredAffinity(spec), kube.RequiredAntiAffinity(spec)) {
 		keys.Insert(term.TopologyKey)
 	}
-	addSelectorKeys(keys, kube.RequiredNodeAffinity(spec))
+	keys.Insert(kube.SelectorKeys(kube.RequiredNodeAffinity(spec))...)
 }
 
 func addVolumeKeys(keys sets.Set[string], state *cluster.State, pods []*v1.Pod) {
@@ -71,24 +71,13 @@ func addVolumeKeys(keys sets.Set[string], state *cluster.State, pods []*v1.Pod) 
 
 func addAffinityKeys(keys sets.Set[string], pv *v1.PersistentVolume) {
 	if affinity := pv.Spec.NodeAffinity; affinity != nil {
-		addSelectorKeys(keys, affinity.Required)
+		keys.Insert(kube.SelectorKeys(affinity.Required)...)
 	}
 }
 
 func addTopologyKeys(keys sets.Set[string], terms []v1.TopologySelectorTerm) {
 	for _, term := range terms {
 		for _, expression := range term.MatchLabelExpressions {
-			keys.Insert(expression.Key)
-		}
-	}
-}
-
-func addSelectorKeys(keys sets.Set[string], selector *v1.NodeSelector) {
-	if selector == nil {
-		return
-	}
-	for _, term := range selector.NodeSelectorTerms {
-		for _, expression := range term.MatchExpressions {
 			keys.Insert(expression.Key)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/go-logr/logr"
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/component-helpers/storage/volume"
@@ -50,7 +49,7 @@ func lostLabels(ctx context.Context, h *timeline.History) (found []Finding, err 
 	}
 	for _, group := range h.Last.Groups {
 		if own := left[group.ID]; len(own) > 0 {
-			found = append(found, lostLabelFinding(group, sets.List(sets.New(kube.Workloads(own)...))))
+			found = append(found, lostLabelFinding(group, kube.Workloads(own)))
 		}
 	}
 	return found, nil

@@ -87,11 +87,12 @@ func (f *finder) nameProvisioners() {
 	for _, node := range f.provisionedNodes {
 		names = append(names, f.provisionerOf(node))
 	}
-	profiles := cloudfiles.SelectorsOf(f.provisionersInFiles())
+	inFiles := f.provisionersInFiles()
+	profiles := cloudfiles.SelectorsOf(inFiles)
 	for _, entry := range f.store.Entries {
 		names = append(names, provisionersIn(entry)...)
 	}
-	for _, p := range f.provisionersInFiles() {
+	for _, p := range inFiles {
 		names = append(names, p.Name)
 	}
 

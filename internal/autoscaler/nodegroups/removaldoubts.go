@@ -32,14 +32,7 @@ func (f *finder) doubtLostZone(r *Removed, gone removal) {
 }
 
 func mayNeedItsZone(pod *v1.Pod) bool {
-	keys := slices.Collect(maps.Keys(pod.Spec.NodeSelector))
-	if affinity := kube.RequiredNodeAffinity(&pod.Spec); affinity != nil {
-		for _, term := range affinity.NodeSelectorTerms {
-			for _, expression := range term.MatchExpressions {
-				keys = append(keys, expression.Key)
-			}
-		}
-	}
+	keys := slices.AppendSeq(kube.SelectorKeys(kube.RequiredNodeAffinity(&pod.Spec)), maps.Keys(pod.Spec.NodeSelector))
 	isZone := func(key string) bool { return strings.HasSuffix(key, "/zone") }
 	return !kube.StaysOnItsNode(pod) && (slices.ContainsFunc(keys, isZone) || len(kube.VolumeClaims(pod)) > 0)
 }
