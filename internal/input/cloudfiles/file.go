@@ -32,7 +32,7 @@ type File struct {
 	InstanceTemplates []InstanceTemplate           `json:"instanceTemplates,omitempty"`
 	Autoscaler        *Autoscaler                  `json:"autoscaler,omitzero"`
 	Provisioners      []Provisioner                `json:"provisioners,omitempty"`
-	// Plan means that the file tells a change. Removals and LostSelectors are what that takes away.
+	// Plan means that the file tells a change to a state. Removals and LostSelectors are what that takes away.
 	Plan          bool       `json:"plan,omitzero"`
 	Removals      []Removal  `json:"removals,omitempty"`
 	LostSelectors []Selector `json:"lostSelectors,omitempty"`

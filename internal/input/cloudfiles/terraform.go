@@ -15,9 +15,12 @@ import (
 // terraformOutput is terraform show -json, of a state or a plan.
 type terraformOutput struct {
 	Values, PlannedValues struct{ RootModule terraformModule }
-	ResourceChanges       []resourceChange
-	Variables             map[string]struct{ Value any }
-	Configuration         struct {
+	PriorState            struct {
+		Values struct{ RootModule terraformModule }
+	}
+	ResourceChanges []resourceChange
+	Variables       map[string]struct{ Value any }
+	Configuration   struct {
 		RootModule     configuredModule
 		ProviderConfig struct {
 			AWS struct {
@@ -100,7 +103,7 @@ func (t *terraformOutput) addTo(file *File, _ []byte) {
 	t.PlannedValues.RootModule.addTo(file, t.Configuration.RootModule, changes)
 	changes.markSwaps(file)
 	changes.markRemovals(file)
-	file.Plan = len(t.ResourceChanges) > 0
+	file.Plan = len(t.ResourceChanges) > 0 && t.hasState()
 	region := t.Configuration.ProviderConfig.AWS.Expressions.Region
 	variable, _ := t.Variables[strings.TrimPrefix(first(region.References), "var.")].Value.(string)
 	if !awsZone.MatchString(variable + "a") { // The expression may only mention the variable.
@@ -127,6 +130,17 @@ func (t *terraformOutput) addTo(file *File, _ []byte) {
 			file.SubnetZones = with(file.SubnetZones, id, zones[id])
 		}
 	}
+}
+
+// hasState is false for a plan that was made from nothing. That would create every resource, and so can name none that goes.
+func (t *terraformOutput) hasState() bool {
+	existed := func(change resourceChange) bool { return change.Mode == "managed" && change.existed() }
+	return t.PriorState.Values.RootModule.managesAny() || slices.ContainsFunc(t.ResourceChanges, existed)
+}
+
+func (m terraformModule) managesAny() bool {
+	isManaged := func(resource terraformResource) bool { return resource.Mode == "managed" }
+	return slices.ContainsFunc(m.Resources, isManaged) || slices.ContainsFunc(m.ChildModules, terraformModule.managesAny)
 }
 
 // subnetsInUse has those that a pool leaves too.

@@ -134,8 +134,12 @@ func (c resourceChange) markTemplate(template *LaunchTemplate, earlier []LaunchT
 	template.RoomChange = ChangedRoom(was.asPool(), template.asPool())
 }
 
+func (c resourceChange) existed() bool {
+	return len(c.Change.Before) > 0 && c.Change.Before.Kind() == '{'
+}
+
 func (c resourceChange) before() (file File) {
-	if len(c.Change.Before) > 0 && c.Change.Before.Kind() == '{' {
+	if c.existed() {
 		_ = terraformResources[c.Type](c.Change.Before, &file) // What cannot be read counts as new.
 	}
 	return file
