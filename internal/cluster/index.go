@@ -36,6 +36,9 @@ func (s *State) podsWithClaim(name types.NamespacedName) []*v1.Pod {
 }
 
 func (s *State) record(change Change) {
+	if len(s.changes) == cap(s.changes) { // A long list would otherwise grow by only a quarter, and be copied four times as often.
+		s.changes = slices.Grow(s.changes, len(s.changes))
+	}
 	s.changes = append(s.changes, change)
 	s.podsByNode.follow(change, nodeOfPod)
 	s.podsByClaim.follow(change, claimsOfBoundPod)

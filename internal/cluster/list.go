@@ -141,21 +141,31 @@ func (l *List[T]) All() []T {
 func (l *List[T]) Put(object T) {
 	name := kube.NameOf(object)
 	position, exists := l.Position(name)
-	if exists && l.objects[position] == object {
+	if !exists {
+		l.prepareChange()
+		position = len(l.objects)
+		l.added[name] = position
+		var none T
+		l.objects = append(l.objects, none)
+	}
+	l.PutAt(position, object)
+}
+
+// PutAt is Put for a caller that knows the position of the object's name.
+func (l *List[T]) PutAt(position int, object T) {
+	before := l.objects[position]
+	if before == object {
 		return
 	}
 
 	l.prepareChange()
+	l.objects[position] = object
+	l.puts = append(l.puts, position)
 	change := Change{After: object, Position: position}
-	if exists {
-		change.Before = l.objects[position]
-		l.objects[position] = object
-	} else {
-		change.Position = len(l.objects)
-		l.added[name] = change.Position
-		l.objects = append(l.objects, object)
+	var none T
+	if before != none {
+		change.Before = before
 	}
-	l.puts = append(l.puts, change.Position)
 	l.state.record(change)
 }
 

@@ -2,9 +2,11 @@ package grouping
 
 import (
 	"slices"
-	"sync"
 
 	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/parallel"
 )
 
 // Fingerprinting mostly waits for memory, so long lists are cut into chunks of this many pods, taken in parallel.
@@ -23,13 +25,8 @@ type run struct {
 
 // Of returns the number of each pod's group.
 func (n *Numbering) Of(pods []*v1.Pod, key Key) []int32 {
-	chunks := slices.Collect(slices.Chunk(pods, chunkLength))
-	runs := make([][]run, len(chunks))
-	var workers sync.WaitGroup
-	for i, chunk := range chunks {
-		workers.Go(func() { runs[i] = findRuns(chunk, key) })
-	}
-	workers.Wait()
+	runs := make([][]run, len(pods)/chunkLength+1)
+	parallel.Chunks(len(pods), chunkLength, func(from, to int) { runs[from/chunkLength] = findRuns(pods[from:to], key) })
 
 	if n.byKey == nil {
 		n.byKey = map[string]int32{}
@@ -79,8 +76,10 @@ func Groups(pods []*v1.Pod, key Key) [][]*v1.Pod {
 func findRuns(pods []*v1.Pod, key Key) []run {
 	var runs []run
 	var buf []byte
-	for _, pod := range pods {
-		buf = key(buf[:0], pod)
+	for i, pod := range pods {
+		if i == 0 || !kube.AreReplicas(pod, pods[i-1]) {
+			buf = key(buf[:0], pod)
+		}
 		if len(runs) == 0 || runs[len(runs)-1].key != string(buf) {
 			runs = append(runs, run{key: string(buf)})
 		}

@@ -1,0 +1,67 @@
+package parallel_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/scaleupsim/scaleupsim/internal/parallel"
+)
+
+func TestEachReturnsTheLowestFailure(t *testing.T) {
+	failFrom := func(first int) func(int) error {
+		return func(index int) error {
+			if index < first {
+				return nil
+			}
+			return fmt.Errorf("index %d", index)
+		}
+	}
+	assert.NoError(t, parallel.Each(t.Context(), 4, 0, failFrom(0)))
+	assert.NoError(t, parallel.Each(t.Context(), 4, 9, failFrom(9)))
+	assert.EqualError(t, parallel.Each(t.Context(), 4, 1, failFrom(0)), "index 0")
+	assert.EqualError(t, parallel.Each(t.Context(), 4, 9, failFrom(3)), "index 3")
+}
+
+func TestEachDoesNoWorkOnceCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for count := range 3 {
+		err := parallel.Each(ctx, 2, count, func(index int) error { return fmt.Errorf("index %d", index) })
+		assert.ErrorIs(t, err, context.Canceled)
+	}
+}
+
+func TestChunksCoverEachIndexOnce(t *testing.T) {
+	const length = 3
+	for count := range 3*length + 2 {
+		visits := make([]int, count)
+		parallel.Chunks(count, length, func(from, to int) {
+			assert.Zero(t, from%length)
+			assert.Equal(t, min(from+length, count), to)
+			for index := from; index < to; index++ {
+				visits[index]++
+			}
+		})
+		assert.Equal(t, slices.Repeat([]int{1}, count), visits)
+	}
+}
+
+func TestBeside(t *testing.T) {
+	small := false
+	parallel.Beside(false, func() { small = true })
+	assert.True(t, small, "small work is done at once")
+
+	large := false
+	goOn := make(chan struct{})
+	wait := parallel.Beside(true, func() {
+		<-goOn
+		large = true
+	})
+	close(goOn)
+	wait()
+	assert.True(t, large)
+}
