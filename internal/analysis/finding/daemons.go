@@ -11,7 +11,6 @@ import (
 	"k8s.io/kubernetes/pkg/controller/daemon"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
-	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
@@ -19,31 +18,22 @@ import (
 // daemons are the DaemonSet and static pods of a node, which are copied with it. They are keyed by daemonName.
 type daemons map[string]*v1.Pod
 
-// daemonsByNode goes by the end of the run, when a DaemonSet that is changed has rolled on every member.
-func daemonsByNode(h *timeline.History) map[string]daemons {
-	isCopied := func(pod *v1.Pod) bool {
-		return decision.IsCopiedWithNode(pod) && !kube.Finished(pod) && !decision.IsExpendable(pod, *h.First.Flags.ExpendablePriorityCutoff)
+// daemonsOn goes by the end of the run, when a DaemonSet that is changed has rolled on every member.
+func daemonsOn(h *timeline.History, node string) (own daemons) {
+	record := h.Last
+	if h.First.Cluster != record.Cluster && record.Cluster.Nodes.Named(node) == nil {
+		record = h.First
 	}
-	byNode := map[string]daemons{}
-	add := func(state *cluster.State, wanted func(node string) bool) {
-		for _, pod := range state.Pods.Each() {
-			if !isCopied(pod) || !wanted(pod.Spec.NodeName) {
-				continue
-			}
-			node := pod.Spec.NodeName
-			if byNode[node] == nil {
-				byNode[node] = daemons{}
-			}
-			byNode[node][daemonName(pod)] = pod
+	for _, pod := range record.PodsCopiedWith(node) {
+		if kube.Nominated(pod) {
+			continue
 		}
+		if own == nil {
+			own = daemons{}
+		}
+		own[daemonName(pod)] = pod
 	}
-
-	last := h.Last.Cluster
-	add(last, func(node string) bool { return node != "" })
-	if h.First.Cluster != last {
-		add(h.First.Cluster, func(node string) bool { return node != "" && last.Nodes.Named(node) == nil })
-	}
-	return byNode
+	return own
 }
 
 // daemonName is the same on every node, which the name and the owner of a static pod are not.

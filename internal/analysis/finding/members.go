@@ -47,10 +47,9 @@ func differingMembers(ctx context.Context, h *timeline.History) (found []Finding
 	allKeys := sync.OnceValue(func() sets.Set[string] {
 		return labelsReadBy(h, slices.Concat(h.Pods.Fit, h.Pods.Triggered, h.Pods.Awaiting))
 	})
-	daemonsOn := sync.OnceValue(func() map[string]daemons { return daemonsByNode(h) })
 	for _, group := range h.First.Groups {
 		var own []Finding
-		for _, v := range variantsOf(h, group, keys, daemonsOn) {
+		for _, v := range variantsOf(h, group, keys) {
 			e, err := effectOf(ctx, h, trials(), group, v)
 			if err != nil {
 				return nil, err

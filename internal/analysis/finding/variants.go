@@ -47,7 +47,7 @@ func (v variant) String() string {
 }
 
 // variantsOf has one of each sort that pods could tell from the template, by its taints, its size, its own pods or these labels.
-func variantsOf(h *timeline.History, group *decision.Group, keys func() []string, daemonsOn func() map[string]daemons) []variant {
+func variantsOf(h *timeline.History, group *decision.Group, keys func() []string) []variant {
 	if group.Template == nil {
 		return nil
 	}
@@ -56,7 +56,7 @@ func variantsOf(h *timeline.History, group *decision.Group, keys func() []string
 	seen := []*v1.Node{group.Template.Node}
 	if members := h.First.CopyableMembers(group); len(members) > 0 {
 		seen = members
-		variants = otherMembers(h.First, members, keys, daemonsOn)
+		variants = otherMembers(h, members, keys)
 		if node := relabelled(group.Template.Node, file); node != group.Template.Node {
 			variants = append(variants, variant{node: node, relabelled: true})
 		}
@@ -71,14 +71,16 @@ func variantsOf(h *timeline.History, group *decision.Group, keys func() []string
 }
 
 // otherMembers has one of each sort but that of the first, which is the one that is copied.
-func otherMembers(r *decision.Record, members []*v1.Node, keys func() []string, daemonsOn func() map[string]daemons) []variant {
+func otherMembers(h *timeline.History, members []*v1.Node, keys func() []string) []variant {
 	if len(members) == 1 {
 		return nil
 	}
 	var sorts []variant
 	for _, member := range members {
-		own := daemonsOn()[member.Name]
-		isAlike := func(other variant) bool { return alike(r, member, other.node, keys()) && own.equal(other.daemons) }
+		own := daemonsOn(h, member.Name)
+		isAlike := func(other variant) bool {
+			return alike(h.First, member, other.node, keys()) && own.equal(other.daemons)
+		}
 		if !slices.ContainsFunc(sorts, isAlike) {
 			sorts = append(sorts, variant{node: member, daemons: own})
 		}

@@ -2,7 +2,7 @@ package decision
 
 import (
 	"context"
-	"sync"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
@@ -15,6 +15,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
+	"github.com/scaleupsim/scaleupsim/internal/parallel"
 )
 
 // Autoscaler reads a cluster once, and then follows its changes. It is for one goroutine.
@@ -27,6 +28,7 @@ type Autoscaler struct {
 	cache   *scheduler.Cache
 	known   knownNodes
 	waiting waitingPods
+	copied  copiedPods
 	// lastGroups are the last View's, by id.
 	lastGroups map[string]*givenGroup
 	// nonePlacedAt is the last loop, if none of its pending pods fitted a node.
@@ -81,9 +83,8 @@ func (a *Autoscaler) read(ctx context.Context, like *scheduler.Cache) (err error
 	a.seen = a.cluster.Version()
 	a.lastGroups = map[string]*givenGroup{}
 
-	var reading sync.WaitGroup
-	defer reading.Wait()
-	reading.Go(a.readCluster)
+	wait := parallel.Beside(a.cluster.Pods.Len() >= manyPods, a.readCluster)
+	defer wait()
 	a.cache, err = a.options.Scheduler.NewCache(ctx, a.cluster, scheduler.CacheOptions{
 		Engine: a.options.Engine, Seed: a.options.Seed, Release: a.release, NodeOf: a.nodeOccupiedBy,
 		WithoutDeviceClasses: !*a.options.DynamicResourceAllocation, Like: like,
@@ -105,18 +106,25 @@ func (a *Autoscaler) readCluster() {
 	for position, node := range a.cluster.Nodes.Each() {
 		a.readNode(node, position)
 	}
-	a.waiting.list = make([]waitingPod, 0, a.cluster.Pods.Len())
+	a.copied = copiedPods{}
+	unread := a.cluster.Pods.Len()
 	for position, pod := range a.cluster.Pods.Each() {
 		if read, waits := a.readPod(pod, position); waits {
-			a.waiting.list = append(a.waiting.list, read)
+			a.waiting.list = append(slices.Grow(a.waiting.list, unread), read)
 		}
+		if node := a.copiedWith(pod); node != "" {
+			a.copied[node] = append(a.copied[node], pod)
+		}
+		unread--
 	}
 }
 
 // follow takes in the cluster's changes since the last call.
 func (a *Autoscaler) follow() {
-	a.cache.Follow()
-	for _, change := range a.cluster.ChangesSince(a.seen) {
+	changes := a.cluster.ChangesSince(a.seen)
+	wait := parallel.Beside(len(changes) >= manyPods, a.cache.Follow)
+	defer wait()
+	for _, change := range changes {
 		switch object := change.Object().(type) {
 		case *v1.Pod:
 			a.podChanged(change)

@@ -10,6 +10,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
+	"github.com/scaleupsim/scaleupsim/internal/parallel"
 )
 
 // With more candidates than this, packing the winner again costs little, and keeping every estimate takes much memory.
@@ -96,7 +97,7 @@ func (l *loop) findCandidates(ctx context.Context) error {
 // tryOnNewNodes checks some PodGroups on a new node of each node group, and marks those that fit as schedulable.
 // It takes the PodGroups by node group, and fills in the rejections that are not known yet.
 func (r *Record) tryOnNewNodes(ctx context.Context, groups []*Group, podGroups [][]*equivalence.PodGroup, rejections [][]*scheduler.Rejection) error {
-	err := inParallel(ctx, r.Flags.Workers, len(groups), func(i int) (err error) {
+	err := parallel.Each(ctx, r.Flags.Workers, len(groups), func(i int) (err error) {
 		if len(podGroups[i]) > 0 && rejections[i] == nil {
 			rejections[i], err = r.Snapshot.Check(ctx, groups[i].Template, podGroups[i])
 		}
@@ -119,7 +120,7 @@ func (r *Record) tryOnNewNodes(ctx context.Context, groups []*Group, podGroups [
 // makeOffers packs each candidate, and returns those that the expander may choose from.
 func (l *loop) makeOffers(ctx context.Context) ([]*Candidate, error) {
 	r := l.record
-	err := inParallel(ctx, l.options.Workers, len(r.Candidates), func(i int) error { return l.pack(ctx, r.Candidates[i]) })
+	err := parallel.Each(ctx, l.options.Workers, len(r.Candidates), func(i int) error { return l.pack(ctx, r.Candidates[i]) })
 	return slices.DeleteFunc(slices.Clone(r.Candidates), func(c *Candidate) bool {
 		return c.PodCount == 0 || l.options.AllOrNothing && c.PodCount < r.PodCount
 	}), err

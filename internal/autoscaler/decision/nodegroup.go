@@ -100,11 +100,13 @@ func (v *View) readNodeGroup(source NodeGroup) (*givenGroup, error) {
 	}
 
 	group.Members = slices.Grow(group.Members, len(info.Members))
+	next := 0
 	for _, name := range info.Members {
-		known := v.known.byName[name]
+		known := v.known.find(name, next)
 		if known == nil {
 			return nil, fmt.Errorf("member %q is not among the nodes", name)
 		}
+		next = known.position + 1
 		known.joins(group)
 		member := known.object
 		group.Members = append(group.Members, member)

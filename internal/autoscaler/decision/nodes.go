@@ -28,8 +28,9 @@ type nodeStates struct {
 	groupsNotReady map[*givenGroup]bool
 	// schedulable counts the nodes that are ready and not cordoned.
 	schedulable, unready int
-	// kept are the nodes that upcoming ones do not replace.
-	kept []*knownNode
+	// replaced names the starting nodes for which upcoming ones stand in. kept are all others, and are read-only.
+	replaced map[string]bool
+	kept     []Node
 }
 
 func (v *View) judgeNodes() {
@@ -69,20 +70,21 @@ func (v *View) isNew(node *v1.Node) bool {
 	return node != nil && v.isYounger(node.CreationTimestamp.Time, *v.options.MaxNodeStartupTime)
 }
 
-// keepUnlessReplaced drops the starting nodes for which upcoming nodes stand in, and returns their names.
-func (v *View) keepUnlessReplaced() map[string]bool {
-	replaced := map[string]bool{}
+func (v *View) findReplacedNodes() {
+	c := &v.nodes
+	c.replaced = map[string]bool{}
 	for _, group := range v.groups {
 		if group.Upcoming(group.InputSize) > 0 {
 			for _, member := range group.Starting {
-				replaced[member.Name] = true
+				c.replaced[member.Name] = true
 			}
 		}
 	}
-	v.nodes.kept = slices.DeleteFunc(slices.Clone(v.known.list), func(n *knownNode) bool {
-		return n == nil || len(replaced) > 0 && replaced[n.name]
-	})
-	return replaced
+
+	c.kept = v.known.layout()
+	if len(c.replaced) > 0 {
+		c.kept = slices.DeleteFunc(slices.Clone(c.kept), func(n Node) bool { return c.replaced[n.Name] })
+	}
 }
 
 // conditionTaints come and go with a node's condition, so a template leaves them out.

@@ -12,9 +12,6 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
 )
 
-// spareNodes is space for those that most loops add.
-const spareNodes = 64
-
 // addUpcomingNodes puts those that were already on their way before those that earlier loops asked for.
 func (l *loop) addUpcomingNodes(added map[string]int) error {
 	v := l.view
@@ -32,10 +29,7 @@ func (l *loop) addUpcomingNodes(added map[string]int) error {
 	}
 	r.Snapshot = v.freshSnapshot()
 	r.Quotas = v.usedQuotas(r.Groups)
-	r.Nodes = make([]Node, len(v.nodes.kept), len(v.nodes.kept)+spareNodes)
-	for i, node := range v.nodes.kept {
-		r.Nodes[i].Name = node.name
-	}
+	r.Nodes = slices.Clip(v.nodes.kept)
 	add := func(group *Group, count int, added bool) {
 		if count > 0 {
 			r.Snapshot.AddNodes(group.Template, count)

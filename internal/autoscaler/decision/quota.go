@@ -112,7 +112,10 @@ func (v *View) chargeNodes() []QuotaUsage {
 		}
 	}
 	used := make([]int64, len(v.limits))
-	for _, n := range v.nodes.kept {
+	for _, n := range v.known.list {
+		if n == nil || v.nodes.replaced[n.name] {
+			continue
+		}
 		if byTarget && (inTarget.Has(n.object) || v.nodes.readiness[n.object] != ready || n.cordoned) {
 			continue
 		}

@@ -104,11 +104,9 @@ func (a *Autoscaler) findTemplate(group, last *givenGroup) {
 
 func (a *Autoscaler) copyMember(group *givenGroup, node *v1.Node) *scheduler.Template {
 	member := scheduler.Template{Node: node, ResourceSlices: a.cluster.SlicesOn(node.Name), CSINode: a.csiNode(node.Name)}
-	for _, pod := range a.cache.PodsOn(node.Name) {
-		if IsCopiedWithNode(pod) {
-			member.Pods = append(member.Pods, pod)
-			member.ResourceClaims = append(member.ResourceClaims, a.ownClaims(pod)...)
-		}
+	for _, pod := range a.copied[node.Name] {
+		member.Pods = append(member.Pods, pod)
+		member.ResourceClaims = append(member.ResourceClaims, a.ownClaims(pod)...)
 	}
 
 	template := a.freshNode(group, member, a.options.ForceDaemonSets)
@@ -118,11 +116,6 @@ func (a *Autoscaler) copyMember(group *givenGroup, node *v1.Node) *scheduler.Tem
 		status.Allocatable = filled(status.Allocatable, declared.Node.Status.Allocatable)
 	}
 	return template
-}
-
-// IsCopiedWithNode reports whether a template made from the pod's node has it too. The caller leaves out expendable and finished pods.
-func IsCopiedWithNode(pod *v1.Pod) bool {
-	return pod.DeletionTimestamp == nil && kube.StaysOnItsNode(pod)
 }
 
 // filled is a copy of the list, with the resources that only the other has.

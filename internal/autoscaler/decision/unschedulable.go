@@ -3,10 +3,10 @@ package decision
 import (
 	"context"
 	"maps"
-	"sync"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
+	"github.com/scaleupsim/scaleupsim/internal/parallel"
 )
 
 // findUnschedulable tries the pods that fit no candidate on every group, the skipped
@@ -64,12 +64,7 @@ func (r *Record) withReasons(podGroups []*equivalence.PodGroup, groups []*Group,
 			entries[j] = entry
 		}
 	}
-	var workers sync.WaitGroup
-	step := len(entries)/r.Flags.Workers + 1
-	for from := 0; from < len(entries); from += step {
-		workers.Go(func() { fill(from, min(from+step, len(entries))) })
-	}
-	workers.Wait()
+	parallel.Chunks(len(entries), len(entries)/r.Flags.Workers+1, fill)
 	return entries
 }
 

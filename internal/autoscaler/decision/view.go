@@ -14,6 +14,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/scheduler"
+	"github.com/scaleupsim/scaleupsim/internal/parallel"
 )
 
 // Moment is what the autoscaler is told beside the cluster. Most fields are as in Input.
@@ -65,6 +66,9 @@ type State struct {
 // FirstState is the state before any loop.
 func FirstState(seed int64) State { return State{Random: *rand.NewPCG(uint64(seed), 0)} }
 
+// manyPods is where reading them takes long enough to be worth a goroutine.
+const manyPods = 500
+
 // View looks at the cluster as it is now. The Snapshots of earlier views' records can then no longer be used. It fails on bad input only.
 func (a *Autoscaler) View(moment Moment) (*View, error) {
 	a.follow()
@@ -72,23 +76,22 @@ func (a *Autoscaler) View(moment Moment) (*View, error) {
 	v.now = sync.OnceValue(v.findNow)
 
 	v.judgeNodes()
-	var reading sync.WaitGroup
-	defer reading.Wait()
 	v.followSelectors()
 	v.pending = a.waiting.lasting
 	if v.pending == nil || len(moment.Injected) > 0 {
 		queued := v.listPending()
-		reading.Go(func() { v.groupPending(queued) })
+		wait := parallel.Beside(len(queued) >= manyPods, func() { v.groupPending(queued) })
+		defer wait()
 	}
 
 	if err := v.readNodeGroups(); err != nil {
 		return nil, err
 	}
-	replaced := v.keepUnlessReplaced()
+	v.findReplacedNodes()
 	v.used = v.chargeNodes()
 	v.warnOfRelease()
 	v.warnOfQuotas()
-	v.snapshot = a.cache.Snapshot(replaced)
+	v.snapshot = a.cache.Snapshot(v.nodes.replaced)
 	return v, nil
 }
 

@@ -123,11 +123,7 @@ func (a *Autoscaler) podChanged(change cluster.Change) {
 	if after == a.cluster.Pods.At(change.Position) { // Otherwise a later change replaces it.
 		a.setPod(after, change.Position)
 	}
-	for _, pod := range []*v1.Pod{before, after} {
-		if pod != nil && IsCopiedWithNode(pod) {
-			a.rereadNode(kube.NodeOf(pod))
-		}
-	}
+	a.followCopiedPod(before, after)
 }
 
 // setPod takes the pod that is at a position of the cluster, or nil.

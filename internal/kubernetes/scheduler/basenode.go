@@ -1,10 +1,10 @@
 package scheduler
 
 import (
-	"maps"
-
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // baseNode is a node before any placement: one of the cluster's, or the template of many new ones.
@@ -40,6 +40,14 @@ type baseNode struct {
 // isGap is true in the place of a node that has left a Binder's snapshot, which has no placements.
 func (n *baseNode) isGap() bool { return n.index == absent }
 
+// isCordoned asks the shape, if there is one, since a pass over all nodes would wait for the memory of each object.
+func (n *baseNode) isCordoned() bool {
+	if n.shape != nil {
+		return n.shape.cordoned
+	}
+	return n.object.Spec.Unschedulable
+}
+
 // describe works out the view and the shape of a node that lacks them.
 func (c *Cache) describe(n *baseNode) {
 	if n.info == nil {
@@ -52,7 +60,7 @@ func (c *Cache) describe(n *baseNode) {
 
 // setObject gives a node its first object, or another.
 func (c *Cache) setObject(n *baseNode, object *v1.Node) {
-	sameRoom := n.object != nil && maps.Equal(n.object.Status.Allocatable, object.Status.Allocatable)
+	sameRoom := n.object != nil && kube.IsCopy(&n.object.Status.Allocatable, &object.Status.Allocatable)
 	n.object = object
 	n.info = nil
 	n.shape = nil

@@ -91,7 +91,7 @@ func (s *bindState) schedule(p *pendingPod) (binding Binding, bound bool) {
 	pod.Status.NominatedNodeName = ""
 
 	// The pod comes before the victims go, so that a device claim that they share stays allocated.
-	s.binder.cluster.Pods.Put(&pod)
+	s.binder.cluster.Pods.PutAt(p.position, &pod)
 	s.binder.cluster.RemovePods(victims...)
 	s.followOwnChanges()
 	return Binding{Pod: &pod, Pending: pending, Position: p.position, Victims: victims}, true

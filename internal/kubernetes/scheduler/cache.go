@@ -13,6 +13,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/releases"
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/parallel"
 )
 
 // CacheOptions say how a Cache sees its cluster.
@@ -26,7 +27,8 @@ type CacheOptions struct {
 	NodeOf func(*v1.Pod) string
 	// WithoutDeviceClasses keeps them from backing extended resources.
 	WithoutDeviceClasses bool
-	// Like may be a Cache of much the same cluster. It spares this one the sums of each node that has the same pods in both.
+	// Like may be a Cache of much the same cluster. It spares this one the sums of each node that has the same pods in both,
+	// and reading the node constraints that both meet.
 	Like *Cache
 
 	// scored means that pods' preferred affinity terms are counted too.
@@ -42,8 +44,8 @@ type Cache struct {
 	scheduler *Scheduler
 	cluster   *cluster.State
 	fast      bool
-	// These are the cluster's versions that have been followed: for nodes and pods, and for the other kinds.
-	seen, objectsSeen int
+	// seen is the cluster's version that has been followed.
+	seen int
 
 	// existing are in the cluster's order. nodesByName also has those that only a pod names.
 	existing    []*baseNode
@@ -66,7 +68,8 @@ type Cache struct {
 	handedOver atomic.Bool
 
 	// podInfos has a *framework.PodInfo for each fingerprint.Containers.
-	podInfos sync.Map
+	podInfos        sync.Map
+	constraintFacts *constraintFactsByKey
 
 	// mu guards the rest. What it hands out is read-only, or has a lock of its own.
 	mu            sync.Mutex
@@ -122,9 +125,12 @@ func (s *Scheduler) emptyCache(state *cluster.State, options CacheOptions) *Cach
 		options.NodeOf = kube.NodeOf
 	}
 	c := &Cache{
-		CacheOptions: options, scheduler: s, cluster: state, fast: s.standard && options.Engine != Reference,
-		seen: state.Version(), objectsSeen: state.Version(),
+		CacheOptions: options, scheduler: s, cluster: state, fast: s.standard && options.Engine != Reference, seen: state.Version(),
 		templates: map[*Template]*baseNode{}, shapes: map[string]*shape{}, batches: map[*v1.Pod]*batch{}, classes: newClassRegistry(),
+	}
+	c.constraintFacts = &constraintFactsByKey{known: map[string]*constraintFacts{}}
+	if like := options.Like; like != nil && like.scheduler == s {
+		c.constraintFacts = like.constraintFacts
 	}
 	c.pods.cache = c
 	c.counts.byTag = tagIndex{}
@@ -132,14 +138,6 @@ func (s *Scheduler) emptyCache(state *cluster.State, options CacheOptions) *Cach
 	c.devices = newDeviceCatalog(state, !options.WithoutDeviceClasses)
 	c.groups.init(c)
 	return c
-}
-
-// PodsOn lists those that occupy a node. The list is read-only, and holds until the next Follow.
-func (c *Cache) PodsOn(nodeName string) []*v1.Pod {
-	if n := c.nodesByName[nodeName]; n != nil {
-		return slices.Clip(n.pods)
-	}
-	return nil
 }
 
 func (c *Cache) nodeNamed(name string) *baseNode {
@@ -162,20 +160,18 @@ func (c *Cache) nodeUnder(pod *v1.Pod) *baseNode {
 
 // measure waits for the first snapshot, so that the caller can do other work beside it.
 func (c *Cache) measure() {
-	var workers sync.WaitGroup
-	for chunk := range slices.Chunk(c.existing, len(c.existing)/runtime.GOMAXPROCS(0)+1) {
-		workers.Go(func() {
-			for _, n := range chunk {
-				if known := c.Like.measuredAs(n); known != nil {
-					n.free = *known.free.Clone()
-					n.terminating = known.terminating
-				} else {
-					n.measure()
-				}
+	const fewestNodes = 32
+	chunkLength := max(fewestNodes, len(c.existing)/runtime.GOMAXPROCS(0)+1)
+	parallel.Chunks(len(c.existing), chunkLength, func(from, to int) {
+		for _, n := range c.existing[from:to] {
+			if known := c.Like.measuredAs(n); known != nil {
+				n.free = *known.free.Clone()
+				n.terminating = known.terminating
+			} else {
+				n.measure()
 			}
-		})
-	}
-	workers.Wait()
+		}
+	})
 	c.unmeasured = false
 	c.Like = nil
 }

@@ -42,13 +42,17 @@ func (s *bindState) enqueue() {
 func (s *bindState) classify(pods []*pendingPod) []*pendingPod {
 	var waiting []*pendingPod
 	for _, p := range pods {
-		if p.pod != nil && len(p.pod.Spec.SchedulingGates) == 0 && p.pod.DeletionTimestamp == nil {
-			if p.class == nil {
-				p.class = s.classOf(p.pod)
-			}
-			waiting = append(waiting, p)
-			s.noteBorrowedClaims(p.pod)
+		if p.pod == nil || len(p.pod.Spec.SchedulingGates) > 0 || p.pod.DeletionTimestamp != nil {
+			continue
 		}
+		if last := len(waiting) - 1; p.class == nil && last >= 0 && kube.AreReplicas(p.pod, waiting[last].pod) {
+			p.class = waiting[last].class
+		}
+		if p.class == nil {
+			p.class = s.classOf(p.pod)
+		}
+		waiting = append(waiting, p)
+		s.noteBorrowedClaims(p.pod)
 	}
 	slices.SortFunc(waiting, func(a, b *pendingPod) int { return a.compare(b.order) })
 	return waiting

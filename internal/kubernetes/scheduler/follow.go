@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"reflect"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -14,8 +13,11 @@ import (
 
 // Follow takes in the cluster's changes since the last call. Earlier snapshots can then no longer be used.
 func (c *Cache) Follow() {
-	c.followObjects()
-	for _, change := range c.cluster.ChangesSince(c.seen) {
+	changes := c.cluster.ChangesSince(c.seen)
+	for _, change := range changes {
+		c.followObject(change)
+	}
+	for _, change := range changes {
 		c.start = nil
 		switch change.Object().(type) {
 		case *v1.Node:
@@ -33,45 +35,31 @@ func (c *Cache) Follow() {
 	c.seen = c.cluster.Version()
 }
 
-// followObjects leaves the nodes and pods as they were, so the newest snapshot stays valid.
-func (c *Cache) followObjects() {
-	for _, change := range c.cluster.ChangesSince(c.objectsSeen) {
-		if mayHelpAnywhere(change) {
-			c.otherChanges++
-		}
-		switch object := change.Object().(type) {
-		case *resourceapi.ResourceClaim:
-			c.devices.setClaim(object)
-		case *resourceapi.ResourceSlice:
-			wasNodeLocal := c.devices.nodeLocal
-			c.devices.sliceChanged(cluster.Of[*resourceapi.ResourceSlice](change))
-			if c.devices.nodeLocal != wasNodeLocal {
-				c.forgetClasses()
-			}
-		case *resourceapi.DeviceClass:
-			if !c.WithoutDeviceClasses {
-				c.devices.setClass(object)
-				c.forgetClasses()
-			}
-		case *v1.Namespace:
-			c.groups.namespaces[object.Name] = object.Labels
-			c.forgetClasses()
-		default:
-			c.volumes.follow(change)
-		}
-	}
-	c.objectsSeen = c.cluster.Version()
-}
-
-// mayHelpAnywhere is true for volumes, devices and the like, and for the pods that use those.
-func mayHelpAnywhere(change cluster.Change) bool {
+// followObject is for all but nodes and pods, which are counted by what the other objects say.
+func (c *Cache) followObject(change cluster.Change) {
 	switch object := change.Object().(type) {
-	case *v1.Node, *v1.Service, *appsv1.ReplicaSet, *appsv1.StatefulSet:
-		return false
-	case *v1.Pod:
-		return kube.HasSchedulingVolume(&object.Spec) || len(object.Spec.ResourceClaims) > 0
+	case *v1.Node, *v1.Pod, *v1.Service, *appsv1.ReplicaSet, *appsv1.StatefulSet:
+		return
+	case *resourceapi.ResourceClaim:
+		c.devices.setClaim(object)
+	case *resourceapi.ResourceSlice:
+		wasNodeLocal := c.devices.nodeLocal
+		c.devices.sliceChanged(cluster.Of[*resourceapi.ResourceSlice](change))
+		if c.devices.nodeLocal != wasNodeLocal {
+			c.forgetClasses()
+		}
+	case *resourceapi.DeviceClass:
+		if !c.WithoutDeviceClasses {
+			c.devices.setClass(object)
+			c.forgetClasses()
+		}
+	case *v1.Namespace:
+		c.groups.namespaces[object.Name] = object.Labels
+		c.forgetClasses()
+	default:
+		c.volumes.follow(change)
 	}
-	return true
+	c.otherChanges++
 }
 
 // Generation grows when answers about new nodes may have changed even for pods that depend on no other node.
@@ -124,7 +112,7 @@ func mayTakeMore(before, after *v1.Node) bool {
 	if slices.ContainsFunc(before.Spec.Taints, lost) || before.Spec.Unschedulable && !after.Spec.Unschedulable {
 		return true
 	}
-	return !reflect.DeepEqual(&before.ObjectMeta, &after.ObjectMeta) || !reflect.DeepEqual(&before.Status, &after.Status)
+	return !kube.IsCopy(&before.ObjectMeta, &after.ObjectMeta) || !kube.IsCopy(&before.Status, &after.Status)
 }
 
 func (c *Cache) addPod(pod *v1.Pod) {
@@ -149,15 +137,19 @@ func (c *Cache) removePod(pod *v1.Pod) {
 	at := slices.Index(n.pods, pod)
 	n.pods = slices.Delete(n.pods, at, at+1)
 	c.chargeNode(n, pod, -1)
-	c.pods.remove(pod)
+	terms := c.groups.termsOf(pod)
+	c.pods.remove(pod, terms)
 	if n.index != absent {
-		c.counts.countPod(pod, c.groups.termsOf(pod), n, -1)
+		c.counts.countPod(pod, terms, n, -1)
 	}
 	n.reopened = true
 }
 
 // chargeNode takes 1 for a pod that came, and -1 for one that went.
 func (c *Cache) chargeNode(n *baseNode, pod *v1.Pod, pods int) {
+	if kube.HasSchedulingVolume(&pod.Spec) || len(pod.Spec.ResourceClaims) > 0 { // Those may serve a pod on any node.
+		c.otherChanges++
+	}
 	if n.object == nil {
 		return
 	}

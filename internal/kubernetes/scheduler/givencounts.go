@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // givenCounts has the tallies on the cluster as it is, which all snapshots start from.
@@ -16,11 +18,19 @@ type givenCounts struct {
 	groups    []*topologyGroup
 	byTag     tagIndex
 	coverages []*coverage
+	// lastSelection has no pod once the groups have changed.
+	lastSelection podSelection
 
 	// changed, unless nil, hears of each *topologyGroup that gains or loses a pod, and each *coverage that gains or loses a domain.
 	changed func(any)
 	// changes counts those events, except those of the groups that repel within nodes.
 	changes int
+}
+
+// podSelection is a pod with the groups that select it.
+type podSelection struct {
+	pod    *v1.Pod
+	groups []*topologyGroup
 }
 
 // topologyOf is read-only.
@@ -57,6 +67,7 @@ func (c *givenCounts) tallyOf(g *topologyGroup, start *start) *tally {
 		c.byTag.add(len(c.groups), g.tags)
 	}
 	c.groups = append(c.groups, g)
+	c.lastSelection.pod = nil
 	return g.given
 }
 
@@ -65,16 +76,30 @@ func (c *givenCounts) countPod(pod *v1.Pod, terms []*existingTerm, n *baseNode, 
 	if len(c.groups) == 0 {
 		return
 	}
-	for at := range c.byTag.selecting(pod.Labels) {
-		if g := c.groups[at]; g.selects(pod) {
-			c.count(g, n, change)
-		}
+	for _, g := range c.groupsSelecting(pod) {
+		c.count(g, n, change)
 	}
 	for _, term := range terms {
 		if term.owners.given != nil {
 			c.count(term.owners, n, change)
 		}
 	}
+}
+
+// groupsSelecting keeps its last answer, since replicas come and go in a row. The list holds until the next call.
+func (c *givenCounts) groupsSelecting(pod *v1.Pod) []*topologyGroup {
+	last := &c.lastSelection
+	if last.pod != nil && kube.AreSelectedAlike(pod, last.pod) {
+		return last.groups
+	}
+	last.pod = pod
+	last.groups = last.groups[:0]
+	for at := range c.byTag.selecting(pod.Labels) {
+		if g := c.groups[at]; g.selects(pod) {
+			last.groups = append(last.groups, g)
+		}
+	}
+	return last.groups
 }
 
 func (c *givenCounts) count(g *topologyGroup, n *baseNode, change int32) {
@@ -106,6 +131,7 @@ func (c *givenCounts) forget() {
 	}
 	c.groups = nil
 	c.byTag = tagIndex{}
+	c.lastSelection.pod = nil
 }
 
 // countNode takes 1 for a node that joins the newest snapshot with its pods, and -1 for one that leaves it.

@@ -15,9 +15,7 @@ import (
 type Mover struct {
 	*session
 	// closed says, for each of the cluster's own nodes, that it takes no pod.
-	closed []bool
-	// labels has each node's in one list, for a search that passes them all. It is nil under the reference engine.
-	labels    []labelBits
+	closed    []bool
 	vacancies map[*spreadDomains]vacancy
 	// scratch saves a copy of each pod that is only looked up.
 	scratch v1.Pod
@@ -39,13 +37,7 @@ type Stranding struct {
 func (s *Snapshot) Move(ctx context.Context, pods int, work func(*Mover)) error {
 	m := &Mover{closed: make([]bool, s.ownNodes()), vacancies: map[*spreadDomains]vacancy{}}
 	for node := range m.closed {
-		m.closed[node] = s.nodes[node].object.Spec.Unschedulable
-	}
-	if s.cache.fast {
-		m.labels = make([]labelBits, len(m.closed))
-		for node := range m.labels {
-			m.labels[node] = s.nodes[node].shape.labels
-		}
+		m.closed[node] = s.nodes[node].isCordoned()
 	}
 	scratch := s.fork(2 * pods)
 	defer scratch.release()
@@ -89,9 +81,7 @@ func (m *Mover) Vacate(node int, moving, staying []*Resident, explain bool) *Str
 
 // placeAll goes by priority. Within one, the pods whose last destination still fits come first.
 func (m *Mover) placeAll(moving []*Resident) (placed []*Resident, stranded *Resident) {
-	for _, r := range moving {
-		m.read(r)
-	}
+	m.read(moving)
 	rank := func(*Resident) int32 { return 0 }
 	if m.cache.Release.Has(releases.MovesByPriority) {
 		rank = func(r *Resident) int32 { return r.priority }
@@ -168,7 +158,7 @@ func (m *Mover) placeIfItFits(r *Resident, node int) bool {
 
 // isPlainlyUnfit spares the engine most of the nodes that a search passes.
 func (m *Mover) isPlainlyUnfit(c *class, node int) bool {
-	return !c.opaque && (!m.labels[node].mayHave(c.constraints.requiredBits) || !m.free.has(node, c.needs))
+	return !c.opaque && (!m.free.has(node, c.needs) || !m.nodes[node].shape.labels.mayHave(c.constraints.requiredBits))
 }
 
 // rejections are those of the pod that was last considered.

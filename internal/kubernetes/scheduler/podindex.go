@@ -60,7 +60,11 @@ func (x *podIndexes) add(pod *v1.Pod, n *baseNode) {
 	}
 }
 
-func (x *podIndexes) remove(pod *v1.Pod) {
+// remove takes the pod's terms, since those list their pods too.
+func (x *podIndexes) remove(pod *v1.Pod, terms []*existingTerm) {
+	if x.byLabel == nil && x.byClaim == nil && len(terms) == 0 {
+		return
+	}
 	if x.leftAt == nil {
 		x.leftAt = map[*v1.Pod]int{}
 	}

@@ -41,14 +41,19 @@ func (m *Mover) removalOf(r *Resident) *class {
 	return r.removal
 }
 
-// read gives a pod its class, and makes the snapshot ready to count it.
-func (m *Mover) read(r *Resident) {
+// read gives each pod its class, and makes the snapshot ready to count them.
+func (m *Mover) read(residents []*Resident) {
+	if len(residents) == 0 {
+		return
+	}
 	c := m.cache
-	m.refresh(r)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if r.class == nil {
-		m.classify(r)
+	for _, r := range residents {
+		m.refresh(r)
+		if r.class == nil {
+			m.classify(r)
+		}
 	}
 	m.free.widen(c.columns, m.nodes)
 }

@@ -60,11 +60,13 @@ func (c *columns) amounts(r *framework.Resource) []amount {
 // widen adds the columns that are new. No pod placed so far can have used them.
 func (r *freeResources) widen(all columns, nodes []node) {
 	for _, added := range all[len(r.columns):] {
-		free := make([]int64, len(nodes), cap(nodes))
+		column := len(r.byColumn)
+		r.byColumn = withIndex(r.byColumn, column) // A fork finds the memory of a released one there.
+		free := slices.Grow(r.byColumn[column][:0], cap(nodes))
 		for i := range nodes {
-			free[i] = nodes[i].freeOf(added.resource)
+			free = append(free, nodes[i].freeOf(added.resource))
 		}
-		r.byColumn = append(r.byColumn, free)
+		r.byColumn[column] = free
 	}
 	r.columns = all
 }
@@ -138,8 +140,7 @@ func (r *freeResources) rejection(node int, needs []amount) *Rejection {
 }
 
 func (r *freeResources) copyInto(memory [][]int64) freeResources {
-	free := make([][]int64, len(r.byColumn))
-	copy(free, memory)
+	free := slices.Grow(memory[:0], len(r.byColumn))[:len(r.byColumn)]
 	for i := range free {
 		free[i] = copyInto(free[i], r.byColumn[i], spareNodes)
 	}

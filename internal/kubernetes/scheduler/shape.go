@@ -11,13 +11,13 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/nodeaffinity"
 
 	"github.com/scaleupsim/scaleupsim/internal/fingerprint"
-	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
 // shape stands for all nodes with the same taints and, hostname apart, the same labels.
 type shape struct {
-	info   *framework.NodeInfo
-	labels labelBits
+	info     *framework.NodeInfo
+	labels   labelBits
+	cordoned bool
 
 	mu sync.Mutex
 	// verdicts is indexed by nodeConstraints.id.
@@ -32,20 +32,6 @@ type verdict struct {
 	rejection *Rejection
 }
 
-// nodeConstraints stands for all pods with the same node selector, node affinity and tolerations.
-type nodeConstraints struct {
-	id int
-	// pod has those fields and no others.
-	pod *v1.Pod
-	// namesHosts means that nodes of one shape may get different verdicts.
-	namesHosts   bool
-	required     []tag
-	requiredBits labelBits
-
-	once  sync.Once
-	cycle *cycle
-}
-
 // shapeOf needs c.mu, once the Cache is shared.
 func (c *Cache) shapeOf(object *v1.Node) *shape {
 	key := fingerprint.Labels(c.classes.key[:0], object.Labels, v1.LabelHostname)
@@ -56,7 +42,7 @@ func (c *Cache) shapeOf(object *v1.Node) *shape {
 	c.classes.key = key
 	found := c.shapes[string(key)]
 	if found == nil {
-		found = &shape{info: emptyNodeInfo(object)}
+		found = &shape{info: emptyNodeInfo(object), cordoned: object.Spec.Unschedulable}
 		for key, value := range object.Labels {
 			found.labels.add(key, value)
 		}
@@ -65,55 +51,7 @@ func (c *Cache) shapeOf(object *v1.Node) *shape {
 	return found
 }
 
-// constraintsOf needs c.mu.
-func (c *Cache) constraintsOf(pod *v1.Pod) *nodeConstraints {
-	known := &c.classes
-	spec := &pod.Spec
-	known.key = fingerprint.NodeConstraints(known.key[:0], spec)
-	if found := known.constraints[string(known.key)]; found != nil {
-		return found
-	}
-	bare := &v1.Pod{Spec: v1.PodSpec{NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations}}
-	_, namesHosts := spec.NodeSelector[v1.LabelHostname]
-	if required := kube.RequiredNodeAffinity(spec); required != nil {
-		bare.Spec.Affinity = &v1.Affinity{NodeAffinity: &v1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}}
-		namesHosts = namesHosts || slices.ContainsFunc(required.NodeSelectorTerms, termNamesHosts)
-	}
-	made := &nodeConstraints{id: len(known.constraints), pod: bare, namesHosts: namesHosts || spec.NodeName != "", required: selectorTags(spec)}
-	for _, label := range made.required {
-		made.requiredBits.add(label.key, label.value)
-	}
-	known.constraints[string(known.key)] = made
-	known.allConstraints = append(known.allConstraints, made)
-	return made
-}
-
-func termNamesHosts(term v1.NodeSelectorTerm) bool {
-	return len(term.MatchFields) > 0 ||
-		slices.ContainsFunc(term.MatchExpressions, func(r v1.NodeSelectorRequirement) bool { return r.Key == v1.LabelHostname })
-}
-
 var selectorUnmet = rejectionBy(names.NodeAffinity, nodeaffinity.ErrReasonPod)
-
-// excludes is a quick no: the node lacks a label of the nodeSelector.
-func (c *nodeConstraints) excludes(n *v1.Node) bool {
-	return slices.ContainsFunc(c.required, func(t tag) bool { value, has := n.Labels[t.key]; return !has || value != t.value })
-}
-
-// selectorTags leaves out the labels that a copy of a template gets.
-func selectorTags(spec *v1.PodSpec) (tags []tag) {
-	for key, value := range spec.NodeSelector {
-		if key != v1.LabelHostname && key != templateNodeLabel {
-			tags = append(tags, tag{key: key, value: value})
-		}
-	}
-	return tags
-}
-
-func (s *session) cycleOf(c *nodeConstraints) *cycle {
-	c.once.Do(func() { c.cycle = s.preFilterAlone(c.pod, names.NodeResourcesFit) })
-	return c.cycle
-}
 
 func (s *session) meets(c *nodeConstraints, index int) bool {
 	n := &s.nodes[index]

@@ -62,7 +62,7 @@ func (c *Cache) snapshotAt(start *start) *Snapshot {
 func (s *Snapshot) Restart() *Snapshot { return s.cache.snapshotAt(s.start) }
 
 func (s *Snapshot) isOutdated() bool {
-	return s.start != s.cache.start || s.cache.objectsSeen != s.cache.cluster.Version()
+	return s.start != s.cache.start || s.cache.seen != s.cache.cluster.Version()
 }
 
 // ownNodes counts those of the cluster, which come before any copy of a template.
