@@ -64,6 +64,7 @@ type arrival struct {
 
 func newNodeGroup(given *decision.Group, state *cluster.State, bootTime time.Duration) *nodeGroup {
 	g := &nodeGroup{given: given, info: given.Info, shape: cmp.Or(given.RealNode, given.Template), size: given.InputSize, bootTime: ptr.Deref(given.Info.BootTime, bootTime)}
+	g.info.Members = slices.Clone(g.info.Members)
 	g.rememberCopy(given)
 	g.csiNode = state.CSINodes.Named(given.TemplateNode)
 	if declared := given.Info.Template; declared != nil && g.csiNode == nil {
@@ -87,12 +88,8 @@ func (g *nodeGroup) add(node arrivedNode) {
 
 // remove drops the members that are gone, and counts them.
 func (g *nodeGroup) remove(gone map[string]bool) int {
-	isGone := func(name string) bool { return gone[name] }
 	before := len(g.info.Members) + len(g.arrived)
-	if first := slices.IndexFunc(g.info.Members, isGone); first >= 0 {
-		later := slices.DeleteFunc(slices.Clone(g.info.Members[first:]), isGone)
-		g.info.Members = slices.Concat(g.info.Members[:first], later)
-	}
+	g.info.Members = slices.DeleteFunc(g.info.Members, func(name string) bool { return gone[name] })
 	g.arrived = slices.DeleteFunc(g.arrived, func(node arrivedNode) bool {
 		leaves := gone[node.name]
 		if leaves {

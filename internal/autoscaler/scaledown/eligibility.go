@@ -24,6 +24,7 @@ func (l *loop) findEligible() []*node {
 		}
 
 		n.reason = NotUnneededOtherReason
+		n.eligible = true
 		l.judgeResidents(n)
 		turn := n.turn
 		if n.unneededSince == nil {

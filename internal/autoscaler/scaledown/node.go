@@ -46,8 +46,18 @@ type inLoop struct {
 	loop, number int
 	// group is nil for a node that is in none.
 	group *group
-	// reason is empty for an unneeded node, and heldBy for one that can go.
-	reason, heldBy Reason
+	// reason is empty for an unneeded node.
+	reason Reason
+	// eligible means that it was among the candidates.
+	eligible bool
+
+	inSearch
+}
+
+// inSearch is what one loop's search for unneeded nodes has found. It is empty for most nodes.
+type inSearch struct {
+	// heldBy is empty for an unneeded node that can go.
+	heldBy Reason
 	// beyondLimit means that the search had stopped before its turn.
 	beyondLimit bool
 	// arrivals are the pods that earlier candidates have moved here.
@@ -84,7 +94,7 @@ func (l *loop) readNodes() {
 			n.stamp = stamp
 			n.update(object, l.record.Snapshot.PodsOn(len(l.present)))
 		}
-		n.inLoop = inLoop{loop: l.loops, number: len(l.present), reason: NotAutoscaled, moving: n.moving[:0], arrivals: n.arrivals[:0]}
+		n.enterLoop(l.loops, len(l.present))
 		l.present = append(l.present, n)
 	}
 
@@ -98,6 +108,17 @@ func (l *loop) readNodes() {
 			n.group = g
 		}
 	}
+}
+
+func (n *node) enterLoop(loop, number int) {
+	if n.eligible || len(n.arrivals) > 0 {
+		n.inSearch = inSearch{moving: n.moving[:0], arrivals: n.arrivals[:0]}
+	}
+	n.loop = loop
+	n.number = number
+	n.group = nil
+	n.reason = NotAutoscaled
+	n.eligible = false
 }
 
 // nodeFor first looks where the last loop's list would have it, since nodes keep their order.
