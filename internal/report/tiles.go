@@ -64,7 +64,7 @@ func (d *Document) presentTiles(survey []*stays.Node) (tiles []*tile) {
 		judged[n.Node] = n
 	}
 
-	layout := h.Last.Layout
+	layout := h.Last.Layout()
 	tiles = make([]*tile, len(layout.Nodes))
 	for i, place := range layout.Nodes {
 		if place.Name == "" {

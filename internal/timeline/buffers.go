@@ -36,7 +36,7 @@ func realPending(record *decision.Record) int {
 }
 
 // bufferPlacement is the room that a loop found for the buffers. Their pods are never bound, so at rest this is where they are.
-func bufferPlacement(layout *decision.Layout) (placement decision.Placement) {
+func bufferPlacement(layout decision.Layout) (placement decision.Placement) {
 	for pod, node := range layout.Placed() {
 		if kube.IsBuffer(pod) {
 			placement.Pods = append(placement.Pods, pod)

@@ -69,11 +69,11 @@ func (s *Simulation) Added() (nodes int) {
 
 // Layout has the pods that the scheduler bound, as they were when pending. Short of rest, it also has the last loop's placements.
 func (s *Simulation) Layout() decision.Layout {
-	last := s.history.Last.Layout
+	last := s.history.Last.Layout()
 	if s.history.End == AfterOneLoop {
 		return last
 	}
-	layout := decision.Layout{Nodes: slices.Clone(last.Nodes)}
+	layout := decision.Layout{Nodes: last.Nodes}
 	indexOf := make(map[string]int, len(last.Nodes))
 	for i, node := range layout.Nodes {
 		indexOf[node.Name] = i
@@ -104,7 +104,7 @@ func (s *Simulation) Layout() decision.Layout {
 	layout.Placements = []decision.Placement{bound}
 	if !s.AtRest() {
 		layout.Placements = append(layout.Placements, last.Placements...)
-	} else if buffers := bufferPlacement(&last); len(buffers.Pods) > 0 {
+	} else if buffers := bufferPlacement(last); len(buffers.Pods) > 0 {
 		layout.Placements = append(layout.Placements, buffers)
 	}
 	return layout
@@ -148,8 +148,9 @@ func (s *Simulation) countEmptyNodes(context.Context) error {
 			}
 		}
 	}
-	for _, node := range bufferPlacement(&h.Last.Layout).Nodes {
-		delete(empty, h.Last.Nodes[node].Name)
+	last := h.Last.Layout()
+	for _, node := range bufferPlacement(last).Nodes {
+		delete(empty, last.Nodes[node].Name)
 	}
 	h.EmptyNodes = len(empty)
 	return nil

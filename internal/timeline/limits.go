@@ -98,7 +98,7 @@ func (s *Simulation) podsOfNewNode(g *nodeGroup) int {
 
 // chargeLoop counts a tick's work once its loop has run.
 func (s *Simulation) chargeLoop(record *decision.Record, now time.Duration) error {
-	steps := loopSteps + len(record.Groups) + len(record.Nodes)*nodeSteps + record.Cluster.Pods.Len() + len(record.Pending.Queue)
+	steps := loopSteps + len(record.Groups) + record.NodeCountAfter()*nodeSteps + record.Cluster.Pods.Len() + len(record.Pending.Queue)
 	s.used.steps += int64(steps + s.tick.PodsBound*changeSteps)
 	s.used.loops++
 	if s.used.steps <= allowedStepsFor(&decision.Input{}, s.options.Runs) {

@@ -136,7 +136,7 @@ func (s *Simulation) stopIfFlapping(context.Context) error {
 	group := record.ScaleUps[0].NodeGroup
 	h.End = Flapping
 	h.StillChanging = "a node of " + group + " is added and removed again and again"
-	_, asking := record.Split(record.Pending.NonTriggering)
+	_, asking := record.Layout().Split(record.Pending.NonTriggering)
 	s.addProblems(ProblemFlapping, asking, kube.Workload, func([]*v1.Pod) string {
 		return fmt.Sprintf("%s grows, and scale-down then removes a node again; the run stops after %s", group, words.Count(flapsToStop, "round"))
 	})

@@ -72,12 +72,12 @@ func (s *Simulation) compareNodeCounts(ctx context.Context) error {
 	if winner == nil || winner.Group.RealNode == nil {
 		return nil
 	}
-	_, triggered := record.Split(record.Pending.NonTriggering)
+	_, triggered := record.Layout().Split(record.Pending.NonTriggering)
 	estimate, err := record.Snapshot.Estimate(ctx, winner.Group.RealNode, s.options.Scheduler.BuildPodGroups(triggered), scheduler.UpTo(len(triggered)))
 	if err != nil {
 		return err
 	}
-	if planned := len(record.Nodes) - record.NodeCount; estimate.NodeCount > planned {
+	if planned := record.NodeCountAfter() - record.NodeCount; estimate.NodeCount > planned {
 		s.shapeDiagnostics.Add(diag.AutoscalerMisled.New(diag.NodeGroup(winner.Group.ID), "the nodes that arrive in %s have less allocatable than its template, "+
 			"so these pods need %d of them and not %d; --until-stable shows the later loops", winner.Group.ID, estimate.NodeCount, planned))
 	}

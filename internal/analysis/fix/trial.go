@@ -107,7 +107,7 @@ func (s *search) runOneLoop(ctx context.Context, t *trial) error {
 	}
 	s.allowance.charge(t, setupSteps(&t.input)+loopSteps(record))
 	t.noteSizes(record)
-	fit, triggered := record.Split(record.Pending.NonTriggering)
+	fit, triggered := record.Layout().Split(record.Pending.NonTriggering)
 	t.atOnce = sets.New(kube.Keys(append(triggered, fit...))...)
 	t.added = single.Added()
 	t.unplaced = record.Pending.Count - len(fit) - len(triggered)

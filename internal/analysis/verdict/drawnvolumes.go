@@ -56,9 +56,10 @@ func (q *inquiry) hasPlaceBesideEach(ctx context.Context, bound *v1.Pod, candida
 		return false, err
 	}
 	places := []*v1.Node{last.Cluster.Nodes.Named(bound.Spec.NodeName)}
+	nodes := last.Layout().Nodes
 	for i, rejection := range rejections {
 		if rejection == nil {
-			places = append(places, last.Cluster.Nodes.Named(last.Nodes[i].Name))
+			places = append(places, last.Cluster.Nodes.Named(nodes[i].Name))
 		}
 	}
 	for _, group := range last.Groups {

@@ -110,7 +110,8 @@ func (a *Autoscaler) readCluster() {
 	unread := a.cluster.Pods.Len()
 	for position, pod := range a.cluster.Pods.Each() {
 		if read, waits := a.readPod(pod, position); waits {
-			a.waiting.list = append(slices.Grow(a.waiting.list, unread), read)
+			a.waiting.list = slices.Grow(a.waiting.list, unread) // Once one pod waits, most of the rest often do.
+			a.waiting.list = append(a.waiting.list, read)
 		}
 		if node := a.copiedWith(pod); node != "" {
 			a.copied[node] = append(a.copied[node], pod)

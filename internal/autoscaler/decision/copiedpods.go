@@ -13,14 +13,10 @@ type copiedPods map[string][]*v1.Pod
 
 // copiedWith names the node with which a pod is copied, if there is one. The pod may be nil.
 func (a *Autoscaler) copiedWith(pod *v1.Pod) string {
-	if pod == nil {
+	if pod == nil || !kube.StaysOnItsNode(pod) || pod.DeletionTimestamp != nil || kube.Finished(pod) {
 		return ""
 	}
-	node := a.nodeOccupiedBy(pod)
-	if node == "" || pod.DeletionTimestamp != nil || !kube.StaysOnItsNode(pod) || kube.Finished(pod) {
-		return ""
-	}
-	return node
+	return a.nodeOccupiedBy(pod)
 }
 
 func (a *Autoscaler) followCopiedPod(before, after *v1.Pod) {

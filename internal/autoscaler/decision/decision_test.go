@@ -33,8 +33,8 @@ func TestPlacementsNameTheirNodes(t *testing.T) {
 	input, options := load(t, in.Group("g", "4", "maxSize: 9, targetSize: 2"), in.Node("old", "g", "", "", ""), in.Deployment("web", "3", "3", ""))
 	record, _ := decide(t, input, options)
 	placed := map[string]decision.Node{}
-	for pod, node := range record.Placed() {
-		placed[pod.Name] = record.Nodes[node]
+	for pod, node := range record.Layout().Placed() {
+		placed[pod.Name] = record.Layout().Nodes[node]
 	}
 	assert.Equal(t, map[string]decision.Node{"web-0": {Name: "old"}, "web-1": {NodeGroup: "g"}, "web-2": {NodeGroup: "g", Added: true}}, placed)
 }
@@ -59,7 +59,7 @@ func TestTheSeedVariesThePacking(t *testing.T) {
 	for seed := range int64(10) {
 		options.Seed = seed
 		record, _ := decide(t, input, options)
-		for pod, node := range record.Placed() {
+		for pod, node := range record.Layout().Placed() {
 			if pod.Name == "small-0" {
 				nodes[node] = true
 			}

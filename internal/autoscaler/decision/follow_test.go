@@ -56,7 +56,7 @@ func decidedBy(t *testing.T, view *decision.View) []any {
 	outcomes, err := record.Outcomes(t.Context())
 	require.NoError(t, err)
 	return []any{
-		record.Result, record.ScaleUps, record.Options, record.Layout, record.Quotas, record.UnreadyNodes,
+		record.Result, record.ScaleUps, record.Options, record.Layout(), record.Quotas, record.UnreadyNodes,
 		record.Pending.Nominated, record.Diagnostics.Warnings(), outcomes,
 	}
 }

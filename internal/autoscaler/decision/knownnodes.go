@@ -16,8 +16,6 @@ type knownNodes struct {
 	byName map[string]*knownNode
 	// removing counts those that the autoscaler is taking away.
 	removing int
-	// inOrder is the answer of layout, until a node comes or goes.
-	inOrder []Node
 }
 
 // knownNode has the facts that depend on neither time nor the node's group.
@@ -54,20 +52,6 @@ func (k *knownNodes) node(name string) *v1.Node {
 		return n.object
 	}
 	return nil
-}
-
-// layout lists the nodes in the cluster's order. It is read-only, and later changes leave it as it is.
-func (k *knownNodes) layout() []Node {
-	if k.inOrder != nil {
-		return k.inOrder
-	}
-	k.inOrder = make([]Node, 0, len(k.byName))
-	for _, n := range k.list {
-		if n != nil {
-			k.inOrder = append(k.inOrder, Node{Name: n.name})
-		}
-	}
-	return k.inOrder
 }
 
 func (k *knownNodes) isRemoving(name string) bool {
@@ -115,9 +99,6 @@ func (a *Autoscaler) rereadNode(name string) {
 
 func (a *Autoscaler) nodeChanged(change cluster.Change) {
 	before, after := cluster.Of[*v1.Node](change)
-	if before == nil || after == nil {
-		a.known.inOrder = nil
-	}
 	if after == nil {
 		a.known.forget(before.Name)
 		return

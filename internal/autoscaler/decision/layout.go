@@ -31,8 +31,20 @@ type Placement struct {
 	Nodes []int
 }
 
+// Layout has the nodes of the Snapshot, and then those that this loop adds. It is made when asked for, as that of most loops never is.
+func (r *Record) Layout() Layout {
+	nodes := make([]Node, 0, r.NodeCountAfter())
+	for node := range r.view.snapshot.OwnNodes() {
+		nodes = append(nodes, Node{Name: node.Name})
+	}
+	return Layout{Nodes: append(nodes, r.newNodes...), Placements: r.Placements}
+}
+
+// NodeCountAfter is NodeCount with the nodes that this loop adds.
+func (r *Record) NodeCountAfter() int { return r.view.nodes.kept + len(r.newNodes) }
+
 // Placed yields each placed pod with the index of its node, non-triggering pods too.
-func (l *Layout) Placed() iter.Seq2[*v1.Pod, int] {
+func (l Layout) Placed() iter.Seq2[*v1.Pod, int] {
 	return func(yield func(*v1.Pod, int) bool) {
 		for _, placement := range l.Placements {
 			for i, pod := range placement.Pods {
@@ -45,7 +57,7 @@ func (l *Layout) Placed() iter.Seq2[*v1.Pod, int] {
 }
 
 // PodsOn lists those that went to the wanted nodes, less the DaemonSets', which come with a node.
-func (l *Layout) PodsOn(wanted func(Node) bool) (pods []*v1.Pod) {
+func (l Layout) PodsOn(wanted func(Node) bool) (pods []*v1.Pod) {
 	if !slices.ContainsFunc(l.Nodes, wanted) {
 		return nil
 	}
@@ -58,7 +70,7 @@ func (l *Layout) PodsOn(wanted func(Node) bool) (pods []*v1.Pod) {
 }
 
 // Split divides the placed pods by whether their node was added, and leaves out the excluded ones.
-func (l *Layout) Split(excluded map[*v1.Pod]bool) (fit, triggered []*v1.Pod) {
+func (l Layout) Split(excluded map[*v1.Pod]bool) (fit, triggered []*v1.Pod) {
 	for pod, node := range l.Placed() {
 		switch {
 		case len(excluded) > 0 && excluded[pod]:

@@ -28,9 +28,10 @@ type nodeStates struct {
 	groupsNotReady map[*givenGroup]bool
 	// schedulable counts the nodes that are ready and not cordoned.
 	schedulable, unready int
-	// replaced names the starting nodes for which upcoming ones stand in. kept are all others, and are read-only.
+	// replaced names the starting nodes for which upcoming ones stand in.
 	replaced map[string]bool
-	kept     []Node
+	// kept counts the others, which come first in a loop's Snapshot.
+	kept int
 }
 
 func (v *View) judgeNodes() {
@@ -80,11 +81,7 @@ func (v *View) findReplacedNodes() {
 			}
 		}
 	}
-
-	c.kept = v.known.layout()
-	if len(c.replaced) > 0 {
-		c.kept = slices.DeleteFunc(slices.Clone(c.kept), func(n Node) bool { return c.replaced[n.Name] })
-	}
+	c.kept = len(v.known.byName) - len(c.replaced)
 }
 
 // conditionTaints come and go with a node's condition, so a template leaves them out.

@@ -36,7 +36,7 @@ type Ignored struct {
 // Outcomes says what became of each pod. It simulates the skipped groups, so it is asked only of a loop that is reported.
 func (r *Record) Outcomes(ctx context.Context) (*Outcomes, error) {
 	o := &Outcomes{}
-	o.Fit, o.Triggered = r.Split(r.Pending.NonTriggering)
+	o.Fit, o.Triggered = r.Layout().Split(r.Pending.NonTriggering)
 	for _, reason := range ignoreReasons {
 		if pods := r.Pending.Ignored[reason]; len(pods) > 0 {
 			o.Ignored = append(o.Ignored, Ignored{pods, reason})

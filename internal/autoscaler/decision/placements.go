@@ -29,11 +29,10 @@ func (l *loop) addUpcomingNodes(added map[string]int) error {
 	}
 	r.Snapshot = v.freshSnapshot()
 	r.Quotas = v.usedQuotas(r.Groups)
-	r.Nodes = slices.Clip(v.nodes.kept)
 	add := func(group *Group, count int, added bool) {
 		if count > 0 {
 			r.Snapshot.AddNodes(group.Template, count)
-			r.Nodes = append(r.Nodes, slices.Repeat([]Node{{NodeGroup: group.ID, Added: added}}, count)...)
+			r.newNodes = append(r.newNodes, slices.Repeat([]Node{{NodeGroup: group.ID, Added: added}}, count)...)
 		}
 	}
 	for _, group := range r.Groups {
@@ -42,10 +41,10 @@ func (l *loop) addUpcomingNodes(added map[string]int) error {
 	for _, group := range r.Groups {
 		add(group, group.Upcoming(group.TargetSize)-group.Upcoming(group.InputSize), true)
 	}
-	r.NodeCount = len(r.Nodes)
-	r.CountedNodes = len(r.Nodes)
+	r.NodeCount = r.NodeCountAfter()
+	r.CountedNodes = r.NodeCount
 	if !v.release.Has(releases.LimitCountsUnreadyNodes) {
-		r.CountedNodes -= len(v.nodes.kept) - v.nodes.schedulable
+		r.CountedNodes -= v.nodes.kept - v.nodes.schedulable
 	}
 	return nil
 }
@@ -148,7 +147,7 @@ func addDeferred(list []Deferred, pods []*v1.Pod, reason DeferReason) []Deferred
 func (l *loop) recordGrowth() {
 	r := l.record
 	for _, up := range r.ScaleUps {
-		r.Nodes = append(r.Nodes, slices.Repeat([]Node{{NodeGroup: up.NodeGroup, Added: true}}, up.NewSize-up.CurrentSize)...)
+		r.newNodes = append(r.newNodes, slices.Repeat([]Node{{NodeGroup: up.NodeGroup, Added: true}}, up.NewSize-up.CurrentSize)...)
 	}
 	r.Next.Added = map[string]int{}
 	for _, group := range r.Groups {

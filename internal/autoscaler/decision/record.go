@@ -14,7 +14,7 @@ import (
 // Record is what one loop saw and decided. Nothing writes to it, or to what can be read through it.
 // In a salvo it is the last scale-up, for which the earlier ones are upcoming nodes.
 type Record struct {
-	// Cluster is as the loop saw it, and the Snapshot can be used, until that Cluster next changes.
+	// Cluster is as the loop saw it, and the Snapshot and the Layout can be used, until that Cluster next changes.
 	Cluster  *cluster.State
 	Injected []InjectedPods
 	// Flags are the options, with their defaults filled in.
@@ -29,8 +29,11 @@ type Record struct {
 	Next State
 
 	Groups []*Group
-	// Layout has the nodes of the Snapshot, which are the first NodeCount, and then those that this loop adds.
-	Layout
+	// Placements number the nodes as Layout does.
+	Placements []Placement
+	// newNodes are the upcoming ones, and then those that this loop adds.
+	newNodes []Node
+	// NodeCount is how many nodes the Snapshot has.
 	NodeCount, UnreadyNodes int
 	// CountedNodes is how much of NodeCount counts toward --max-nodes-total.
 	CountedNodes int

@@ -65,9 +65,9 @@ func (l *loop) startNextRound(ctx context.Context) (bool, error) {
 		Cluster: r.Cluster, Injected: r.Injected, Flags: r.Flags, Diagnostics: r.Diagnostics, Pending: r.Pending, UnreadyNodes: r.UnreadyNodes, view: r.view,
 		first: r.FirstRound(), earlier: append(r.earlier, Round{r.ScaleUps, r.Options}),
 		Snapshot: snapshot, PodGroups: left, PodCount: r.PodCount - r.Chosen.PodCount,
-		Layout: Layout{r.Nodes, slices.Clip(r.Placements[:len(r.Placements)-len(r.Chosen.PodGroups)])},
+		newNodes: r.newNodes, Placements: slices.Clip(r.Placements[:len(r.Placements)-len(r.Chosen.PodGroups)]),
 	}
-	next.NodeCount = len(r.Nodes)
+	next.NodeCount = r.NodeCountAfter()
 	next.CountedNodes, next.Quotas = r.Grown()
 	for i, group := range packed {
 		next.Placements = append(next.Placements, Placement{group.Pods, nodes[i]})

@@ -110,6 +110,7 @@ func (l *loop) readNodes() {
 	}
 }
 
+// enterLoop forgets the last loop, whose search wrote only to its candidates and to the nodes that took their pods.
 func (n *node) enterLoop(loop, number int) {
 	if n.eligible || len(n.arrivals) > 0 {
 		n.inSearch = inSearch{moving: n.moving[:0], arrivals: n.arrivals[:0]}

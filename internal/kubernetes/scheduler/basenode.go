@@ -20,8 +20,8 @@ type baseNode struct {
 	index int
 	// reopened means that it may take a pod which it turned away in that snapshot.
 	reopened bool
-	// departing is the object with the taint of a node that is to go, once a Mover has needed it.
-	departing *v1.Node
+	// departing is the answer of Mover.asDeparting, once that has been asked.
+	departing *baseNode
 
 	// The rest is for the fast engine.
 	free framework.Resource
@@ -40,7 +40,7 @@ type baseNode struct {
 // isGap is true in the place of a node that has left a Binder's snapshot, which has no placements.
 func (n *baseNode) isGap() bool { return n.index == absent }
 
-// isCordoned asks the shape, if there is one, since a pass over all nodes would wait for the memory of each object.
+// isCordoned asks the shape, if there is one, since reading each node's object would miss the processor's cache.
 func (n *baseNode) isCordoned() bool {
 	if n.shape != nil {
 		return n.shape.cordoned
@@ -56,6 +56,15 @@ func (c *Cache) describe(n *baseNode) {
 	if n.shape == nil && c.fast {
 		n.shape = c.shapeOf(n.object)
 	}
+}
+
+// copyWith shows the plugins another object and other pods. The fast engine's sums stay as they are.
+func (c *Cache) copyWith(n *baseNode, object *v1.Node, pods []*v1.Pod) *baseNode {
+	copied := *n
+	copied.object = object
+	copied.pods = pods
+	copied.info = c.lazyNodeInfo(object, pods)
+	return &copied
 }
 
 // setObject gives a node its first object, or another.

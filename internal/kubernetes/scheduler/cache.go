@@ -28,7 +28,7 @@ type CacheOptions struct {
 	// WithoutDeviceClasses keeps them from backing extended resources.
 	WithoutDeviceClasses bool
 	// Like may be a Cache of much the same cluster. It spares this one the sums of each node that has the same pods in both,
-	// and reading the node constraints that both meet.
+	// and the two share what they work out about pods' node constraints.
 	Like *Cache
 
 	// scored means that pods' preferred affinity terms are counted too.
@@ -58,6 +58,8 @@ type Cache struct {
 	devices    *deviceCatalog
 	// start is that of the newest snapshot. It is nil once the Cache has followed a change to a node or a pod.
 	start *start
+	// newest is the last result of Snapshot, whose memory the next one takes.
+	newest *Snapshot
 	// reopened lists each node that a snapshot found new, changed or short of a pod.
 	reopened []*baseNode
 	// generation grows with each change that can alter any verdict.

@@ -36,7 +36,7 @@ func (m *Mover) beginDeparture(node int, leaving []*Resident) {
 	d.leaving = node
 	d.hidden = !release.Has(releases.CandidatesRemainDomains)
 	d.touched = append(d.touched, node)
-	m.resetNode(node, m.start.nodes[node].asDeparting(), nil)
+	m.nodes[node].restartFrom(m.asDeparting(node))
 }
 
 func (m *Mover) podsWithout(node int, leaving []*Resident) []*v1.Pod {
@@ -45,12 +45,15 @@ func (m *Mover) podsWithout(node int, leaving []*Resident) []*v1.Pod {
 	})
 }
 
-// asDeparting keeps its answer, since an unneeded node is vacated again in every loop.
-func (n *baseNode) asDeparting() *v1.Node {
+// asDeparting is the node with the autoscaler's taint and no pods. It is kept, since an unneeded node is vacated again in every loop.
+func (m *Mover) asDeparting(node int) *baseNode {
+	n := m.start.nodes[node]
 	if n.departing == nil {
-		n.departing = new(*n.object)
-		n.departing.Spec.Taints = append(slices.Clip(n.object.Spec.Taints), v1.Taint{Key: kube.ToBeDeletedTaint, Effect: v1.TaintEffectNoSchedule})
+		object := new(*n.object)
+		object.Spec.Taints = append(slices.Clip(object.Spec.Taints), v1.Taint{Key: kube.ToBeDeletedTaint, Effect: v1.TaintEffectNoSchedule})
+		n.departing = m.cache.copyWith(n, object, nil)
 	}
+	n.departing.index = node
 	return n.departing
 }
 

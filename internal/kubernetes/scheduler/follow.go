@@ -35,7 +35,7 @@ func (c *Cache) Follow() {
 	c.seen = c.cluster.Version()
 }
 
-// followObject is for all but nodes and pods, which are counted by what the other objects say.
+// followObject is for all kinds but nodes and pods. Those are followed afterwards, since their counts depend on namespaces, claims and devices.
 func (c *Cache) followObject(change cluster.Change) {
 	switch object := change.Object().(type) {
 	case *v1.Node, *v1.Pod, *v1.Service, *appsv1.ReplicaSet, *appsv1.StatefulSet:
@@ -145,7 +145,7 @@ func (c *Cache) removePod(pod *v1.Pod) {
 	n.reopened = true
 }
 
-// chargeNode takes 1 for a pod that came, and -1 for one that went.
+// chargeNode takes 1 for a pod that came, and -1 for one that went. A pod with claims also counts among the otherChanges.
 func (c *Cache) chargeNode(n *baseNode, pod *v1.Pod, pods int) {
 	if kube.HasSchedulingVolume(&pod.Spec) || len(pod.Spec.ResourceClaims) > 0 { // Those may serve a pod on any node.
 		c.otherChanges++
@@ -154,6 +154,7 @@ func (c *Cache) chargeNode(n *baseNode, pod *v1.Pod, pods int) {
 		return
 	}
 	n.info = nil
+	n.departing = nil
 	if c.fast {
 		n.charge(pod, pods)
 	}

@@ -60,7 +60,7 @@ func (x *podIndexes) add(pod *v1.Pod, n *baseNode) {
 	}
 }
 
-// remove takes the pod's terms, since those list their pods too.
+// remove notes that a pod has left, unless no list can have it: neither an index, nor one of its own affinity terms.
 func (x *podIndexes) remove(pod *v1.Pod, terms []*existingTerm) {
 	if x.byLabel == nil && x.byClaim == nil && len(terms) == 0 {
 		return

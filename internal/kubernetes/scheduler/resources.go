@@ -61,7 +61,7 @@ func (c *columns) amounts(r *framework.Resource) []amount {
 func (r *freeResources) widen(all columns, nodes []node) {
 	for _, added := range all[len(r.columns):] {
 		column := len(r.byColumn)
-		r.byColumn = withIndex(r.byColumn, column) // A fork finds the memory of a released one there.
+		r.byColumn = slices.Grow(r.byColumn, 1)[:column+1] // A fork finds the memory of a released one there.
 		free := slices.Grow(r.byColumn[column][:0], cap(nodes))
 		for i := range nodes {
 			free = append(free, nodes[i].freeOf(added.resource))

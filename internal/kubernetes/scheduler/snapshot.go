@@ -88,11 +88,11 @@ func (s *Snapshot) removePod(class *class, index int) {
 // resetNode starts the scheduler's view of a node afresh, since that can drop only pods that have a UID.
 func (s *Snapshot) resetNode(index int, object *v1.Node, pods []*v1.Pod) {
 	n := &s.nodes[index]
-	from := *n.baseNode
-	from.object = object
-	from.pods = pods
-	from.info = s.cache.lazyNodeInfo(object, pods)
-	n.baseNode = &from
+	n.restartFrom(s.cache.copyWith(n.baseNode, object, pods))
+}
+
+func (n *node) restartFrom(base *baseNode) {
+	n.baseNode = base
 	n.view = nil
 	n.newest = 0
 }

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"errors"
+	"slices"
 	"sync"
 )
 
@@ -47,19 +48,30 @@ func (c *Cache) Snapshot(hidden map[string]bool) *Snapshot {
 	}
 
 	c.start = next
-	return c.snapshotAt(next)
+	c.newest = c.snapshotAt(next, c.newest.giveUpNodes())
+	return c.newest
 }
 
-func (c *Cache) snapshotAt(start *start) *Snapshot {
-	s := &Snapshot{cache: c, start: start, nodes: make([]node, len(start.nodes), len(start.nodes)+spareNodes), cursor: -1}
-	for i, n := range start.nodes {
-		s.nodes[i].baseNode = n
+func (c *Cache) snapshotAt(start *start, memory []node) *Snapshot {
+	nodes := slices.Grow(memory[:0], len(start.nodes)+spareNodes)
+	for _, n := range start.nodes {
+		nodes = append(nodes, node{baseNode: n})
 	}
-	return s
+	return &Snapshot{cache: c, start: start, nodes: nodes, cursor: -1}
+}
+
+// giveUpNodes returns the memory of a snapshot that can no longer be used. That may be nil.
+func (s *Snapshot) giveUpNodes() []node {
+	if s == nil {
+		return nil
+	}
+	memory := s.nodes
+	s.nodes = nil
+	return memory
 }
 
 // Restart returns a snapshot without the nodes and pods that were added to this one.
-func (s *Snapshot) Restart() *Snapshot { return s.cache.snapshotAt(s.start) }
+func (s *Snapshot) Restart() *Snapshot { return s.cache.snapshotAt(s.start, nil) }
 
 func (s *Snapshot) isOutdated() bool {
 	return s.start != s.cache.start || s.cache.seen != s.cache.cluster.Version()
