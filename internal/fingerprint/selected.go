@@ -111,6 +111,9 @@ func (s *Selected) countUse(use labelUse, by int) {
 
 // Labels appends a pod's labels so that two sets are equal if no selector tells them apart.
 func (s *Selected) Labels(buf []byte, labels map[string]string) []byte {
+	if len(s.uses) == 0 { // No selector, so no need to sort the labels.
+		return append(buf, 0)
+	}
 	for _, key := range sortedKeys(make([]string, 0, 16), labels) {
 		value := labels[key]
 		switch {

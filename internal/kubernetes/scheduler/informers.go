@@ -6,8 +6,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/helper"
 
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/kubernetes/volumes"
@@ -62,6 +65,16 @@ func (r *runner) fillOwners(services []*v1.Service, replicaSets []*appsv1.Replic
 		fill(apps.ReplicaSets().Informer(), replicaSets),
 		fill(apps.StatefulSets().Informer(), statefulSets),
 	)
+}
+
+func defaultSelectorFrom(factory informers.SharedInformerFactory) func(*v1.Pod) labels.Selector {
+	services := factory.Core().V1().Services().Lister()
+	controllers := factory.Core().V1().ReplicationControllers().Lister()
+	replicaSets := factory.Apps().V1().ReplicaSets().Lister()
+	statefulSets := factory.Apps().V1().StatefulSets().Lister()
+	return func(pod *v1.Pod) labels.Selector {
+		return helper.DefaultSelector(pod, services, controllers, replicaSets, statefulSets)
+	}
 }
 
 func fill[T any](informer cache.SharedIndexInformer, objects []T) error {

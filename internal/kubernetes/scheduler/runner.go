@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/go-logr/logr"
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
@@ -23,6 +25,8 @@ type runner struct {
 	listers *listers
 	// informers are never started: we fill their stores ourselves.
 	informers informers.SharedInformerFactory
+	// defaultSelector is that of default spread constraints. It is empty for a pod that no Service or controller selects.
+	defaultSelector func(*v1.Pod) labels.Selector
 	// loaded is what the informers hold, as of this version.
 	loaded    *cluster.State
 	version   int
@@ -46,6 +50,7 @@ func initMetricsUnlessHostHas() {
 func (s *Scheduler) newRunner() (*runner, error) {
 	ensureMetrics()
 	r := &runner{listers: &listers{}, informers: informers.NewSharedInformerFactory(&kubernetes.Clientset{}, 0)}
+	r.defaultSelector = defaultSelectorFrom(r.informers)
 	r.plugins = map[string]fwk.Plugin{}
 	r.inTreeOnly = s.inTreeOnly
 	recording := frameworkruntime.Registry{}

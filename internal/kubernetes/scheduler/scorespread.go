@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config"
-	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/helper"
 
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
@@ -37,7 +36,7 @@ func (s *bindState) softSpreadOf(pod *v1.Pod, class *class) (softSpread, error) 
 	lists := [][]v1.TopologySpreadConstraint{own}
 	var selector labels.Selector
 	if len(own) == 0 {
-		selector = s.defaultSelector(pod)
+		selector = s.runner.defaultSelector(pod)
 	}
 	switch {
 	case len(own) > 0 || selector.Empty():
@@ -67,13 +66,6 @@ func (s *bindState) softSpreadOf(pod *v1.Pod, class *class) (softSpread, error) 
 		}
 	}
 	return made, nil
-}
-
-// defaultSelector is empty for a pod that no Service or controller selects.
-func (s *bindState) defaultSelector(pod *v1.Pod) labels.Selector {
-	core := s.runner.informers.Core().V1()
-	apps := s.runner.informers.Apps().V1()
-	return helper.DefaultSelector(pod, core.Services().Lister(), core.ReplicationControllers().Lister(), apps.ReplicaSets().Lister(), apps.StatefulSets().Lister())
 }
 
 // addSpreadScores scores some of the feasible nodes, among which are one with the highest raw score and one with the lowest.
