@@ -117,7 +117,7 @@ func (p *Prepared) forgetDiagnostics(groups sets.Set[string], kinds ...*diag.Kin
 	p.Diagnostics = kept
 }
 
-// firstNodes are those with which the new groups start, less those of the pools that go.
+// firstNodes are those with which the new groups start, less those of the groups that are gone.
 func (p *Prepared) firstNodes() (first timeline.FirstNodes) {
 	for _, group := range p.Found.Groups {
 		nodes := group.TargetSize() - len(group.Members)
@@ -136,7 +136,7 @@ func (p *Prepared) firstNodes() (first timeline.FirstNodes) {
 	prices := map[string]*instances.Price{} // A plan and a diff may remove the same node.
 	for _, removed := range p.removals {
 		maps.Copy(prices, removed.Nodes)
-		first.MayBeFewer = first.MayBeFewer || removed.Uncounted
+		first.Uncounted = append(first.Uncounted, sets.List(removed.Uncounted)...)
 	}
 	for _, group := range p.Found.Groups { // One that only loses a zone may start others, for its minimum.
 		for _, member := range group.Members {

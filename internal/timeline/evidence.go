@@ -28,13 +28,13 @@ type Evidence struct {
 	FirstNodes      FirstNodes
 }
 
-// FirstNodes are what the groups that a change adds start with, less the nodes that it removes. No loop asks for them.
+// FirstNodes are what the groups that a change adds start with, less the nodes of the groups that are gone. No loop asks for them.
 type FirstNodes struct {
 	// Count and HourlyCost may be negative, which leaves room for a scale-up.
 	Count      int
 	HourlyCost float64
-	// MayBeFewer means that the change removes nodes which the input does not show.
-	MayBeFewer bool
+	// Uncounted names the removed pools whose nodes the input does not show.
+	Uncounted []string
 	// Groups are ids, and Unpriced those of them that HourlyCost lacks.
 	Groups, Unpriced []string
 }

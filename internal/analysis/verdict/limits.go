@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
@@ -169,15 +170,18 @@ func limitPassed(before, after Run, l limit, excess string) concern {
 	if len(subjects) == 0 {
 		subjects = dearerGroups(before, after)
 	}
-	if l.countsFirstNodes && after.removesUnseenNodes() && !before.removesUnseenNodes() {
+	if l.countsFirstNodes && !before.uncountedPools().IsSuperset(after.uncountedPools()) {
 		doubt := diag.RemovalUntraced.About(subjects, "%s, unless the nodes that the change removes make up for that; add a dump of the cluster", excess)
 		return concern{Diagnostic: doubt, gates: l.gate}
 	}
 	return concern{Diagnostic: diag.LimitPassed.About(subjects, "%s%s", excess, forWorkloads(subjects)), gates: l.gate}
 }
 
-func (r Run) removesUnseenNodes() bool {
-	return r.History != nil && r.History.Source().FirstNodes.MayBeFewer
+func (r Run) uncountedPools() sets.Set[string] {
+	if r.History == nil {
+		return nil
+	}
+	return sets.New(r.History.Source().FirstNodes.Uncounted...)
 }
 
 // causesOfGrowth are the workloads with more pods on new nodes than before, and then the groups that grow.

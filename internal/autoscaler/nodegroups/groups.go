@@ -176,7 +176,7 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 	for _, c := range clouds {
 		f.poolLabels = append(f.poolLabels, c.poolLabels...)
 	}
-	f.pools = cloudfiles.Pools(objects.All[*cloudfiles.File](store))
+	f.pools = f.poolsIn(objects.All[*cloudfiles.File](store))
 	f.readProvisionedPools()
 	all := sources()
 	for _, s := range all {

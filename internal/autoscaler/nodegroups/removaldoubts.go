@@ -10,6 +10,7 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/input/objects"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
@@ -18,6 +19,32 @@ func (f *finder) doubtOmission(r *Removed, gone removal) {
 	if len(f.possibleNodesOf(gone)) > 0 {
 		r.note(diag.RemovalUntraced, gone, "the later side lacks the file of %s; give it to both sides, or --drain its nodes if it goes")
 	}
+}
+
+// doubtOmissionsBesidePlans is for a side that has Terraform's other files beside a plan. A pool that it lacks may be gone from those.
+func (f *finder) doubtOmissionsBesidePlans(r *Removed, before *finder) {
+	was := before.terraformPoolsOutsidePlans()
+	isMixed := len(before.plans()) > 0 || len(f.terraformPoolsOutsidePlans()) > 0
+	if !isMixed {
+		return
+	}
+	planned := sets.New[string]()
+	for _, plan := range f.plans() {
+		for _, given := range plan.Removals {
+			planned.Insert(removal{Removal: given}.title())
+		}
+	}
+	for _, given := range cloudfiles.Removals(was, poolsByTool(f.pools)[cloudfiles.Terraform]) {
+		gone := removal{Removal: given}
+		if !planned.Has(gone.title()) && len(f.possibleNodesOf(gone)) > 0 {
+			r.note(diag.RemovalUntraced, gone, "the later side lacks %s, or a zone of it, and its plan with a state does not remove that; compare one stack at a time")
+		}
+	}
+}
+
+func (f *finder) terraformPoolsOutsidePlans() []cloudfiles.Pool {
+	files := filter(objects.All[*cloudfiles.File](f.store), func(file *cloudfiles.File) bool { return !file.Plan })
+	return poolsByTool(f.poolsIn(files))[cloudfiles.Terraform]
 }
 
 func (f *finder) doubtLostZone(r *Removed, gone removal) {
@@ -47,7 +74,7 @@ func (f *finder) hasNamesake(gone removal) bool {
 // possibleNodesOf are the pool's own or, if nothing tells those, all that could be.
 func (f *finder) possibleNodesOf(gone removal) []*v1.Node {
 	nodes := f.nodesOfRemoved(gone)
-	if len(nodes) == 0 && gone.Unlabelled {
+	if len(nodes) == 0 && (gone.Unlabelled || gone.Unnamed) {
 		return f.nodesOfNoFile()
 	}
 	return nodes

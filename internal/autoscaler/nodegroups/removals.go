@@ -20,8 +20,8 @@ type Removed struct {
 	// Nodes have their prices, or nil, by name. Groups are ids.
 	Nodes  map[string]*instances.Price
 	Groups sets.Set[string]
-	// Uncounted means that a pool or a zone goes, and that the input has no node to tell how much.
-	Uncounted   bool
+	// Uncounted names the pools that go, or lose a zone, where the input has no node to tell how much.
+	Uncounted   sets.Set[string]
 	Diagnostics diag.List
 }
 
@@ -32,7 +32,7 @@ type removal struct {
 }
 
 func newRemoved() *Removed {
-	return &Removed{Nodes: map[string]*instances.Price{}, Groups: sets.New[string]()}
+	return &Removed{Nodes: map[string]*instances.Price{}, Groups: sets.New[string](), Uncounted: sets.New[string]()}
 }
 
 // RemovedByPlans is what the input's plans take away.
@@ -52,9 +52,9 @@ func (f Found) RemovedSince(before Found) *Removed {
 	r := newRemoved()
 	was := poolsByTool(before.finder.pools)
 	is := poolsByTool(f.finder.pools)
-	isPlan := func(file *cloudfiles.File) bool { return file.Plan }
-	if slices.ContainsFunc(objects.All[*cloudfiles.File](f.finder.store), isPlan) { // It may leave out a pool that stays, and names those that go.
+	if len(f.finder.plans()) > 0 { // One may leave out a pool that stays, and names those that go.
 		delete(was, cloudfiles.Terraform)
+		f.finder.doubtOmissionsBesidePlans(r, before.finder)
 	} else {
 		r.Diagnostics = f.finder.doubtLostProfiles(cloudfiles.LostSelectors(before.finder.provisionersInFiles(), f.finder.provisionersInFiles()))
 	}
@@ -77,6 +77,11 @@ func (f Found) RemovedSince(before Found) *Removed {
 		}
 	}
 	return r
+}
+
+// plans are the files that tell a change to a state.
+func (f *finder) plans() []*cloudfiles.File {
+	return filter(objects.All[*cloudfiles.File](f.store), func(file *cloudfiles.File) bool { return file.Plan })
 }
 
 func poolsByTool(pools []cloudfiles.Pool) map[cloudfiles.Tool][]cloudfiles.Pool {
@@ -114,13 +119,15 @@ func (f Found) remove(r *Removed, given cloudfiles.Removal, subnetZones map[stri
 	case gone.Unlabelled && !slices.ContainsFunc(groups, isEmpty) && len(f.finder.nodesOfNoFile()) > 0:
 		r.note(diag.RemovalUntraced, gone, "the change removes nodes of %s, and the input does not tell which they are; "+
 			"add the output of aws autoscaling describe-auto-scaling-groups")
+	case gone.Unnamed && len(groups) == 0 && len(f.finder.nodesOfNoFile()) > 0:
+		r.note(diag.RemovalUntraced, gone, "the change removes %s, and a plan without a state does not tell which nodes it has; make the plan with the state")
 	}
 
 	for _, node := range nodes {
 		r.Nodes[node.Name] = f.priceOfRemoved(node, gone, groups)
 	}
 	if len(f.finder.cluster.Nodes) == 0 && !f.Unrelated[gone.ID] {
-		r.Uncounted = true
+		r.Uncounted.Insert(gone.title())
 	}
 	stays := func(member *v1.Node) bool { return !r.has(member) }
 	for _, group := range groups {
@@ -146,7 +153,7 @@ func (r *Removed) has(node *v1.Node) bool {
 
 // note gives the format the pool's name, and then the other arguments.
 func (r *Removed) note(kind *diag.Kind, gone removal, format string, args ...any) {
-	title := cmp.Or(gone.Name, gone.ID)
+	title := gone.title()
 	r.Diagnostics.AddNew(kind.New(diag.NodeGroup(title), format, append([]any{title}, args...)...))
 }
 
@@ -161,6 +168,8 @@ func (f *finder) findUnrelatedRemovals() {
 		}
 	}
 }
+
+func (gone removal) title() string { return cmp.Or(gone.Name, gone.ID) }
 
 // ends is false for a group that goes on in a zone which its pool keeps.
 func (gone removal) ends(group *Group) bool {
@@ -184,6 +193,11 @@ func (f *finder) nodesOfRemoved(gone removal) []*v1.Node {
 	nodes := slices.Concat(f.nodes().byPool[gone.Name], filter(f.ownNodes, hasInstance))
 	if group := f.lookup(gone.ID); group != nil {
 		nodes = append(nodes, group.Members...)
+	}
+	if gone.Unnamed { // An auto scaling group's id has its prefix.
+		for _, group := range f.newMatcher().byPool[gone.Name] {
+			nodes = append(nodes, group.Members...)
+		}
 	}
 	return filter(nodes, func(node *v1.Node) bool { return gone.takesZone(zoneOf(node)) })
 }

@@ -116,37 +116,6 @@ func TestADiffThatRemovesAPool(t *testing.T) {
 	assert.Equal(t, verdict.Pass, statusOfChange(t, inTerraform, ofAnother, verdict.Gates{}).State, "a plan with a target leaves it out")
 }
 
-func TestADiffOfPlansThatHaveNoState(t *testing.T) {
-	creating := func(priorResources string, pools ...string) []string {
-		var values, changes string
-		for i, pool := range pools {
-			header := fmt.Sprintf("address: aws_eks_node_group.p%d, mode: managed, type: aws_eks_node_group, name: p%[1]d", i)
-			values += fmt.Sprintf("{%s, values: {%s, scaling_config: [{max_size: 3}]}}, ", header, pool)
-			changes += fmt.Sprintf("{%s, change: {actions: [create], before: null}}, ", header)
-		}
-		const form = `{format_version: "1.2", planned_values: {root_module: {resources: [%s]}}, resource_changes: [%s],
-		  prior_state: {values: {root_module: {child_modules: [{resources: [%s]}]}}}}`
-		return []string{fmt.Sprintf(form, values, changes, priorResources), node("n1", webNode), running("", "n1")}
-	}
-	const (
-		web   = "node_group_name: web, instance_types: [m5.xlarge]"
-		green = "node_group_name: green, instance_types: [m6i.xlarge]"
-		small = "node_group_name: small, instance_types: [m5.large]"
-	)
-	for name, c := range map[string]struct {
-		later []string
-		want  verdict.State
-	}{
-		"the pool stays":                 {creating("", web), verdict.Pass},
-		"it goes":                        {creating("", small), verdict.Fail},
-		"it goes for one that holds":     {creating("", green), verdict.Pass},
-		"only a data source was read":    {creating("{mode: data, type: aws_region}", small), verdict.Fail},
-		"a target has left the pool out": {creating("{mode: managed, type: aws_eks_node_group}", small), verdict.Pass},
-	} {
-		assert.Equal(t, c.want, statusOfChange(t, creating("", web, small), c.later, verdict.Gates{}).State, name)
-	}
-}
-
 func TestAPlanThatTakesASubnetFromAPool(t *testing.T) {
 	const pinned = "nodeSelector: {topology.kubernetes.io/zone: us-east-1b}"
 	subnets := func(later, spec string, known ...planned) []string {
@@ -276,6 +245,15 @@ func TestWhatARemovedPoolHasCostIsCredited(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, c.want, outcome.Status.State, name)
 	}
+}
+
+func TestOnlyAFurtherRemovalMayMakeUpForALimit(t *testing.T) {
+	const added = "node_group_name: green, instance_types: [m5.xlarge], scaling_config: [{desired_size: 1, max_size: 3}]"
+	destroying := func(pool, made string) string { return replacing("aws_eks_node_group", pool, made) }
+	gates := verdict.Gates{MaxNewNodes: new(0)}
+	before := files(destroying(webPool, ""))
+	assert.Equal(t, verdict.Fail, statusOfChange(t, before, files(destroying(webPool, added)), gates).State)
+	assert.Equal(t, verdict.Unknown, statusOfChange(t, before, files(destroying(webPool, added), destroying(smallPool, "")), gates).State)
 }
 
 func TestACaptureLacksTheRemovalOfOtherMachines(t *testing.T) {

@@ -15,6 +15,7 @@ type Removal struct {
 	ID          string   `json:"id,omitzero"`
 	InstanceIDs []string `json:"instanceIDs,omitempty"`
 	Spot        bool     `json:"spot,omitzero"`
+	Unnamed     bool     `json:"unnamed,omitzero"`
 	// Unlabelled is a cluster's auto scaling group that has nodes, which neither a label nor InstanceIDs may tell.
 	Unlabelled bool `json:"unlabelled,omitzero"`
 	// Move is set if the pool stays.
@@ -26,7 +27,7 @@ func Removals(before, after []Pool) (removals []Removal) {
 	for _, pool := range before {
 		removal := Removal{
 			Cluster: pool.Cluster, Name: pool.Name, ID: pool.ID, InstanceIDs: pool.InstanceIDs,
-			Spot: pool.Spot, Unlabelled: pool.hasUnlabelledNodes(),
+			Spot: pool.Spot, Unnamed: pool.Unnamed, Unlabelled: pool.hasUnlabelledNodes(),
 		}
 		later := slices.DeleteFunc(slices.Clone(after), func(other Pool) bool { return !pool.isSameAs(other) })
 		if len(later) > 0 {
@@ -42,8 +43,9 @@ func Removals(before, after []Pool) (removals []Removal) {
 func (p Pool) isSameAs(other Pool) bool {
 	sameName := p.Name != "" && p.Name == other.Name
 	sameID := p.ID != "" && p.ID == other.ID
+	drawn := p.mayHaveDrawn(other.Title()) || other.mayHaveDrawn(p.Title())
 	otherCluster := p.Cluster != "" && other.Cluster != "" && p.Cluster != other.Cluster
-	return (sameName || sameID) && !otherCluster
+	return (sameName || sameID || drawn) && !otherCluster
 }
 
 func (p Pool) hasUnlabelledNodes() bool {

@@ -99,11 +99,12 @@ func (e ResourceError) Error() string { return fmt.Sprintf("%s: %v", e.Address, 
 
 func (t *terraformOutput) addTo(file *File, _ []byte) {
 	t.Values.RootModule.addTo(file, t.Configuration.RootModule, plannedChanges{})
+	file.Plan = len(t.ResourceChanges) > 0 && t.hasState()
 	changes := changesOf(t.ResourceChanges)
+	changes.ofState = file.Plan
 	t.PlannedValues.RootModule.addTo(file, t.Configuration.RootModule, changes)
 	changes.markSwaps(file)
 	changes.markRemovals(file)
-	file.Plan = len(t.ResourceChanges) > 0 && t.hasState()
 	region := t.Configuration.ProviderConfig.AWS.Expressions.Region
 	variable, _ := t.Variables[strings.TrimPrefix(first(region.References), "var.")].Value.(string)
 	if !awsZone.MatchString(variable + "a") { // The expression may only mention the variable.
@@ -207,6 +208,7 @@ func (m *terraformModule) addTo(file *File, source configuredModule, changes pla
 			pool := &file.Pools[i]
 			if pool.Name == "" && pool.ID == "" {
 				pool.Name = cmp.Or(strings.TrimRight(planned.NamePrefix+planned.NodeGroupNamePrefix, "-"), nameInAddress(resource.Address), resource.Name)
+				pool.Unnamed = !changes.ofState
 			}
 			tagging.addPool(resource, i)
 			referred := source.referenceOf(resource.Type+"."+resource.Name, launchReferenceIn)

@@ -1,0 +1,107 @@
+package nodegroups_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+)
+
+// creating is a plan that makes resources of one kind. It has no state, unless one of the prior resources is managed.
+func creating(kind, priorResources string, resources ...string) string {
+	var values, changes string
+	for i, resource := range resources {
+		header := fmt.Sprintf("address: %s.p%d, mode: managed, type: %[1]s, name: p%[2]d", kind, i)
+		values += fmt.Sprintf("{%s, values: {%s}}, ", header, resource)
+		changes += fmt.Sprintf("{%s, change: {actions: [create], before: null}}, ", header)
+	}
+	const form = `{format_version: "1.2", planned_values: {root_module: {resources: [%s]}}, resource_changes: [%s],
+	  prior_state: {values: {root_module: {child_modules: [{resources: [%s]}]}}}}`
+	return fmt.Sprintf(form, values, changes, priorResources)
+}
+
+func stateless(pools ...string) string { return creating("aws_eks_node_group", "", pools...) }
+
+func stateOf(kind, values string) string {
+	return fmt.Sprintf(`{format_version: "1.0", values: {root_module: {resources: [{mode: managed, type: %s, name: a, values: {%s}}]}}}`, kind, values)
+}
+
+const (
+	upToThree = ", scaling_config: [{max_size: 3}]"
+	webPool   = "node_group_name: web, instance_types: [m5.xlarge]" + upToThree
+	greenPool = "node_group_name: green, instance_types: [m6i.xlarge]" + upToThree
+	smallPool = "node_group_name: small, instance_types: [m5.large]" + upToThree
+	drawnName = "web-20240101120000000000000001"
+)
+
+// sidesCase has the files that differ between the sides of a diff.
+type sidesCase struct {
+	before, after []string
+	want          verdict.State
+}
+
+func checkSides(t *testing.T, onBoth []string, cases map[string]sidesCase) {
+	t.Helper()
+	for name, c := range cases {
+		status := statusOfChange(t, append(c.before, onBoth...), append(c.after, onBoth...), verdict.Gates{})
+		assert.Equal(t, c.want, status.State, name)
+	}
+}
+
+func files(texts ...string) []string { return texts }
+
+func TestADiffOfPlansThatHaveNoState(t *testing.T) {
+	const kind = "aws_eks_node_group"
+	both := files(stateless(webPool, smallPool))
+	checkSides(t, files(node("n1", webNode), running("", "n1")), map[string]sidesCase{
+		"the pool stays":                 {both, files(stateless(webPool)), verdict.Pass},
+		"it goes":                        {both, files(stateless(smallPool)), verdict.Fail},
+		"it goes for one that holds":     {both, files(stateless(greenPool)), verdict.Pass},
+		"only a data source was read":    {both, files(creating(kind, "{mode: data, type: aws_region}", smallPool)), verdict.Fail},
+		"a target has left the pool out": {both, files(creating(kind, "{mode: managed, type: aws_eks_node_group}", smallPool)), verdict.Pass},
+	})
+}
+
+func TestADiffOfAPoolWhoseNameIsDrawn(t *testing.T) {
+	prefixed := strings.Replace(webPool, "node_group_name: web", "node_group_name_prefix: web-", 1)
+	shrunk := strings.Replace(prefixed, "m5.xlarge", "m5.large", 1)
+	nameless := strings.Replace(webPool, "node_group_name: web, ", "", 1)
+	state := stateOf("aws_eks_node_group", strings.Replace(webPool, "web", drawnName, 1))
+	member := node("n1", strings.Replace(webNode, "web", drawnName, 1))
+	checkSides(t, files(member, running("", "n1")), map[string]sidesCase{
+		"it stays":                  {files(stateless(prefixed, smallPool)), files(stateless(prefixed)), verdict.Pass},
+		"it goes":                   {files(stateless(prefixed, smallPool)), files(stateless(smallPool)), verdict.Fail},
+		"its type is too small":     {files(stateless(prefixed)), files(stateless(shrunk)), verdict.Fail},
+		"a state has its name":      {files(state), files(stateless(prefixed)), verdict.Pass},
+		"not even a prefix is told": {files(stateless(nameless, smallPool)), files(stateless(smallPool)), verdict.Unknown},
+	})
+}
+
+func TestADiffOfAnAutoScalingGroupWhoseNameIsDrawn(t *testing.T) {
+	const (
+		kind   = "aws_autoscaling_group"
+		values = "max_size: 3, desired_capacity: 1, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}]"
+	)
+	prefixed := creating(kind, "", "name_prefix: web-, "+values)
+	member := strings.Replace(node("n1", ""), "status:", `spec: {providerID: "aws:///us-east-1a/i-1"}, status:`, 1)
+	live := autoScalingGroup(drawnName, "Instances: [{InstanceId: i-1, InstanceType: m5.xlarge}]")
+	checkSides(t, files(member, live, running("", "n1")), map[string]sidesCase{
+		"it goes":              {files(prefixed, stateless(smallPool)), files(stateless(smallPool)), verdict.Fail},
+		"a state has its name": {files(stateOf(kind, "name: "+drawnName+", "+values)), files(prefixed), verdict.Pass},
+	})
+}
+
+func TestADiffWithAPlanBesideOtherFilesOfTerraform(t *testing.T) {
+	other := plan(planned{kind: "aws_eks_node_group", after: strings.Replace(smallPool, "small", "other", 1)})
+	destroying := replacing("aws_eks_node_group", webPool, greenPool)
+	checkSides(t, files(node("n1", webNode), running("", "n1")), map[string]sidesCase{
+		"the pool stays":             {files(other, stateless(webPool, smallPool)), files(other, stateless(webPool)), verdict.Pass},
+		"it goes":                    {files(other, stateless(webPool, smallPool)), files(other, stateless(smallPool)), verdict.Unknown},
+		"it goes with its file":      {files(other, stateless(webPool)), files(other), verdict.Unknown},
+		"the plan is new":            {files(stateless(webPool, smallPool)), files(other, stateless(smallPool)), verdict.Unknown},
+		"the plan says that it does": {files(stateless(webPool, smallPool)), files(destroying, stateless(smallPool)), verdict.Pass},
+	})
+}

@@ -1,0 +1,36 @@
+package cloudfiles
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// drawnSuffix is what Terraform adds to a name_prefix.
+var drawnSuffix = regexp.MustCompile(`^-*[0-9a-f]{9,26}$`)
+
+// mayHaveDrawn reports whether an Unnamed pool may run under that name.
+func (p Pool) mayHaveDrawn(name string) bool {
+	suffix, hasPrefix := strings.CutPrefix(name, p.Name)
+	return p.Unnamed && hasPrefix && drawnSuffix.MatchString(suffix)
+}
+
+// WithDrawnNames gives each Unnamed pool the name under which it runs, or makes a pool for each if there are several.
+// A name that another of Terraform's pools has is that one's.
+func WithDrawnNames(pools []Pool, live []string) (named []Pool) {
+	isTaken := func(name string) bool {
+		return slices.ContainsFunc(pools, func(pool Pool) bool { return pool.Tool == Terraform && pool.Name == name })
+	}
+	for _, pool := range pools {
+		drawn := slices.DeleteFunc(slices.Clone(live), func(name string) bool { return !pool.mayHaveDrawn(name) || isTaken(name) })
+		if len(drawn) == 0 {
+			named = append(named, pool)
+		}
+		for _, name := range drawn {
+			pool.Name = name
+			pool.Unnamed = false
+			named = append(named, pool)
+		}
+	}
+	return named
+}
