@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -31,9 +32,17 @@ func daemonsOn(h *timeline.History, node string) (own daemons) {
 		if own == nil {
 			own = daemons{}
 		}
-		own[daemonName(pod)] = pod
+		name := daemonName(pod)
+		if other := own[name]; other == nil || supersedes(pod, other) {
+			own[name] = pod
+		}
 	}
 	return own
+}
+
+// supersedes chooses between two pods of a DaemonSet that surges.
+func supersedes(pod, other *v1.Pod) bool {
+	return cmp.Or(pod.CreationTimestamp.Compare(other.CreationTimestamp.Time), cmp.Compare(pod.Name, other.Name)) > 0
 }
 
 // daemonName is the same on every node, which the name and the owner of a static pod are not.
