@@ -151,7 +151,7 @@ func (l *List[T]) Put(object T) {
 	l.PutAt(position, object)
 }
 
-// PutAt is Put for a caller that knows the position of the object's name.
+// PutAt spares Put's search. The position must be the one that Position gives for the object's name.
 func (l *List[T]) PutAt(position int, object T) {
 	before := l.objects[position]
 	if before == object {

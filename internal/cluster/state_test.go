@@ -64,6 +64,10 @@ func TestChanges(t *testing.T) {
 		"a pod goes by its name":                 {func(s *cluster.State) { s.RemovePods(pod("web", ""), pod("unknown", "")) }, "-web", "new db", ""},
 		"a node takes its pods and devices":      {func(s *cluster.State) { s.RemoveNodes(node("a")) }, "-web -gpus -a", "new db", ""},
 		"a node that changes keeps its pods":     {func(s *cluster.State) { s.Nodes.Put(node("a")) }, "~a", "web new db", "web"},
+		"a pod is put at a position that is known": {func(s *cluster.State) {
+			position, _ := s.Pods.Position(kube.NameOf(pod("new", "")))
+			s.Pods.PutAt(position, pod("new", "a"))
+		}, "~new", "web new db", "web new"},
 		"a pod that comes back comes last": {func(s *cluster.State) {
 			s.RemovePods(pod("web", ""))
 			s.Pods.Put(pod("web", "b"))

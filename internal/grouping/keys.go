@@ -10,6 +10,7 @@ import (
 )
 
 // Key appends bytes that are equal for the pods of one group. Several goroutines call it at once.
+// It must not tell apart pods that kube.AreReplicas, since a row of those is keyed once.
 type Key func(buf []byte, pod *v1.Pod) []byte
 
 // AcrossOwners goes by what the in-tree scheduler plugins read from a pod.

@@ -165,7 +165,7 @@ func RequiredNodeAffinity(spec *v1.PodSpec) *v1.NodeSelector {
 	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 }
 
-// SelectorKeys lists the node labels that a selector reads. It may be nil.
+// SelectorKeys lists the node labels that a selector reads. A nil selector reads none.
 func SelectorKeys(selector *v1.NodeSelector) (keys []string) {
 	if selector == nil {
 		return nil

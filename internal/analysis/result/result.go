@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/util/workqueue"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/change"
 	"github.com/scaleupsim/scaleupsim/internal/analysis/cost"
@@ -19,6 +18,7 @@ import (
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/provisioning"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/parallel"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
 )
 
@@ -156,14 +156,18 @@ func (r *Result) addPodsWithExtras(ctx context.Context, h *timeline.History, ext
 	r.PodsRemainUnschedulable = make([]UnschedulablePods, len(pods.Unschedulable))
 	r.PodsDeferred = []DeferredPods{}
 	r.PodsIgnored = []IgnoredPods{}
-	workqueue.ParallelizeUntil(ctx, h.Last.Flags.Workers, len(pods.Unschedulable), func(i int) {
+	err = parallel.Each(ctx, h.Last.Flags.Workers, len(pods.Unschedulable), func(i int) error {
 		entry := pods.Unschedulable[i]
 		if extras.Details {
 			entry = explainer.WithDetails(entry)
 		}
 		own := found[entry.Pods[0]]
 		r.PodsRemainUnschedulable[i] = UnschedulablePods{kube.Keys(entry.Pods), entry.Rejected, entry.Skipped, "", extras.describe(own.Fixes), own.Incomplete}
+		return nil
 	})
+	if err != nil {
+		return err
+	}
 	if explainer != nil && extras.FixScope.Focus == nil {
 		if err := r.addExistingNodes(ctx, h, explainer); err != nil {
 			return err

@@ -138,7 +138,7 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 		return true, nil
 	case forSome: // They have been tried on another node of the group.
 		mayGrow := len(q.history.Last.Group(groups[0]).Skips) == 0
-		return mayGrow || q.hasFirstNodeInAnyZone(groups[0]), nil
+		return mayGrow || q.hasFirstNodeOfOpenZone(groups[0]), nil
 	}
 	return slices.ContainsFunc(groups, func(id string) bool {
 		rejection := stuck.rejected[id]
@@ -146,8 +146,8 @@ func (q *inquiry) mayRunUnder(ctx context.Context, hope diag.Diagnostic, stuck s
 	}), nil
 }
 
-// hasFirstNodeInAnyZone reports whether the cloud chooses the zone of one of a new group's first nodes.
-func (q *inquiry) hasFirstNodeInAnyZone(group string) bool {
+// hasFirstNodeOfOpenZone reports whether the cloud chooses the zone of one of a new group's first nodes.
+func (q *inquiry) hasFirstNodeOfOpenZone(group string) bool {
 	isOpen := func(node decision.Node) bool { return node.NodeGroup == group && !node.Added && !node.ZoneIsSure }
 	return slices.Contains(q.source.FirstNodes.Groups, group) && slices.ContainsFunc(q.history.Layout.Nodes, isOpen)
 }

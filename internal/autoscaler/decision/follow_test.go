@@ -8,11 +8,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
 	"github.com/scaleupsim/scaleupsim/internal/testcluster"
+	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 )
 
 func TestAnAutoscalerThatFollowsChangesDecidesAsANewOne(t *testing.T) {
@@ -38,8 +40,49 @@ func TestAnAutoscalerThatFollowsChangesDecidesAsANewOne(t *testing.T) {
 			for range 3 {
 				changeAtRandom(random, state, input.Now)
 			}
+			if seed%8 == 0 && step == 4 {
+				touchPods(state, 1000)
+			}
 		}
 	}
+}
+
+// touchPods makes so many changes that the cache follows them on a goroutine of its own.
+func touchPods(state *cluster.State, changes int) {
+	pods := state.Pods.All()
+	for i := 0; i < changes && len(pods) > 0; i++ {
+		state.Pods.Put(pods[i%len(pods)].DeepCopy())
+	}
+}
+
+func TestTheCopiedPodsFollowTheirNode(t *testing.T) {
+	input, options := load(t, in.Group("g", "4", "maxSize: 9"), in.Node("old", "g", "", "", ""))
+	state := cluster.New(input.Cluster)
+	autoscaler, err := decision.New(t.Context(), state, &input, options)
+	require.NoError(t, err)
+	copied := func() []*v1.Pod {
+		view, err := autoscaler.View(input.Moment())
+		require.NoError(t, err)
+		record, err := view.Decide(t.Context(), decision.FirstState(1))
+		require.NoError(t, err)
+		return record.PodsCopiedWith("old")
+	}
+	ownedBy := func(kind string) *v1.Pod {
+		pod := &v1.Pod{Spec: v1.PodSpec{NodeName: "old"}}
+		pod.Name = "of-" + kind
+		pod.OwnerReferences = []metav1.OwnerReference{{Kind: kind, Name: "a", Controller: new(true)}}
+		return pod
+	}
+
+	agent := ownedBy("DaemonSet")
+	state.Pods.Put(agent)
+	state.Pods.Put(ownedBy("ReplicaSet"))
+	require.Equal(t, []*v1.Pod{agent}, copied())
+
+	leaving := agent.DeepCopy()
+	leaving.DeletionTimestamp = &metav1.Time{Time: now}
+	state.Pods.Put(leaving)
+	require.Empty(t, copied())
 }
 
 func dropMissingMembers(input *decision.Input, state *cluster.State) {
