@@ -1,7 +1,6 @@
 package finding
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -17,7 +16,8 @@ import (
 )
 
 // daemons are the DaemonSet and static pods of a node, which are copied with it. They are keyed by daemonName.
-type daemons map[string]*v1.Pod
+// A DaemonSet that surges has two.
+type daemons map[string][]*v1.Pod
 
 // daemonsOn goes by the end of the run, when a DaemonSet that is changed has rolled on every member.
 func daemonsOn(h *timeline.History, node string) (own daemons) {
@@ -33,16 +33,9 @@ func daemonsOn(h *timeline.History, node string) (own daemons) {
 			own = daemons{}
 		}
 		name := daemonName(pod)
-		if other := own[name]; other == nil || supersedes(pod, other) {
-			own[name] = pod
-		}
+		own[name] = append(own[name], pod)
 	}
 	return own
-}
-
-// supersedes chooses between two pods of a DaemonSet that surges.
-func supersedes(pod, other *v1.Pod) bool {
-	return cmp.Or(pod.CreationTimestamp.Compare(other.CreationTimestamp.Time), cmp.Compare(pod.Name, other.Name)) > 0
 }
 
 // daemonName is the same on every node, which the name and the owner of a static pod are not.
@@ -53,7 +46,21 @@ func daemonName(pod *v1.Pod) string {
 	return kube.Workload(pod)
 }
 
-func (d daemons) equal(other daemons) bool { return maps.EqualFunc(d, other, askAlike) }
+func (d daemons) equal(other daemons) bool { return maps.EqualFunc(d, other, allAskAlike) }
+
+// allAskAlike takes a node's one or two pods of a DaemonSet in any order.
+func allAskAlike(a, b []*v1.Pod) bool {
+	return len(a) == len(b) && eachHasItsLike(a, b) && (len(a) == 1 || eachHasItsLike(b, a))
+}
+
+func eachHasItsLike(pods, others []*v1.Pod) bool {
+	for _, pod := range pods {
+		if !slices.ContainsFunc(others, func(other *v1.Pod) bool { return askAlike(pod, other) }) {
+			return false
+		}
+	}
+	return true
+}
 
 func askAlike(a, b *v1.Pod) bool {
 	return maps.EqualFunc(kube.Requests(a), kube.Requests(b), resource.Quantity.Equal)
@@ -62,7 +69,7 @@ func askAlike(a, b *v1.Pod) bool {
 // onCopyOf adds those of the template's pods that the member lacks, and that their DaemonSets would bring to its copy.
 func (d daemons) onCopyOf(h *timeline.History, member *v1.Node, ofTemplate []*v1.Pod) (pods []*v1.Pod) {
 	for _, name := range slices.Sorted(maps.Keys(d)) {
-		pods = append(pods, d[name])
+		pods = append(pods, d[name]...)
 	}
 	for _, pod := range ofTemplate {
 		brings := func(set *appsv1.DaemonSet) bool {
@@ -84,7 +91,7 @@ func daemonDifferences(copied, other variant) (texts []string) {
 			texts = append(texts, copied.node.Name+" has a pod of "+name)
 		case copied.daemons[name] == nil:
 			texts = append(texts, other.node.Name+" has a pod of "+name)
-		case !askAlike(copied.daemons[name], other.daemons[name]):
+		case !allAskAlike(copied.daemons[name], other.daemons[name]):
 			texts = append(texts, "their pods of "+name+" ask for other amounts")
 		}
 	}

@@ -15,8 +15,7 @@ func TestMembersThatDifferInTheirDaemonSetPods(t *testing.T) {
 		owned := "uid: agent-" + node + ", labels: {app: agent}, ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: agent, uid: agent, controller: true}]"
 		return in.Pod("agent-"+node, cpu, owned, "nodeName: "+node)
 	}
-	surging := strings.Replace(agent("n2", "2"), "agent-n2", "agent-new", 2)
-	surging = strings.Replace(surging, "uid:", "creationTimestamp: '2020-01-01T00:00:00Z', uid:", 1)
+	second := func(node, cpu string) string { return strings.ReplaceAll(agent(node, cpu), "agent-", "second-") }
 	daemonSet := func(cpu, spec string) string {
 		return `{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: agent, uid: agent}, spec: {selector: {matchLabels: {app: agent}},
 		  template: {metadata: {labels: {app: agent}}, spec: ` + in.PodSpec(cpu, spec) + `}}}`
@@ -32,7 +31,8 @@ func TestMembersThatDifferInTheirDaemonSetPods(t *testing.T) {
 		"or a larger one":                {"9", []string{agent("n1", "1"), agent("n2", "2"), web("1", "3")}, "Unknown", "ask for other amounts"},
 		"only the copied member has it":  {"9", []string{agent("n1", "2"), web("1", "3")}, "Unknown", "a copy of n2 would hold default/web"},
 		"both have it":                   {"9", []string{agent("n1", "2"), agent("n2", "2"), web("1", "3")}, "Fail", ""},
-		"the newer of two has it":        {"9", []string{agent("n1", "2"), surging, agent("n2", "0"), web("1", "3")}, "Fail", ""},
+		"it surges on another member":    {"9", []string{agent("n1", "1"), agent("n2", "1"), second("n2", "1"), web("1", "3")}, "Unknown", "a copy of n2 would not hold"},
+		"or on the copied one":           {"9", []string{agent("n1", "1"), second("n1", "1"), agent("n2", "1"), web("1", "3")}, "Unknown", "a copy of n2 would hold"},
 		"it leaves room":                 {"9", []string{agent("n2", "1"), web("1", "3")}, "Pass", ""},
 		"no new node is needed":          {"9", []string{agent("n2", "2"), web("1", "1")}, "Pass", ""},
 		"it takes more nodes":            {"9", []string{agent("n2", "2"), web("5", "2")}, "Pass", ""},
