@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
@@ -53,6 +52,7 @@ func (cloudFiles) list(f *finder) error {
 			}
 		}
 	}
+	f.warnOfSharedNames()
 	delete(clusters, "")
 	if len(clusters) > 1 {
 		names := slices.Sorted(maps.Keys(clusters))
@@ -61,22 +61,6 @@ func (cloudFiles) list(f *finder) error {
 			"give one cluster's files, or on AWS its --node-group-auto-discovery", some(names)))
 	}
 	return nil
-}
-
-// poolsIn lists the files' pools. One whose name a plan lacks takes it from a node's label, or from another file.
-func (f *finder) poolsIn(files []*cloudfiles.File) []cloudfiles.Pool {
-	pools := cloudfiles.Pools(files)
-	if !slices.ContainsFunc(pools, func(pool cloudfiles.Pool) bool { return pool.Unnamed }) {
-		return pools
-	}
-	live := sets.New[string]()
-	for _, node := range f.cluster.Nodes {
-		live.Insert(f.poolsInLabels(node)...)
-	}
-	for _, pool := range pools {
-		live.Insert(pool.Name)
-	}
-	return cloudfiles.WithDrawnNames(pools, sets.List(live))
 }
 
 // groupsFor finds the groups that a pool describes, or adds them.

@@ -21,13 +21,16 @@ func (f *finder) doubtOmission(r *Removed, gone removal) {
 	}
 }
 
-// doubtOmissionsBesidePlans is for a side that has Terraform's other files beside a plan. A pool that it lacks may be gone from those.
+// doubtOmissionsBesidePlans is for a pool that the later side lacks, and that may be gone from a file of Terraform other than its plans.
 func (f *finder) doubtOmissionsBesidePlans(r *Removed, before *finder) {
-	was := before.terraformPoolsOutsidePlans()
-	isMixed := len(before.plans()) > 0 || len(f.terraformPoolsOutsidePlans()) > 0
-	if !isMixed {
-		return
+	var was []cloudfiles.Pool
+	switch {
+	case len(f.terraformPoolsOutsidePlans()) > 0:
+		was = poolsByTool(before.pools)[cloudfiles.Terraform]
+	case len(before.plans()) > 0:
+		was = before.terraformPoolsOutsidePlans()
 	}
+
 	planned := sets.New[string]()
 	for _, plan := range f.plans() {
 		for _, given := range plan.Removals {
@@ -74,7 +77,7 @@ func (f *finder) hasNamesake(gone removal) bool {
 // possibleNodesOf are the pool's own or, if nothing tells those, all that could be.
 func (f *finder) possibleNodesOf(gone removal) []*v1.Node {
 	nodes := f.nodesOfRemoved(gone)
-	if len(nodes) == 0 && (gone.Unlabelled || gone.Unnamed) {
+	if len(nodes) == 0 && gone.Unlabelled {
 		return f.nodesOfNoFile()
 	}
 	return nodes
@@ -82,9 +85,14 @@ func (f *finder) possibleNodesOf(gone removal) []*v1.Node {
 
 // nodesOfNoFile are of no pool that a cloud's file describes.
 func (f *finder) nodesOfNoFile() []*v1.Node {
+	return f.nodesOutside(func(*cloudfiles.Pool) bool { return true })
+}
+
+// nodesOutside are in no group of the chosen pools.
+func (f *finder) nodesOutside(chosen func(*cloudfiles.Pool) bool) []*v1.Node {
 	described := sets.New[*v1.Node]()
 	for _, group := range f.groups {
-		if group.pool != nil {
+		if group.pool != nil && chosen(group.pool) {
 			described.Insert(group.Members...)
 		}
 	}

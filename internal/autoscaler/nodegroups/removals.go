@@ -20,7 +20,7 @@ type Removed struct {
 	// Nodes have their prices, or nil, by name. Groups are ids.
 	Nodes  map[string]*instances.Price
 	Groups sets.Set[string]
-	// Uncounted names the pools that go, or lose a zone, where the input has no node to tell how much.
+	// Uncounted names the pools that go, each with the zones that it loses, where the input has no node to tell how much.
 	Uncounted   sets.Set[string]
 	Diagnostics diag.List
 }
@@ -52,12 +52,13 @@ func (f Found) RemovedSince(before Found) *Removed {
 	r := newRemoved()
 	was := poolsByTool(before.finder.pools)
 	is := poolsByTool(f.finder.pools)
-	if len(f.finder.plans()) > 0 { // One may leave out a pool that stays, and names those that go.
+	if len(f.finder.plans()) > 0 { // A plan may leave out a pool that stays, and names those that go.
 		delete(was, cloudfiles.Terraform)
 		f.finder.doubtOmissionsBesidePlans(r, before.finder)
 	} else {
 		r.Diagnostics = f.finder.doubtLostProfiles(cloudfiles.LostSelectors(before.finder.provisionersInFiles(), f.finder.provisionersInFiles()))
 	}
+	f.finder.doubtUnnamedPools(r, before.finder)
 
 	subnetZones := merged(before.finder.subnetZones, f.finder.subnetZones)
 	for _, tool := range sets.List(sets.KeySet(was)) {
@@ -119,15 +120,13 @@ func (f Found) remove(r *Removed, given cloudfiles.Removal, subnetZones map[stri
 	case gone.Unlabelled && !slices.ContainsFunc(groups, isEmpty) && len(f.finder.nodesOfNoFile()) > 0:
 		r.note(diag.RemovalUntraced, gone, "the change removes nodes of %s, and the input does not tell which they are; "+
 			"add the output of aws autoscaling describe-auto-scaling-groups")
-	case gone.Unnamed && len(groups) == 0 && len(f.finder.nodesOfNoFile()) > 0:
-		r.note(diag.RemovalUntraced, gone, "the change removes %s, and a plan without a state does not tell which nodes it has; make the plan with the state")
 	}
 
 	for _, node := range nodes {
 		r.Nodes[node.Name] = f.priceOfRemoved(node, gone, groups)
 	}
 	if len(f.finder.cluster.Nodes) == 0 && !f.Unrelated[gone.ID] {
-		r.Uncounted.Insert(gone.title())
+		r.Uncounted.Insert(gone.title() + "/" + strings.Join(gone.zones, ","))
 	}
 	stays := func(member *v1.Node) bool { return !r.has(member) }
 	for _, group := range groups {
@@ -194,7 +193,7 @@ func (f *finder) nodesOfRemoved(gone removal) []*v1.Node {
 	if group := f.lookup(gone.ID); group != nil {
 		nodes = append(nodes, group.Members...)
 	}
-	if gone.Unnamed { // An auto scaling group's id has its prefix.
+	if gone.Unnamed { // Only the id of its auto scaling group, which starts with the prefix, may tell.
 		for _, group := range f.newMatcher().byPool[gone.Name] {
 			nodes = append(nodes, group.Members...)
 		}

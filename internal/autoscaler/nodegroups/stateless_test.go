@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 )
 
 // creating is a plan that makes resources of one kind. It has no state, unless one of the prior resources is managed.
@@ -77,7 +78,21 @@ func TestADiffOfAPoolWhoseNameIsDrawn(t *testing.T) {
 		"its type is too small":     {files(stateless(prefixed)), files(stateless(shrunk)), verdict.Fail},
 		"a state has its name":      {files(state), files(stateless(prefixed)), verdict.Pass},
 		"not even a prefix is told": {files(stateless(nameless, smallPool)), files(stateless(smallPool)), verdict.Unknown},
+		"such a pool changes":       {files(stateless(nameless)), files(stateless(strings.Replace(nameless, "m5.xlarge", "m5.large", 1))), verdict.Unknown},
+		"it stays as it is":         {files(stateless(nameless, smallPool)), files(stateless(nameless)), verdict.Pass},
+		"another takes its prefix":  {files(stateless(prefixed)), files(stateless(prefixed, shrunk)), verdict.Pass},
+		"one of two goes":           {files(stateless(prefixed, shrunk)), files(stateless(prefixed)), verdict.Unknown},
+		"the one that holds goes":   {files(stateless(prefixed, shrunk)), files(stateless(shrunk)), verdict.Fail},
+		"one of two that are alike": {files(stateless(prefixed, prefixed)), files(stateless(prefixed)), verdict.Unknown},
+		"an empty one goes":         {files(stateless(strings.Replace(prefixed, "web-", "gpu-", 1), smallPool)), files(stateless(smallPool)), verdict.Pass},
 	})
+}
+
+func TestPoolsThatShareAPrefixAreADoubtIfTheyGrow(t *testing.T) {
+	prefixed := strings.Replace(webPool, "node_group_name: web", "node_group_name_prefix: web-", 1)
+	pending := in.Deployment("api", "1", "1", "")
+	assert.Equal(t, verdict.Pass, in.Run(t, stateless(prefixed), pending).Status.State)
+	assert.Equal(t, verdict.Unknown, in.Run(t, stateless(prefixed, prefixed), pending).Status.State)
 }
 
 func TestADiffOfAnAutoScalingGroupWhoseNameIsDrawn(t *testing.T) {
@@ -101,6 +116,7 @@ func TestADiffWithAPlanBesideOtherFilesOfTerraform(t *testing.T) {
 		"the pool stays":             {files(other, stateless(webPool, smallPool)), files(other, stateless(webPool)), verdict.Pass},
 		"it goes":                    {files(other, stateless(webPool, smallPool)), files(other, stateless(smallPool)), verdict.Unknown},
 		"it goes with its file":      {files(other, stateless(webPool)), files(other), verdict.Unknown},
+		"its plan loses the state":   {files(other, plan(planned{kind: "aws_eks_node_group", after: webPool})), files(other, stateless(smallPool)), verdict.Unknown},
 		"the plan is new":            {files(stateless(webPool, smallPool)), files(other, stateless(smallPool)), verdict.Unknown},
 		"the plan says that it does": {files(stateless(webPool, smallPool)), files(destroying, stateless(smallPool)), verdict.Pass},
 	})

@@ -15,6 +15,24 @@ func (p Pool) mayHaveDrawn(name string) bool {
 	return p.Unnamed && hasPrefix && drawnSuffix.MatchString(suffix)
 }
 
+// Namesakes are those of Terraform's pools that an Unnamed pool may be, itself included.
+func (p Pool) Namesakes(pools []Pool) (namesakes []Pool) {
+	for _, other := range pools {
+		sameName := other.Name == p.Name || p.mayHaveDrawn(other.Title())
+		sameZone := !p.Zonal || slices.Equal(p.Zones, other.Zones)
+		if other.Tool == Terraform && sameName && sameZone {
+			namesakes = append(namesakes, other)
+		}
+	}
+	return namesakes
+}
+
+// SharesItsName reports whether nothing tells an Unnamed pool from another of the pools.
+func (p Pool) SharesItsName(pools []Pool) bool {
+	alike := slices.DeleteFunc(p.Namesakes(pools), func(other Pool) bool { return other.Name != p.Name })
+	return p.Unnamed && len(alike) > 1
+}
+
 // WithDrawnNames gives each Unnamed pool the name under which it runs, or makes a pool for each if there are several.
 // A name that another of Terraform's pools has is that one's.
 func WithDrawnNames(pools []Pool, live []string) (named []Pool) {
@@ -23,12 +41,14 @@ func WithDrawnNames(pools []Pool, live []string) (named []Pool) {
 	}
 	for _, pool := range pools {
 		drawn := slices.DeleteFunc(slices.Clone(live), func(name string) bool { return !pool.mayHaveDrawn(name) || isTaken(name) })
-		if len(drawn) == 0 {
+		if len(drawn) == 0 || pool.SharesItsName(pools) {
 			named = append(named, pool)
+			continue
 		}
 		for _, name := range drawn {
 			pool.Name = name
 			pool.Unnamed = false
+			pool.Prefixed = false
 			named = append(named, pool)
 		}
 	}

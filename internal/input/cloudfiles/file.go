@@ -82,8 +82,9 @@ type Pool struct {
 	// Name is the value of its nodes' pool label, and ID the autoscaler's.
 	Name string `json:"name,omitzero"`
 	ID   string `json:"id,omitzero"`
-	// Unnamed means that a plan without a state lacks its name. Name is then its name_prefix, or from its address.
-	Unnamed bool `json:"unnamed,omitzero"`
+	// Unnamed means that a plan without a state lacks its name. Name is then its name_prefix if Prefixed, or else from its address.
+	Unnamed  bool `json:"unnamed,omitzero"`
+	Prefixed bool `json:"prefixed,omitzero"`
 
 	MinSize int32  `json:"minSize,omitzero"`
 	MaxSize *int32 `json:"maxSize,omitzero"`

@@ -101,7 +101,7 @@ func (t *terraformOutput) addTo(file *File, _ []byte) {
 	t.Values.RootModule.addTo(file, t.Configuration.RootModule, plannedChanges{})
 	file.Plan = len(t.ResourceChanges) > 0 && t.hasState()
 	changes := changesOf(t.ResourceChanges)
-	changes.ofState = file.Plan
+	changes.stateless = !file.Plan
 	t.PlannedValues.RootModule.addTo(file, t.Configuration.RootModule, changes)
 	changes.markSwaps(file)
 	changes.markRemovals(file)
@@ -207,8 +207,10 @@ func (m *terraformModule) addTo(file *File, source configuredModule, changes pla
 		for i := pools; i < len(file.Pools); i++ {
 			pool := &file.Pools[i]
 			if pool.Name == "" && pool.ID == "" {
-				pool.Name = cmp.Or(strings.TrimRight(planned.NamePrefix+planned.NodeGroupNamePrefix, "-"), nameInAddress(resource.Address), resource.Name)
-				pool.Unnamed = !changes.ofState
+				prefix := strings.TrimRight(planned.NamePrefix+planned.NodeGroupNamePrefix, "-")
+				pool.Name = cmp.Or(prefix, nameInAddress(resource.Address), resource.Name)
+				pool.Unnamed = changes.stateless
+				pool.Prefixed = changes.stateless && prefix != ""
 			}
 			tagging.addPool(resource, i)
 			referred := source.referenceOf(resource.Type+"."+resource.Name, launchReferenceIn)

@@ -26,8 +26,8 @@ type plannedChanges struct {
 	// before has the pools of the resources that the plan updates, replaces or destroys, and the profiles of those.
 	// It has the launch templates and subnets of all.
 	before File
-	// ofState is false for a plan that was made from nothing.
-	ofState bool
+	// stateless is a plan that was made from nothing.
+	stateless bool
 }
 
 func changesOf(changes []resourceChange) plannedChanges {
