@@ -14,7 +14,7 @@ import (
 // Record is what one loop saw and decided. Nothing writes to it, or to what can be read through it.
 // In a salvo it is the last scale-up, for which the earlier ones are upcoming nodes.
 type Record struct {
-	// Cluster is as the loop saw it, and the Snapshot and the Layout can be used, until that Cluster next changes.
+	// Cluster is as the loop saw it, and the Snapshot and the Layout can be used, until that Cluster changes or the Autoscaler takes another View.
 	Cluster  *cluster.State
 	Injected []InjectedPods
 	// Flags are the options, with their defaults filled in.

@@ -53,7 +53,7 @@ func (m *Mover) asDeparting(node int) *baseNode {
 		object.Spec.Taints = append(slices.Clip(object.Spec.Taints), v1.Taint{Key: kube.ToBeDeletedTaint, Effect: v1.TaintEffectNoSchedule})
 		n.departing = m.cache.copyWith(n, object, nil)
 	}
-	n.departing.index = node
+	n.departing.index = node // Each loop numbers the nodes afresh, and has one Mover at a time.
 	return n.departing
 }
 

@@ -60,7 +60,7 @@ func (c *Cache) snapshotAt(start *start, memory []node) *Snapshot {
 	return &Snapshot{cache: c, start: start, nodes: nodes, cursor: -1}
 }
 
-// giveUpNodes returns the memory of a snapshot that can no longer be used. That may be nil.
+// giveUpNodes returns the memory of a snapshot that can no longer be used. A nil snapshot has none.
 func (s *Snapshot) giveUpNodes() []node {
 	if s == nil {
 		return nil
