@@ -107,6 +107,21 @@ func TestADiffOfAnAutoScalingGroupWhoseNameIsDrawn(t *testing.T) {
 		"it goes":              {files(prefixed, stateless(smallPool)), files(stateless(smallPool)), verdict.Fail},
 		"a state has its name": {files(stateOf(kind, "name: "+drawnName+", "+values)), files(prefixed), verdict.Pass},
 	})
+	checkSides(t, files(member, running("", "n1")), map[string]sidesCase{
+		"and nothing tells its nodes": {files(stateOf(kind, "name: "+drawnName+", "+values)), files(prefixed), verdict.Unknown},
+	})
+}
+
+func TestADiffThatReshapesAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
+	group := func(size, instanceType string) []string {
+		const form = `name: web, max_size: %s, desired_capacity: 1, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}],
+		  mixed_instances_policy: [{launch_template: [{override: [{instance_type: %s}]}]}]`
+		return files(stateOf("aws_autoscaling_group", fmt.Sprintf(form, size, instanceType)))
+	}
+	checkSides(t, files(node("n1", ""), running("", "n1")), map[string]sidesCase{
+		"a smaller type":   {group("3", "m5.xlarge"), group("3", "m5.large"), verdict.Unknown},
+		"a higher maximum": {group("3", "m5.xlarge"), group("5", "m5.xlarge"), verdict.Pass},
+	})
 }
 
 func TestADiffWithAPlanBesideOtherFilesOfTerraform(t *testing.T) {

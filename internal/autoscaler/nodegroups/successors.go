@@ -20,6 +20,10 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 	if change == nil {
 		return nil
 	}
+	if len(group.Members) == 0 && pool.HasUnlabelledNodes() && len(f.nodesOfNoFile()) > 0 {
+		lacks.Add(diag.RemovalUntraced.New(diag.NodeGroup(group.ID), "the change alters the nodes of %s, and the input does not tell which they are; "+
+			"add the output of aws autoscaling describe-auto-scaling-groups", group.ID))
+	}
 	for _, member := range group.Members {
 		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
 		if parts := changedParts(change, change.Type && len(group.InstanceTypes) > 1 || !group.Launches(member)); len(parts) > 0 {

@@ -48,12 +48,15 @@ func (f *finder) doubtUnnamedPools(r *Removed, before *finder) {
 		was := pool.Namesakes(earlier)
 		is := pool.Namesakes(later)
 		isOneOfSeveral := max(len(was), len(is)) > 1 && len(f.ownNodes) > 0
-		if !allStay(was, is) && (isOneOfSeveral || before.mayHaveAnyNode(pool)) {
+		losesItsID := slices.ContainsFunc(was, isKnownOnlyByID) && len(f.nodesOfNoFile()) > 0
+		if !allStay(was, is) && (isOneOfSeveral || losesItsID || before.mayHaveAnyNode(pool)) {
 			r.Diagnostics.AddNew(diag.RemovalUntraced.New(diag.NodeGroup(pool.Name),
 				"the change alters or removes %s, and a plan without a state does not tell which nodes it has; make the plan with the state", pool.Name))
 		}
 	}
 }
+
+func isKnownOnlyByID(pool cloudfiles.Pool) bool { return !pool.Unnamed && pool.HasUnlabelledNodes() }
 
 // allStay reports whether each earlier pool is unchanged, as a later one of its own.
 func allStay(earlier, later []cloudfiles.Pool) bool {

@@ -27,7 +27,7 @@ func Removals(before, after []Pool) (removals []Removal) {
 	for _, pool := range before {
 		removal := Removal{
 			Cluster: pool.Cluster, Name: pool.Name, ID: pool.ID, InstanceIDs: pool.InstanceIDs,
-			Spot: pool.Spot, Unnamed: pool.Unnamed, Unlabelled: pool.hasUnlabelledNodes(),
+			Spot: pool.Spot, Unnamed: pool.Unnamed, Unlabelled: pool.HasUnlabelledNodes(),
 		}
 		later := slices.DeleteFunc(slices.Clone(after), func(other Pool) bool { return !pool.isSameAs(other) })
 		if len(later) > 0 {
@@ -48,7 +48,8 @@ func (p Pool) isSameAs(other Pool) bool {
 	return (sameName || sameID || drawn) && !otherCluster
 }
 
-func (p Pool) hasUnlabelledNodes() bool {
+// HasUnlabelledNodes reports whether it is a cluster's auto scaling group with nodes, of which it names none.
+func (p Pool) HasUnlabelledNodes() bool {
 	isOfCluster := len(withPrefix(p.Tags, "k8s.io/", "kubernetes.io/")) > 0
 	return p.Platform == ASG && isOfCluster && len(p.InstanceIDs) == 0 && ptr.Deref(p.TargetSize, p.InitialSize) > 0
 }
