@@ -4,6 +4,7 @@
 package fingerprint
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -61,10 +62,10 @@ func Labels(buf []byte, labels map[string]string, blank string) []byte {
 	if len(labels) == 0 {
 		return buf
 	}
-	for _, key := range sortedKeys(make([]string, 0, 16), labels) {
-		buf = String(buf, key)
-		if key != blank {
-			buf = String(buf, labels[key])
+	for _, label := range sortedEntries(make([]entry[string, string], 0, 16), labels) {
+		buf = String(buf, label.key)
+		if label.key != blank {
+			buf = String(buf, label.value)
 		}
 	}
 	return buf
@@ -80,8 +81,9 @@ func resources(buf []byte, list v1.ResourceList) []byte {
 	if memory, hasMemory := list[v1.ResourceMemory]; hasCPU && hasMemory && len(list) == 2 { // Most lists are these two, and need no sorting.
 		return quantity(quantity(append(buf, 'c'), &cpu), &memory)
 	}
-	for _, name := range sortedKeys(make([]v1.ResourceName, 0, 8), list) {
-		buf = quantity(String(append(buf, 'r'), string(name)), new(list[name]))
+	amounts := sortedEntries(make([]entry[v1.ResourceName, resource.Quantity], 0, 4), list)
+	for i := range amounts {
+		buf = quantity(String(append(buf, 'r'), string(amounts[i].key)), &amounts[i].value)
 	}
 	return buf
 }
@@ -91,11 +93,18 @@ func quantity(buf []byte, amount *resource.Quantity) []byte {
 	return Int(append(digits, 'e'), int(exponent))
 }
 
-// sortedKeys fills scratch, which lives on the caller's stack.
-func sortedKeys[K ~string, V any](scratch []K, m map[K]V) []K {
-	for key := range m {
-		scratch = append(scratch, key)
+type entry[K ~string, V any] struct {
+	key   K
+	value V
+}
+
+// sortedEntries fills scratch, which lives on the caller's stack.
+func sortedEntries[K ~string, V any](scratch []entry[K, V], m map[K]V) []entry[K, V] {
+	for key, value := range m {
+		scratch = append(scratch, entry[K, V]{key, value})
 	}
-	slices.Sort(scratch)
+	if len(scratch) > 1 {
+		slices.SortFunc(scratch, func(a, b entry[K, V]) int { return cmp.Compare(a.key, b.key) })
+	}
 	return scratch
 }

@@ -114,8 +114,9 @@ func (s *Selected) Labels(buf []byte, labels map[string]string) []byte {
 	if len(s.uses) == 0 { // No selector, so no need to sort the labels.
 		return append(buf, 0)
 	}
-	for _, key := range sortedKeys(make([]string, 0, 16), labels) {
-		value := labels[key]
+	for _, label := range sortedEntries(make([]entry[string, string], 0, 16), labels) {
+		key := label.key
+		value := label.value
 		switch {
 		case s.uses[labelUse{key: key}] == 0:
 		case s.uses[labelUse{key, value, oneValue}] > 0 || s.uses[labelUse{key: key, part: allValues}] > 0:
