@@ -176,7 +176,7 @@ func (s *Simulation) addDueNodesAndBind(ctx context.Context) error {
 	if err := s.chargeArrivals(s.now); err != nil {
 		return err
 	}
-	var later []arrival
+	later := s.arrivals[:0]
 	for _, a := range s.arrivals {
 		g := a.group
 		if a.due > s.now && (s.tick.Failed[g.given.ID] == 0 || a.starting != nil) { // A failure ends all that was asked of the group.

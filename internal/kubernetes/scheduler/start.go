@@ -48,30 +48,37 @@ func (c *Cache) Snapshot(hidden map[string]bool) *Snapshot {
 	}
 
 	c.start = next
-	c.newest = c.snapshotAt(next, c.newest.giveUpNodes())
+	c.newest = c.snapshotAt(next, c.newest.giveUpMemory())
 	return c.newest
 }
 
-func (c *Cache) snapshotAt(start *start, memory []node) *Snapshot {
-	nodes := slices.Grow(memory[:0], len(start.nodes)+spareNodes)
+// spareLists are the memory of an earlier snapshot, or none.
+type spareLists struct {
+	nodes      []node
+	placements []placement
+}
+
+func (c *Cache) snapshotAt(start *start, spare spareLists) *Snapshot {
+	nodes := slices.Grow(spare.nodes[:0], len(start.nodes)+spareNodes)
 	for _, n := range start.nodes {
 		nodes = append(nodes, node{baseNode: n})
 	}
-	return &Snapshot{cache: c, start: start, nodes: nodes, cursor: -1}
+	return &Snapshot{cache: c, start: start, nodes: nodes, placements: spare.placements[:0], cursor: -1}
 }
 
-// giveUpNodes returns the memory of a snapshot that can no longer be used. A nil snapshot has none.
-func (s *Snapshot) giveUpNodes() []node {
+// giveUpMemory is for a snapshot that can no longer be used. A nil snapshot has none.
+func (s *Snapshot) giveUpMemory() spareLists {
 	if s == nil {
-		return nil
+		return spareLists{}
 	}
-	memory := s.nodes
+	spare := spareLists{s.nodes, s.placements}
 	s.nodes = nil
-	return memory
+	s.placements = nil
+	return spare
 }
 
 // Restart returns a snapshot without the nodes and pods that were added to this one.
-func (s *Snapshot) Restart() *Snapshot { return s.cache.snapshotAt(s.start, nil) }
+func (s *Snapshot) Restart() *Snapshot { return s.cache.snapshotAt(s.start, spareLists{}) }
 
 func (s *Snapshot) isOutdated() bool {
 	return s.start != s.cache.start || s.cache.seen != s.cache.cluster.Version()
