@@ -112,7 +112,7 @@ var (
 	OtherMemberHolds = declare("OtherMemberHolds", Doubt, IfAnyPodIsStuck, Nowhere)
 	// LabelLost is a workload that runs on a node whose labels or taints its group's file changes, and whose next pod no group would hold.
 	LabelLost = declare("LabelLost", Doubt, Always, Nowhere)
-	// RemovalUntraced is a pool, a zone or a profile that a change may remove or reshape, and whose nodes the input does not tell.
+	// RemovalUntraced is a pool, a zone or a profile that a change may remove, and whose nodes the input does not tell.
 	RemovalUntraced = declare("RemovalUntraced", Doubt, Always, Nowhere)
 	// RoomLost is a group whose members hold more than the nodes that replace them may.
 	RoomLost = declare("RoomLost", Doubt, Always, Nowhere)

@@ -33,7 +33,7 @@ type FirstNodes struct {
 	// Count and HourlyCost may be negative, which leaves room for a scale-up.
 	Count      int
 	HourlyCost float64
-	// Uncounted names the removed pools whose nodes the input does not show.
+	// Uncounted names the removed pools, and zones of pools, whose nodes the input does not show.
 	Uncounted []string
 	// Groups are ids, and Unpriced those of them that HourlyCost lacks.
 	Groups, Unpriced []string

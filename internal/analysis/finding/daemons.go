@@ -50,7 +50,10 @@ func (d daemons) equal(other daemons) bool { return maps.EqualFunc(d, other, all
 
 // allAskAlike takes a node's one or two pods of a DaemonSet in any order.
 func allAskAlike(a, b []*v1.Pod) bool {
-	return len(a) == len(b) && eachHasItsLike(a, b) && (len(a) == 1 || eachHasItsLike(b, a))
+	if len(a) == 1 && len(b) == 1 { // Nearly all are.
+		return askAlike(a[0], b[0])
+	}
+	return len(a) == len(b) && eachHasItsLike(a, b) && eachHasItsLike(b, a)
 }
 
 func eachHasItsLike(pods, others []*v1.Pod) bool {
@@ -91,6 +94,8 @@ func daemonDifferences(copied, other variant) (texts []string) {
 			texts = append(texts, copied.node.Name+" has a pod of "+name)
 		case copied.daemons[name] == nil:
 			texts = append(texts, other.node.Name+" has a pod of "+name)
+		case len(copied.daemons[name]) != len(other.daemons[name]):
+			texts = append(texts, "one of them has a further pod of "+name)
 		case !allAskAlike(copied.daemons[name], other.daemons[name]):
 			texts = append(texts, "their pods of "+name+" ask for other amounts")
 		}

@@ -254,6 +254,13 @@ func TestOnlyAFurtherRemovalMayMakeUpForALimit(t *testing.T) {
 	before := files(destroying(webPool, ""))
 	assert.Equal(t, verdict.Fail, statusOfChange(t, before, files(destroying(webPool, added)), gates).State)
 	assert.Equal(t, verdict.Unknown, statusOfChange(t, before, files(destroying(webPool, added), destroying(smallPool, "")), gates).State)
+
+	losesAZone := plan(
+		planned{kind: "aws_eks_node_group", before: webPool + ", subnet_ids: [a, b]", after: webPool + ", subnet_ids: [a]"},
+		planned{kind: "aws_subnet", after: "id: a, availability_zone: us-east-1a"},
+		planned{kind: "aws_subnet", after: "id: b, availability_zone: us-east-1b"},
+	)
+	assert.Equal(t, verdict.Unknown, statusOfChange(t, files(losesAZone), files(destroying(webPool, added)), gates).State, "first a zone, and then all")
 }
 
 func TestACaptureLacksTheRemovalOfOtherMachines(t *testing.T) {

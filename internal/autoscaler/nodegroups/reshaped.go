@@ -40,7 +40,7 @@ func (f Found) ChangedNodes(before Found) (byGroup map[string]Marks, doubts diag
 	byGroup = f.Marks()
 	for _, group := range f.Groups {
 		old := earlier[group.ID]
-		if old == nil || old.pool == nil {
+		if old == nil || old.pool == nil || group.pool == nil && f.finder.mayHaveDrawn(old.pool.Name) {
 			continue
 		}
 		marks := byGroup[group.ID]

@@ -6,8 +6,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 )
 
@@ -88,11 +90,20 @@ func TestADiffOfAPoolWhoseNameIsDrawn(t *testing.T) {
 	})
 }
 
-func TestPoolsThatShareAPrefixAreADoubtIfTheyGrow(t *testing.T) {
+func TestPoolsThatShareAPrefix(t *testing.T) {
 	prefixed := strings.Replace(webPool, "node_group_name: web", "node_group_name_prefix: web-", 1)
-	pending := in.Deployment("api", "1", "1", "")
-	assert.Equal(t, verdict.Pass, in.Run(t, stateless(prefixed), pending).Status.State)
-	assert.Equal(t, verdict.Unknown, in.Run(t, stateless(prefixed, prefixed), pending).Status.State)
+	both := stateless(prefixed, prefixed)
+	member := node("n1", strings.Replace(webNode, "web", drawnName, 1))
+	assert.Equal(t, verdict.Pass, in.Run(t, both, in.Deployment("api", "1", "3", "")).Status.State)
+	assert.Equal(t, verdict.Unknown, in.Run(t, both, in.Deployment("api", "5", "3", "")).Status.State, "the other may hold the rest")
+
+	labelled := prefixed + ", labels: {team: shop}"
+	raised := strings.Replace(labelled, "max_size: 3", "max_size: 5", 1)
+	checkSides(t, files(member, running("nodeSelector: {team: shop}", "n1")), map[string]sidesCase{
+		"one is added":        {files(stateless(labelled)), files(stateless(labelled, labelled)), verdict.Pass},
+		"one may grow more":   {files(stateless(labelled, labelled)), files(stateless(raised, labelled)), verdict.Pass},
+		"one loses its label": {files(stateless(labelled, labelled)), files(stateless(prefixed, labelled)), verdict.Unknown},
+	})
 }
 
 func TestADiffOfAnAutoScalingGroupWhoseNameIsDrawn(t *testing.T) {
@@ -108,20 +119,34 @@ func TestADiffOfAnAutoScalingGroupWhoseNameIsDrawn(t *testing.T) {
 		"a state has its name": {files(stateOf(kind, "name: "+drawnName+", "+values)), files(prefixed), verdict.Pass},
 	})
 	checkSides(t, files(member, running("", "n1")), map[string]sidesCase{
-		"and nothing tells its nodes": {files(stateOf(kind, "name: "+drawnName+", "+values)), files(prefixed), verdict.Unknown},
+		"nothing tells its nodes": {files(stateOf(kind, "name: "+drawnName+", "+values)), files(prefixed), verdict.Pass},
+		"and it keeps fewer":      {files(stateOf(kind, "name: "+drawnName+", "+values)), files(strings.Replace(prefixed, "max_size: 3", "max_size: 1", 1)), verdict.Unknown},
 	})
 }
 
 func TestADiffThatReshapesAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
-	group := func(size, instanceType string) []string {
-		const form = `name: web, max_size: %s, desired_capacity: 1, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}],
+	group := func(most, size int, instanceType string) []string {
+		const form = `name: web, max_size: %d, desired_capacity: %d, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}],
 		  mixed_instances_policy: [{launch_template: [{override: [{instance_type: %s}]}]}]`
-		return files(stateOf("aws_autoscaling_group", fmt.Sprintf(form, size, instanceType)))
+		return files(stateOf("aws_autoscaling_group", fmt.Sprintf(form, most, size, instanceType)))
 	}
-	checkSides(t, files(node("n1", ""), running("", "n1")), map[string]sidesCase{
-		"a smaller type":   {group("3", "m5.xlarge"), group("3", "m5.large"), verdict.Unknown},
-		"a higher maximum": {group("3", "m5.xlarge"), group("5", "m5.xlarge"), verdict.Pass},
+	before := group(3, 1, "m5.xlarge")
+	dump := files(node("n1", "node.kubernetes.io/instance-type: m5.xlarge"), running("", "n1"))
+	checkSides(t, dump, map[string]sidesCase{
+		"a smaller type":  {before, group(3, 1, "m5.large"), verdict.Unknown},
+		"a larger type":   {before, group(3, 1, "m5.2xlarge"), verdict.Pass},
+		"a lower maximum": {before, group(2, 1, "m5.xlarge"), verdict.Pass},
+		"no node is left": {before, group(0, 0, "m5.xlarge"), verdict.Unknown},
 	})
+
+	captured := func(side []string) []string {
+		built, err := build(t, append(side, dump...)...)
+		require.NoError(t, err)
+		var text strings.Builder
+		require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, &built.Scenario))
+		return files(text.String())
+	}
+	checkSides(t, nil, map[string]sidesCase{"between captures": {captured(before), captured(group(3, 1, "m5.large")), verdict.Unknown}})
 }
 
 func TestADiffWithAPlanBesideOtherFilesOfTerraform(t *testing.T) {

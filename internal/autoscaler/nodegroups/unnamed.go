@@ -1,9 +1,9 @@
 package nodegroups
 
 import (
-	"reflect"
 	"slices"
 
+	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -27,17 +27,27 @@ func (f *finder) poolsIn(files []*cloudfiles.File) []cloudfiles.Pool {
 	return cloudfiles.WithDrawnNames(pools, sets.List(live))
 }
 
-func (f *finder) warnOfSharedNames() {
-	var ids []string
-	for _, group := range f.groups {
-		if group.pool != nil && group.pool.SharesItsName(f.pools) {
-			ids = append(ids, group.ID)
-		}
-	}
-	f.warnOf(diag.TemplateAssumed, ids, "a plan without a state has several pools for each of these groups, which are simulated as one; make it with the state: %s")
+// mayHaveDrawn reports whether a live name may be that of a pool which has not taken it.
+func (f *finder) mayHaveDrawn(name string) bool {
+	return slices.ContainsFunc(f.pools, func(pool cloudfiles.Pool) bool { return pool.MayHaveDrawn(name) })
 }
 
-// doubtUnnamedPools is for a diff that alters or removes a pool whose nodes a plan without a state does not tell.
+// warnOfSharedNames is for pools that are simulated as the last of them. That one is real, but may be full if it runs already.
+func (f *finder) warnOfSharedNames() {
+	for _, group := range f.groups {
+		if group.pool == nil || !group.pool.SharesItsName(f.pools) {
+			continue
+		}
+		kind := diag.MayHoldMore
+		runsThere := func(node *v1.Node) bool { return slices.ContainsFunc(f.poolsInLabels(node), group.pool.MayHaveDrawn) }
+		if slices.ContainsFunc(f.ownNodes, runsThere) {
+			kind = diag.TemplateAssumed
+		}
+		f.warn(kind, group.ID, "stands for several pools of a plan without a state; make the plan with the state")
+	}
+}
+
+// doubtUnnamedPools is for a diff that removes or reshapes a pool whose nodes a plan without a state does not tell.
 func (f *finder) doubtUnnamedPools(r *Removed, before *finder) {
 	earlier := cloudfiles.Pools(objects.All[*cloudfiles.File](before.store))
 	later := cloudfiles.Pools(objects.All[*cloudfiles.File](f.store))
@@ -45,30 +55,43 @@ func (f *finder) doubtUnnamedPools(r *Removed, before *finder) {
 		if !pool.Unnamed {
 			continue
 		}
-		was := pool.Namesakes(earlier)
-		is := pool.Namesakes(later)
+		was := before.settledPools(pool.Namesakes(earlier))
+		is := f.settledPools(pool.Namesakes(later))
+		if allStay(was, is) {
+			continue
+		}
 		isOneOfSeveral := max(len(was), len(is)) > 1 && len(f.ownNodes) > 0
-		losesItsID := slices.ContainsFunc(was, isKnownOnlyByID) && len(f.nodesOfNoFile()) > 0
-		if !allStay(was, is) && (isOneOfSeveral || losesItsID || before.mayHaveAnyNode(pool)) {
+		if isOneOfSeveral || before.mayHaveAnyNode(pool) || before.tellsNoNodeOf(was) {
 			r.Diagnostics.AddNew(diag.RemovalUntraced.New(diag.NodeGroup(pool.Name),
-				"the change alters or removes %s, and a plan without a state does not tell which nodes it has; make the plan with the state", pool.Name))
+				"the change removes or reshapes %s, and a plan without a state does not tell which nodes it has; make the plan with the state", pool.Name))
 		}
 	}
 }
 
-func isKnownOnlyByID(pool cloudfiles.Pool) bool { return !pool.Unnamed && pool.HasUnlabelledNodes() }
+func (f *finder) settledPools(pools []cloudfiles.Pool) (settled []cloudfiles.Pool) {
+	for _, pool := range pools {
+		settled = append(settled, f.settledPool(&Group{pool: &pool}, &v1.Node{}))
+	}
+	return settled
+}
 
-// allStay reports whether each earlier pool is unchanged, as a later one of its own.
+// allStay reports whether each earlier pool has a later one of its own that holds the same pods.
 func allStay(earlier, later []cloudfiles.Pool) bool {
 	later = slices.Clone(later)
 	for _, pool := range earlier {
-		i := slices.IndexFunc(later, func(other cloudfiles.Pool) bool { return reflect.DeepEqual(pool, other) })
+		i := slices.IndexFunc(later, pool.StaysAs)
 		if i < 0 {
 			return false
 		}
 		later = slices.Delete(later, i, i+1)
 	}
 	return true
+}
+
+// tellsNoNodeOf is for a state's auto scaling group, which the later side has under another id.
+func (f *finder) tellsNoNodeOf(pools []cloudfiles.Pool) bool {
+	isUntold := func(pool cloudfiles.Pool) bool { return pool.ID != "" && pool.IsUnlisted() && pool.Size() > 0 }
+	return slices.ContainsFunc(pools, isUntold) && len(f.nodesOfNoFile()) > 0
 }
 
 // mayHaveAnyNode reports whether not even a prefix tells the pool's nodes, while some are of no pool of Terraform.

@@ -4,13 +4,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // drawnSuffix is what Terraform adds to a name_prefix.
 var drawnSuffix = regexp.MustCompile(`^-*[0-9a-f]{9,26}$`)
 
-// mayHaveDrawn reports whether an Unnamed pool may run under that name.
-func (p Pool) mayHaveDrawn(name string) bool {
+// MayHaveDrawn reports whether an Unnamed pool may run under that name.
+func (p Pool) MayHaveDrawn(name string) bool {
 	suffix, hasPrefix := strings.CutPrefix(name, p.Name)
 	return p.Unnamed && hasPrefix && drawnSuffix.MatchString(suffix)
 }
@@ -18,7 +20,7 @@ func (p Pool) mayHaveDrawn(name string) bool {
 // Namesakes are those of Terraform's pools that an Unnamed pool may be, itself included.
 func (p Pool) Namesakes(pools []Pool) (namesakes []Pool) {
 	for _, other := range pools {
-		sameName := other.Name == p.Name || p.mayHaveDrawn(other.Title())
+		sameName := other.Unnamed && other.Name == p.Name || p.MayHaveDrawn(other.Title())
 		sameZone := !p.Zonal || slices.Equal(p.Zones, other.Zones)
 		if other.Tool == Terraform && sameName && sameZone {
 			namesakes = append(namesakes, other)
@@ -29,7 +31,7 @@ func (p Pool) Namesakes(pools []Pool) (namesakes []Pool) {
 
 // SharesItsName reports whether nothing tells an Unnamed pool from another of the pools.
 func (p Pool) SharesItsName(pools []Pool) bool {
-	alike := slices.DeleteFunc(p.Namesakes(pools), func(other Pool) bool { return other.Name != p.Name })
+	alike := slices.DeleteFunc(p.Namesakes(pools), func(other Pool) bool { return !other.Unnamed })
 	return p.Unnamed && len(alike) > 1
 }
 
@@ -40,7 +42,7 @@ func WithDrawnNames(pools []Pool, live []string) (named []Pool) {
 		return slices.ContainsFunc(pools, func(pool Pool) bool { return pool.Tool == Terraform && pool.Name == name })
 	}
 	for _, pool := range pools {
-		drawn := slices.DeleteFunc(slices.Clone(live), func(name string) bool { return !pool.mayHaveDrawn(name) || isTaken(name) })
+		drawn := slices.DeleteFunc(slices.Clone(live), func(name string) bool { return !pool.MayHaveDrawn(name) || isTaken(name) })
 		if len(drawn) == 0 || pool.SharesItsName(pools) {
 			named = append(named, pool)
 			continue
@@ -53,4 +55,11 @@ func WithDrawnNames(pools []Pool, live []string) (named []Pool) {
 		}
 	}
 	return named
+}
+
+// StaysAs reports whether a later pool has room for all that this one has, in the same places.
+func (p Pool) StaysAs(later Pool) bool {
+	keepsNodes := p.hasFormatOf(later) && ChangedRoom(p, later) == nil && len(NodeChanges(p, later)) == 0
+	keepsLabels := labels.SelectorFromValidatedSet(p.Labels).Matches(labels.Set(later.Labels))
+	return keepsNodes && keepsLabels && moveOf(p, []Pool{later}) == nil
 }

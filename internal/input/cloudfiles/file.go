@@ -96,6 +96,8 @@ type Pool struct {
 	Cause Cause `json:"cause,omitzero"`
 	// Untagged is an unmanaged group of eksctl without the EnabledTag, which the autoscaler may not know.
 	Untagged bool `json:"untagged,omitzero"`
+	// Unlisted keeps IsUnlisted in a capture, which lacks the tags that tell it.
+	Unlisted bool `json:"unlisted,omitzero"`
 	// LaunchSuspended means that no instance starts, whatever the autoscaler asks for.
 	LaunchSuspended bool `json:"launchSuspended,omitzero"`
 	// Provisioner is set if that runs the pool, and the autoscaler does not.

@@ -27,7 +27,7 @@ func Removals(before, after []Pool) (removals []Removal) {
 	for _, pool := range before {
 		removal := Removal{
 			Cluster: pool.Cluster, Name: pool.Name, ID: pool.ID, InstanceIDs: pool.InstanceIDs,
-			Spot: pool.Spot, Unnamed: pool.Unnamed, Unlabelled: pool.HasUnlabelledNodes(),
+			Spot: pool.Spot, Unnamed: pool.Unnamed, Unlabelled: pool.IsUnlisted() && pool.Size() > 0,
 		}
 		later := slices.DeleteFunc(slices.Clone(after), func(other Pool) bool { return !pool.isSameAs(other) })
 		if len(later) > 0 {
@@ -43,16 +43,19 @@ func Removals(before, after []Pool) (removals []Removal) {
 func (p Pool) isSameAs(other Pool) bool {
 	sameName := p.Name != "" && p.Name == other.Name
 	sameID := p.ID != "" && p.ID == other.ID
-	drawn := p.mayHaveDrawn(other.Title()) || other.mayHaveDrawn(p.Title())
+	drawn := p.MayHaveDrawn(other.Title()) || other.MayHaveDrawn(p.Title())
 	otherCluster := p.Cluster != "" && other.Cluster != "" && p.Cluster != other.Cluster
 	return (sameName || sameID || drawn) && !otherCluster
 }
 
-// HasUnlabelledNodes reports whether it is a cluster's auto scaling group with nodes, of which it names none.
-func (p Pool) HasUnlabelledNodes() bool {
+// IsUnlisted reports whether it is a cluster's auto scaling group that names none of its instances.
+func (p Pool) IsUnlisted() bool {
 	isOfCluster := len(withPrefix(p.Tags, "k8s.io/", "kubernetes.io/")) > 0
-	return p.Platform == ASG && isOfCluster && len(p.InstanceIDs) == 0 && ptr.Deref(p.TargetSize, p.InitialSize) > 0
+	return p.Unlisted || p.Platform == ASG && isOfCluster && len(p.InstanceIDs) == 0
 }
+
+// Size is how many nodes its file counts.
+func (p Pool) Size() int32 { return ptr.Deref(p.TargetSize, p.InitialSize) }
 
 // LostSelectors are those of the earlier Fargate profiles that no later one has.
 func LostSelectors(before, after []Provisioner) []Selector {

@@ -30,6 +30,7 @@ func (f *File) Shareable(discovery Discovery) *File {
 	kept.Pools = slices.DeleteFunc(slices.Clone(f.Pools), func(pool Pool) bool { return undiscovered[pool.ID] })
 	for i := range kept.Pools {
 		pool := &kept.Pools[i]
+		pool.Unlisted = pool.IsUnlisted()
 		pool.Tags = shareableTags(pool.Tags)
 		pool.Untagged = pool.Untagged && discovery.Undecided[pool.Name]
 		if pool.Platform == Eksctl && undiscovered[pool.Name] {
