@@ -31,7 +31,7 @@ func TestMembersThatDifferInTheirDaemonSetPods(t *testing.T) {
 		"or a larger one":                {"9", []string{agent("n1", "1"), agent("n2", "2"), web("1", "3")}, "Unknown", "ask for other amounts"},
 		"only the copied member has it":  {"9", []string{agent("n1", "2"), web("1", "3")}, "Unknown", "a copy of n2 would hold default/web"},
 		"both have it":                   {"9", []string{agent("n1", "2"), agent("n2", "2"), web("1", "3")}, "Fail", ""},
-		"it surges on another member":    {"9", []string{agent("n1", "1"), agent("n2", "1"), second("n2", "1"), web("1", "3")}, "Unknown", "a copy of n2 would not hold"},
+		"it surges on another member":    {"9", []string{agent("n1", "1"), agent("n2", "1"), second("n2", "1"), web("1", "3")}, "Unknown", "one of them has a further pod of default/agent"},
 		"or on the copied one":           {"9", []string{agent("n1", "1"), second("n1", "1"), agent("n2", "1"), web("1", "3")}, "Unknown", "a copy of n2 would hold"},
 		"it leaves room":                 {"9", []string{agent("n2", "1"), web("1", "3")}, "Pass", ""},
 		"no new node is needed":          {"9", []string{agent("n2", "2"), web("1", "1")}, "Pass", ""},

@@ -40,7 +40,11 @@ func (f Found) ChangedNodes(before Found) (byGroup map[string]Marks, doubts diag
 	byGroup = f.Marks()
 	for _, group := range f.Groups {
 		old := earlier[group.ID]
-		if old == nil || old.pool == nil || group.pool == nil && f.finder.mayHaveDrawn(old.pool.Name) {
+		if old == nil || old.pool == nil {
+			continue
+		}
+		sharesItsPrefix := group.pool == nil && f.finder.mayHaveDrawn(old.pool.Name)
+		if sharesItsPrefix && old.pool.Tool == cloudfiles.Terraform { // doubtUnnamedPools compares those.
 			continue
 		}
 		marks := byGroup[group.ID]

@@ -6,10 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
-	"github.com/scaleupsim/scaleupsim/internal/capture"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 )
 
@@ -102,6 +100,7 @@ func TestPoolsThatShareAPrefix(t *testing.T) {
 	checkSides(t, files(member, running("nodeSelector: {team: shop}", "n1")), map[string]sidesCase{
 		"one is added":        {files(stateless(labelled)), files(stateless(labelled, labelled)), verdict.Pass},
 		"one may grow more":   {files(stateless(labelled, labelled)), files(stateless(raised, labelled)), verdict.Pass},
+		"they change places":  {files(stateless(labelled, raised)), files(stateless(raised, labelled)), verdict.Pass},
 		"one loses its label": {files(stateless(labelled, labelled)), files(stateless(prefixed, labelled)), verdict.Unknown},
 	})
 }
@@ -122,31 +121,6 @@ func TestADiffOfAnAutoScalingGroupWhoseNameIsDrawn(t *testing.T) {
 		"nothing tells its nodes": {files(stateOf(kind, "name: "+drawnName+", "+values)), files(prefixed), verdict.Pass},
 		"and it keeps fewer":      {files(stateOf(kind, "name: "+drawnName+", "+values)), files(strings.Replace(prefixed, "max_size: 3", "max_size: 1", 1)), verdict.Unknown},
 	})
-}
-
-func TestADiffThatReshapesAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
-	group := func(most, size int, instanceType string) []string {
-		const form = `name: web, max_size: %d, desired_capacity: %d, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}],
-		  mixed_instances_policy: [{launch_template: [{override: [{instance_type: %s}]}]}]`
-		return files(stateOf("aws_autoscaling_group", fmt.Sprintf(form, most, size, instanceType)))
-	}
-	before := group(3, 1, "m5.xlarge")
-	dump := files(node("n1", "node.kubernetes.io/instance-type: m5.xlarge"), running("", "n1"))
-	checkSides(t, dump, map[string]sidesCase{
-		"a smaller type":  {before, group(3, 1, "m5.large"), verdict.Unknown},
-		"a larger type":   {before, group(3, 1, "m5.2xlarge"), verdict.Pass},
-		"a lower maximum": {before, group(2, 1, "m5.xlarge"), verdict.Pass},
-		"no node is left": {before, group(0, 0, "m5.xlarge"), verdict.Unknown},
-	})
-
-	captured := func(side []string) []string {
-		built, err := build(t, append(side, dump...)...)
-		require.NoError(t, err)
-		var text strings.Builder
-		require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, &built.Scenario))
-		return files(text.String())
-	}
-	checkSides(t, nil, map[string]sidesCase{"between captures": {captured(before), captured(group(3, 1, "m5.large")), verdict.Unknown}})
 }
 
 func TestADiffWithAPlanBesideOtherFilesOfTerraform(t *testing.T) {

@@ -16,14 +16,17 @@ import (
 )
 
 // successors says, for each member, what the node that replaces it lacks. The pool is as the change leaves it.
-func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (lacks diag.List) {
+func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfiles.RoomChange) diag.List {
 	if change == nil {
 		return nil
 	}
-	members := group.Members
-	if len(members) == 0 {
-		members = f.possibleMembers(group, pool, change)
+	if len(group.Members) == 0 && pool.IsUnlisted() {
+		return f.successorsOfUnlisted(group, pool, change)
 	}
+	return f.successorsOf(group.Members, group, pool, change)
+}
+
+func (f *finder) successorsOf(members []*v1.Node, group *Group, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (lacks diag.List) {
 	for _, member := range members {
 		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
 		if parts := changedParts(change, change.Type && len(group.InstanceTypes) > 1 || !group.Launches(member)); len(parts) > 0 {
@@ -38,31 +41,15 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 			}
 			lacks.Add(smaller)
 		}
-		if why := whyNoSuccessor(group, member, len(members), pool, change); why != "" {
+		if why := whyNoSuccessor(group, member, pool, change); why != "" {
 			lacks.Add(diag.UnknownSuccessor.About(subjects, "node group %s %s", group.ID, why))
 		}
 	}
 	return lacks
 }
 
-// possibleMembers are for an auto scaling group that has nodes, and of which the input does not tell which they are.
-func (f *finder) possibleMembers(group *Group, pool cloudfiles.Pool, change *cloudfiles.RoomChange) []*v1.Node {
-	if !pool.IsUnlisted() || pool.Size() == 0 && !mayEndNodes(pool, change) {
-		return nil
-	}
-	return filter(f.nodesOfNoFile(), func(node *v1.Node) bool {
-		return node.Labels[cloudfiles.EKSPoolLabel] == "" && (change.Type || group.Launches(node))
-	})
-}
-
-// mayEndNodes reports whether the change leaves a pool at its lower maximum, so that it may have had more.
-func mayEndNodes(pool cloudfiles.Pool, change *cloudfiles.RoomChange) bool {
-	return change.MostNodes != nil && pool.Size() >= *change.MostNodes
-}
-
 // whyNoSuccessor is empty unless a pod that asks for nothing may lose its place too.
-func whyNoSuccessor(group *Group, member *v1.Node, members int, pool cloudfiles.Pool, change *cloudfiles.RoomChange) string {
-	isUntold := len(group.Members) == 0
+func whyNoSuccessor(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) string {
 	switch {
 	case change.OS && member.Labels[v1.LabelOSStable] != osOf(pool):
 		return "changes its operating system"
@@ -70,10 +57,6 @@ func whyNoSuccessor(group *Group, member *v1.Node, members int, pool cloudfiles.
 		return "may change " + some(change.Unsimulated) + " in a way that is not simulated"
 	case change.MostNodes != nil && len(group.Members) > int(*change.MostNodes):
 		return fmt.Sprintf("keeps only %d of its %d nodes, which the cloud chooses", *change.MostNodes, len(group.Members))
-	case isUntold && mayEndNodes(pool, change) && members > int(*change.MostNodes):
-		return fmt.Sprintf("keeps only %d nodes, and may have more", *change.MostNodes)
-	case isUntold && len(change.AddedTaints) > 0:
-		return "adds a taint"
 	}
 	return ""
 }

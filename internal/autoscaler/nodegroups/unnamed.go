@@ -40,7 +40,7 @@ func (f *finder) warnOfSharedNames() {
 		}
 		kind := diag.MayHoldMore
 		runsThere := func(node *v1.Node) bool { return slices.ContainsFunc(f.poolsInLabels(node), group.pool.MayHaveDrawn) }
-		if slices.ContainsFunc(f.ownNodes, runsThere) {
+		if len(group.Members) > 0 || slices.ContainsFunc(f.ownNodes, runsThere) {
 			kind = diag.TemplateAssumed
 		}
 		f.warn(kind, group.ID, "stands for several pools of a plan without a state; make the plan with the state")
@@ -77,15 +77,24 @@ func (f *finder) settledPools(pools []cloudfiles.Pool) (settled []cloudfiles.Poo
 
 // allStay reports whether each earlier pool has a later one of its own that holds the same pods.
 func allStay(earlier, later []cloudfiles.Pool) bool {
-	later = slices.Clone(later)
+	isUnchanged := func(a, b cloudfiles.Pool) bool { return a.StaysAs(b) && b.StaysAs(a) }
+	earlier, later = unpaired(earlier, later, isUnchanged) // First, so that no other takes their place.
+	earlier, _ = unpaired(earlier, later, cloudfiles.Pool.StaysAs)
+	return len(earlier) == 0
+}
+
+// unpaired gives each earlier pool the first later one that matches, and returns the rest of both.
+func unpaired(earlier, later []cloudfiles.Pool, match func(a, b cloudfiles.Pool) bool) (earlierLeft, laterLeft []cloudfiles.Pool) {
+	laterLeft = slices.Clone(later)
 	for _, pool := range earlier {
-		i := slices.IndexFunc(later, pool.StaysAs)
+		i := slices.IndexFunc(laterLeft, func(other cloudfiles.Pool) bool { return match(pool, other) })
 		if i < 0 {
-			return false
+			earlierLeft = append(earlierLeft, pool)
+		} else {
+			laterLeft = slices.Delete(laterLeft, i, i+1)
 		}
-		later = slices.Delete(later, i, i+1)
 	}
-	return true
+	return earlierLeft, laterLeft
 }
 
 // tellsNoNodeOf is for a state's auto scaling group, which the later side has under another id.

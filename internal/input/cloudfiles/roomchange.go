@@ -33,6 +33,10 @@ type RoomChange struct {
 	// MostNodes is set if the change lowers the count above which the cloud removes nodes.
 	MostNodes *int32 `json:"mostNodes,omitzero"`
 
+	// FormerTypes, if those change, and the FormerSize of a pool that IsUnlisted tell which nodes may be its own.
+	FormerTypes []string `json:"formerTypes,omitempty"`
+	FormerSize  *int32   `json:"formerSize,omitzero"`
+
 	// OutsidePlan means that a plan swaps two launch templates, and lacks one of them. Another file may have the later one.
 	OutsidePlan bool `json:"outsidePlan,omitzero"`
 }
@@ -58,6 +62,12 @@ func ChangedRoom(before, after Pool) *RoomChange {
 	}
 	if most := after.mostNodes(); most < before.mostNodes() {
 		c.MostNodes = &most
+	}
+	if c.Type {
+		c.FormerTypes = before.InstanceTypes
+	}
+	if before.IsUnlisted() {
+		c.FormerSize = new(before.Size())
 	}
 
 	lists := len(c.AddedTaints) + len(c.NewLabels) + len(c.LostLabels) + len(c.Unsimulated)
@@ -111,6 +121,8 @@ func (c *RoomChange) With(other *RoomChange) *RoomChange {
 		LostLabels:  slices.Concat(c.LostLabels, other.LostLabels),
 		Unsimulated: slices.Concat(c.Unsimulated, other.Unsimulated),
 		MostNodes:   cmp.Or(c.MostNodes, other.MostNodes),
+		FormerTypes: slices.Concat(c.FormerTypes, other.FormerTypes),
+		FormerSize:  cmp.Or(c.FormerSize, other.FormerSize),
 		OutsidePlan: c.OutsidePlan || other.OutsidePlan,
 	}
 }

@@ -1,0 +1,61 @@
+package nodegroups
+
+import (
+	"fmt"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
+
+	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
+)
+
+// successorsOfUnlisted is for an auto scaling group whose nodes the input does not tell. It tries all that could be its own.
+func (f *finder) successorsOfUnlisted(group *Group, pool cloudfiles.Pool, change *cloudfiles.RoomChange) diag.List {
+	size := ptr.Deref(change.FormerSize, pool.Size())
+	if size == 0 {
+		return nil
+	}
+	nodes := filter(f.nodesOfNoFile(), func(node *v1.Node) bool { return mayHaveLaunched(group, change, node) })
+	lacks := f.successorsOf(nodes, group, pool, change)
+	for _, node := range nodes {
+		if why := f.whyUnlistedMayLose(group, node, size, change); why != "" {
+			subjects := []diag.Subject{diag.Node(node.Name), diag.NodeGroup(group.ID)}
+			lacks.Add(diag.UnknownSuccessor.About(subjects, "node group %s %s", group.ID, why))
+		}
+	}
+	for i := range lacks {
+		lacks[i].Message += " (aws autoscaling describe-auto-scaling-groups would tell which nodes it has)"
+	}
+	return lacks
+}
+
+func mayHaveLaunched(group *Group, change *cloudfiles.RoomChange, node *v1.Node) bool {
+	switch {
+	case node.Labels[cloudfiles.EKSPoolLabel] != "":
+		return false
+	case change.Type:
+		return len(change.FormerTypes) == 0 || slices.Contains(change.FormerTypes, kube.InstanceType(node))
+	}
+	return group.Launches(node)
+}
+
+// whyUnlistedMayLose has the changes that are looked into only for a group's known members.
+func (f *finder) whyUnlistedMayLose(group *Group, node *v1.Node, size int32, change *cloudfiles.RoomChange) string {
+	isArm := f.catalogue.Lookup(kube.InstanceType(node)).Arm
+	ofOtherArchitecture := func(name string) bool { return f.catalogue.Lookup(name).Arm != isArm }
+	switch {
+	case change.MostNodes != nil && size > *change.MostNodes:
+		return fmt.Sprintf("keeps only %d of its %d nodes", *change.MostNodes, size)
+	case slices.ContainsFunc(change.AddedTaints, f.keepsPodsOff):
+		return "adds a taint"
+	case len(change.LostLabels) > 0 || labels.Conflicts(change.NewLabels, node.Labels):
+		return "drops or alters a label"
+	case change.Type && slices.ContainsFunc(group.InstanceTypes, ofOtherArchitecture):
+		return "changes its architecture"
+	}
+	return ""
+}

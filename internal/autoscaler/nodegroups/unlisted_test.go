@@ -1,0 +1,61 @@
+package nodegroups_test
+
+import (
+	"encoding/base64"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
+	in "github.com/scaleupsim/scaleupsim/internal/testinput"
+)
+
+func TestADiffThatReshapesAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
+	group := func(most, size int, instanceType string) []string {
+		const form = `name: web, max_size: %d, desired_capacity: %d, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}],
+		  mixed_instances_policy: [{launch_template: [{override: [{instance_type: %s}]}]}]`
+		return files(stateOf("aws_autoscaling_group", fmt.Sprintf(form, most, size, instanceType)))
+	}
+	before := group(3, 1, "m5.xlarge")
+	ofAnother := strings.Replace(node("n2", "node.kubernetes.io/instance-type: m5.4xlarge"), "cpu: 4", "cpu: 16", 1)
+	dump := files(node("n1", "node.kubernetes.io/instance-type: m5.xlarge"), running("", "n1"), ofAnother, in.Running("db", "12", "", "", "n2"))
+	checkSides(t, dump, map[string]sidesCase{
+		"a smaller type":  {before, group(3, 1, "m5.large"), verdict.Unknown},
+		"a larger type":   {before, group(3, 1, "m5.2xlarge"), verdict.Pass},
+		"a lower maximum": {before, group(2, 1, "m5.xlarge"), verdict.Pass},
+		"no node is left": {before, group(0, 0, "m5.xlarge"), verdict.Unknown},
+		"it had none":     {group(3, 0, "m5.xlarge"), group(0, 0, "m5.xlarge"), verdict.Pass},
+		"it keeps all":    {before, group(1, 1, "m5.xlarge"), verdict.Pass},
+		"it goes to Arm":  {before, group(3, 1, "m6g.2xlarge"), verdict.Unknown},
+	})
+
+	captured := func(side []string) []string {
+		built, err := build(t, append(side, dump...)...)
+		require.NoError(t, err)
+		var text strings.Builder
+		require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, &built.Scenario))
+		return files(text.String())
+	}
+	checkSides(t, nil, map[string]sidesCase{"between captures": {captured(before), captured(group(3, 1, "m5.large")), verdict.Unknown}})
+}
+
+func TestAPlanThatChangesTheScriptOfAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
+	const group = "name: web, max_size: 3, desired_capacity: 1, launch_template: [{id: lt-1}], tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}]"
+	script := func(before, after string) []string {
+		values := func(text string) string {
+			return fmt.Sprintf("id: lt-1, instance_type: m5.xlarge, user_data: %q", base64.StdEncoding.EncodeToString([]byte(text)))
+		}
+		return files(plan(planned{kind: "aws_autoscaling_group", after: group}, planned{kind: "aws_launch_template", before: values(before), after: values(after)}))
+	}
+	unchanged := script("", "")
+	checkSides(t, files(node("n1", "node.kubernetes.io/instance-type: m5.xlarge, team: shop"), running("", "n1")), map[string]sidesCase{
+		"a further label":    {unchanged, script("", "--node-labels=b=1"), verdict.Pass},
+		"another value":      {unchanged, script("--node-labels=team=shop", "--node-labels=team=ads"), verdict.Unknown},
+		"a label goes":       {unchanged, script("--node-labels=team=shop", ""), verdict.Unknown},
+		"a taint":            {unchanged, script("", "--register-with-taints=k=v:NoSchedule"), verdict.Unknown},
+		"one that is a wish": {unchanged, script("", "--register-with-taints=k=v:PreferNoSchedule"), verdict.Pass},
+	})
+}
