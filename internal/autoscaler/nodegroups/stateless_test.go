@@ -96,12 +96,14 @@ func TestPoolsThatShareAPrefix(t *testing.T) {
 	assert.Equal(t, verdict.Unknown, in.Run(t, both, in.Deployment("api", "5", "3", "")).Status.State, "the other may hold the rest")
 
 	labelled := prefixed + ", labels: {team: shop}"
+	const live = `{nodegroup: {nodegroupName: ` + drawnName + `, instanceTypes: [m5.xlarge], scalingConfig: {maxSize: 3}, labels: {team: shop}}}`
 	raised := strings.Replace(labelled, "max_size: 3", "max_size: 5", 1)
 	checkSides(t, files(member, running("nodeSelector: {team: shop}", "n1")), map[string]sidesCase{
-		"one is added":        {files(stateless(labelled)), files(stateless(labelled, labelled)), verdict.Pass},
-		"one may grow more":   {files(stateless(labelled, labelled)), files(stateless(raised, labelled)), verdict.Pass},
-		"they change places":  {files(stateless(labelled, raised)), files(stateless(raised, labelled)), verdict.Pass},
-		"one loses its label": {files(stateless(labelled, labelled)), files(stateless(prefixed, labelled)), verdict.Unknown},
+		"a live one loses its label": {files(live), files(stateless(prefixed, prefixed)), verdict.Unknown},
+		"one is added":               {files(stateless(labelled)), files(stateless(labelled, labelled)), verdict.Pass},
+		"one may grow more":          {files(stateless(labelled, labelled)), files(stateless(raised, labelled)), verdict.Pass},
+		"they change places":         {files(stateless(labelled, raised)), files(stateless(raised, labelled)), verdict.Pass},
+		"one loses its label":        {files(stateless(labelled, labelled)), files(stateless(prefixed, labelled)), verdict.Unknown},
 	})
 }
 

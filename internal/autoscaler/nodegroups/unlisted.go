@@ -16,7 +16,8 @@ import (
 // successorsOfUnlisted is for an auto scaling group whose nodes the input does not tell. It tries all that could be its own.
 func (f *finder) successorsOfUnlisted(group *Group, pool cloudfiles.Pool, change *cloudfiles.RoomChange) diag.List {
 	size := ptr.Deref(change.FormerSize, pool.Size())
-	if size == 0 {
+	isEmptyNow := pool.TargetSize != nil && *pool.TargetSize == 0
+	if size == 0 || isEmptyNow {
 		return nil
 	}
 	nodes := filter(f.nodesOfNoFile(), func(node *v1.Node) bool { return mayHaveLaunched(group, change, node) })
@@ -37,7 +38,7 @@ func mayHaveLaunched(group *Group, change *cloudfiles.RoomChange, node *v1.Node)
 	switch {
 	case node.Labels[cloudfiles.EKSPoolLabel] != "":
 		return false
-	case change.Type:
+	case change.Type && kube.InstanceType(node) != "":
 		return len(change.FormerTypes) == 0 || slices.Contains(change.FormerTypes, kube.InstanceType(node))
 	}
 	return group.Launches(node)
@@ -45,8 +46,13 @@ func mayHaveLaunched(group *Group, change *cloudfiles.RoomChange, node *v1.Node)
 
 // whyUnlistedMayLose has the changes that are looked into only for a group's known members.
 func (f *finder) whyUnlistedMayLose(group *Group, node *v1.Node, size int32, change *cloudfiles.RoomChange) string {
-	isArm := f.catalogue.Lookup(kube.InstanceType(node)).Arm
-	ofOtherArchitecture := func(name string) bool { return f.catalogue.Lookup(name).Arm != isArm }
+	isArm := func(name string) bool { return f.catalogue.Lookup(name).Arm }
+	hadArchitectureOf := func(name string) bool {
+		return slices.ContainsFunc(change.FormerTypes, func(former string) bool { return isArm(former) == isArm(name) })
+	}
+	ofOtherArchitecture := func(name string) bool {
+		return isArm(name) != isArm(kube.InstanceType(node)) && !hadArchitectureOf(name)
+	}
 	switch {
 	case change.MostNodes != nil && size > *change.MostNodes:
 		return fmt.Sprintf("keeps only %d of its %d nodes", *change.MostNodes, size)
@@ -55,7 +61,7 @@ func (f *finder) whyUnlistedMayLose(group *Group, node *v1.Node, size int32, cha
 	case len(change.LostLabels) > 0 || labels.Conflicts(change.NewLabels, node.Labels):
 		return "drops or alters a label"
 	case change.Type && slices.ContainsFunc(group.InstanceTypes, ofOtherArchitecture):
-		return "changes its architecture"
+		return "may change its architecture"
 	}
 	return ""
 }

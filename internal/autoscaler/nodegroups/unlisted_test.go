@@ -31,6 +31,8 @@ func TestADiffThatReshapesAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
 		"it keeps all":    {before, group(1, 1, "m5.xlarge"), verdict.Pass},
 		"it goes to Arm":  {before, group(3, 1, "m6g.2xlarge"), verdict.Unknown},
 	})
+	emptied := autoScalingGroup("web", "Instances: [], Tags: [{Key: k8s.io/cluster-autoscaler/enabled, Value: x}]")
+	checkSides(t, append(dump, emptied), map[string]sidesCase{"the cloud says that it is empty": {before, group(3, 1, "m5.large"), verdict.Pass}})
 
 	captured := func(side []string) []string {
 		built, err := build(t, append(side, dump...)...)
@@ -58,4 +60,15 @@ func TestAPlanThatChangesTheScriptOfAnAutoScalingGroupWhoseNodesAreNotTold(t *te
 		"a taint":            {unchanged, script("", "--register-with-taints=k=v:NoSchedule"), verdict.Unknown},
 		"one that is a wish": {unchanged, script("", "--register-with-taints=k=v:PreferNoSchedule"), verdict.Pass},
 	})
+}
+
+func TestTheTypeOfATemplateThatAnAutoScalingGroupOverridesTellsNoNode(t *testing.T) {
+	const group = `name: web, max_size: %d, desired_capacity: 1, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}],
+	  mixed_instances_policy: [{launch_template: [{launch_template_specification: [{launch_template_id: lt-1}], override: [{instance_type: m5.xlarge}]}]}]`
+	closing := plan(
+		planned{kind: "aws_autoscaling_group", before: fmt.Sprintf(group, 3), after: fmt.Sprintf(group, 0)},
+		planned{kind: "aws_launch_template", before: "id: lt-1, instance_type: t3.medium", after: "id: lt-1, instance_type: t3.large"},
+	)
+	status := in.Run(t, closing, node("n1", "node.kubernetes.io/instance-type: m5.xlarge"), running("", "n1")).Status
+	require.Contains(t, fmt.Sprint(status.Reasons), "keeps only 0 of its 1 nodes")
 }

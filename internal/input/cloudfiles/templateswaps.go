@@ -18,7 +18,7 @@ func (c plannedChanges) markSwaps(file *File) {
 		}
 
 		was, wasInPlan := resolve(*pool.formerTemplate, c.before.LaunchTemplates)
-		change := ChangedRoom(was.asPool(), is.asPool())
+		change := ChangedRoom(was.asPool(), is.asPool()).ofTemplateUnder(*pool)
 		if !wasInPlan || !isInPlan {
 			change = &RoomChange{Before: was.asPool().reservations(), Type: true, PodLimit: true, Disk: true, OutsidePlan: true}
 		}
@@ -44,7 +44,7 @@ func (t LaunchTemplate) isAbsent() bool {
 // RoomChangeWith joins a pool's change to its launch template's. Unsimulated must include the template's settings already.
 func (p Pool) RoomChangeWith(launch LaunchTemplate) *RoomChange {
 	if !p.SwapsTemplate {
-		return launch.RoomChange.With(p.RoomChange)
+		return launch.RoomChange.ofTemplateUnder(p).With(p.RoomChange)
 	}
 	if p.RoomChange == nil || !p.RoomChange.OutsidePlan {
 		return p.RoomChange
@@ -52,6 +52,17 @@ func (p Pool) RoomChangeWith(launch LaunchTemplate) *RoomChange {
 	change := *p.RoomChange
 	change.After = p.reservations()
 	change.Reserved = !change.Before.reservesAs(change.After)
+	return &change
+}
+
+// ofTemplateUnder leaves out the type of a launch template, if the pool overrides that.
+func (c *RoomChange) ofTemplateUnder(pool Pool) *RoomChange {
+	if c == nil || len(pool.InstanceTypes) == 0 {
+		return c
+	}
+	change := *c
+	change.Type = false
+	change.FormerTypes = nil
 	return &change
 }
 
