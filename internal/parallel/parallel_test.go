@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/scaleupsim/scaleupsim/internal/parallel"
 )
@@ -22,7 +23,7 @@ func TestEachReturnsTheLowestFailure(t *testing.T) {
 	}
 	assert.NoError(t, parallel.Each(t.Context(), 4, 0, failFrom(0)))
 	assert.NoError(t, parallel.Each(t.Context(), 4, 9, failFrom(9)))
-	assert.EqualError(t, parallel.Each(t.Context(), 4, 1, failFrom(0)), "index 0")
+	require.EqualError(t, parallel.Each(t.Context(), 4, 1, failFrom(0)), "index 0")
 	assert.EqualError(t, parallel.Each(t.Context(), 4, 9, failFrom(3)), "index 3")
 }
 
