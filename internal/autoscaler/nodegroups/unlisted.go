@@ -6,6 +6,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -16,8 +17,8 @@ import (
 // successorsOfUnlisted is for an auto scaling group whose nodes the input does not tell. It tries all that could be its own.
 func (f *finder) successorsOfUnlisted(group *Group, pool cloudfiles.Pool, change *cloudfiles.RoomChange) diag.List {
 	size := ptr.Deref(change.FormerSize, pool.Size())
-	isEmptyNow := pool.TargetSize != nil && *pool.TargetSize == 0
-	if size == 0 || isEmptyNow {
+	isEmptyNow := pool.Tool == cloudfiles.Terraform && pool.TargetSize != nil && *pool.TargetSize == 0
+	if size == 0 || isEmptyNow { // Only a live file gives a plan's pool a TargetSize.
 		return nil
 	}
 	nodes := filter(f.nodesOfNoFile(), func(node *v1.Node) bool { return mayHaveLaunched(group, change, node) })
@@ -46,13 +47,7 @@ func mayHaveLaunched(group *Group, change *cloudfiles.RoomChange, node *v1.Node)
 
 // whyUnlistedMayLose has the changes that are looked into only for a group's known members.
 func (f *finder) whyUnlistedMayLose(group *Group, node *v1.Node, size int32, change *cloudfiles.RoomChange) string {
-	isArm := func(name string) bool { return f.catalogue.Lookup(name).Arm }
-	hadArchitectureOf := func(name string) bool {
-		return slices.ContainsFunc(change.FormerTypes, func(former string) bool { return isArm(former) == isArm(name) })
-	}
-	ofOtherArchitecture := func(name string) bool {
-		return isArm(name) != isArm(kube.InstanceType(node)) && !hadArchitectureOf(name)
-	}
+	formerTypes := append([]string{kube.InstanceType(node)}, change.FormerTypes...)
 	switch {
 	case change.MostNodes != nil && size > *change.MostNodes:
 		return fmt.Sprintf("keeps only %d of its %d nodes", *change.MostNodes, size)
@@ -60,8 +55,19 @@ func (f *finder) whyUnlistedMayLose(group *Group, node *v1.Node, size int32, cha
 		return "adds a taint"
 	case len(change.LostLabels) > 0 || labels.Conflicts(change.NewLabels, node.Labels):
 		return "drops or alters a label"
-	case change.Type && slices.ContainsFunc(group.InstanceTypes, ofOtherArchitecture):
+	case change.Type && !f.architecturesOf(group.InstanceTypes).Equal(f.architecturesOf(formerTypes)):
 		return "may change its architecture"
 	}
 	return ""
+}
+
+// architecturesOf has true for Arm.
+func (f *finder) architecturesOf(types []string) sets.Set[bool] {
+	found := sets.New[bool]()
+	for _, name := range types {
+		if name != "" {
+			found.Insert(f.catalogue.Lookup(name).Arm)
+		}
+	}
+	return found
 }

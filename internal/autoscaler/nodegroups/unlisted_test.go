@@ -23,16 +23,16 @@ func TestADiffThatReshapesAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
 	ofAnother := strings.Replace(node("n2", "node.kubernetes.io/instance-type: m5.4xlarge"), "cpu: 4", "cpu: 16", 1)
 	dump := files(node("n1", "node.kubernetes.io/instance-type: m5.xlarge"), running("", "n1"), ofAnother, in.Running("db", "12", "", "", "n2"))
 	checkSides(t, dump, map[string]sidesCase{
-		"a smaller type":  {before, group(3, 1, "m5.large"), verdict.Unknown},
-		"a larger type":   {before, group(3, 1, "m5.2xlarge"), verdict.Pass},
-		"a lower maximum": {before, group(2, 1, "m5.xlarge"), verdict.Pass},
-		"no node is left": {before, group(0, 0, "m5.xlarge"), verdict.Unknown},
-		"it had none":     {group(3, 0, "m5.xlarge"), group(0, 0, "m5.xlarge"), verdict.Pass},
-		"it keeps all":    {before, group(1, 1, "m5.xlarge"), verdict.Pass},
-		"it goes to Arm":  {before, group(3, 1, "m6g.2xlarge"), verdict.Unknown},
+		"a smaller type":              {before, group(3, 1, "m5.large"), verdict.Unknown},
+		"a larger type":               {before, group(3, 1, "m5.2xlarge"), verdict.Pass},
+		"a lower maximum":             {before, group(2, 1, "m5.xlarge"), verdict.Pass},
+		"no node is left":             {before, group(0, 0, "m5.xlarge"), verdict.Unknown},
+		"it had none":                 {group(3, 0, "m5.xlarge"), group(0, 0, "m5.xlarge"), verdict.Pass},
+		"it keeps all":                {before, group(1, 1, "m5.xlarge"), verdict.Pass},
+		"it keeps both architectures": {group(3, 1, "m5.xlarge}, {instance_type: m6g.xlarge"), group(3, 1, "m5.xlarge}, {instance_type: m7g.xlarge"), verdict.Pass},
+		"it keeps only Arm":           {group(3, 1, "m5.xlarge}, {instance_type: m6g.xlarge"), group(3, 1, "m6g.2xlarge"), verdict.Unknown},
+		"it goes to Arm":              {before, group(3, 1, "m6g.2xlarge"), verdict.Unknown},
 	})
-	emptied := autoScalingGroup("web", "Instances: [], Tags: [{Key: k8s.io/cluster-autoscaler/enabled, Value: x}]")
-	checkSides(t, append(dump, emptied), map[string]sidesCase{"the cloud says that it is empty": {before, group(3, 1, "m5.large"), verdict.Pass}})
 
 	captured := func(side []string) []string {
 		built, err := build(t, append(side, dump...)...)
@@ -62,13 +62,16 @@ func TestAPlanThatChangesTheScriptOfAnAutoScalingGroupWhoseNodesAreNotTold(t *te
 	})
 }
 
-func TestTheTypeOfATemplateThatAnAutoScalingGroupOverridesTellsNoNode(t *testing.T) {
+func TestAPlanThatClosesAnAutoScalingGroupAndChangesATypeThatItOverrides(t *testing.T) {
 	const group = `name: web, max_size: %d, desired_capacity: 1, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}],
 	  mixed_instances_policy: [{launch_template: [{launch_template_specification: [{launch_template_id: lt-1}], override: [{instance_type: m5.xlarge}]}]}]`
 	closing := plan(
 		planned{kind: "aws_autoscaling_group", before: fmt.Sprintf(group, 3), after: fmt.Sprintf(group, 0)},
 		planned{kind: "aws_launch_template", before: "id: lt-1, instance_type: t3.medium", after: "id: lt-1, instance_type: t3.large"},
 	)
-	status := in.Run(t, closing, node("n1", "node.kubernetes.io/instance-type: m5.xlarge"), running("", "n1")).Status
-	require.Contains(t, fmt.Sprint(status.Reasons), "keeps only 0 of its 1 nodes")
+	dump := files(closing, node("n1", "node.kubernetes.io/instance-type: m5.xlarge"), running("", "n1"))
+	require.Contains(t, fmt.Sprint(in.Run(t, dump...).Status.Reasons), "keeps only 0 of its 1 nodes")
+
+	emptied := autoScalingGroup("web", "Instances: [], Tags: [{Key: k8s.io/cluster-autoscaler/enabled, Value: x}]")
+	require.Equal(t, verdict.Pass, in.Run(t, append(dump, emptied)...).Status.State, "the cloud says that it is empty")
 }

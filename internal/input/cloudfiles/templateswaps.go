@@ -55,9 +55,10 @@ func (p Pool) RoomChangeWith(launch LaunchTemplate) *RoomChange {
 	return &change
 }
 
-// ofTemplateUnder leaves out the type of a launch template, if the pool overrides that.
+// ofTemplateUnder leaves out the type of a launch template, if an auto scaling group overrides that.
 func (c *RoomChange) ofTemplateUnder(pool Pool) *RoomChange {
-	if c == nil || len(pool.InstanceTypes) == 0 {
+	overrides := len(pool.InstanceTypes) > 0 || pool.Requirements != nil
+	if c == nil || pool.Platform != ASG || !overrides {
 		return c
 	}
 	change := *c
