@@ -159,9 +159,6 @@ func (s *Simulation) leaveTerminating(pods ...*v1.Pod) {
 	}
 }
 
-// exists is false for a pod that was removed, or has changed since.
-func (s *Simulation) exists(pod *v1.Pod) bool { return s.cluster.Pods.Get(kube.NameOf(pod)) == pod }
-
 func (p *controlPlane) noteLoss(pod *v1.Pod) {
 	p.noteMoved(pod)
 	if metav1.GetControllerOfNoCopy(pod) == nil && !kube.StaysOnItsNode(pod) && pod.DeletionTimestamp == nil {

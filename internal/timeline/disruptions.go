@@ -18,7 +18,7 @@ import (
 // drain is a cordoned node, and the pods that are yet to be evicted. As for kubectl drain, those are listed once.
 type drain struct {
 	node *v1.Node
-	pods []*v1.Pod
+	pods []evictee
 	// hangs means that it waits for ever for an unreachable kubelet to stop its pods.
 	hangs bool
 	// removal is set if scale-down drains the node.
@@ -26,6 +26,21 @@ type drain struct {
 	// waits means that it is not its turn yet. turn is set once a node of --drain has it.
 	waits bool
 	turn  *drainTurn
+}
+
+// evictee has its position in the cluster, since a pod that a budget holds is looked up again and again.
+type evictee struct {
+	pod      *v1.Pod
+	position int
+}
+
+func (s *Simulation) evictees(pods []*v1.Pod) (found []evictee) {
+	for _, pod := range pods {
+		if position, exists := s.cluster.Pods.Position(kube.NameOf(pod)); exists {
+			found = append(found, evictee{pod, position})
+		}
+	}
+	return found
 }
 
 func (s *Simulation) disrupt(context.Context) error {
@@ -199,7 +214,8 @@ func (s *Simulation) cordon(nodes []*v1.Node) {
 }
 
 func (s *Simulation) listPodsToEvict(d *drain) {
-	d.pods = slices.DeleteFunc(slices.Clone(s.cluster.PodsOn(d.node.Name)), kube.StaysOnItsNode)
+	movable := slices.DeleteFunc(slices.Clone(s.cluster.PodsOn(d.node.Name)), kube.StaysOnItsNode)
+	d.pods = s.evictees(movable)
 
 	// The autoscaler and the clouds delete the node after a while, and kubectl does not.
 	d.hangs = len(d.pods) > 0 && kube.KeepsDeletedPods(d.node) && d.turn != nil
@@ -218,8 +234,9 @@ func cordoned(given *v1.Node) *v1.Node {
 // evictForDrains takes each pod that its PodDisruptionBudget can spare now.
 func (s *Simulation) evictForDrains() {
 	for _, d := range s.drains {
-		d.pods = slices.DeleteFunc(d.pods, func(pod *v1.Pod) bool {
-			if !s.exists(pod) {
+		d.pods = slices.DeleteFunc(d.pods, func(e evictee) bool {
+			pod := e.pod
+			if s.cluster.Pods.At(e.position) != pod { // It was removed, or has changed since.
 				return true
 			}
 			answer := s.plane.controllers.TryEviction(pod)

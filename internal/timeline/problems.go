@@ -71,7 +71,9 @@ func (s *Simulation) findBlockedDrains() {
 	var pods []*v1.Pod
 	for _, d := range s.drains {
 		if d.removal == nil {
-			pods = append(pods, d.pods...)
+			for _, e := range d.pods {
+				pods = append(pods, e.pod)
+			}
 		}
 	}
 	if len(pods) == 0 {

@@ -125,7 +125,7 @@ func (s *Simulation) beginDrain(r *removal) bool {
 	if allowed {
 		r.draining = true
 		r.due = plus(s.now, *s.options.ScaleDown.MaxPodEvictionTime)
-		s.drains = append(s.drains, &drain{node: r.untainted, pods: pods, removal: r})
+		s.drains = append(s.drains, &drain{node: r.untainted, pods: s.evictees(pods), removal: r})
 	}
 	return allowed
 }
