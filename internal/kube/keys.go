@@ -7,16 +7,22 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
+
+	"github.com/scaleupsim/scaleupsim/internal/parallel"
 )
 
 // Keys is Key of each pod, and never nil. It cuts them from a shared buffer, which spares an allocation for each.
 func Keys(pods []*v1.Pod) []string {
-	var text strings.Builder
-	if len(pods) > 0 { // A guess, since the exact size would take another pass over the pods.
-		last := pods[len(pods)-1]
-		text.Grow(len(pods) * (len(last.Namespace) + 1 + len(last.Name)))
-	}
+	const chunkLength = 8192 // Reading the names mostly waits for memory.
 	keys := make([]string, len(pods))
+	parallel.Chunks(len(pods), chunkLength, func(from, to int) { writeKeys(keys[from:to], pods[from:to]) })
+	return keys
+}
+
+func writeKeys(keys []string, pods []*v1.Pod) {
+	var text strings.Builder
+	last := pods[len(pods)-1]
+	text.Grow(len(pods) * (len(last.Namespace) + 1 + len(last.Name))) // A guess, since the exact size would take another pass over the pods.
 	for i, pod := range pods {
 		start := text.Len()
 		text.WriteString(pod.Namespace)
@@ -24,7 +30,6 @@ func Keys(pods []*v1.Pod) []string {
 		text.WriteString(pod.Name)
 		keys[i] = text.String()[start:]
 	}
-	return keys
 }
 
 // KeysOfBoth lists the keys that are in either map, in order.

@@ -4,6 +4,7 @@ package parallel
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"k8s.io/client-go/util/workqueue"
@@ -29,6 +30,20 @@ func Chunks(count, length int, work func(from, to int)) {
 		work(0, min(length, count))
 	}
 	others.Wait()
+}
+
+// Filter keeps the order. It is for a test that mostly waits for memory.
+func Filter[T any](list []T, keep func(T) bool) []T {
+	const chunkLength = 8192
+	kept := make([][]T, len(list)/chunkLength+1)
+	Chunks(len(list), chunkLength, func(from, to int) {
+		for _, item := range list[from:to] {
+			if keep(item) {
+				kept[from/chunkLength] = append(kept[from/chunkLength], item)
+			}
+		}
+	})
+	return slices.Concat(kept...)
 }
 
 // Beside starts work that is large, and does any other at once. The work is done when wait returns.

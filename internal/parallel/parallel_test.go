@@ -51,6 +51,14 @@ func TestChunksCoverEachIndexOnce(t *testing.T) {
 	}
 }
 
+func TestFilterKeepsTheOrderAcrossChunks(t *testing.T) {
+	numbers := make([]int, 20_000)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	assert.Equal(t, []int{0, 6000, 12_000, 18_000}, parallel.Filter(numbers, func(n int) bool { return n%6000 == 0 }))
+}
+
 func TestBeside(t *testing.T) {
 	small := false
 	parallel.Beside(false, func() { small = true })

@@ -7,18 +7,16 @@ import (
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
+	"github.com/scaleupsim/scaleupsim/internal/parallel"
 )
 
 // examineNewPods looks for what keeps a pod from being bound, and that a run does not heed.
 func (q *inquiry) examineNewPods() {
-	var unusual []*v1.Pod
-	for pod := range q.history.Pods.All() {
+	unusual := parallel.Filter(q.history.Pods.Joined(), func(pod *v1.Pod) bool {
 		spec := &pod.Spec
 		refers := spec.PriorityClassName != "" || spec.RuntimeClassName != nil || kube.HasSchedulingVolume(spec) || len(spec.ResourceClaims) > 0
-		if refers || !q.isSimulatedScheduler(pod) || spec.SchedulingGroup != nil {
-			unusual = append(unusual, pod)
-		}
-	}
+		return refers || !q.isSimulatedScheduler(pod) || spec.SchedulingGroup != nil
+	})
 	for workload, pods := range inOrder(unusual) {
 		q.examine(workload, pods)
 	}

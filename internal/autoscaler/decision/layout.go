@@ -71,14 +71,19 @@ func (l Layout) PodsOn(wanted func(Node) bool) (pods []*v1.Pod) {
 
 // Split divides the placed pods by whether their node was added, and leaves out the excluded ones.
 func (l Layout) Split(excluded map[*v1.Pod]bool) (fit, triggered []*v1.Pod) {
-	for pod, node := range l.Placed() {
+	left := 0
+	for _, placement := range l.Placements {
+		left += len(placement.Pods)
+	}
+	for pod, node := range l.Placed() { // A list's first pod makes room for all that are left.
 		switch {
 		case len(excluded) > 0 && excluded[pod]:
 		case l.Nodes[node].Added:
-			triggered = append(triggered, pod)
+			triggered = append(slices.Grow(triggered, left), pod)
 		default:
-			fit = append(fit, pod)
+			fit = append(slices.Grow(fit, left), pod)
 		}
+		left--
 	}
 	return fit, triggered
 }

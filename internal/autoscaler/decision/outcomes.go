@@ -84,7 +84,10 @@ func (u *Unschedulable) NeverFits() bool {
 }
 
 // All yields the pods of every list.
-func (o *Outcomes) All() iter.Seq[*v1.Pod] { return slices.Values(slices.Concat(o.lists()...)) }
+func (o *Outcomes) All() iter.Seq[*v1.Pod] { return slices.Values(o.Joined()) }
+
+// Joined is a new list of them.
+func (o *Outcomes) Joined() []*v1.Pod { return slices.Concat(o.lists()...) }
 
 // Count is the number of pods in all the lists.
 func (o *Outcomes) Count() (count int) {
