@@ -40,7 +40,7 @@ func NewDocument(outcome *run.Outcome) *Document {
 	}
 	d.pending = sync.OnceValue(func() map[string]*v1.Pod {
 		byName := make(map[string]*v1.Pod, outcome.PendingPods)
-		for pod := range history.Pods.All() {
+		for _, pod := range history.Pods.All() {
 			byName[kube.Key(pod)] = pod
 		}
 		return byName

@@ -110,7 +110,7 @@ func TestALaterJobRunsInTheFlavorThatIsFreed(t *testing.T) {
 	assert.Equal(t, map[string]string{"cpu": "spare"}, later.Flavors)
 	assert.InDelta(t, 315, later.AdmittedSeconds, 5)
 	assert.Equal(t, 2, outcome.Finished.History.Nodes, "it takes the node that is freed")
-	for pod := range outcome.Finished.History.Pods.All() {
+	for _, pod := range outcome.Finished.History.Pods.All() {
 		if pod.Name == "later-0" {
 			assert.Equal(t, map[string]string{"pool": "spare"}, pod.Spec.NodeSelector)
 		}

@@ -61,7 +61,7 @@ func newSearch(history *timeline.History, explainer *explain.Explainer, scope Sc
 		history: history, explainer: explainer, scope: scope, allowance: newAllowance(history, scope.Focus != nil),
 		trials: map[trialKey]*trial{}, unplaced: map[string]int{},
 	}
-	for pod := range history.Pods.All() {
+	for _, pod := range history.Pods.All() {
 		s.unplaced[kube.Workload(pod)]++
 	}
 	for _, pod := range slices.Concat(history.Pods.Fit, history.Pods.Triggered) {

@@ -182,7 +182,7 @@ func concernsOf(ctx context.Context, run Run, change *change, gates Gates) ([]co
 }
 
 func waitingPods(h *timeline.History) map[string][]*v1.Pod {
-	return kube.ByWorkload(slices.Collect(h.Pods.All()))
+	return kube.ByWorkload(h.Pods.All())
 }
 
 func (q *inquiry) add(d diag.Diagnostic, amount int) {

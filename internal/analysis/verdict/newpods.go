@@ -12,7 +12,7 @@ import (
 
 // examineNewPods looks for what keeps a pod from being bound, and that a run does not heed.
 func (q *inquiry) examineNewPods() {
-	unusual := parallel.Filter(q.history.Pods.Joined(), func(pod *v1.Pod) bool {
+	unusual := parallel.Filter(q.history.Pods.All(), func(pod *v1.Pod) bool {
 		spec := &pod.Spec
 		refers := spec.PriorityClassName != "" || spec.RuntimeClassName != nil || kube.HasSchedulingVolume(spec) || len(spec.ResourceClaims) > 0
 		return refers || !q.isSimulatedScheduler(pod) || spec.SchedulingGroup != nil

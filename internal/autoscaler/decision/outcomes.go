@@ -2,7 +2,6 @@ package decision
 
 import (
 	"context"
-	"iter"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -83,11 +82,8 @@ func (u *Unschedulable) NeverFits() bool {
 	return len(u.Rejected) > 0 && len(u.Skipped) == 0
 }
 
-// All yields the pods of every list.
-func (o *Outcomes) All() iter.Seq[*v1.Pod] { return slices.Values(o.Joined()) }
-
-// Joined is a new list of them.
-func (o *Outcomes) Joined() []*v1.Pod { return slices.Concat(o.lists()...) }
+// All is a new list of the pods of every list.
+func (o *Outcomes) All() []*v1.Pod { return slices.Concat(o.lists()...) }
 
 // Count is the number of pods in all the lists.
 func (o *Outcomes) Count() (count int) {

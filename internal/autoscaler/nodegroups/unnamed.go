@@ -99,7 +99,7 @@ func unpaired(earlier, later []cloudfiles.Pool, match func(a, b cloudfiles.Pool)
 
 // tellsNoNodeOf is for a state's auto scaling group, which the later side has under another id.
 func (f *finder) tellsNoNodeOf(pools []cloudfiles.Pool) bool {
-	isUntold := func(pool cloudfiles.Pool) bool { return pool.ID != "" && pool.IsUnlisted() && pool.Size() > 0 }
+	isUntold := func(pool cloudfiles.Pool) bool { return pool.ID != "" && pool.HasUnlistedNodes() }
 	return slices.ContainsFunc(pools, isUntold) && len(f.nodesOfNoFile()) > 0
 }
 

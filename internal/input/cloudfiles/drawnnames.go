@@ -31,8 +31,11 @@ func (p Pool) Namesakes(pools []Pool) (namesakes []Pool) {
 
 // SharesItsName reports whether nothing tells an Unnamed pool from another of the pools.
 func (p Pool) SharesItsName(pools []Pool) bool {
+	if !p.Unnamed {
+		return false
+	}
 	alike := slices.DeleteFunc(p.Namesakes(pools), func(other Pool) bool { return !other.Unnamed })
-	return p.Unnamed && len(alike) > 1
+	return len(alike) > 1
 }
 
 // WithDrawnNames gives each Unnamed pool the name under which it runs, or makes a pool for each if there are several.

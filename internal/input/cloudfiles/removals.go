@@ -27,7 +27,7 @@ func Removals(before, after []Pool) (removals []Removal) {
 	for _, pool := range before {
 		removal := Removal{
 			Cluster: pool.Cluster, Name: pool.Name, ID: pool.ID, InstanceIDs: pool.InstanceIDs,
-			Spot: pool.Spot, Unnamed: pool.Unnamed, Unlabelled: pool.IsUnlisted() && pool.Size() > 0,
+			Spot: pool.Spot, Unnamed: pool.Unnamed, Unlabelled: pool.HasUnlistedNodes(),
 		}
 		later := slices.DeleteFunc(slices.Clone(after), func(other Pool) bool { return !pool.isSameAs(other) })
 		if len(later) > 0 {
@@ -53,6 +53,9 @@ func (p Pool) IsUnlisted() bool {
 	isOfCluster := len(withPrefix(p.Tags, "k8s.io/", "kubernetes.io/")) > 0
 	return p.Unlisted || p.Platform == ASG && isOfCluster && len(p.InstanceIDs) == 0
 }
+
+// HasUnlistedNodes is IsUnlisted for a pool that is not empty.
+func (p Pool) HasUnlistedNodes() bool { return p.IsUnlisted() && p.Size() > 0 }
 
 // Size is how many nodes its file counts.
 func (p Pool) Size() int32 { return ptr.Deref(p.TargetSize, p.InitialSize) }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 )
 
 // RoomChange is what a change does to the room that a pool has for pods: its nodes' size, marks and count. The later pool has the new sizes.
@@ -136,7 +135,7 @@ func gpusMayFall(before, after *Pool) bool {
 func (p Pool) mostNodes() int32 {
 	switch {
 	case p.Fixed:
-		return ptr.Deref(p.TargetSize, p.InitialSize)
+		return p.Size()
 	case p.MaxSize == nil, p.Platform == GKE:
 		return math.MaxInt32
 	}
