@@ -47,8 +47,8 @@ type Binder struct {
 	// seen is the cluster's version that has been followed, and boundAt the one at which Bind last ended.
 	seen, boundAt int
 
-	// pending is by position in the cluster. unqueued has those that came since the last Bind.
-	pending  map[int]*pendingPod
+	// pending is by position in the cluster, and nil for any other pod. unqueued has those that came since the last Bind.
+	pending  []*pendingPod
 	unqueued []*pendingPod
 	// bindings has, by position, a number that is higher for a pod that was bound later. It is zero for the input's bound pods.
 	bindings     []int
@@ -81,7 +81,7 @@ func (s *Scheduler) NewBinder(ctx context.Context, state *cluster.State, options
 	}
 	b := &Binder{
 		cluster: state, cache: cache, seed: options.Seed, leaves: options.Leaves, budgets: newBudgets(options.PodDisruptionBudgets), seen: state.Version(), boundAt: absent,
-		pending: map[int]*pendingPod{}, victims: map[*v1.Pod]*framework.PodInfo{}, lowestPriority: math.MaxInt32,
+		victims: map[*v1.Pod]*framework.PodInfo{}, lowestPriority: math.MaxInt32,
 	}
 	for position, pod := range state.Pods.Each() {
 		b.bindingCount = position + 1

@@ -60,10 +60,11 @@ func (b *Binder) podCame(pod *v1.Pod, position int) {
 }
 
 func (b *Binder) podWent(pod *v1.Pod, position int) {
+	b.pending = withIndex(b.pending, position)
 	if p := b.pending[position]; p != nil {
 		p.dequeue()
 		p.pod = nil
-		delete(b.pending, position)
+		b.pending[position] = nil
 	}
 	if isBound(pod) {
 		b.budgets.record(pod, -1)
@@ -79,6 +80,7 @@ func (b *Binder) addPending(pod *v1.Pod, position int) {
 	if !pod.CreationTimestamp.IsZero() {
 		p.created = pod.CreationTimestamp.Unix()
 	}
+	b.pending = withIndex(b.pending, position)
 	b.pending[position] = p
 	b.unqueued = append(b.unqueued, p)
 }

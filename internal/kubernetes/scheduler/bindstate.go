@@ -35,7 +35,7 @@ func newBindState(b *Binder) *bindState {
 		sharedTests: newSharedTests(), scoreMemos: newScoreMemos(), unmetDemands: map[deviceDemand]int32{},
 	}
 	s.readNodes()
-	for _, p := range b.pending { // Their queues and classes were another bindState's.
+	for _, p := range b.pendingInOrder() { // Their queues and classes were another bindState's.
 		p.queue = nil
 		p.class = nil
 	}

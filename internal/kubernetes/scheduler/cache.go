@@ -52,6 +52,7 @@ type Cache struct {
 	nodesByName map[string]*baseNode
 	// unmeasured means that their free resources are yet to be worked out.
 	unmeasured bool
+	lastHeld   lastHeld
 	pods       podIndexes
 	counts     givenCounts
 	volumes    volumeRules

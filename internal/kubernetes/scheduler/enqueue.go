@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"maps"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -117,7 +116,6 @@ func (s *bindState) mayPreempt(pod *v1.Pod) bool {
 	return s.cache.scheduler.preempts && ptr.Deref(pod.Spec.PreemptionPolicy, "") != v1.PreemptNever
 }
 
-// pendingInOrder keeps the numbers that classes get from depending on the order of a map.
 func (b *Binder) pendingInOrder() []*pendingPod {
-	return slices.SortedFunc(maps.Values(b.pending), func(a, b *pendingPod) int { return a.position - b.position })
+	return slices.DeleteFunc(slices.Clone(b.pending), func(p *pendingPod) bool { return p == nil })
 }

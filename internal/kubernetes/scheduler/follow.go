@@ -156,6 +156,6 @@ func (c *Cache) chargeNode(n *baseNode, pod *v1.Pod, pods int) {
 	n.info = nil
 	n.departing = nil
 	if c.fast {
-		n.charge(pod, pods)
+		n.charge(pod, c.lastHeld.by(pod), pods)
 	}
 }

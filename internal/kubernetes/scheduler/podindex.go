@@ -29,10 +29,22 @@ type podIndexes struct {
 	left   int
 	leftAt map[*v1.Pod]int
 
-	mu sync.Mutex
-	// byLabel is by a label's key, and then its value. byClaim is by namespace/name.
-	byLabel map[string]map[string][]occupant
+	mu      sync.Mutex
+	byLabel []labelOccupants
+	// byClaim is by namespace/name.
 	byClaim map[string][]occupant
+}
+
+// labelOccupants are the pods that have one label.
+type labelOccupants struct {
+	key     string
+	byValue map[string][]occupant
+}
+
+func (l labelOccupants) add(o occupant) {
+	if value, has := o.pod.Labels[l.key]; has {
+		l.byValue[value] = append(l.byValue[value], o)
+	}
 }
 
 func (x *podIndexes) occupant(pod *v1.Pod, n *baseNode) occupant { return occupant{pod, n, x.left} }
@@ -52,8 +64,8 @@ func (x *podIndexes) nodesAmong(occupants iter.Seq[occupant], match func(*v1.Pod
 
 func (x *podIndexes) add(pod *v1.Pod, n *baseNode) {
 	o := x.occupant(pod, n)
-	for key, byValue := range x.byLabel {
-		fileByLabel(byValue, key, o)
+	for _, label := range x.byLabel {
+		label.add(o)
 	}
 	if x.byClaim != nil {
 		x.fileByClaims(o)
@@ -70,12 +82,6 @@ func (x *podIndexes) remove(pod *v1.Pod, terms []*existingTerm) {
 	}
 	x.left++
 	x.leftAt[pod] = x.left
-}
-
-func fileByLabel(byValue map[string][]occupant, key string, o occupant) {
-	if value, has := o.pod.Labels[key]; has {
-		byValue[value] = append(byValue[value], o)
-	}
 }
 
 func (x *podIndexes) fileByClaims(o occupant) {
@@ -111,7 +117,10 @@ func (x *podIndexes) nodesOf(selector labels.Selector, match func(*v1.Pod) bool)
 	return nodes
 }
 
-// fewest returns the pods that meet the most selective requirement, among those that need a label.
+// fewPods are cheaper to try one by one than another label's index is to build and keep.
+const fewPods = 128
+
+// fewest returns the pods that meet the most selective requirement, among those that need a label, or the first that leaves few.
 func (x *podIndexes) fewest(requirements labels.Requirements) (fewest [][]occupant, found bool) {
 	least := 0
 	for _, requirement := range requirements {
@@ -135,6 +144,9 @@ func (x *podIndexes) fewest(requirements labels.Requirements) (fewest [][]occupa
 			least = count
 			found = true
 		}
+		if least <= fewPods {
+			break
+		}
 	}
 	return fewest, found
 }
@@ -142,17 +154,17 @@ func (x *podIndexes) fewest(requirements labels.Requirements) (fewest [][]occupa
 func (x *podIndexes) withLabel(key string) map[string][]occupant {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.byLabel == nil {
-		x.byLabel = map[string]map[string][]occupant{}
-	}
-	if x.byLabel[key] == nil {
-		byValue := map[string][]occupant{}
-		for o := range x.all {
-			fileByLabel(byValue, key, o)
+	for _, label := range x.byLabel {
+		if label.key == key {
+			return label.byValue
 		}
-		x.byLabel[key] = byValue
 	}
-	return x.byLabel[key]
+	label := labelOccupants{key, map[string][]occupant{}}
+	for o := range x.all {
+		label.add(o)
+	}
+	x.byLabel = append(x.byLabel, label)
+	return label.byValue
 }
 
 // usersOf counts the pods of the newest snapshot that use a volume claim.

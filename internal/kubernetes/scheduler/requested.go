@@ -42,7 +42,7 @@ func (r *requestedInfos) add(c *Cache, node int, pod *v1.Pod, change int64) {
 // scoredRequests are what a pod holds, and its CPU and memory with the scheduler's defaults for a container that asks for none.
 func (c *Cache) scoredRequests(pod *v1.Pod) (held, nonZero framework.Resource) {
 	if kube.HasPlainRequests(pod) {
-		addHeld(&held, pod)
+		held = *c.lastHeld.by(pod)
 		if held.MilliCPU > 0 && held.Memory > 0 {
 			return held, held
 		}

@@ -164,14 +164,31 @@ func (n *baseNode) measure() {
 }
 
 // charge takes 1 for a pod that came, and -1 for one that went.
-func (n *baseNode) charge(pod *v1.Pod, pods int) {
-	var held framework.Resource
-	addHeld(&held, pod)
+func (n *baseNode) charge(pod *v1.Pod, held *framework.Resource, pods int) {
 	n.free.AllowedPodNumber -= pods
 	if pod.DeletionTimestamp != nil {
 		n.terminating += pods
 	}
-	n.take(&held, int64(pods))
+	n.take(held, int64(pods))
+}
+
+// lastHeld keeps what one pod holds, since replicas share their container and come and go in a row.
+type lastHeld struct {
+	container *v1.Container
+	held      framework.Resource
+}
+
+// by gives a sum that is read-only, and holds until the next call.
+func (l *lastHeld) by(pod *v1.Pod) *framework.Resource {
+	var container *v1.Container
+	if kube.HasPlainRequests(pod) {
+		container = &pod.Spec.Containers[0]
+	}
+	if container == nil || container != l.container {
+		*l = lastHeld{container: container}
+		addHeld(&l.held, pod)
+	}
+	return &l.held
 }
 
 func (n *baseNode) take(used *framework.Resource, times int64) {
@@ -243,7 +260,7 @@ func addResources(total *framework.Resource, list v1.ResourceList) {
 // addHeld adds what the scheduler charges a node for a pod on it.
 func addHeld(total *framework.Resource, pod *v1.Pod) {
 	if kube.HasPlainRequests(pod) {
-		addResources(total, kube.Requests(pod))
+		addResources(total, pod.Spec.Containers[0].Resources.Requests)
 		return
 	}
 	held := (&framework.PodInfo{Pod: pod}).CalculateResource().Resource

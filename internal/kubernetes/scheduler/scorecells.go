@@ -37,8 +37,9 @@ func (c *cells) split(by nodeSet) {
 // splitByCount parts the nodes by whether they are in a domain, and by its count.
 func (c *cells) splitByCount(counts *domainCounts) {
 	c.split(counts.topology.labelledNodes())
-	values := make([]int32, 0, mostCells)
-	sets := make([]nodeSet, 0, mostCells)
+	const usualCounts = 8
+	values := make([]int32, 0, usualCounts)
+	sets := make([]nodeSet, 0, usualCounts)
 	for _, occupied := range counts.occupied {
 		domain := occupied.domain
 		count := occupied.count

@@ -19,7 +19,7 @@ var (
 
 // pluginPair is two of them, after their PreScore for pods that are alike in what they read.
 type pluginPair struct {
-	names [2]string
+	plugins [2]fwk.ScorePlugin
 	// pod has those fields and no others.
 	pod   *v1.Pod
 	state fwk.CycleState
@@ -29,13 +29,14 @@ type pluginPair struct {
 
 // newPluginPair is false if a plugin fails on the pod.
 func (s *bindState) newPluginPair(plugins [2]string, pod *v1.Pod) (pluginPair, bool) {
-	pair := pluginPair{names: plugins, pod: pod, state: framework.NewCycleState()}
+	pair := pluginPair{pod: pod, state: framework.NewCycleState()}
 	for i, name := range plugins {
 		weight := s.cache.scheduler.scoring.weights[name]
 		if weight == 0 {
 			continue
 		}
-		status := s.runner.plugins[name].(fwk.PreScorePlugin).PreScore(s.ctx, pair.state, pod, nil)
+		pair.plugins[i] = s.runner.plugins[name].(fwk.ScorePlugin)
+		status := pair.plugins[i].(fwk.PreScorePlugin).PreScore(s.ctx, pair.state, pod, nil)
 		if status.IsSuccess() {
 			pair.weights[i] = weight
 		} else if !status.IsSkip() {
@@ -47,9 +48,9 @@ func (s *bindState) newPluginPair(plugins [2]string, pod *v1.Pod) (pluginPair, b
 
 // rawScores ignores statuses: these plugins fail only in PreScore.
 func (s *bindState) rawScores(pair *pluginPair, node int) (raw [2]int64) {
-	for i, name := range pair.names {
+	for i, plugin := range pair.plugins {
 		if pair.weights[i] > 0 {
-			raw[i], _ = s.runner.plugins[name].(fwk.ScorePlugin).Score(s.ctx, pair.state, pair.pod, s.requested.on(s.Snapshot, node))
+			raw[i], _ = plugin.Score(s.ctx, pair.state, pair.pod, s.requested.on(s.Snapshot, node))
 		}
 	}
 	return raw
@@ -128,7 +129,7 @@ func (s *bindState) updatePreferenceScores(p *preferenceScores, nodes nodeSet) {
 }
 
 func (s *bindState) addPreferenceScores(p *preferenceScores, nodes []int) {
-	for i, name := range p.names {
+	for i, plugin := range p.plugins {
 		first := p.byNode[nodes[0]][i]
 		if !slices.ContainsFunc(nodes, func(node int) bool { return p.byNode[node][i] != first }) {
 			continue
@@ -137,7 +138,7 @@ func (s *bindState) addPreferenceScores(p *preferenceScores, nodes []int) {
 		for at, node := range nodes {
 			list[at].Score = p.byNode[node][i]
 		}
-		s.runner.plugins[name].(fwk.ScorePlugin).ScoreExtensions().NormalizeScore(s.ctx, p.state, p.pod, list)
+		plugin.ScoreExtensions().NormalizeScore(s.ctx, p.state, p.pod, list)
 		for at := range list {
 			s.totals[at] += p.weights[i] * list[at].Score
 		}
