@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,4 +20,17 @@ func TestAPodsWorkload(t *testing.T) {
 		assert.Equal(t, "ns/"+c.want, Workload(pod))
 		assert.Equal(t, []string{"ns/" + c.name, "ns/" + c.name}, Keys([]*v1.Pod{pod, pod}))
 	}
+}
+
+func TestKeysOfMorePodsThanOneChunk(t *testing.T) {
+	var pods []*v1.Pod
+	var want []string
+	for i := range 20_000 {
+		pod := &v1.Pod{}
+		pod.Namespace = "ns"
+		pod.Name = strconv.Itoa(20_000 - i) // The last name is the shortest, so the buffer has to grow.
+		pods = append(pods, pod)
+		want = append(want, Key(pod))
+	}
+	assert.Equal(t, want, Keys(pods))
 }
