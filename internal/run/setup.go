@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/autoscaler/nodegroups"
 	"github.com/scaleupsim/scaleupsim/internal/timeline"
@@ -39,9 +41,10 @@ func (p *Prepared) Setup() timeline.Setup {
 
 func (p *Prepared) readGroupFiles(marks map[string]nodegroups.Marks) {
 	p.Source.Files = map[string]timeline.GroupFile{}
-	for _, group := range p.Found.Groups {
-		own := marks[group.ID]
-		p.Source.Files[group.ID] = timeline.GroupFile{Zones: group.Zones(), Labels: own.Labels, DroppedLabels: own.DroppedLabels, AddedTaints: own.AddedTaints}
+	for id, own := range marks {
+		p.Source.Files[id] = timeline.GroupFile{
+			Zones: own.Zones, Labels: own.Labels, DroppedLabels: own.DroppedLabels, AddedTaints: own.AddedTaints, PossibleMembers: sets.List(own.PossibleMembers),
+		}
 	}
 }
 

@@ -52,4 +52,6 @@ type GroupFile struct {
 	// DroppedLabels are the keys that a change takes out of the file, and AddedTaints those that it puts in.
 	DroppedLabels []string
 	AddedTaints   []v1.Taint
+	// PossibleMembers are the nodes that a change may reach, and that the run does not count as the group's.
+	PossibleMembers []string
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/go-logr/logr"
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/scaleupsim/scaleupsim/equivalence"
-	"github.com/scaleupsim/scaleupsim/internal/autoscaler/decision"
 	"github.com/scaleupsim/scaleupsim/internal/cluster"
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -27,10 +27,11 @@ import (
 func lostLabels(ctx context.Context, h *timeline.History) (found []Finding, err error) {
 	var pods []*v1.Pod
 	groupOf := map[*v1.Pod]string{}
-	for _, group := range h.Last.Groups {
+	groups := reshapedGroups(h)
+	for _, group := range groups {
 		for _, pod := range successorsThatLoseTheirNode(h, group) {
 			pods = append(pods, pod)
-			groupOf[pod] = group.ID
+			groupOf[pod] = group
 		}
 	}
 	if len(pods) == 0 {
@@ -47,17 +48,31 @@ func lostLabels(ctx context.Context, h *timeline.History) (found []Finding, err 
 			left[groupOf[pod]] = append(left[groupOf[pod]], pod)
 		}
 	}
-	for _, group := range h.Last.Groups {
-		if own := left[group.ID]; len(own) > 0 {
+	for _, group := range groups {
+		if own := left[group]; len(own) > 0 {
 			found = append(found, lostLabelFinding(group, kube.Workloads(own)))
 		}
 	}
 	return found, nil
 }
 
-func successorsThatLoseTheirNode(h *timeline.History, group *decision.Group) (pods []*v1.Pod) {
-	for _, member := range group.Members {
-		changed := asInFile(member, h.Source().Files[group.ID])
+// reshapedGroups are the ids of the run's groups, and then of those that only have a file.
+func reshapedGroups(h *timeline.History) (ids []string) {
+	others := sets.KeySet(h.Source().Files)
+	for _, group := range h.Last.Groups {
+		ids = append(ids, group.ID)
+		others.Delete(group.ID)
+	}
+	return append(ids, sets.List(others)...)
+}
+
+func successorsThatLoseTheirNode(h *timeline.History, id string) (pods []*v1.Pod) {
+	members := possibleMembers(h, id)
+	if group := h.Last.Group(id); group != nil {
+		members = append(members, group.Members...)
+	}
+	for _, member := range members {
+		changed := asInFile(member, h.Source().Files[id])
 		if changed == member {
 			continue
 		}
@@ -73,6 +88,15 @@ func successorsThatLoseTheirNode(h *timeline.History, group *decision.Group) (po
 		}
 	}
 	return pods
+}
+
+func possibleMembers(h *timeline.History, id string) (nodes []*v1.Node) {
+	for _, name := range h.Source().Files[id].PossibleMembers {
+		if node := h.Last.Cluster.Nodes.Named(name); node != nil {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
 }
 
 // asInFile is the node itself, if it has its file's labels and taints already. The taints that it lacks come after its own.
@@ -137,7 +161,7 @@ func heldByNoGroup(ctx context.Context, h *timeline.History, podGroups []*equiva
 			continue
 		}
 		node := group.Template.Node
-		if len(h.Last.CopyableMembers(group)) > 0 {
+		if len(h.Last.CopyableMembers(group)) > 0 || len(possibleMembers(h, group.ID)) > 0 {
 			node = asInFile(node, h.Source().Files[group.ID])
 		}
 		estimate, err := h.Last.Snapshot.Estimate(ctx, h.Last.TemplateFrom(group, node), podGroups, scheduler.UpTo(group.Room()))
@@ -155,13 +179,13 @@ func heldByNoGroup(ctx context.Context, h *timeline.History, podGroups []*equiva
 	return podGroups, nil
 }
 
-func lostLabelFinding(group *decision.Group, workloads []string) Finding {
-	f := Finding{Kind: MembersDiffer, NodeGroup: group.ID, Workloads: workloads}
+func lostLabelFinding(group string, workloads []string) Finding {
+	f := Finding{Kind: MembersDiffer, NodeGroup: group, Workloads: workloads}
 	f.Detail = fmt.Sprintf("the pods of %s run on members of %s, whose labels or taints its file changes, and no node group would hold the pods that replace them",
-		words.Some(workloads, mostNames), group.ID)
+		words.Some(workloads, mostNames), group)
 	for _, workload := range workloads {
 		f.Diagnostics.Add(diag.LabelLost.New(diag.Workload(workload),
-			"%s runs on %s, whose labels or taints its file changes, and no node group would hold its next pod", workload, group.ID))
+			"%s runs on %s, whose labels or taints its file changes, and no node group would hold its next pod", workload, group))
 	}
 	return f
 }

@@ -107,7 +107,8 @@ func (f *finder) addPool(group *Group, pool cloudfiles.Pool) {
 			pool.LaunchSuspended = pool.LaunchSuspended || under.LaunchSuspended
 			pool.Unsimulated = slices.Concat(pool.Unsimulated, under.Unsimulated)
 		}
-		if len(pool.InstanceTypes) == 0 && under.Platform != pool.Platform {
+		namesItsType := len(pool.InstanceTypes) > 0 || f.launchTemplate(pool.LaunchTemplate).InstanceType != ""
+		if !namesItsType && under.Platform != pool.Platform {
 			pool.InstanceTypes = under.InstanceTypes
 			pool.Requirements = cmp.Or(pool.Requirements, under.Requirements)
 		}

@@ -26,8 +26,11 @@ func (f *finder) discover(pools []cloudfiles.Pool) {
 		if pool.Platform != cloudfiles.ASG || pool.ID == "" || f.lookup(pool.ID) != nil || f.isNamedByFlag(pool) {
 			continue
 		}
+		isItsPlan := func(other cloudfiles.Pool) bool { return other.Planned && other.ID == pool.ID }
+		hasOldTags := !pool.Planned && slices.ContainsFunc(pools, isItsPlan)
+		lacksATag := pool.Undiscovered || f.lacksATag(pool)
 		// The autoscaler would have listed a group that exists, but not one that is only planned.
-		if f.lacksATag(pool) || onlyNamed || f.complete && pool.TargetSize != nil {
+		if lacksATag && !hasOldTags || onlyNamed || f.complete && pool.TargetSize != nil {
 			f.Undiscovered[pool.ID] = true
 		}
 	}

@@ -79,8 +79,8 @@ type Group struct {
 	// sized is false, and target nil, until a source gives them.
 	sized  bool
 	target *int
-	// byRequirements means that it launches any type that is large enough.
-	byRequirements bool
+	// requirements, unless nil, mean that it launches any type that meets them.
+	requirements *cloudfiles.Requirements
 	// sizedByFlag means that --nodes names it, by whichever of its names.
 	sizedByFlag bool
 }
@@ -113,6 +113,8 @@ type finder struct {
 
 	groups []*Group
 	byKey  map[string]*Group
+	// outsiders are no groups of the run, and only a change to their nodes counts.
+	outsiders []*Group
 	// complete means that the autoscaler has no groups but those listed.
 	complete bool
 	// foundNone means that the running autoscaler has no groups at all.
@@ -210,6 +212,7 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 	f.doubtAutoscalerSettings()
 	f.nameProvisioners()
 	f.findUnrelatedRemovals()
+	f.findOutsiders()
 	f.Groups = f.groups
 	return f.Found, nil
 }

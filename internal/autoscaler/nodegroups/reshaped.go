@@ -5,25 +5,30 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
+	"github.com/scaleupsim/scaleupsim/internal/kube"
 )
 
-// Marks are the labels and taints that a cloud's file gives a group's nodes. Its members may show none of them yet.
+// Marks are the zones, labels and taints that a cloud's file gives a group's nodes. Its members may show none of them yet.
 type Marks struct {
+	Zones  []string
 	Labels map[string]string
 	// DroppedLabels are the keys that a change takes away, and AddedTaints those that it brings.
 	DroppedLabels []string
 	AddedTaints   []v1.Taint
+	// PossibleMembers are the nodes that a change may reach, and that the run does not count as the group's.
+	PossibleMembers sets.Set[string]
 }
 
 // Marks are by group, with what a plan changes.
 func (f Found) Marks() map[string]Marks {
 	byGroup := map[string]Marks{}
-	for _, group := range f.Groups {
+	for _, group := range f.withOutsiders() {
 		if group.pool != nil {
-			marks := Marks{Labels: group.pool.Labels, DroppedLabels: group.pool.DroppedLabels}
+			marks := Marks{Zones: group.Zones(), Labels: group.pool.Labels, DroppedLabels: group.pool.DroppedLabels}
 			byGroup[group.ID] = f.finder.changedMarks(marks, group, group.planned)
 		}
 	}
@@ -34,11 +39,11 @@ func (f Found) Marks() map[string]Marks {
 // and doubts the groups whose members are of the old shape.
 func (f Found) ChangedNodes(before Found) (byGroup map[string]Marks, doubts diag.List) {
 	earlier := map[string]*Group{}
-	for _, group := range before.Groups {
+	for _, group := range before.withOutsiders() {
 		earlier[group.ID] = group
 	}
 	byGroup = f.Marks()
-	for _, group := range f.Groups {
+	for _, group := range f.withOutsiders() {
 		old := earlier[group.ID]
 		if old == nil || old.pool == nil {
 			continue
@@ -53,7 +58,9 @@ func (f Found) ChangedNodes(before Found) (byGroup map[string]Marks, doubts diag
 			was := before.finder.settledPool(old, &v1.Node{})
 			is := f.finder.settledPool(group, &v1.Node{})
 			change := cloudfiles.ChangedRoom(was, is)
-			doubts.Add(f.finder.doubtsOf(group, cloudfiles.NodeChanges(was, is))...)
+			if !f.Outsiders[group.ID] {
+				doubts.Add(f.finder.doubtsOf(group, cloudfiles.NodeChanges(was, is))...)
+			}
 			doubts.Add(f.finder.successors(group, is, change)...)
 			marks = f.finder.changedMarks(marks, group, change)
 		}
@@ -71,21 +78,50 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 	marks.DroppedLabels = slices.DeleteFunc(slices.Concat(marks.DroppedLabels, change.LostLabels), isGiven) // One may move between the pool and its script.
 	marks.AddedTaints = slices.Concat(marks.AddedTaints, filter(change.AddedTaints, f.keepsPodsOff))
 
-	isOutdated := func(member *v1.Node) bool { return !group.Launches(member) }
-	if !change.Type || group.Info.RealNode == nil || !slices.ContainsFunc(group.Members, isOutdated) {
-		return marks
+	members := f.membersUnder(group, change)
+	if members.areGuessed || f.Outsiders[group.ID] {
+		marks.PossibleMembers = marks.PossibleMembers.Clone()
+		for _, node := range members.nodes {
+			marks.PossibleMembers.Insert(node.Name)
+		}
 	}
-	successor := group.Info.RealNode.Node
+
+	isOutdated := func(member *v1.Node) bool { return !group.Launches(member) || kube.InstanceType(member) == "" }
+	switch {
+	case !change.Type:
+	case group.requirements != nil:
+		marks.followRequirements(group.requirements, change)
+	case group.Info.RealNode != nil && slices.ContainsFunc(members.nodes, isOutdated):
+		marks.followHardware(group.Info.RealNode.Node)
+	}
+	return marks
+}
+
+// followRequirements drops the labels that the cloud's choice of a type now decides.
+func (m *Marks) followRequirements(requirements *cloudfiles.Requirements, change *cloudfiles.RoomChange) {
+	m.DroppedLabels = append(m.DroppedLabels, typeLabels...)
+	if !change.Arm {
+		return
+	}
+	if !requirements.Arm {
+		m.DroppedLabels = append(m.DroppedLabels, archLabels...)
+		return
+	}
+	for _, key := range archLabels {
+		m.Labels[key] = "arm64"
+	}
+}
+
+func (m *Marks) followHardware(successor *v1.Node) {
 	for _, key := range hardwareLabels {
 		if value, has := successor.Labels[key]; has {
-			marks.Labels[key] = value
+			m.Labels[key] = value
 		} else {
-			marks.DroppedLabels = append(marks.DroppedLabels, key)
+			m.DroppedLabels = append(m.DroppedLabels, key)
 		}
 	}
 	isOfHardware := func(taint v1.Taint) bool { return slices.Contains(hardwareLabels, taint.Key) }
-	marks.AddedTaints = append(marks.AddedTaints, filter(successor.Spec.Taints, isOfHardware)...)
-	return marks
+	m.AddedTaints = append(m.AddedTaints, filter(successor.Spec.Taints, isOfHardware)...)
 }
 
 // IsCreated reports whether a plan makes the group's pool, or adds its zone.

@@ -31,7 +31,7 @@ func (f *finder) buildShapes(group *Group) error {
 	spec := cmp.Or(group.spec, &apis.NodeGroupSpec{})
 	f.warnOfGaps(group, pool)
 	group.InstanceTypes = pool.InstanceTypes
-	group.byRequirements = pool.Requirements != nil
+	group.requirements = pool.Requirements
 	group.Spot = pool.Spot
 	group.zones = f.zonesToStartIn(group, pool)
 	f.doubtSettings(group, pool)
@@ -150,11 +150,15 @@ func (g *Group) Launches(node *v1.Node) bool { return g.launchesType(kube.Instan
 
 func (g *Group) launchesType(name string) bool {
 	same := func(own string) bool { return instances.Key(own) == instances.Key(name) }
-	return name == "" || len(g.InstanceTypes) == 0 || g.byRequirements || slices.ContainsFunc(g.InstanceTypes, same)
+	return name == "" || len(g.InstanceTypes) == 0 || g.requirements != nil || slices.ContainsFunc(g.InstanceTypes, same)
 }
 
-// hardwareLabels change with a node's type.
-var hardwareLabels = []string{v1.LabelInstanceTypeStable, v1.LabelInstanceType, v1.LabelArchStable, "beta.kubernetes.io/arch", "cloud.google.com/machine-family"}
+// These labels change with a node's type.
+var (
+	typeLabels     = []string{v1.LabelInstanceTypeStable, v1.LabelInstanceType, "cloud.google.com/machine-family"}
+	archLabels     = []string{v1.LabelArchStable, "beta.kubernetes.io/arch"}
+	hardwareLabels = slices.Concat(typeLabels, archLabels)
+)
 
 // identityOf is what a node shares with those of its group, whatever their type.
 func identityOf(node *v1.Node) *apis.NodeTemplate {

@@ -137,3 +137,14 @@ func TestADiffWithAPlanBesideOtherFilesOfTerraform(t *testing.T) {
 		"the plan says that it does": {files(stateless(webPool, smallPool)), files(destroying, stateless(smallPool)), verdict.Pass},
 	})
 }
+
+func TestAutoScalingGroupsThatShareAPrefixAndMayBeFull(t *testing.T) {
+	const values = `name_prefix: web-, max_size: 1, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}],
+	  mixed_instances_policy: [{launch_template: [{override: [{instance_type: m5.xlarge}]}]}]`
+	both := creating("aws_autoscaling_group", "", values, values)
+	member := strings.Replace(node("n1", ""), "status:", `spec: {providerID: "aws:///us-east-1a/i-1"}, status:`, 1)
+	full := `{AutoScalingGroups: [{AutoScalingGroupName: ` + drawnName + `, MaxSize: 1, DesiredCapacity: 1, Instances: [{InstanceId: i-1, InstanceType: m5.xlarge}]}]}`
+	pending := in.Deployment("new", "1", "3", "")
+	assert.Equal(t, verdict.Pass, in.Run(t, both, pending).Status.State)
+	assert.Equal(t, verdict.Unknown, in.Run(t, both, full, member, running("", "n1"), pending).Status.State)
+}

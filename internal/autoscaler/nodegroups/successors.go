@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
 	quota "k8s.io/apiserver/pkg/quota/v1"
@@ -16,24 +17,18 @@ import (
 )
 
 // successors says, for each member, what the node that replaces it lacks. The pool is as the change leaves it.
-func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfiles.RoomChange) diag.List {
+func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (lacks diag.List) {
 	if change == nil {
 		return nil
 	}
-	if len(group.Members) == 0 && pool.IsUnlisted() {
-		return f.successorsOfUnlisted(group, pool, change)
-	}
-	return f.successorsOf(group.Members, group, pool, change)
-}
-
-func (f *finder) successorsOf(members []*v1.Node, group *Group, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (lacks diag.List) {
-	for _, member := range members {
+	members := f.membersUnder(group, change)
+	for _, member := range members.nodes {
 		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
-		if parts := changedParts(change, change.Type && len(group.InstanceTypes) > 1 || !group.Launches(member)); len(parts) > 0 {
+		if parts := changedParts(change, group.mayChangeTypeOf(member, change)); len(parts) > 0 {
 			smaller := diag.SmallerSuccessor.About(subjects, "node group %s changes %s", group.ID, some(parts))
 			smaller.Amounts = v1.ResourceList{}
 			for _, name := range successorTypes(group, member, pool, change) {
-				smaller.Amounts = quota.Max(smaller.Amounts, f.lostRoom(member, name, pool, change))
+				smaller.Amounts = quota.Max(smaller.Amounts, f.lostRoom(group, member, name, pool, change))
 			}
 			if untold := untoldRoom(member, change); len(untold) > 0 {
 				smaller.Message += " by an amount that its file does not tell"
@@ -41,22 +36,39 @@ func (f *finder) successorsOf(members []*v1.Node, group *Group, pool cloudfiles.
 			}
 			lacks.Add(smaller)
 		}
-		if why := whyNoSuccessor(group, member, pool, change); why != "" {
+		if why := f.whyNoSuccessor(group, member, members.count, pool, change); why != "" {
 			lacks.Add(diag.UnknownSuccessor.About(subjects, "node group %s %s", group.ID, why))
+		}
+	}
+	if members.areGuessed {
+		for i := range lacks {
+			lacks[i].Message += " (aws autoscaling describe-auto-scaling-groups would tell which nodes it has)"
 		}
 	}
 	return lacks
 }
 
+// mayChangeTypeOf is false if the member's successor is known to be of its type, or the change leaves the choice as it was.
+func (g *Group) mayChangeTypeOf(member *v1.Node, change *cloudfiles.RoomChange) bool {
+	isOpen := len(g.InstanceTypes) > 1 || g.requirements != nil || kube.InstanceType(member) == ""
+	return !g.Launches(member) || change.Type && isOpen
+}
+
 // whyNoSuccessor is empty unless a pod that asks for nothing may lose its place too.
-func whyNoSuccessor(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) string {
-	switch {
+func (f *finder) whyNoSuccessor(group *Group, member *v1.Node, members int, pool cloudfiles.Pool, change *cloudfiles.RoomChange) string {
+	isUnknown := func(name string) bool {
+		isNew := change.Type && !slices.Contains(change.FormerTypes, name) && name != kube.InstanceType(member)
+		return isNew && f.catalogue.Lookup(name).Name == "" && f.liveNode(group, name) == nil
+	}
+	switch unknown := filter(group.InstanceTypes, isUnknown); {
+	case len(unknown) > 0:
+		return "goes to " + some(unknown) + ", whose size is not known"
 	case change.OS && member.Labels[v1.LabelOSStable] != osOf(pool):
 		return "changes its operating system"
 	case len(change.Unsimulated) > 0:
 		return "may change " + some(change.Unsimulated) + " in a way that is not simulated"
-	case change.MostNodes != nil && len(group.Members) > int(*change.MostNodes):
-		return fmt.Sprintf("keeps only %d of its %d nodes, which the cloud chooses", *change.MostNodes, len(group.Members))
+	case change.MostNodes != nil && members > int(*change.MostNodes):
+		return fmt.Sprintf("keeps only %d of its %d nodes, which the cloud chooses", *change.MostNodes, members)
 	}
 	return ""
 }
@@ -94,8 +106,14 @@ func untoldRoom(member *v1.Node, change *cloudfiles.RoomChange) v1.ResourceList 
 	return untold
 }
 
+// leastType stands for the smallest that meets a pool's requirements.
+const leastType = "*"
+
 // successorTypes are those of which the node that replaces a member may be.
 func successorTypes(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) []string {
+	if change.Type && pool.Requirements != nil {
+		return []string{leastType}
+	}
 	if group.Launches(member) && (!change.Type || len(group.InstanceTypes) == 0) {
 		return []string{typeOf(member, pool)}
 	}
@@ -108,11 +126,19 @@ func typeOf(member *v1.Node, pool cloudfiles.Pool) string {
 
 // lostRoom is the difference of two estimates, in which what they get wrong about the machine cancels out.
 // What gets a new size is compared with the member itself, since the old size may have been a default that no file tells.
-func (f *finder) lostRoom(member *v1.Node, successorType string, pool cloudfiles.Pool, change *cloudfiles.RoomChange) v1.ResourceList {
-	old, successor := f.machinesAround(member, successorType, pool, change)
+// So is all of a member that does not tell the type which it leaves.
+func (f *finder) lostRoom(group *Group, member *v1.Node, successorType string, pool cloudfiles.Pool, change *cloudfiles.RoomChange) v1.ResourceList {
+	old, successor := f.machinesAround(group, member, successorType, pool, change)
 	before := roomOf(old, change.Before)
 	after := roomOf(successor, change.After)
-	resized := map[v1.ResourceName]bool{v1.ResourcePods: change.PodLimit, instances.GPUResource: change.GPUs, v1.ResourceEphemeralStorage: change.Disk}
+	leavesUntoldType := change.Type && kube.InstanceType(member) == ""
+	resized := map[v1.ResourceName]bool{
+		v1.ResourceCPU:              leavesUntoldType,
+		v1.ResourceMemory:           leavesUntoldType,
+		v1.ResourcePods:             leavesUntoldType || change.PodLimit,
+		instances.GPUResource:       leavesUntoldType || change.GPUs,
+		v1.ResourceEphemeralStorage: change.Disk,
+	}
 
 	lost := v1.ResourceList{}
 	for name, live := range member.Status.Allocatable {
@@ -132,9 +158,16 @@ func (f *finder) lostRoom(member *v1.Node, successorType string, pool cloudfiles
 var leastDefaultPods = map[cloudfiles.Platform]int32{cloudfiles.AKS: 30}
 
 // machinesAround are the member's and its successor's. On GKE and AKS, their pod limits decide what they reserve.
-func (f *finder) machinesAround(member *v1.Node, successorType string, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (old, successor instances.Machine) {
+func (f *finder) machinesAround(group *Group, member *v1.Node, successorType string, pool cloudfiles.Pool, change *cloudfiles.RoomChange) (old, successor instances.Machine) {
 	old, _ = f.machine(typeOf(member, pool), pool, member) // With a live node it cannot fail.
-	successor, _ = f.machine(successorType, pool, member)
+	switch successorType {
+	case leastType:
+		successor = leastMachine(pool)
+	case typeOf(member, pool):
+		successor = old
+	default:
+		successor, _ = f.machine(successorType, pool, cmp.Or(f.liveNode(group, successorType), member))
+	}
 	if change.PodLimit {
 		old.MaxPods = member.Status.Capacity.Pods().Value()
 		successor.MaxPods = int64(cmp.Or(change.After.MaxPods, pool.MaxPods, leastDefaultPods[pool.Platform]))

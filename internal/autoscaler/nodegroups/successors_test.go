@@ -241,3 +241,17 @@ func TestATemplateThatAPlanReplacesIsNoOther(t *testing.T) {
 		"under another name": {[]string{unjoined, holding(webNode, "pods: 110", make([]string, 60)...)}, "Pass with 1", ""},
 	})
 }
+
+func TestAPlanThatShrinksTheTypeInAManagedGroupsTemplate(t *testing.T) {
+	pool := strings.Replace(eksValues, "instance_types: [m5.xlarge], ", "", 1)
+	shrinking := plan(
+		planned{kind: "aws_eks_node_group", after: pool},
+		planned{kind: "aws_launch_template", before: "id: lt-1, instance_type: m5.xlarge", after: "id: lt-1, instance_type: m5.large"},
+	)
+	live := autoScalingGroup(eksWeb, "MixedInstancesPolicy: {LaunchTemplate: {Overrides: [{InstanceType: m5.xlarge}]}}, Tags: [{Key: 'eks:nodegroup-name', Value: web}]")
+	live = strings.Replace(live, "DesiredCapacity: 0", "DesiredCapacity: 1", 1)
+	checkVerdicts(t, map[string]verdictCase{
+		"alone":                         {files(shrinking, node("n1", webNode), busy), "Unknown with 1", "may lack cpu"},
+		"beside its auto scaling group": {files(shrinking, live, node("n1", webNode), busy), "Unknown with 1", "may lack cpu"},
+	})
+}

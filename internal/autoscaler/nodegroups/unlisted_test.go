@@ -3,6 +3,7 @@ package nodegroups_test
 import (
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -30,8 +31,18 @@ func TestADiffThatReshapesAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
 		"it had none":                 {group(3, 0, "m5.xlarge"), group(0, 0, "m5.xlarge"), verdict.Pass},
 		"it keeps all":                {before, group(1, 1, "m5.xlarge"), verdict.Pass},
 		"it keeps both architectures": {group(3, 1, "m5.xlarge}, {instance_type: m6g.xlarge"), group(3, 1, "m5.xlarge}, {instance_type: m7g.xlarge"), verdict.Pass},
-		"it keeps only Arm":           {group(3, 1, "m5.xlarge}, {instance_type: m6g.xlarge"), group(3, 1, "m6g.2xlarge"), verdict.Unknown},
-		"it goes to Arm":              {before, group(3, 1, "m6g.2xlarge"), verdict.Unknown},
+		"it goes to Arm":              {before, group(3, 1, "m6g.2xlarge"), verdict.Pass},
+		"its type is not known":       {before, group(3, 1, "m99.2xlarge"), verdict.Unknown},
+		"n2 may be of an older type":  {group(3, 2, "m5.xlarge"), group(3, 2, "m5.2xlarge"), verdict.Unknown},
+	})
+	onIntel := files(node("n1", "node.kubernetes.io/instance-type: m5.xlarge, kubernetes.io/arch: amd64"), running("nodeSelector: {kubernetes.io/arch: amd64}", "n1"))
+	checkSides(t, onIntel, map[string]sidesCase{
+		"its pod cannot go to Arm": {before, group(3, 1, "m6g.2xlarge"), verdict.Unknown},
+		"it need not":              {before, group(3, 1, "m6i.2xlarge"), verdict.Pass},
+	})
+	checkSides(t, files(node("n1", ""), running("", "n1")), map[string]sidesCase{
+		"a smaller type, and no label": {before, group(3, 1, "m5.large"), verdict.Unknown},
+		"a larger type, and no label":  {before, group(3, 1, "m5.2xlarge"), verdict.Pass},
 	})
 
 	captured := func(side []string) []string {
@@ -53,7 +64,15 @@ func TestAPlanThatChangesTheScriptOfAnAutoScalingGroupWhoseNodesAreNotTold(t *te
 		return files(plan(planned{kind: "aws_autoscaling_group", after: group}, planned{kind: "aws_launch_template", before: values(before), after: values(after)}))
 	}
 	unchanged := script("", "")
-	checkSides(t, files(node("n1", "node.kubernetes.io/instance-type: m5.xlarge, team: shop"), running("", "n1")), map[string]sidesCase{
+	member := node("n1", "node.kubernetes.io/instance-type: m5.xlarge, team: shop")
+	checkSides(t, files(member, running("tolerations: [{key: k, operator: Exists}]", "n1")), map[string]sidesCase{
+		"a label that no pod reads": {unchanged, script("--node-labels=team=shop", ""), verdict.Pass},
+		"a taint that all tolerate": {unchanged, script("", "--register-with-taints=k=v:NoSchedule"), verdict.Pass},
+	})
+	checkSides(t, files(member, running("", "n1")), map[string]sidesCase{
+		"a taint under any pod": {unchanged, script("", "--register-with-taints=k=v:NoSchedule"), verdict.Unknown},
+	})
+	checkSides(t, files(member, running("nodeSelector: {team: shop}", "n1")), map[string]sidesCase{
 		"a further label":    {unchanged, script("", "--node-labels=b=1"), verdict.Pass},
 		"another value":      {unchanged, script("--node-labels=team=shop", "--node-labels=team=ads"), verdict.Unknown},
 		"a label goes":       {unchanged, script("--node-labels=team=shop", ""), verdict.Unknown},
@@ -74,4 +93,22 @@ func TestAPlanThatClosesAnAutoScalingGroupAndChangesATypeThatItOverrides(t *test
 
 	emptied := autoScalingGroup("web", "Instances: [], Tags: [{Key: k8s.io/cluster-autoscaler/enabled, Value: x}]")
 	require.Equal(t, verdict.Pass, in.Run(t, append(dump, emptied)...).Status.State, "the cloud says that it is empty")
+}
+
+func TestAPlanThatChangesTheTemplateOfAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
+	const group = "name: web, max_size: 3, desired_capacity: %d, launch_template: [{id: lt-1}], tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}]"
+	dump := files(node("n1", "node.kubernetes.io/instance-type: m5.xlarge"), running("", "n1"))
+	emptying := func(instanceType string) []string {
+		return append(dump, plan(
+			planned{kind: "aws_autoscaling_group", before: fmt.Sprintf(group, 1), after: fmt.Sprintf(group, 0)},
+			planned{kind: "aws_launch_template", before: "id: lt-1, instance_type: m5.xlarge", after: "id: lt-1, instance_type: " + instanceType},
+		))
+	}
+	adding := plan(planned{kind: "aws_autoscaling_group", after: fmt.Sprintf(group, 1)}, planned{kind: "aws_launch_template", after: "id: lt-1, instance_type: m5.large"})
+	adding = regexp.MustCompile(`\[update\], before: .*?, after_unknown`).ReplaceAllString(adding, "[create], before: null, after_unknown")
+	checkVerdicts(t, map[string]verdictCase{
+		"it shrinks as the size goes to 0": {emptying("m5.large"), "Unknown with 0", "the pods on n1 may lack cpu"},
+		"it stays":                         {emptying("m5.xlarge"), "Pass with 0", ""},
+		"both are new":                     {append(dump, adding), "Pass with 1", ""},
+	})
 }

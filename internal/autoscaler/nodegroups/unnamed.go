@@ -40,7 +40,8 @@ func (f *finder) warnOfSharedNames() {
 		}
 		kind := diag.MayHoldMore
 		runsThere := func(node *v1.Node) bool { return slices.ContainsFunc(f.poolsInLabels(node), group.pool.MayHaveDrawn) }
-		if len(group.Members) > 0 || slices.ContainsFunc(f.ownNodes, runsThere) {
+		mayBeIt := func(live *Group) bool { return group.pool.MayHaveDrawn(live.ID) }
+		if len(group.Members) > 0 || slices.ContainsFunc(f.ownNodes, runsThere) || slices.ContainsFunc(f.groups, mayBeIt) {
 			kind = diag.TemplateAssumed
 		}
 		f.warn(kind, group.ID, "stands for several pools of a plan without a state; make the plan with the state")

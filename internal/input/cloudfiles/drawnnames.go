@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/labels"
 )
 
 // drawnSuffix is what Terraform adds to a name_prefix.
@@ -58,11 +56,4 @@ func WithDrawnNames(pools []Pool, live []string) (named []Pool) {
 		}
 	}
 	return named
-}
-
-// StaysAs reports whether a later pool has room for all that this one has, in the same places.
-func (p Pool) StaysAs(later Pool) bool {
-	keepsNodes := p.hasFormatOf(later) && ChangedRoom(p, later) == nil && len(NodeChanges(p, later)) == 0
-	keepsLabels := labels.SelectorFromValidatedSet(p.Labels).Matches(labels.Set(later.Labels))
-	return keepsNodes && keepsLabels && moveOf(p, []Pool{later}) == nil
 }

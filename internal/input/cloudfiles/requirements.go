@@ -20,6 +20,16 @@ func (r Requirements) orNil() *Requirements {
 	return &r
 }
 
+// allowMoreThan reports whether the cloud may now pick a type that it could not. Either may be nil.
+func (r *Requirements) allowMoreThan(before *Requirements) bool {
+	if r == nil || before == nil {
+		return r != before
+	}
+	return r.CPUs < before.CPUs || r.MemoryMiB < before.MemoryMiB || r.GPUs < before.GPUs || r.Arm != before.Arm
+}
+
+func (r *Requirements) needArm() bool { return r != nil && r.Arm }
+
 type instanceRequirements struct {
 	VCPUCount, MemoryMiB, AcceleratorCount                       block[struct{ Min int32 }]
 	AcceleratorTypes, AcceleratorManufacturers, CPUManufacturers []string

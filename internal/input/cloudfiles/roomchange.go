@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // RoomChange is what a change does to the room that a pool has for pods: its nodes' size, marks and count. The later pool has the new sizes.
@@ -15,8 +16,9 @@ type RoomChange struct {
 	Before Reservations `json:"before"`
 	After  Reservations `json:"after"`
 
-	// These tell what changes. A disk that can only grow does not count.
+	// These tell what changes. A disk that can only grow does not count, nor do requirements that only rise. Arm is that of the requirements.
 	Type     bool `json:"type,omitzero"`
+	Arm      bool `json:"arm,omitzero"`
 	Reserved bool `json:"reserved,omitzero"`
 	PodLimit bool `json:"podLimit,omitzero"`
 	GPUs     bool `json:"gpus,omitzero"`
@@ -46,7 +48,8 @@ func ChangedRoom(before, after Pool) *RoomChange {
 		return nil
 	}
 	c := &RoomChange{
-		Type:        !slices.Equal(before.InstanceTypes, after.InstanceTypes),
+		Type:        !slices.Equal(before.InstanceTypes, after.InstanceTypes) || after.Requirements.allowMoreThan(before.Requirements),
+		Arm:         after.Requirements != nil && after.Requirements.Arm != before.Requirements.needArm(),
 		GPUs:        gpusMayFall(&before, &after),
 		Disk:        diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
 		OS:          before.Windows != after.Windows,
@@ -68,12 +71,26 @@ func ChangedRoom(before, after Pool) *RoomChange {
 	if before.IsUnlisted() {
 		c.FormerSize = new(before.Size())
 	}
+	return c.orNil()
+}
 
+// orNil is nil for a change that alters nothing.
+func (c *RoomChange) orNil() *RoomChange {
+	if c == nil {
+		return nil
+	}
 	lists := len(c.AddedTaints) + len(c.NewLabels) + len(c.LostLabels) + len(c.Unsimulated)
 	if !cmp.Or(c.Type, c.Reserved, c.PodLimit, c.GPUs, c.Disk, c.OS, c.MostNodes != nil, lists > 0) {
 		return nil
 	}
 	return c
+}
+
+// StaysAs reports whether a later pool has room for all that this one has, in the same places.
+func (p Pool) StaysAs(later Pool) bool {
+	keepsNodes := p.hasFormatOf(later) && ChangedRoom(p, later) == nil && len(NodeChanges(p, later)) == 0
+	keepsLabels := labels.SelectorFromValidatedSet(p.Labels).Matches(labels.Set(later.Labels))
+	return keepsNodes && keepsLabels && moveOf(p, []Pool{later}) == nil
 }
 
 func (c *RoomChange) compareKubelets(before, after Pool) {
@@ -112,6 +129,7 @@ func (c *RoomChange) With(other *RoomChange) *RoomChange {
 		Reserved:    kubelet.Reserved,
 		PodLimit:    kubelet.PodLimit,
 		Type:        c.Type || other.Type,
+		Arm:         c.Arm || other.Arm,
 		GPUs:        c.GPUs || other.GPUs,
 		Disk:        c.Disk || other.Disk,
 		OS:          c.OS || other.OS,

@@ -14,6 +14,8 @@ import (
 type Discovery struct {
 	// Undiscovered has the ids of the groups that are not the autoscaler's, or for eksctl's their names.
 	Undiscovered map[string]bool
+	// Outsiders has those of the ids whose groups have, or may have, nodes of the cluster.
+	Outsiders map[string]bool
 	// Undecided has the names of the Untagged groups of which nothing tells whether they are.
 	Undecided map[string]bool
 	// Unrelated has the ids of the groups that a plan removes, and that nothing ties to the cluster.
@@ -27,10 +29,11 @@ func (f *File) Shareable(discovery Discovery) *File {
 	kept.APIVersion = apis.Group + "/" + apis.Version
 	kept.Kind = Kind
 	kept.ObjectMeta = metav1.ObjectMeta{GenerateName: "cloud-file-"}
-	kept.Pools = slices.DeleteFunc(slices.Clone(f.Pools), func(pool Pool) bool { return undiscovered[pool.ID] })
+	kept.Pools = slices.DeleteFunc(slices.Clone(f.Pools), func(pool Pool) bool { return undiscovered[pool.ID] && !discovery.Outsiders[pool.ID] })
 	for i := range kept.Pools {
 		pool := &kept.Pools[i]
 		pool.Unlisted = pool.IsUnlisted()
+		pool.Undiscovered = undiscovered[pool.ID]
 		pool.Tags = shareableTags(pool.Tags)
 		pool.Untagged = pool.Untagged && discovery.Undecided[pool.Name]
 		if pool.Platform == Eksctl && undiscovered[pool.Name] {

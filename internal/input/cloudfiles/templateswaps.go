@@ -44,10 +44,10 @@ func (t LaunchTemplate) isAbsent() bool {
 // RoomChangeWith joins a pool's change to its launch template's. Unsimulated must include the template's settings already.
 func (p Pool) RoomChangeWith(launch LaunchTemplate) *RoomChange {
 	if !p.SwapsTemplate {
-		return launch.RoomChange.ofTemplateUnder(p).With(p.RoomChange)
+		return launch.RoomChange.ofTemplateUnder(p).With(p.RoomChange).orNil()
 	}
 	if p.RoomChange == nil || !p.RoomChange.OutsidePlan {
-		return p.RoomChange
+		return p.RoomChange.orNil()
 	}
 	change := *p.RoomChange
 	change.After = p.reservations()
@@ -63,6 +63,7 @@ func (c *RoomChange) ofTemplateUnder(pool Pool) *RoomChange {
 	}
 	change := *c
 	change.Type = false
+	change.Arm = false
 	change.FormerTypes = nil
 	return &change
 }

@@ -121,8 +121,12 @@ func (c resourceChange) markPool(pool *Pool, earlier []Pool) {
 	pool.Unsimulated = append(pool.Unsimulated, c.settingsOf(was, *pool)...)
 	pool.Unsimulated = append(pool.Unsimulated, c.unknownTags(*pool)...)
 	pool.DroppedLabels = DroppedLabels(was.Labels, pool.Labels)
-	if !pool.Created {
-		pool.RoomChange = ChangedRoom(was, *pool)
+	if pool.Created {
+		return
+	}
+	pool.RoomChange = ChangedRoom(was, *pool)
+	if was.IsUnlisted() && was.Size() != pool.Size() { // A change to its launch template needs that too.
+		pool.RoomChange = pool.RoomChange.With(&RoomChange{FormerSize: new(was.Size())})
 	}
 }
 
@@ -162,7 +166,7 @@ func (c resourceChange) settingsOf(before, after Pool) []Setting {
 }
 
 func (t LaunchTemplate) asPool() Pool {
-	return Pool{InstanceTypes: listOf(t.InstanceType), DiskGiB: t.DiskGiB, Unsimulated: t.Unsimulated}
+	return Pool{InstanceTypes: listOf(t.InstanceType), Requirements: t.Requirements, DiskGiB: t.DiskGiB, Unsimulated: t.Unsimulated}
 }
 
 // valuesAt follows a field through the lists that Terraform makes of blocks. A star stands for any key.

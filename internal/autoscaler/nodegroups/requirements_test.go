@@ -1,0 +1,60 @@
+package nodegroups_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	in "github.com/scaleupsim/scaleupsim/internal/testinput"
+)
+
+func TestAChangeToTheRequirementsOfAnAutoScalingGroup(t *testing.T) {
+	const (
+		group     = "name: web, max_size: 3, desired_capacity: 1, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}], "
+		oneType   = "instance_type: m5.xlarge"
+		onlyArm   = ", cpu_manufacturers: [amazon-web-services]"
+		needsArch = "nodeSelector: {kubernetes.io/arch: amd64}"
+		needsType = "nodeSelector: {node.kubernetes.io/instance-type: m5.xlarge}"
+	)
+	atLeast := func(cpus int, more string) string {
+		return fmt.Sprintf("instance_requirements: [{vcpu_count: [{min: %d}], memory_mib: [{min: 8192}]%s}]", cpus, more)
+	}
+	override := func(hardware string) string {
+		return group + "mixed_instances_policy: [{launch_template: [{override: [{" + hardware + "}]}]}]"
+	}
+	member := node("n1", "node.kubernetes.io/instance-type: m5.xlarge, kubernetes.io/arch: amd64")
+	member = strings.Replace(member, "status:", `spec: {providerID: "aws:///us-east-1a/i-1"}, status:`, 1)
+	live := strings.Replace(autoScalingGroup("web", "Instances: [{InstanceId: i-1, InstanceType: m5.xlarge}]"), "DesiredCapacity: 0", "DesiredCapacity: 1", 1)
+
+	for name, c := range map[string]struct {
+		before, after, pod string
+		want               verdict.State
+	}{
+		"they fall below the pod":    {atLeast(4, ""), atLeast(2, ""), "", verdict.Unknown},
+		"they fall, and hold it":     {atLeast(8, ""), atLeast(4, ""), "", verdict.Pass},
+		"they rise":                  {atLeast(1, ""), atLeast(2, ""), "", verdict.Pass},
+		"small ones replace a type":  {oneType, atLeast(2, ""), "", verdict.Unknown},
+		"large ones do":              {oneType, atLeast(4, ""), needsArch, verdict.Pass},
+		"the pod needs that type":    {oneType, atLeast(4, ""), needsType, verdict.Unknown},
+		"they go to Arm":             {atLeast(4, ""), atLeast(4, onlyArm), "", verdict.Pass},
+		"and the pod cannot":         {atLeast(4, ""), atLeast(4, onlyArm), needsArch, verdict.Unknown},
+		"a small type replaces them": {atLeast(4, ""), "instance_type: m5.large", "", verdict.Unknown},
+	} {
+		inOverride := plan(planned{kind: "aws_autoscaling_group", before: override(c.before), after: override(c.after)})
+		inTemplate := plan(
+			planned{kind: "aws_autoscaling_group", after: group + "launch_template: [{id: lt-1}]"},
+			planned{kind: "aws_launch_template", before: "id: lt-1, " + c.before, after: "id: lt-1, " + c.after},
+		)
+		for form, given := range map[string][]string{
+			"in an override":             {inOverride},
+			"in the launch template":     {inTemplate},
+			"with the group's instances": {inOverride, live},
+		} {
+			status := in.Run(t, append(given, member, running(c.pod, "n1"))...).Status
+			assert.Equal(t, c.want, status.State, "%s, %s: %v", name, form, status.Reasons)
+		}
+	}
+}
