@@ -27,7 +27,7 @@ import (
 func lostLabels(ctx context.Context, h *timeline.History) (found []Finding, err error) {
 	var pods []*v1.Pod
 	groupOf := map[*v1.Pod]string{}
-	groups := reshapedGroups(h)
+	groups := groupIDs(h)
 	for _, group := range groups {
 		for _, pod := range successorsThatLoseTheirNode(h, group) {
 			pods = append(pods, pod)
@@ -56,8 +56,8 @@ func lostLabels(ctx context.Context, h *timeline.History) (found []Finding, err 
 	return found, nil
 }
 
-// reshapedGroups are the ids of the run's groups, and then of those that only have a file.
-func reshapedGroups(h *timeline.History) (ids []string) {
+// groupIDs are those of the run's groups, and then of those that only have a file.
+func groupIDs(h *timeline.History) (ids []string) {
 	others := sets.KeySet(h.Source().Files)
 	for _, group := range h.Last.Groups {
 		ids = append(ids, group.ID)

@@ -49,6 +49,9 @@ func (cloudFiles) list(f *finder) error {
 			clusters[pool.Cluster] = true
 			for _, group := range f.groupsFor(pool) {
 				f.addPool(group, pool)
+				for _, id := range pool.InstanceIDs {
+					f.byInstance[id] = group
+				}
 			}
 		}
 	}
@@ -93,9 +96,6 @@ func (f *finder) groupsFor(pool cloudfiles.Pool) (groups []*Group) {
 
 // addPool lays a pool over what earlier files said of the group. An auto scaling group only adds to what runs it, and a live pool to its plan.
 func (f *finder) addPool(group *Group, pool cloudfiles.Pool) {
-	for _, id := range pool.InstanceIDs {
-		f.byInstance[id] = group
-	}
 	if group.pool != nil {
 		under := *group.pool
 		describesThePast := under.Planned && pool.Tool == cloudfiles.CloudCLI && under.Platform == pool.Platform

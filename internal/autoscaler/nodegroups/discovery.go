@@ -27,10 +27,10 @@ func (f *finder) discover(pools []cloudfiles.Pool) {
 			continue
 		}
 		isItsPlan := func(other cloudfiles.Pool) bool { return other.Planned && other.ID == pool.ID }
-		hasOldTags := !pool.Planned && slices.ContainsFunc(pools, isItsPlan)
-		lacksATag := pool.Undiscovered || f.lacksATag(pool)
-		// The autoscaler would have listed a group that exists, but not one that is only planned.
-		if lacksATag && !hasOldTags || onlyNamed || f.complete && pool.TargetSize != nil {
+		tagsStay := pool.Planned || !slices.ContainsFunc(pools, isItsPlan)
+		isUntagged := tagsStay && (pool.Undiscovered || f.lacksATag(pool))
+		isNotInList := f.complete && pool.TargetSize != nil // The autoscaler would have listed a group that exists, but not one that is only planned.
+		if isUntagged || onlyNamed || isNotInList {
 			f.Undiscovered[pool.ID] = true
 		}
 	}

@@ -79,6 +79,8 @@ type Group struct {
 	// sized is false, and target nil, until a source gives them.
 	sized  bool
 	target *int
+	// isOutsider means that the autoscaler does not know it, so it is not among a run's groups.
+	isOutsider bool
 	// requirements, unless nil, mean that it launches any type that meets them.
 	requirements *cloudfiles.Requirements
 	// sizedByFlag means that --nodes names it, by whichever of its names.

@@ -2,13 +2,13 @@ package nodegroups
 
 import (
 	"maps"
-	"path"
 	"slices"
+	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/scaleupsim/scaleupsim/internal/diag"
+	"github.com/scaleupsim/scaleupsim/internal/input/apis"
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
 )
 
@@ -21,37 +21,72 @@ func (f *finder) findOutsiders() {
 		if group == nil {
 			continue
 		}
-		quiet := *f // What else its files leave open bears only on growth.
-		quiet.diagnostics = &diag.List{}
-		_ = quiet.buildShapes(group) // A type that is not known is a doubt about its successors.
+		pool := f.settledPool(group, &v1.Node{})
+		group.InstanceTypes = pool.InstanceTypes
+		group.requirements = pool.Requirements
+		group.planned = pool.RoomChange
+		if machine, err := f.machine(first(pool.InstanceTypes), pool, nil); err == nil {
+			group.Info.RealNode = newTemplate(id, realNode(machine, pool, &apis.NodeTemplate{}, nil))
+		}
 
-		f.Outsiders[id] = true
 		f.outsiders = append(f.outsiders, group)
-		f.diagnostics.Add(f.successors(group, f.settledPool(group, group.example), group.planned)...)
+		f.diagnostics.Add(f.successors(group, pool, group.planned)...)
+		f.Outsiders[id] = len(group.Members) > 0 || group.planned != nil && len(f.membersUnder(group, group.planned).nodes) > 0
 	}
 }
 
-// outsider is nil unless some of the dump's nodes are the group's, or may be.
+// outsider is nil for a group that is known to have none of the dump's nodes.
 func (f *finder) outsider(id string) *Group {
-	group := &Group{ID: id}
-	instances := sets.New[string]()
-	for _, pool := range f.pools {
-		if pool.ID == id {
-			instances.Insert(pool.InstanceIDs...)
-			f.addPool(group, pool)
-		}
-	}
-	if group.pool == nil {
+	pools := f.poolsWithID(id)
+	if len(pools) == 0 {
 		return nil
 	}
-	group.Members = filter(f.ownNodes, func(node *v1.Node) bool { return instances.Has(path.Base(node.Spec.ProviderID)) })
+	group := &Group{ID: id, Members: f.instancesOf(pools), isOutsider: true}
+	for _, pool := range pools {
+		f.addPool(group, pool)
+	}
+	pool := group.pool
+	isListed := slices.ContainsFunc(pools, func(pool cloudfiles.Pool) bool { return pool.Tool == cloudfiles.CloudCLI })
+	if len(group.Members) == 0 && (isListed || !pool.IsUnlisted() || f.isOfAnotherCluster(*pool)) {
+		return nil
+	}
 
-	isOfAnotherAutoscaler := hasTag(*group.pool, cloudfiles.EnabledTag)
-	mayHaveNodes := len(instances) == 0 && group.pool.IsUnlisted() && !isOfAnotherAutoscaler && len(f.nodesOfNoFile()) > 0
-	if len(group.Members) == 0 && !mayHaveNodes {
-		return nil
+	pool.Fixed = true
+	if pool.Tool == cloudfiles.Terraform { // Nothing else resizes it, so that file has the size which it will have.
+		pool.TargetSize = nil
 	}
 	return group
+}
+
+// isOfAnotherCluster needs tags that name the pool's cluster, and others that name the autoscaler's.
+func (f *finder) isOfAnotherCluster(pool cloudfiles.Pool) bool {
+	ours := clustersIn(f.discoveryTags)
+	for _, group := range f.groups {
+		if group.pool != nil {
+			ours = ours.Union(clustersOf(*group.pool))
+		}
+	}
+	its := clustersOf(pool)
+	return len(ours) > 0 && len(its) > 0 && len(ours.Intersection(its)) == 0
+}
+
+func clustersOf(pool cloudfiles.Pool) sets.Set[string] {
+	return clustersIn(slices.Collect(maps.Keys(pool.Tags))).Insert(strings.Fields(pool.Cluster)...)
+}
+
+// clustersIn takes the keys of tags, with or without their values.
+func clustersIn(tags []string) sets.Set[string] {
+	names := sets.New[string]()
+	for _, tag := range tags {
+		key, _, _ := strings.Cut(tag, "=")
+		for _, prefix := range []string{"kubernetes.io/cluster/", "k8s.io/cluster-autoscaler/"} {
+			name, has := strings.CutPrefix(key, prefix)
+			if has && key != cloudfiles.EnabledTag && !strings.Contains(name, "/") {
+				names.Insert(name)
+			}
+		}
+	}
+	return names
 }
 
 // withOutsiders are all the groups whose nodes a change may reshape.

@@ -5,7 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
+	"github.com/scaleupsim/scaleupsim/internal/capture"
+	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 )
 
 func TestAChangeToAnAutoScalingGroupThatTheAutoscalerDoesNotKnow(t *testing.T) {
@@ -29,6 +34,8 @@ func TestAChangeToAnAutoScalingGroupThatTheAutoscalerDoesNotKnow(t *testing.T) {
 	dump := func(more ...string) []string {
 		return append(more, other, member, running("nodeSelector: {kubernetes.io/arch: amd64}", "n1"))
 	}
+	emptying := plan(planned{kind: kind, before: group("m5.xlarge", ""), after: strings.Replace(group("m5.xlarge", ""), "capacity: 1", "capacity: 0", 1)})
+	const ofStaging = "--node-group-auto-discovery=asg:tag=k8s.io/cluster-autoscaler/enabled,k8s.io/cluster-autoscaler/staging"
 	tagging := plan(planned{kind: kind, before: group("m5.xlarge", ""), after: group("m5.xlarge", discovered)})
 
 	checkVerdicts(t, map[string]verdictCase{
@@ -37,6 +44,8 @@ func TestAChangeToAnAutoScalingGroupThatTheAutoscalerDoesNotKnow(t *testing.T) {
 		"it goes to Arm":                 {dump(goingTo("m6g.2xlarge", ""), live("i-1")), "Unknown with 0", "shop/api runs on system"},
 		"its instances are elsewhere":    {dump(goingTo("m5.large", ofCluster), live("i-2")), "Pass with 0", ""},
 		"only a tag ties it to clusters": {dump(goingTo("m5.large", ofCluster)), "Unknown with 0", "the pods on n1 may lack cpu"},
+		"that is another cluster":        {dump(goingTo("m5.large", ofCluster), ofStaging), "Pass with 0", ""},
+		"its size goes to 0":             {dump(emptying, live("i-1")), "Unknown with 0", "keeps only 0 of its 1 nodes"},
 		"nothing does":                   {dump(goingTo("m5.large", "")), "Pass with 0", ""},
 		"a plan gives it the tag":        {dump(tagging, live("i-1")), "Pass with 1", ""},
 	})
@@ -44,7 +53,42 @@ func TestAChangeToAnAutoScalingGroupThatTheAutoscalerDoesNotKnow(t *testing.T) {
 	state := func(instanceType string) []string { return files(stateOf(kind, group(instanceType, ofCluster))) }
 	checkSides(t, dump(), map[string]sidesCase{
 		"it shrinks":     {state("m5.xlarge"), state("m5.large"), verdict.Unknown},
+		"it goes":        {state("m5.xlarge"), files(stateless(smallPool)), verdict.Unknown},
 		"it grows":       {state("m5.xlarge"), state("m5.2xlarge"), verdict.Pass},
 		"it goes to Arm": {state("m5.xlarge"), state("m6g.2xlarge"), verdict.Unknown},
 	})
+}
+
+func TestAPlanThatDestroysAnAutoScalingGroupThatTheAutoscalerDoesNotKnow(t *testing.T) {
+	const (
+		web  = "name: web, max_size: 0, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}]"
+		live = "{AutoScalingGroups: [{AutoScalingGroupName: system, MaxSize: 3, DesiredCapacity: 1, Instances: [{InstanceId: i-1}]}]}"
+	)
+	destroying := replacing("aws_autoscaling_group", "name: system, max_size: 3, desired_capacity: 1", web)
+	member := strings.Replace(node("n1", ""), "status:", `spec: {providerID: "aws:///us-east-1a/i-1"}, status:`, 1)
+	checkVerdicts(t, map[string]verdictCase{"its nodes are drained": {files(destroying, live, member, running("", "n1")), "Fail with 0", "shop/api"}})
+}
+
+func captureOf(t *testing.T, inputs ...string) string {
+	t.Helper()
+	built, err := build(t, inputs...)
+	require.NoError(t, err)
+	var text strings.Builder
+	require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, &built.Scenario))
+	return text.String()
+}
+
+func TestACaptureOfAutoScalingGroups(t *testing.T) {
+	const (
+		enabled = "Tags: [{Key: k8s.io/cluster-autoscaler/enabled, Value: x}]"
+		web     = "name: web, max_size: 5, tag: [{key: k8s.io/cluster-autoscaler/enabled, value: x}], mixed_instances_policy: [{launch_template: [{override: [{instance_type: m5.large}]}]}]"
+	)
+	captured := captureOf(t, node("n1", ""), running("", "n1"),
+		autoScalingGroup("web", m5Large+enabled),
+		autoScalingGroup("secret-live", m5Large+"Tags: [{Key: kubernetes.io/cluster/other, Value: owned}]"),
+		stateOf("aws_autoscaling_group", "name: secret-state, max_size: 3, desired_capacity: 1, tag: [{key: kubernetes.io/cluster/other, value: owned}]"))
+	assert.NotContains(t, captured, "secret")
+
+	laidOver := in.Run(t, captured, stateOf("aws_autoscaling_group", web), in.Deployment("new", "1", "1500m", ""))
+	assert.Equal(t, verdict.Pass, laidOver.Status.State, "the captured group is still discovered")
 }

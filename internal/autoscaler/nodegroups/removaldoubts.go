@@ -85,7 +85,8 @@ func (f *finder) possibleNodesOf(gone removal) []*v1.Node {
 
 // nodesOfNoFile are of no pool that a cloud's file describes.
 func (f *finder) nodesOfNoFile() []*v1.Node {
-	return f.nodesOutside(func(*cloudfiles.Pool) bool { return true })
+	listed := sets.New(f.instancesOf(f.pools)...)
+	return slices.DeleteFunc(f.nodesOutside(func(*cloudfiles.Pool) bool { return true }), listed.Has)
 }
 
 // nodesOutside are in no group of the chosen pools.

@@ -2,7 +2,6 @@ package nodegroups
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -160,9 +159,10 @@ func (r *Removed) note(kind *diag.Kind, gone removal, format string, args ...any
 func (f *finder) findUnrelatedRemovals() {
 	f.Unrelated = map[string]bool{}
 	for file := range objects.Each[*cloudfiles.File](f.store) {
-		for _, removal := range file.Removals {
-			if removal.Name == "" && !removal.Unlabelled && f.lookup(removal.ID) == nil {
-				f.Unrelated[removal.ID] = true
+		for _, gone := range file.Removals {
+			isKnown := f.lookup(gone.ID) != nil || len(f.instancesOf(f.poolsWithID(gone.ID))) > 0
+			if gone.Name == "" && !gone.Unlabelled && !isKnown {
+				f.Unrelated[gone.ID] = true
 			}
 		}
 	}
@@ -188,8 +188,8 @@ func (gone removal) takesZone(zone string) bool {
 }
 
 func (f *finder) nodesOfRemoved(gone removal) []*v1.Node {
-	hasInstance := func(node *v1.Node) bool { return slices.Contains(gone.InstanceIDs, path.Base(node.Spec.ProviderID)) }
-	nodes := slices.Concat(f.nodes().byPool[gone.Name], filter(f.ownNodes, hasInstance))
+	named := cloudfiles.Pool{InstanceIDs: gone.InstanceIDs}
+	nodes := slices.Concat(f.nodes().byPool[gone.Name], f.instancesOf(append(f.poolsWithID(gone.ID), named)))
 	if group := f.lookup(gone.ID); group != nil {
 		nodes = append(nodes, group.Members...)
 	}

@@ -35,7 +35,11 @@ func TestAChangeToTheRequirementsOfAnAutoScalingGroup(t *testing.T) {
 	}{
 		"they fall below the pod":    {atLeast(4, ""), atLeast(2, ""), "", verdict.Unknown},
 		"they fall, and hold it":     {atLeast(8, ""), atLeast(4, ""), "", verdict.Pass},
-		"they rise":                  {atLeast(1, ""), atLeast(2, ""), "", verdict.Pass},
+		"they rise":                  {atLeast(2, ""), atLeast(4, ""), "", verdict.Pass},
+		"they rise above its type":   {atLeast(4, ""), atLeast(8, ""), needsType, verdict.Unknown},
+		"they allow other types":     {atLeast(2, ", allowed_instance_types: [m5.xlarge]"), atLeast(2, ", allowed_instance_types: [m5.large]"), "", verdict.Unknown},
+		"they leave the size open":   {oneType, strings.Replace(atLeast(2, ""), "8192", "0", 1), "", verdict.Unknown},
+		"they stay":                  {atLeast(2, ""), atLeast(2, ""), needsType, verdict.Pass},
 		"small ones replace a type":  {oneType, atLeast(2, ""), "", verdict.Unknown},
 		"large ones do":              {oneType, atLeast(4, ""), needsArch, verdict.Pass},
 		"the pod needs that type":    {oneType, atLeast(4, ""), needsType, verdict.Unknown},

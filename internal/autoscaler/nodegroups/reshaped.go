@@ -58,7 +58,7 @@ func (f Found) ChangedNodes(before Found) (byGroup map[string]Marks, doubts diag
 			was := before.finder.settledPool(old, &v1.Node{})
 			is := f.finder.settledPool(group, &v1.Node{})
 			change := cloudfiles.ChangedRoom(was, is)
-			if !f.Outsiders[group.ID] {
+			if !group.isOutsider {
 				doubts.Add(f.finder.doubtsOf(group, cloudfiles.NodeChanges(was, is))...)
 			}
 			doubts.Add(f.finder.successors(group, is, change)...)
@@ -79,36 +79,54 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 	marks.AddedTaints = slices.Concat(marks.AddedTaints, filter(change.AddedTaints, f.keepsPodsOff))
 
 	members := f.membersUnder(group, change)
-	if members.areGuessed || f.Outsiders[group.ID] {
+	if members.areGuessed || group.isOutsider {
 		marks.PossibleMembers = marks.PossibleMembers.Clone()
 		for _, node := range members.nodes {
 			marks.PossibleMembers.Insert(node.Name)
 		}
 	}
 
+	if !change.Type {
+		return marks
+	}
+
 	isOutdated := func(member *v1.Node) bool { return !group.Launches(member) || kube.InstanceType(member) == "" }
-	switch {
-	case !change.Type:
-	case group.requirements != nil:
-		marks.followRequirements(group.requirements, change)
-	case group.Info.RealNode != nil && slices.ContainsFunc(members.nodes, isOutdated):
+	if group.requirements != nil {
+		marks.DroppedLabels = append(marks.DroppedLabels, typeLabels...)
+	} else if group.Info.RealNode != nil && slices.ContainsFunc(members.nodes, isOutdated) {
 		marks.followHardware(group.Info.RealNode.Node)
 	}
+	marks.followArchitectures(f.architecturesOf(change.FormerTypes, nil), f.architecturesOf(group.InstanceTypes, group.requirements))
 	return marks
 }
 
-// followRequirements drops the labels that the cloud's choice of a type now decides.
-func (m *Marks) followRequirements(requirements *cloudfiles.Requirements, change *cloudfiles.RoomChange) {
-	m.DroppedLabels = append(m.DroppedLabels, typeLabels...)
-	if !change.Arm {
-		return
+// architecturesOf is empty if nothing tells.
+func (f *finder) architecturesOf(types []string, requirements *cloudfiles.Requirements) sets.Set[string] {
+	byArm := map[bool]string{true: "arm64", false: "amd64"}
+	found := sets.New[string]()
+	if requirements != nil {
+		if requirements.Arm || requirements.X86 {
+			found.Insert(byArm[requirements.Arm])
+		}
+		return found
 	}
-	if !requirements.Arm {
+	for _, name := range types {
+		if known := f.catalogue.Lookup(name); known.Name != "" {
+			found.Insert(byArm[known.Arm])
+		}
+	}
+	return found
+}
+
+// followArchitectures drops the labels if the change gives the cloud a choice.
+func (m *Marks) followArchitectures(before, after sets.Set[string]) {
+	if len(after) > 1 && len(before) <= 1 {
 		m.DroppedLabels = append(m.DroppedLabels, archLabels...)
-		return
 	}
-	for _, key := range archLabels {
-		m.Labels[key] = "arm64"
+	if len(after) == 1 && !after.Equal(before) {
+		for _, key := range archLabels {
+			m.Labels[key] = sets.List(after)[0]
+		}
 	}
 }
 

@@ -24,7 +24,8 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 	members := f.membersUnder(group, change)
 	for _, member := range members.nodes {
 		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
-		if parts := changedParts(change, group.mayChangeTypeOf(member, change)); len(parts) > 0 {
+		changesType := group.mayChangeTypeOf(member, change) && (change.Type || !members.areGuessed)
+		if parts := changedParts(change, changesType); len(parts) > 0 {
 			smaller := diag.SmallerSuccessor.About(subjects, "node group %s changes %s", group.ID, some(parts))
 			smaller.Amounts = v1.ResourceList{}
 			for _, name := range successorTypes(group, member, pool, change) {
@@ -60,7 +61,8 @@ func (f *finder) whyNoSuccessor(group *Group, member *v1.Node, members int, pool
 		isNew := change.Type && !slices.Contains(change.FormerTypes, name) && name != kube.InstanceType(member)
 		return isNew && f.catalogue.Lookup(name).Name == "" && f.liveNode(group, name) == nil
 	}
-	switch unknown := filter(group.InstanceTypes, isUnknown); {
+	unknown := filter(group.InstanceTypes, isUnknown)
+	switch {
 	case len(unknown) > 0:
 		return "goes to " + some(unknown) + ", whose size is not known"
 	case change.OS && member.Labels[v1.LabelOSStable] != osOf(pool):

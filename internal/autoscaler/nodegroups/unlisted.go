@@ -1,9 +1,11 @@
 package nodegroups
 
 import (
+	"path"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
@@ -34,11 +36,41 @@ func (f *finder) membersUnder(group *Group, change *cloudfiles.RoomChange) chang
 	}
 
 	nodes := filter(f.nodesOfNoFile(), func(node *v1.Node) bool { return node.Labels[cloudfiles.EKSPoolLabel] == "" })
-	ofItsTypes := filter(nodes, func(node *v1.Node) bool { return launchedBefore(group, change, node) })
-	if len(ofItsTypes) >= count { // Otherwise it may have some of a still older type.
-		nodes = ofItsTypes
+	isOfItsTypes := func(node *v1.Node) bool { return launchedBefore(group, change, node) }
+	guessed := filter(nodes, isOfItsTypes)
+	if len(guessed) < count && !group.isOutsider { // It may have some of a still older type.
+		others := f.typesOfOtherUnlisted(group)
+		guessed = filter(nodes, func(node *v1.Node) bool { return isOfItsTypes(node) || !others.Has(kube.InstanceType(node)) })
 	}
-	return changedMembers{nodes: nodes, count: count, areGuessed: true}
+	return changedMembers{nodes: guessed, count: count, areGuessed: true}
+}
+
+// typesOfOtherUnlisted has those before a plan too.
+func (f *finder) typesOfOtherUnlisted(group *Group) sets.Set[string] {
+	types := sets.New[string]()
+	for _, other := range f.settledPools(f.pools) {
+		if other.ID == group.ID || !other.IsUnlisted() {
+			continue
+		}
+		types.Insert(other.InstanceTypes...)
+		if other.RoomChange != nil {
+			types.Insert(other.RoomChange.FormerTypes...)
+		}
+	}
+	return types
+}
+
+func (f *finder) poolsWithID(id string) []cloudfiles.Pool {
+	return filter(f.pools, func(pool cloudfiles.Pool) bool { return id != "" && pool.ID == id })
+}
+
+// instancesOf are the nodes that the pools list.
+func (f *finder) instancesOf(pools []cloudfiles.Pool) []*v1.Node {
+	ids := sets.New[string]()
+	for _, pool := range pools {
+		ids.Insert(pool.InstanceIDs...)
+	}
+	return filter(f.ownNodes, func(node *v1.Node) bool { return ids.Has(path.Base(node.Spec.ProviderID)) })
 }
 
 // launchedBefore is false only for a node of another type than the group had before the change.

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/scaleupsim/scaleupsim/internal/analysis/verdict"
-	"github.com/scaleupsim/scaleupsim/internal/capture"
 	in "github.com/scaleupsim/scaleupsim/internal/testinput"
 )
 
@@ -33,11 +32,17 @@ func TestADiffThatReshapesAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
 		"it keeps both architectures": {group(3, 1, "m5.xlarge}, {instance_type: m6g.xlarge"), group(3, 1, "m5.xlarge}, {instance_type: m7g.xlarge"), verdict.Pass},
 		"it goes to Arm":              {before, group(3, 1, "m6g.2xlarge"), verdict.Pass},
 		"its type is not known":       {before, group(3, 1, "m99.2xlarge"), verdict.Unknown},
+		"only its maximum falls":      {group(9, 2, "m5.xlarge"), group(8, 2, "m5.xlarge"), verdict.Pass},
 		"n2 may be of an older type":  {group(3, 2, "m5.xlarge"), group(3, 2, "m5.2xlarge"), verdict.Unknown},
+	})
+	other := strings.Replace(group(3, 1, "m5.4xlarge")[0], "name: web", "name: db", 1)
+	checkSides(t, append(files(other), dump...), map[string]sidesCase{
+		"another group has n2's type": {group(3, 2, "m5.xlarge"), group(3, 2, "m5.2xlarge"), verdict.Pass},
 	})
 	onIntel := files(node("n1", "node.kubernetes.io/instance-type: m5.xlarge, kubernetes.io/arch: amd64"), running("nodeSelector: {kubernetes.io/arch: amd64}", "n1"))
 	checkSides(t, onIntel, map[string]sidesCase{
 		"its pod cannot go to Arm": {before, group(3, 1, "m6g.2xlarge"), verdict.Unknown},
+		"the cloud may pick Arm":   {before, group(3, 1, "m5.xlarge}, {instance_type: m6g.xlarge"), verdict.Unknown},
 		"it need not":              {before, group(3, 1, "m6i.2xlarge"), verdict.Pass},
 	})
 	checkSides(t, files(node("n1", ""), running("", "n1")), map[string]sidesCase{
@@ -45,13 +50,7 @@ func TestADiffThatReshapesAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
 		"a larger type, and no label":  {before, group(3, 1, "m5.2xlarge"), verdict.Pass},
 	})
 
-	captured := func(side []string) []string {
-		built, err := build(t, append(side, dump...)...)
-		require.NoError(t, err)
-		var text strings.Builder
-		require.NoError(t, capture.Write(t.Context(), &text, capture.YAML, &built.Scenario))
-		return files(text.String())
-	}
+	captured := func(side []string) []string { return files(captureOf(t, append(side, dump...)...)) }
 	checkSides(t, nil, map[string]sidesCase{"between captures": {captured(before), captured(group(3, 1, "m5.large")), verdict.Unknown}})
 }
 

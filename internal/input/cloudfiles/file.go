@@ -171,6 +171,8 @@ type Pool struct {
 
 	Unsimulated []Setting `json:"unsimulated,omitempty"`
 
+	// captured means that it comes from a capture, which lacks the tags that discover it.
+	captured bool
 	// formerTemplate is the reference that it had before a plan. It is nil for a new pool, and outside a plan.
 	formerTemplate *LaunchTemplate
 }

@@ -105,7 +105,9 @@ func TestPools(t *testing.T) {
 				state("aws_autoscaling_group", `{name: c, mixed_instances_policy: [{launch_template: [{override: [{instance_requirements: [{vcpu_count: [{min: 8}],
 				  memory_mib: [{min: 1024}], accelerator_count: [{min: 1}], accelerator_types: [gpu], accelerator_manufacturers: [nvidia]}]}]}]}]}`),
 			},
-			func(p cloudfiles.Pool) string { return fmt.Sprint(*p.Requirements) }, []string{"{2 4096 0 false}", "{4 8192 0 false}", "{8 1024 1 false}"},
+			func(p cloudfiles.Pool) string {
+				return fmt.Sprint(p.Requirements.CPUs, p.Requirements.MemoryMiB, p.Requirements.GPUs)
+			}, []string{"2 4096 0", "4 8192 0", "8 1024 1"},
 		},
 		"Launch is suspended": {
 			[]string{

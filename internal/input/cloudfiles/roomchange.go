@@ -8,6 +8,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 )
 
 // RoomChange is what a change does to the room that a pool has for pods: its nodes' size, marks and count. The later pool has the new sizes.
@@ -16,9 +17,8 @@ type RoomChange struct {
 	Before Reservations `json:"before"`
 	After  Reservations `json:"after"`
 
-	// These tell what changes. A disk that can only grow does not count, nor do requirements that only rise. Arm is that of the requirements.
+	// These tell what changes. A disk that can only grow does not count.
 	Type     bool `json:"type,omitzero"`
-	Arm      bool `json:"arm,omitzero"`
 	Reserved bool `json:"reserved,omitzero"`
 	PodLimit bool `json:"podLimit,omitzero"`
 	GPUs     bool `json:"gpus,omitzero"`
@@ -34,7 +34,7 @@ type RoomChange struct {
 	// MostNodes is set if the change lowers the count above which the cloud removes nodes.
 	MostNodes *int32 `json:"mostNodes,omitzero"`
 
-	// FormerTypes, if those change, and the FormerSize of a pool that IsUnlisted tell which nodes may be its own.
+	// FormerTypes, if those change, and the FormerSize of an auto scaling group tell which nodes may be its own.
 	FormerTypes []string `json:"formerTypes,omitempty"`
 	FormerSize  *int32   `json:"formerSize,omitzero"`
 
@@ -48,8 +48,7 @@ func ChangedRoom(before, after Pool) *RoomChange {
 		return nil
 	}
 	c := &RoomChange{
-		Type:        !slices.Equal(before.InstanceTypes, after.InstanceTypes) || after.Requirements.allowMoreThan(before.Requirements),
-		Arm:         after.Requirements != nil && after.Requirements.Arm != before.Requirements.needArm(),
+		Type:        !slices.Equal(before.InstanceTypes, after.InstanceTypes) || !ptr.Equal(before.Requirements, after.Requirements),
 		GPUs:        gpusMayFall(&before, &after),
 		Disk:        diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
 		OS:          before.Windows != after.Windows,
@@ -68,7 +67,7 @@ func ChangedRoom(before, after Pool) *RoomChange {
 	if c.Type {
 		c.FormerTypes = before.InstanceTypes
 	}
-	if before.IsUnlisted() {
+	if before.Platform == ASG {
 		c.FormerSize = new(before.Size())
 	}
 	return c.orNil()
@@ -129,7 +128,6 @@ func (c *RoomChange) With(other *RoomChange) *RoomChange {
 		Reserved:    kubelet.Reserved,
 		PodLimit:    kubelet.PodLimit,
 		Type:        c.Type || other.Type,
-		Arm:         c.Arm || other.Arm,
 		GPUs:        c.GPUs || other.GPUs,
 		Disk:        c.Disk || other.Disk,
 		OS:          c.OS || other.OS,

@@ -14,7 +14,7 @@ import (
 type Discovery struct {
 	// Undiscovered has the ids of the groups that are not the autoscaler's, or for eksctl's their names.
 	Undiscovered map[string]bool
-	// Outsiders has those of the ids whose groups have, or may have, nodes of the cluster.
+	// Outsiders has those of the ids whose groups have nodes of the cluster, or of which a plan may reshape some.
 	Outsiders map[string]bool
 	// Undecided has the names of the Untagged groups of which nothing tells whether they are.
 	Undecided map[string]bool

@@ -2,6 +2,8 @@ package cloudfiles
 
 import (
 	"slices"
+
+	"k8s.io/utils/ptr"
 )
 
 // markSwaps finds the pools to which a plan gives another launch template. That may be new or unchanged, so its own change tells nothing.
@@ -43,13 +45,17 @@ func (t LaunchTemplate) isAbsent() bool {
 
 // RoomChangeWith joins a pool's change to its launch template's. Unsimulated must include the template's settings already.
 func (p Pool) RoomChangeWith(launch LaunchTemplate) *RoomChange {
+	own := p.RoomChange
+	if own != nil && p.Fixed && p.Size() < ptr.Deref(own.FormerSize, 0) { // No autoscaler brings those nodes back.
+		own = (&RoomChange{MostNodes: new(p.Size())}).With(own)
+	}
 	if !p.SwapsTemplate {
-		return launch.RoomChange.ofTemplateUnder(p).With(p.RoomChange).orNil()
+		return launch.RoomChange.ofTemplateUnder(p).With(own).orNil()
 	}
-	if p.RoomChange == nil || !p.RoomChange.OutsidePlan {
-		return p.RoomChange.orNil()
+	if own == nil || !own.OutsidePlan {
+		return own.orNil()
 	}
-	change := *p.RoomChange
+	change := *own
 	change.After = p.reservations()
 	change.Reserved = !change.Before.reservesAs(change.After)
 	return &change
@@ -63,7 +69,6 @@ func (c *RoomChange) ofTemplateUnder(pool Pool) *RoomChange {
 	}
 	change := *c
 	change.Type = false
-	change.Arm = false
 	change.FormerTypes = nil
 	return &change
 }

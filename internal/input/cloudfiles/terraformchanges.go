@@ -125,7 +125,7 @@ func (c resourceChange) markPool(pool *Pool, earlier []Pool) {
 		return
 	}
 	pool.RoomChange = ChangedRoom(was, *pool)
-	if was.IsUnlisted() && was.Size() != pool.Size() { // A change to its launch template needs that too.
+	if was.Platform == ASG && was.Size() != pool.Size() { // Whether that matters depends on its launch template, and on who else resizes it.
 		pool.RoomChange = pool.RoomChange.With(&RoomChange{FormerSize: new(was.Size())})
 	}
 }
