@@ -72,7 +72,11 @@ func isTagged(pool cloudfiles.Pool) bool {
 }
 
 func (f *finder) lacksATag(pool cloudfiles.Pool) bool {
-	return !pool.MayHaveAnyTag() && slices.ContainsFunc(f.discoveryTags, func(tag string) bool { return !hasTag(pool, tag) })
+	isLacking := func(tag string) bool {
+		wasCaptured := tag == cloudfiles.EnabledTag && pool.Enabled
+		return !wasCaptured && !hasTag(pool, tag)
+	}
+	return !pool.MayHaveAnyTag() && slices.ContainsFunc(f.discoveryTags, isLacking)
 }
 
 func hasTag(pool cloudfiles.Pool, tag string) bool {

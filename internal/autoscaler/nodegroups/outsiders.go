@@ -31,7 +31,10 @@ func (f *finder) findOutsiders() {
 
 		f.outsiders = append(f.outsiders, group)
 		f.diagnostics.Add(f.successors(group, pool, group.planned)...)
-		f.Outsiders[id] = len(group.Members) > 0 || group.planned != nil && len(f.membersUnder(group, group.planned).nodes) > 0
+		mayReshapeNodes := group.planned != nil && len(f.membersUnder(group, group.planned).nodes) > 0
+		if len(group.Members) > 0 || mayReshapeNodes {
+			f.Outsiders[id] = true
+		}
 	}
 }
 
@@ -58,6 +61,11 @@ func (f *finder) outsider(id string) *Group {
 	return group
 }
 
+// nodesOfOutsider are those that a removal takes from a group which is not the run's, and that another file lists.
+func (f *finder) nodesOfOutsider(gone removal) []*v1.Node {
+	return filter(f.instancesOf(f.poolsWithID(gone.ID)), func(node *v1.Node) bool { return f.Undiscovered[gone.ID] && gone.takesZone(zoneOf(node)) })
+}
+
 // isOfAnotherCluster needs tags that name the pool's cluster, and others that name the autoscaler's.
 func (f *finder) isOfAnotherCluster(pool cloudfiles.Pool) bool {
 	ours := clustersIn(f.discoveryTags)
@@ -71,7 +79,11 @@ func (f *finder) isOfAnotherCluster(pool cloudfiles.Pool) bool {
 }
 
 func clustersOf(pool cloudfiles.Pool) sets.Set[string] {
-	return clustersIn(slices.Collect(maps.Keys(pool.Tags))).Insert(strings.Fields(pool.Cluster)...)
+	names := clustersIn(slices.Collect(maps.Keys(pool.Tags)))
+	if pool.Cluster != "" {
+		names.Insert(pool.Cluster)
+	}
+	return names
 }
 
 // clustersIn takes the keys of tags, with or without their values.

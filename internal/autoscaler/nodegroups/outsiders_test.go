@@ -66,7 +66,7 @@ func TestAPlanThatDestroysAnAutoScalingGroupThatTheAutoscalerDoesNotKnow(t *test
 	)
 	destroying := replacing("aws_autoscaling_group", "name: system, max_size: 3, desired_capacity: 1", web)
 	member := strings.Replace(node("n1", ""), "status:", `spec: {providerID: "aws:///us-east-1a/i-1"}, status:`, 1)
-	checkVerdicts(t, map[string]verdictCase{"its nodes are drained": {files(destroying, live, member, running("", "n1")), "Fail with 0", "shop/api"}})
+	checkVerdicts(t, map[string]verdictCase{"its nodes are in doubt": {files(destroying, live, member, running("", "n1")), "Unknown with 0", "what takes their place is not simulated"}})
 }
 
 func captureOf(t *testing.T, inputs ...string) string {
@@ -91,4 +91,8 @@ func TestACaptureOfAutoScalingGroups(t *testing.T) {
 
 	laidOver := in.Run(t, captured, stateOf("aws_autoscaling_group", web), in.Deployment("new", "1", "1500m", ""))
 	assert.Equal(t, verdict.Pass, laidOver.Status.State, "the captured group is still discovered")
+
+	untagged := captureOf(t, autoScalingGroup("plain", m5Large))
+	closed := stateOf("aws_autoscaling_group", strings.Replace(web, "max_size: 5", "max_size: 0, availability_zones: [us-east-1a]", 1))
+	assert.Equal(t, verdict.Fail, in.Run(t, untagged, closed, in.Deployment("new", "1", "1500m", "")).Status.State, "one without the tag is not")
 }

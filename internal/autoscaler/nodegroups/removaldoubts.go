@@ -76,7 +76,7 @@ func (f *finder) hasNamesake(gone removal) bool {
 
 // possibleNodesOf are the pool's own or, if nothing tells those, all that could be.
 func (f *finder) possibleNodesOf(gone removal) []*v1.Node {
-	nodes := f.nodesOfRemoved(gone)
+	nodes := slices.Concat(f.nodesOfRemoved(gone), f.nodesOfOutsider(gone))
 	if len(nodes) == 0 && gone.Unlabelled {
 		return f.nodesOfNoFile()
 	}

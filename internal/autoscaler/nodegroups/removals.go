@@ -116,6 +116,8 @@ func (f Found) remove(r *Removed, given cloudfiles.Removal, subnetZones map[stri
 		r.note(diag.Simulated, gone, "the change takes %s out of %s, so its nodes there are drained", some(gone.zones))
 	case len(nodes) > 0:
 		r.note(diag.Simulated, gone, "the change removes %s, so its nodes are drained")
+	case len(f.finder.nodesOfOutsider(gone)) > 0:
+		r.note(diag.RemovalUntraced, gone, "the change removes nodes of %s, which the autoscaler does not know, and what takes their place is not simulated")
 	case gone.Unlabelled && !slices.ContainsFunc(groups, isEmpty) && len(f.finder.nodesOfNoFile()) > 0:
 		r.note(diag.RemovalUntraced, gone, "the change removes nodes of %s, and the input does not tell which they are; "+
 			"add the output of aws autoscaling describe-auto-scaling-groups")
@@ -160,7 +162,7 @@ func (f *finder) findUnrelatedRemovals() {
 	f.Unrelated = map[string]bool{}
 	for file := range objects.Each[*cloudfiles.File](f.store) {
 		for _, gone := range file.Removals {
-			isKnown := f.lookup(gone.ID) != nil || len(f.instancesOf(f.poolsWithID(gone.ID))) > 0
+			isKnown := f.lookup(gone.ID) != nil || len(f.nodesOfOutsider(removal{Removal: gone})) > 0
 			if gone.Name == "" && !gone.Unlabelled && !isKnown {
 				f.Unrelated[gone.ID] = true
 			}
@@ -188,8 +190,7 @@ func (gone removal) takesZone(zone string) bool {
 }
 
 func (f *finder) nodesOfRemoved(gone removal) []*v1.Node {
-	named := cloudfiles.Pool{InstanceIDs: gone.InstanceIDs}
-	nodes := slices.Concat(f.nodes().byPool[gone.Name], f.instancesOf(append(f.poolsWithID(gone.ID), named)))
+	nodes := slices.Concat(f.nodes().byPool[gone.Name], f.instancesOf([]cloudfiles.Pool{{InstanceIDs: gone.InstanceIDs}}))
 	if group := f.lookup(gone.ID); group != nil {
 		nodes = append(nodes, group.Members...)
 	}

@@ -79,6 +79,7 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 	marks.AddedTaints = slices.Concat(marks.AddedTaints, filter(change.AddedTaints, f.keepsPodsOff))
 
 	members := f.membersUnder(group, change)
+	change = f.withNarrowing(group, members.nodes, change)
 	if members.areGuessed || group.isOutsider {
 		marks.PossibleMembers = marks.PossibleMembers.Clone()
 		for _, node := range members.nodes {
@@ -102,23 +103,29 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 
 // architecturesOf is empty if nothing tells.
 func (f *finder) architecturesOf(types []string, requirements *cloudfiles.Requirements) sets.Set[string] {
-	byArm := map[bool]string{true: "arm64", false: "amd64"}
 	found := sets.New[string]()
 	if requirements != nil {
 		if requirements.Arm || requirements.X86 {
-			found.Insert(byArm[requirements.Arm])
+			found.Insert(architecture(requirements.Arm))
 		}
 		return found
 	}
 	for _, name := range types {
 		if known := f.catalogue.Lookup(name); known.Name != "" {
-			found.Insert(byArm[known.Arm])
+			found.Insert(architecture(known.Arm))
 		}
 	}
 	return found
 }
 
-// followArchitectures drops the labels if the change gives the cloud a choice.
+func architecture(isArm bool) string {
+	if isArm {
+		return "arm64"
+	}
+	return "amd64"
+}
+
+// followArchitectures sets the labels if one architecture is left, and drops them if the change gives the cloud a choice.
 func (m *Marks) followArchitectures(before, after sets.Set[string]) {
 	if len(after) > 1 && len(before) <= 1 {
 		m.DroppedLabels = append(m.DroppedLabels, archLabels...)

@@ -22,8 +22,10 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 		return nil
 	}
 	members := f.membersUnder(group, change)
+	change = f.withNarrowing(group, members.nodes, change)
 	for _, member := range members.nodes {
 		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
+		// A guessed member of another type is most likely another group's, so that alone is no change.
 		changesType := group.mayChangeTypeOf(member, change) && (change.Type || !members.areGuessed)
 		if parts := changedParts(change, changesType); len(parts) > 0 {
 			smaller := diag.SmallerSuccessor.About(subjects, "node group %s changes %s", group.ID, some(parts))
@@ -47,6 +49,19 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 		}
 	}
 	return lacks
+}
+
+// withNarrowing makes a change of type of narrower requirements, if a member no longer meets them.
+func (f *finder) withNarrowing(group *Group, members []*v1.Node, change *cloudfiles.RoomChange) *cloudfiles.RoomChange {
+	if !change.Requirements || group.requirements == nil {
+		return change
+	}
+	isLeftOut := func(member *v1.Node) bool {
+		return !group.requirements.Admit(f.catalogue.Lookup(kube.InstanceType(member)))
+	}
+	narrowed := *change
+	narrowed.Type = change.Type || slices.ContainsFunc(members, isLeftOut)
+	return &narrowed
 }
 
 // mayChangeTypeOf is false if the member's successor is known to be of its type, or the change leaves the choice as it was.

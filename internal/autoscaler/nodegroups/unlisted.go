@@ -45,16 +45,17 @@ func (f *finder) membersUnder(group *Group, change *cloudfiles.RoomChange) chang
 	return changedMembers{nodes: guessed, count: count, areGuessed: true}
 }
 
-// typesOfOtherUnlisted has those before a plan too.
+// typesOfOtherUnlisted are those that the autoscaler's other such groups run before any plan.
 func (f *finder) typesOfOtherUnlisted(group *Group) sets.Set[string] {
 	types := sets.New[string]()
 	for _, other := range f.settledPools(f.pools) {
-		if other.ID == group.ID || !other.IsUnlisted() {
+		if other.ID == group.ID || !other.HasUnlistedNodes() || other.Created || f.Undiscovered[other.ID] {
 			continue
 		}
-		types.Insert(other.InstanceTypes...)
-		if other.RoomChange != nil {
-			types.Insert(other.RoomChange.FormerTypes...)
+		if change := other.RoomChange; change != nil && change.Type {
+			types.Insert(change.FormerTypes...)
+		} else {
+			types.Insert(other.InstanceTypes...)
 		}
 	}
 	return types

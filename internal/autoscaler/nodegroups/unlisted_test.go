@@ -39,6 +39,9 @@ func TestADiffThatReshapesAnAutoScalingGroupWhoseNodesAreNotTold(t *testing.T) {
 	checkSides(t, append(files(other), dump...), map[string]sidesCase{
 		"another group has n2's type": {group(3, 2, "m5.xlarge"), group(3, 2, "m5.2xlarge"), verdict.Pass},
 	})
+	checkSides(t, append(files(strings.Replace(other, "desired_capacity: 1", "desired_capacity: 0", 1)), dump...), map[string]sidesCase{
+		"but that one is empty": {group(3, 2, "m5.xlarge"), group(3, 2, "m5.2xlarge"), verdict.Unknown},
+	})
 	onIntel := files(node("n1", "node.kubernetes.io/instance-type: m5.xlarge, kubernetes.io/arch: amd64"), running("nodeSelector: {kubernetes.io/arch: amd64}", "n1"))
 	checkSides(t, onIntel, map[string]sidesCase{
 		"its pod cannot go to Arm": {before, group(3, 1, "m6g.2xlarge"), verdict.Unknown},

@@ -141,7 +141,6 @@ func (p *Pool) override(overrides []override) {
 	for _, o := range overrides {
 		p.InstanceTypes = append(p.InstanceTypes, listOf(o.InstanceType)...)
 		p.Requirements = cmp.Or(p.Requirements, o.InstanceRequirements.value.least())
-		p.Unsimulated = append(p.Unsimulated, o.InstanceRequirements.value.unsimulated()...)
 	}
 	if p.Requirements != nil && len(overrides) > 1 { // The autoscaler reads only a sole override's.
 		p.Unsimulated = append(p.Unsimulated, Setting{Field: "InstanceRequirements in one of several overrides", Bearing: OnGrowth})

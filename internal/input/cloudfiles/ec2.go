@@ -64,7 +64,6 @@ func (d *launchData) template(text []byte) LaunchTemplate {
 		Spot: d.SpotPrice != "" || strings.EqualFold(d.InstanceMarketOptions.value.MarketType, "spot"), DiskGiB: d.RootBlockDevice.value.VolumeSize,
 		Requirements: d.InstanceRequirements.value.least(), Unsimulated: launchFields.survey(text).settings,
 	}
-	template.Unsimulated = append(template.Unsimulated, d.InstanceRequirements.value.unsimulated()...)
 	for _, device := range d.BlockDeviceMappings { // Where the system has a disk to itself, pods get the larger one.
 		template.DiskGiB = max(template.DiskGiB, device.EBS.value.VolumeSize)
 	}

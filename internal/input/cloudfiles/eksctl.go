@@ -52,6 +52,7 @@ var inGiB = regexp.MustCompile(`(?i)^([\d.]+) ?(?:g|gi|gb|gib)?$`)
 func (s *instanceSelector) least() *Requirements {
 	memory, _ := strconv.ParseFloat(submatch(inGiB, string(s.Memory)), 64) // What is not a number leaves the size open.
 	least := Requirements{CPUs: int32(s.VCPUs), MemoryMiB: int32(min(memory*1024, math.MaxInt32)), GPUs: int32(s.GPUs), Arm: s.CPUArchitecture == "arm64"}
+	least.X86 = !least.Arm
 	return least.orNil()
 }
 

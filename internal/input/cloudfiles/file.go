@@ -98,8 +98,9 @@ type Pool struct {
 	Untagged bool `json:"untagged,omitzero"`
 	// Unlisted keeps IsUnlisted in a capture, which lacks the tags that tell it.
 	Unlisted bool `json:"unlisted,omitzero"`
-	// Undiscovered keeps in a capture that the autoscaler does not know an auto scaling group.
+	// Undiscovered keeps in a capture that the autoscaler does not know an auto scaling group, and Enabled that it has the EnabledTag.
 	Undiscovered bool `json:"undiscovered,omitzero"`
+	Enabled      bool `json:"enabled,omitzero"`
 	// LaunchSuspended means that no instance starts, whatever the autoscaler asks for.
 	LaunchSuspended bool `json:"launchSuspended,omitzero"`
 	// Provisioner is set if that runs the pool, and the autoscaler does not.
@@ -171,8 +172,6 @@ type Pool struct {
 
 	Unsimulated []Setting `json:"unsimulated,omitempty"`
 
-	// captured means that it comes from a capture, which lacks the tags that discover it.
-	captured bool
 	// formerTemplate is the reference that it had before a plan. It is nil for a new pool, and outside a plan.
 	formerTemplate *LaunchTemplate
 }

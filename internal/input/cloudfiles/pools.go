@@ -20,7 +20,6 @@ func Pools(files []*File) []Pool {
 	var pools []Pool
 	for _, file := range files {
 		for _, pool := range file.Pools {
-			pool.captured = file.Kind == Kind
 			pool.inherit(clusterOf(pool, clusters))
 			pool.Tags = laidOver(groupTags[pool.ID], pool.Tags)
 			if pool.SharedLimit {

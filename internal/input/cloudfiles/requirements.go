@@ -1,10 +1,11 @@
 package cloudfiles
 
 import (
-	"fmt"
-	"hash/maphash"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/scaleupsim/scaleupsim/internal/input/instances"
 )
 
 // Requirements are the least that a node has, in a group whose types the cloud picks.
@@ -15,7 +16,7 @@ type Requirements struct {
 	// With neither Arm nor X86, the image decides the architecture.
 	Arm bool `json:"arm,omitzero"`
 	X86 bool `json:"x86,omitzero"`
-	// Allowed and Excluded are patterns of types. Only a change to them counts.
+	// Allowed and Excluded are patterns of types, with spaces between them.
 	Allowed  string `json:"allowed,omitzero"`
 	Excluded string `json:"excluded,omitzero"`
 }
@@ -28,35 +29,61 @@ func (r Requirements) orNil() *Requirements {
 	return &r
 }
 
+// Admit reports whether the cloud may pick a type.
+func (r Requirements) Admit(t instances.Type) bool {
+	isLargeEnough := t.CPUs >= int64(r.CPUs) && t.MemoryMiB >= int64(r.MemoryMiB) && t.GPUs >= int64(r.GPUs)
+	hasWrongArchitecture := r.Arm && !t.Arm || r.X86 && t.Arm
+	isAllowed := r.Allowed == "" || matchesAny(r.Allowed, t.Name)
+	return isLargeEnough && !hasWrongArchitecture && isAllowed && !matchesAny(r.Excluded, t.Name)
+}
+
+func matchesAny(patterns, name string) bool {
+	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
+		matches, _ := path.Match(pattern, name) // A broken pattern matches nothing.
+		return matches
+	})
+}
+
+// admitMoreThan reports whether the cloud may now pick a type that it could not. Either may be nil.
+func (r *Requirements) admitMoreThan(before *Requirements) bool {
+	if r == nil || before == nil {
+		return r != before
+	}
+	isSmaller := r.CPUs < before.CPUs || r.MemoryMiB < before.MemoryMiB || r.GPUs < before.GPUs
+	leavesArchitecture := before.Arm && !r.Arm || before.X86 && !r.X86
+	allowsMore := before.Allowed != "" && (r.Allowed == "" || hasOthers(r.Allowed, before.Allowed))
+	return isSmaller || leavesArchitecture || allowsMore || hasOthers(before.Excluded, r.Excluded)
+}
+
+func hasOthers(patterns, than string) bool {
+	return len(without(strings.Fields(patterns), strings.Fields(than))) > 0
+}
+
 type instanceRequirements struct {
 	VCPUCount, MemoryMiB, AcceleratorCount                       block[struct{ Min int32 }]
 	AcceleratorTypes, AcceleratorManufacturers, CPUManufacturers []string
 	AllowedInstanceTypes, ExcludedInstanceTypes                  []string
 }
 
-func (r instanceRequirements) asGiven() Requirements {
-	const armMaker = "amazon-web-services"
-	given := Requirements{
-		CPUs:      r.VCPUCount.value.Min,
-		MemoryMiB: r.MemoryMiB.value.Min,
+// least takes a minimum of 0 for that of the smallest type.
+func (r instanceRequirements) least() *Requirements {
+	const (
+		armMaker       = "amazon-web-services"
+		leastMemoryMiB = 512
+	)
+	if !r.VCPUCount.given && !r.MemoryMiB.given {
+		return nil
+	}
+	least := Requirements{
+		CPUs:      max(1, r.VCPUCount.value.Min),
+		MemoryMiB: max(leastMemoryMiB, r.MemoryMiB.value.Min),
 		Arm:       slices.Equal(r.CPUManufacturers, []string{armMaker}),
 		X86:       len(r.CPUManufacturers) > 0 && !slices.Contains(r.CPUManufacturers, armMaker),
 		Allowed:   strings.Join(slices.Sorted(slices.Values(r.AllowedInstanceTypes)), " "),
 		Excluded:  strings.Join(slices.Sorted(slices.Values(r.ExcludedInstanceTypes)), " "),
 	}
 	if slices.Contains(r.AcceleratorManufacturers, "nvidia") && slices.Contains(r.AcceleratorTypes, "gpu") {
-		given.GPUs = r.AcceleratorCount.value.Min
+		least.GPUs = r.AcceleratorCount.value.Min
 	}
-	return given
-}
-
-func (r instanceRequirements) least() *Requirements { return r.asGiven().orNil() }
-
-// unsimulated has a setting if the requirements leave the node's size open.
-func (r instanceRequirements) unsimulated() []Setting {
-	given := r.asGiven()
-	if given == (Requirements{}) || given.orNil() != nil {
-		return nil
-	}
-	return []Setting{{Field: "InstanceRequirements with a minimum of 0", Bearing: OnGrowth, unread: maphash.String(digestSeed, fmt.Sprint(given))}}
+	return &least
 }

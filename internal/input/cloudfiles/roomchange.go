@@ -24,6 +24,8 @@ type RoomChange struct {
 	GPUs     bool `json:"gpus,omitzero"`
 	Disk     bool `json:"disk,omitzero"`
 	OS       bool `json:"os,omitzero"`
+	// Requirements without Type means that they only narrow the cloud's choice.
+	Requirements bool `json:"requirements,omitzero"`
 
 	AddedTaints []v1.Taint `json:"addedTaints,omitempty"`
 	// NewLabels are those that a script or the cloud adds or alters, and LostLabels the keys that a script no longer gives.
@@ -48,12 +50,13 @@ func ChangedRoom(before, after Pool) *RoomChange {
 		return nil
 	}
 	c := &RoomChange{
-		Type:        !slices.Equal(before.InstanceTypes, after.InstanceTypes) || !ptr.Equal(before.Requirements, after.Requirements),
-		GPUs:        gpusMayFall(&before, &after),
-		Disk:        diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
-		OS:          before.Windows != after.Windows,
-		AddedTaints: without(after.Taints, before.Taints),
-		Unsimulated: unreadChanges(before, after),
+		Type:         !slices.Equal(before.InstanceTypes, after.InstanceTypes) || after.Requirements.admitMoreThan(before.Requirements),
+		Requirements: !ptr.Equal(before.Requirements, after.Requirements),
+		GPUs:         gpusMayFall(&before, &after),
+		Disk:         diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
+		OS:           before.Windows != after.Windows,
+		AddedTaints:  without(after.Taints, before.Taints),
+		Unsimulated:  unreadChanges(before, after),
 	}
 	if !slices.ContainsFunc(after.Unsimulated, isUnknownScript) { // Otherwise it is not gone, only yet to be computed.
 		c.compareKubelets(before, after)
@@ -79,7 +82,7 @@ func (c *RoomChange) orNil() *RoomChange {
 		return nil
 	}
 	lists := len(c.AddedTaints) + len(c.NewLabels) + len(c.LostLabels) + len(c.Unsimulated)
-	if !cmp.Or(c.Type, c.Reserved, c.PodLimit, c.GPUs, c.Disk, c.OS, c.MostNodes != nil, lists > 0) {
+	if !cmp.Or(c.Type, c.Requirements, c.Reserved, c.PodLimit, c.GPUs, c.Disk, c.OS, c.MostNodes != nil, lists > 0) {
 		return nil
 	}
 	return c
@@ -123,22 +126,23 @@ func (c *RoomChange) With(other *RoomChange) *RoomChange {
 		kubelet = other
 	}
 	return &RoomChange{
-		Before:      kubelet.Before,
-		After:       kubelet.After,
-		Reserved:    kubelet.Reserved,
-		PodLimit:    kubelet.PodLimit,
-		Type:        c.Type || other.Type,
-		GPUs:        c.GPUs || other.GPUs,
-		Disk:        c.Disk || other.Disk,
-		OS:          c.OS || other.OS,
-		AddedTaints: slices.Concat(c.AddedTaints, other.AddedTaints),
-		NewLabels:   laidOver(c.NewLabels, other.NewLabels),
-		LostLabels:  slices.Concat(c.LostLabels, other.LostLabels),
-		Unsimulated: slices.Concat(c.Unsimulated, other.Unsimulated),
-		MostNodes:   cmp.Or(c.MostNodes, other.MostNodes),
-		FormerTypes: slices.Concat(c.FormerTypes, other.FormerTypes),
-		FormerSize:  cmp.Or(c.FormerSize, other.FormerSize),
-		OutsidePlan: c.OutsidePlan || other.OutsidePlan,
+		Before:       kubelet.Before,
+		After:        kubelet.After,
+		Reserved:     kubelet.Reserved,
+		PodLimit:     kubelet.PodLimit,
+		Type:         c.Type || other.Type,
+		Requirements: c.Requirements || other.Requirements,
+		GPUs:         c.GPUs || other.GPUs,
+		Disk:         c.Disk || other.Disk,
+		OS:           c.OS || other.OS,
+		AddedTaints:  slices.Concat(c.AddedTaints, other.AddedTaints),
+		NewLabels:    laidOver(c.NewLabels, other.NewLabels),
+		LostLabels:   slices.Concat(c.LostLabels, other.LostLabels),
+		Unsimulated:  slices.Concat(c.Unsimulated, other.Unsimulated),
+		MostNodes:    cmp.Or(c.MostNodes, other.MostNodes),
+		FormerTypes:  slices.Concat(c.FormerTypes, other.FormerTypes),
+		FormerSize:   cmp.Or(c.FormerSize, other.FormerSize),
+		OutsidePlan:  c.OutsidePlan || other.OutsidePlan,
 	}
 }
 

@@ -34,6 +34,8 @@ func (f *File) Shareable(discovery Discovery) *File {
 		pool := &kept.Pools[i]
 		pool.Unlisted = pool.IsUnlisted()
 		pool.Undiscovered = undiscovered[pool.ID]
+		_, hasEnabledTag := laidOver(f.GroupTags[pool.ID], pool.Tags)[EnabledTag]
+		pool.Enabled = pool.Enabled || hasEnabledTag
 		pool.Tags = shareableTags(pool.Tags)
 		pool.Untagged = pool.Untagged && discovery.Undecided[pool.Name]
 		if pool.Platform == Eksctl && undiscovered[pool.Name] {

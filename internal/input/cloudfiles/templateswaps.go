@@ -69,6 +69,7 @@ func (c *RoomChange) ofTemplateUnder(pool Pool) *RoomChange {
 	}
 	change := *c
 	change.Type = false
+	change.Requirements = false
 	change.FormerTypes = nil
 	return &change
 }

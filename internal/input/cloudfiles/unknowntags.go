@@ -34,7 +34,5 @@ func hasBlankTemplateTag(pool Pool) bool {
 	return false
 }
 
-// MayHaveAnyTag reports whether a plan leaves the keys of the pool's tags open, or a capture has left them out.
-func (p Pool) MayHaveAnyTag() bool {
-	return p.captured || slices.Contains(p.Unsimulated, unknownTagKeys)
-}
+// MayHaveAnyTag reports whether a plan leaves the keys of the pool's tags open.
+func (p Pool) MayHaveAnyTag() bool { return slices.Contains(p.Unsimulated, unknownTagKeys) }
