@@ -1,6 +1,7 @@
 package nodegroups
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ func (f *finder) discover(pools []cloudfiles.Pool) {
 		f.discoveryTags = []string{cloudfiles.EnabledTag}
 	}
 
+	f.noteFoundByTag(pools)
+
 	onlyNamed := len(f.settings.Nodes) > 0 && len(f.settings.AutoDiscovery) == 0
 	for _, pool := range pools {
 		if pool.Platform != cloudfiles.ASG || pool.ID == "" || f.lookup(pool.ID) != nil || f.isNamedByFlag(pool) {
@@ -36,6 +39,16 @@ func (f *finder) discover(pools []cloudfiles.Pool) {
 	}
 	f.warnOf(diag.Simulated, slices.Sorted(maps.Keys(f.Undiscovered)),
 		"these auto scaling groups are left out, since the autoscaler's discovery tags or its list of groups do not include them: %s")
+}
+
+// noteFoundByTag is for a capture, so that files which are laid over it are sorted in the same way.
+func (f *finder) noteFoundByTag(pools []cloudfiles.Pool) {
+	asksForIt := slices.ContainsFunc(f.discoveryTags, func(tag string) bool { return strings.HasPrefix(tag, cloudfiles.EnabledTag) })
+	for _, pool := range pools {
+		if asksForIt && isTagged(pool) && hasTag(pool, cloudfiles.EnabledTag) && !f.lacksATag(pool) {
+			f.FoundByTag[cmp.Or(pool.ID, pool.Name)] = true
+		}
+	}
 }
 
 // discoverUnmanaged is for an unmanaged group of eksctl, which is in the cluster whether or not the autoscaler finds it.
@@ -72,15 +85,14 @@ func isTagged(pool cloudfiles.Pool) bool {
 }
 
 func (f *finder) lacksATag(pool cloudfiles.Pool) bool {
-	isLacking := func(tag string) bool {
-		wasCaptured := tag == cloudfiles.EnabledTag && pool.Enabled
-		return !wasCaptured && !hasTag(pool, tag)
-	}
-	return !pool.MayHaveAnyTag() && slices.ContainsFunc(f.discoveryTags, isLacking)
+	return !pool.MayHaveAnyTag() && slices.ContainsFunc(f.discoveryTags, func(tag string) bool { return !hasTag(pool, tag) })
 }
 
 func hasTag(pool cloudfiles.Pool, tag string) bool {
 	key, value, _ := strings.Cut(tag, "=")
+	if key == cloudfiles.EnabledTag && pool.FoundByTag { // A capture has dropped the tag itself.
+		return true
+	}
 	own, has := pool.Tags[key]
 	return has && (value == "" || value == own)
 }

@@ -163,6 +163,7 @@ func Find(store *objects.Store, cluster *kube.Cluster, settings *flags.Settings,
 	f.nodes = sync.OnceValue(f.indexNodes)
 	f.finder = f
 	f.Undiscovered = map[string]bool{}
+	f.FoundByTag = map[string]bool{}
 	f.Undecided = map[string]bool{}
 	f.Prices.Lists = objects.All[*apis.PriceList](store)
 	for _, list := range f.Prices.Lists {

@@ -104,6 +104,26 @@ func leastMachine(pool cloudfiles.Pool) instances.Machine {
 	return machineOf(t, pool)
 }
 
+// withLeastAllowed raises a pool's requirements to the least of the types that they allow by name. The autoscaler plans without that.
+func (f *finder) withLeastAllowed(pool cloudfiles.Pool) cloudfiles.Pool {
+	if pool.Requirements == nil || pool.Requirements.Allowed == "" {
+		return pool
+	}
+	var cpus, memory []int32
+	for _, name := range f.catalogue.Match("*") {
+		if t := f.catalogue.Lookup(name); pool.Requirements.Admit(t) {
+			cpus = append(cpus, int32(t.CPUs))
+			memory = append(memory, int32(t.MemoryMiB))
+		}
+	}
+	if len(cpus) > 0 {
+		pool.Requirements = new(*pool.Requirements)
+		pool.Requirements.CPUs = slices.Min(cpus)
+		pool.Requirements.MemoryMiB = slices.Min(memory)
+	}
+	return pool
+}
+
 func machineOf(t instances.Type, pool cloudfiles.Pool) instances.Machine {
 	t.GPUs = cmp.Or(int64(pool.GPUs), t.GPUs)
 	return instances.Machine{

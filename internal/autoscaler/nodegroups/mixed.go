@@ -18,7 +18,7 @@ func (f *finder) otherTypes(group *Group, pool cloudfiles.Pool, arriving instanc
 		others = append(others, instances.Alternative{Title: title, Node: node})
 	}
 	if pool.Requirements != nil && arriving.Name != "" {
-		add("the least that meets its requirements", leastMachine(pool), nil)
+		add("the least that meets its requirements", leastMachine(f.withLeastAllowed(pool)), nil)
 	}
 
 	var unknown []string

@@ -63,7 +63,10 @@ func (f *finder) outsider(id string) *Group {
 
 // nodesOfOutsider are those that a removal takes from a group which is not the run's, and that another file lists.
 func (f *finder) nodesOfOutsider(gone removal) []*v1.Node {
-	return filter(f.instancesOf(f.poolsWithID(gone.ID)), func(node *v1.Node) bool { return f.Undiscovered[gone.ID] && gone.takesZone(zoneOf(node)) })
+	if !f.Undiscovered[gone.ID] {
+		return nil
+	}
+	return filter(f.instancesOf(f.poolsWithID(gone.ID)), func(node *v1.Node) bool { return gone.takesZone(zoneOf(node)) })
 }
 
 // isOfAnotherCluster needs tags that name the pool's cluster, and others that name the autoscaler's.

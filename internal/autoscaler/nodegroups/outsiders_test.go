@@ -92,6 +92,10 @@ func TestACaptureOfAutoScalingGroups(t *testing.T) {
 	laidOver := in.Run(t, captured, stateOf("aws_autoscaling_group", web), in.Deployment("new", "1", "1500m", ""))
 	assert.Equal(t, verdict.Pass, laidOver.Status.State, "the captured group is still discovered")
 
+	full := captureOf(t, strings.Replace(autoScalingGroup("web", m5Large+enabled), "MaxSize: 5", "MaxSize: 0", 1))
+	batch := stateOf("aws_autoscaling_group", strings.NewReplacer("web", "batch", "k8s.io/cluster-autoscaler/enabled", "team").Replace(web))
+	assert.Equal(t, verdict.Fail, in.Run(t, full, batch, in.Deployment("new", "1", "1500m", "")).Status.State, "a new group needs the tag too")
+
 	untagged := captureOf(t, autoScalingGroup("plain", m5Large))
 	closed := stateOf("aws_autoscaling_group", strings.Replace(web, "max_size: 5", "max_size: 0, availability_zones: [us-east-1a]", 1))
 	assert.Equal(t, verdict.Fail, in.Run(t, untagged, closed, in.Deployment("new", "1", "1500m", "")).Status.State, "one without the tag is not")

@@ -27,28 +27,31 @@ func TestAChangeToTheRequirementsOfAnAutoScalingGroup(t *testing.T) {
 	}
 	member := node("n1", "node.kubernetes.io/instance-type: m5.xlarge, kubernetes.io/arch: amd64")
 	member = strings.Replace(member, "status:", `spec: {providerID: "aws:///us-east-1a/i-1"}, status:`, 1)
+	foreign := node("n2", "node.kubernetes.io/instance-type: t3.medium")
 	live := strings.Replace(autoScalingGroup("web", "Instances: [{InstanceId: i-1, InstanceType: m5.xlarge}]"), "DesiredCapacity: 0", "DesiredCapacity: 1", 1)
 
 	for name, c := range map[string]struct {
 		before, after, pod string
 		want               verdict.State
 	}{
-		"they fall below the pod":    {atLeast(4, ""), atLeast(2, ""), "", verdict.Unknown},
-		"they fall, and hold it":     {atLeast(8, ""), atLeast(4, ""), "", verdict.Pass},
-		"they rise":                  {atLeast(2, ""), atLeast(4, ""), "", verdict.Pass},
-		"they rise above its type":   {atLeast(4, ""), atLeast(8, ""), needsType, verdict.Unknown},
-		"they allow other types":     {atLeast(2, ", allowed_instance_types: [m5.xlarge]"), atLeast(2, ", allowed_instance_types: [m5.large]"), "", verdict.Unknown},
-		"they leave the size open":   {oneType, strings.Replace(atLeast(2, ""), "8192", "0", 1), "", verdict.Unknown},
-		"they exclude another type":  {atLeast(2, ""), atLeast(2, ", excluded_instance_types: ['t2.*']"), needsType, verdict.Pass},
-		"they exclude its type":      {atLeast(2, ""), atLeast(2, ", excluded_instance_types: ['m5.*']"), "", verdict.Unknown},
-		"they exclude no more":       {atLeast(2, ", excluded_instance_types: ['t2.*']"), atLeast(2, ""), "", verdict.Unknown},
-		"they stay":                  {atLeast(2, ""), atLeast(2, ""), needsType, verdict.Pass},
-		"small ones replace a type":  {oneType, atLeast(2, ""), "", verdict.Unknown},
-		"large ones do":              {oneType, atLeast(4, ""), needsArch, verdict.Pass},
-		"the pod needs that type":    {oneType, atLeast(4, ""), needsType, verdict.Unknown},
-		"they go to Arm":             {atLeast(4, ""), atLeast(4, onlyArm), "", verdict.Pass},
-		"and the pod cannot":         {atLeast(4, ""), atLeast(4, onlyArm), needsArch, verdict.Unknown},
-		"a small type replaces them": {atLeast(4, ""), "instance_type: m5.large", "", verdict.Unknown},
+		"they fall below the pod":         {atLeast(4, ""), atLeast(2, ""), "", verdict.Unknown},
+		"they fall, and hold it":          {atLeast(8, ""), atLeast(4, ""), "", verdict.Pass},
+		"they rise":                       {atLeast(2, ""), atLeast(4, ""), "", verdict.Pass},
+		"they rise above its type":        {atLeast(4, ""), atLeast(8, ""), needsType, verdict.Unknown},
+		"they allow other types":          {atLeast(2, ", allowed_instance_types: [m5.xlarge]"), atLeast(2, ", allowed_instance_types: [m5.large]"), "", verdict.Unknown},
+		"they leave the size open":        {oneType, strings.Replace(atLeast(2, ""), "8192", "0", 1), "", verdict.Unknown},
+		"they exclude another type":       {atLeast(2, ""), atLeast(2, ", excluded_instance_types: ['t2.*']"), needsType, verdict.Pass},
+		"they exclude its type":           {atLeast(2, ""), atLeast(2, ", excluded_instance_types: ['m5.*']"), "", verdict.Unknown},
+		"they exclude no more":            {atLeast(2, ", excluded_instance_types: ['t2.*']"), atLeast(2, ""), "", verdict.Unknown},
+		"they allow as large a type":      {atLeast(0, ", allowed_instance_types: [m5.xlarge]"), atLeast(0, ", allowed_instance_types: [m6i.xlarge]"), "", verdict.Pass},
+		"their maximum is below its type": {atLeast(2, ""), strings.Replace(atLeast(2, ""), "min: 2", "min: 2, max: 2", 1), "", verdict.Unknown},
+		"they stay":                       {atLeast(2, ""), atLeast(2, ""), needsType, verdict.Pass},
+		"small ones replace a type":       {oneType, atLeast(2, ""), "", verdict.Unknown},
+		"large ones do":                   {oneType, atLeast(4, ""), needsArch, verdict.Pass},
+		"the pod needs that type":         {oneType, atLeast(4, ""), needsType, verdict.Unknown},
+		"they go to Arm":                  {atLeast(4, ""), atLeast(4, onlyArm), "", verdict.Pass},
+		"and the pod cannot":              {atLeast(4, ""), atLeast(4, onlyArm), needsArch, verdict.Unknown},
+		"a small type replaces them":      {atLeast(4, ""), "instance_type: m5.large", "", verdict.Unknown},
 	} {
 		inOverride := plan(planned{kind: "aws_autoscaling_group", before: override(c.before), after: override(c.after)})
 		inTemplate := plan(
@@ -60,7 +63,7 @@ func TestAChangeToTheRequirementsOfAnAutoScalingGroup(t *testing.T) {
 			"in the launch template":     {inTemplate},
 			"with the group's instances": {inOverride, live},
 		} {
-			status := in.Run(t, append(given, member, running(c.pod, "n1"))...).Status
+			status := in.Run(t, append(given, member, foreign, running(c.pod, "n1"))...).Status
 			assert.Equal(t, c.want, status.State, "%s, %s: %v", name, form, status.Reasons)
 		}
 	}

@@ -21,6 +21,7 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 	if change == nil {
 		return nil
 	}
+	pool = f.withLeastAllowed(pool)
 	members := f.membersUnder(group, change)
 	change = f.withNarrowing(group, members.nodes, change)
 	for _, member := range members.nodes {
@@ -51,13 +52,14 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 	return lacks
 }
 
-// withNarrowing makes a change of type of narrower requirements, if a member no longer meets them.
+// withNarrowing counts narrower requirements as a change of type, if a member no longer meets them.
 func (f *finder) withNarrowing(group *Group, members []*v1.Node, change *cloudfiles.RoomChange) *cloudfiles.RoomChange {
-	if !change.Requirements || group.requirements == nil {
+	if change.FormerRequirements == nil || group.requirements == nil {
 		return change
 	}
 	isLeftOut := func(member *v1.Node) bool {
-		return !group.requirements.Admit(f.catalogue.Lookup(kube.InstanceType(member)))
+		own := f.catalogue.Lookup(kube.InstanceType(member))
+		return own.Name == "" || change.FormerRequirements.Admit(own) && !group.requirements.Admit(own)
 	}
 	narrowed := *change
 	narrowed.Type = change.Type || slices.ContainsFunc(members, isLeftOut)

@@ -6,7 +6,6 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/input/cloudfiles"
 	"github.com/scaleupsim/scaleupsim/internal/kube"
@@ -26,17 +25,14 @@ func (f *finder) membersUnder(group *Group, change *cloudfiles.RoomChange) chang
 	if len(group.Members) > 0 || pool == nil || !pool.IsUnlisted() {
 		return changedMembers{nodes: group.Members, count: len(group.Members)}
 	}
-	if pool.Created && change.FormerSize == nil {
-		return changedMembers{}
-	}
-	count := int(ptr.Deref(change.FormerSize, pool.Size()))
+	count := sizeBefore(*pool, change)
 	isEmptyNow := pool.Tool == cloudfiles.Terraform && pool.TargetSize != nil && *pool.TargetSize == 0
 	if count == 0 || isEmptyNow { // Only a live file gives a plan's pool a TargetSize.
 		return changedMembers{}
 	}
 
 	nodes := filter(f.nodesOfNoFile(), func(node *v1.Node) bool { return node.Labels[cloudfiles.EKSPoolLabel] == "" })
-	isOfItsTypes := func(node *v1.Node) bool { return launchedBefore(group, change, node) }
+	isOfItsTypes := func(node *v1.Node) bool { return f.launchedBefore(group, change, node) }
 	guessed := filter(nodes, isOfItsTypes)
 	if len(guessed) < count && !group.isOutsider { // It may have some of a still older type.
 		others := f.typesOfOtherUnlisted(group)
@@ -45,13 +41,25 @@ func (f *finder) membersUnder(group *Group, change *cloudfiles.RoomChange) chang
 	return changedMembers{nodes: guessed, count: count, areGuessed: true}
 }
 
+// sizeBefore takes a change that may be nil.
+func sizeBefore(pool cloudfiles.Pool, change *cloudfiles.RoomChange) int {
+	switch {
+	case change != nil && change.FormerSize != nil:
+		return int(*change.FormerSize)
+	case pool.Created:
+		return 0
+	}
+	return int(pool.Size())
+}
+
 // typesOfOtherUnlisted are those that the autoscaler's other such groups run before any plan.
 func (f *finder) typesOfOtherUnlisted(group *Group) sets.Set[string] {
 	types := sets.New[string]()
-	for _, other := range f.settledPools(f.pools) {
-		if other.ID == group.ID || !other.HasUnlistedNodes() || other.Created || f.Undiscovered[other.ID] {
+	for _, given := range f.pools {
+		if given.ID == group.ID || !given.IsUnlisted() || f.Undiscovered[given.ID] || sizeBefore(given, given.RoomChange) == 0 {
 			continue
 		}
+		other := f.settledPool(&Group{pool: &given}, &v1.Node{})
 		if change := other.RoomChange; change != nil && change.Type {
 			types.Insert(change.FormerTypes...)
 		} else {
@@ -75,7 +83,10 @@ func (f *finder) instancesOf(pools []cloudfiles.Pool) []*v1.Node {
 }
 
 // launchedBefore is false only for a node of another type than the group had before the change.
-func launchedBefore(group *Group, change *cloudfiles.RoomChange, node *v1.Node) bool {
+func (f *finder) launchedBefore(group *Group, change *cloudfiles.RoomChange, node *v1.Node) bool {
+	if own := f.catalogue.Lookup(kube.InstanceType(node)); change.FormerRequirements != nil && own.Name != "" {
+		return change.FormerRequirements.Admit(own)
+	}
 	if change.Type && kube.InstanceType(node) != "" {
 		return len(change.FormerTypes) == 0 || slices.Contains(change.FormerTypes, kube.InstanceType(node))
 	}

@@ -98,9 +98,9 @@ type Pool struct {
 	Untagged bool `json:"untagged,omitzero"`
 	// Unlisted keeps IsUnlisted in a capture, which lacks the tags that tell it.
 	Unlisted bool `json:"unlisted,omitzero"`
-	// Undiscovered keeps in a capture that the autoscaler does not know an auto scaling group, and Enabled that it has the EnabledTag.
+	// Undiscovered keeps in a capture that the autoscaler does not know an auto scaling group, and FoundByTag that it needed and had the EnabledTag.
 	Undiscovered bool `json:"undiscovered,omitzero"`
-	Enabled      bool `json:"enabled,omitzero"`
+	FoundByTag   bool `json:"foundByTag,omitzero"`
 	// LaunchSuspended means that no instance starts, whatever the autoscaler asks for.
 	LaunchSuspended bool `json:"launchSuspended,omitzero"`
 	// Provisioner is set if that runs the pool, and the autoscaler does not.

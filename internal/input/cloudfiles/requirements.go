@@ -1,6 +1,8 @@
 package cloudfiles
 
 import (
+	"cmp"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -13,6 +15,9 @@ type Requirements struct {
 	CPUs      int32 `json:"cpus"`
 	MemoryMiB int32 `json:"memoryMiB"`
 	GPUs      int32 `json:"gpus,omitzero"`
+	// MostCPUs and MostMemoryMiB are 0 without a limit.
+	MostCPUs      int32 `json:"mostCPUs,omitzero"`
+	MostMemoryMiB int32 `json:"mostMemoryMiB,omitzero"`
 	// With neither Arm nor X86, the image decides the architecture.
 	Arm bool `json:"arm,omitzero"`
 	X86 bool `json:"x86,omitzero"`
@@ -32,10 +37,13 @@ func (r Requirements) orNil() *Requirements {
 // Admit reports whether the cloud may pick a type.
 func (r Requirements) Admit(t instances.Type) bool {
 	isLargeEnough := t.CPUs >= int64(r.CPUs) && t.MemoryMiB >= int64(r.MemoryMiB) && t.GPUs >= int64(r.GPUs)
+	isSmallEnough := t.CPUs <= limit(r.MostCPUs) && t.MemoryMiB <= limit(r.MostMemoryMiB)
 	hasWrongArchitecture := r.Arm && !t.Arm || r.X86 && t.Arm
 	isAllowed := r.Allowed == "" || matchesAny(r.Allowed, t.Name)
-	return isLargeEnough && !hasWrongArchitecture && isAllowed && !matchesAny(r.Excluded, t.Name)
+	return isLargeEnough && isSmallEnough && !hasWrongArchitecture && isAllowed && !matchesAny(r.Excluded, t.Name)
 }
+
+func limit(most int32) int64 { return int64(cmp.Or(most, math.MaxInt32)) }
 
 func matchesAny(patterns, name string) bool {
 	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
@@ -44,7 +52,7 @@ func matchesAny(patterns, name string) bool {
 	})
 }
 
-// admitMoreThan reports whether the cloud may now pick a type that it could not. Either may be nil.
+// admitMoreThan reports whether the cloud may now pick a type that it could not, other than a larger one. Either may be nil.
 func (r *Requirements) admitMoreThan(before *Requirements) bool {
 	if r == nil || before == nil {
 		return r != before
@@ -60,7 +68,7 @@ func hasOthers(patterns, than string) bool {
 }
 
 type instanceRequirements struct {
-	VCPUCount, MemoryMiB, AcceleratorCount                       block[struct{ Min int32 }]
+	VCPUCount, MemoryMiB, AcceleratorCount                       block[struct{ Min, Max int32 }]
 	AcceleratorTypes, AcceleratorManufacturers, CPUManufacturers []string
 	AllowedInstanceTypes, ExcludedInstanceTypes                  []string
 }
@@ -75,12 +83,14 @@ func (r instanceRequirements) least() *Requirements {
 		return nil
 	}
 	least := Requirements{
-		CPUs:      max(1, r.VCPUCount.value.Min),
-		MemoryMiB: max(leastMemoryMiB, r.MemoryMiB.value.Min),
-		Arm:       slices.Equal(r.CPUManufacturers, []string{armMaker}),
-		X86:       len(r.CPUManufacturers) > 0 && !slices.Contains(r.CPUManufacturers, armMaker),
-		Allowed:   strings.Join(slices.Sorted(slices.Values(r.AllowedInstanceTypes)), " "),
-		Excluded:  strings.Join(slices.Sorted(slices.Values(r.ExcludedInstanceTypes)), " "),
+		CPUs:          max(1, r.VCPUCount.value.Min),
+		MemoryMiB:     max(leastMemoryMiB, r.MemoryMiB.value.Min),
+		MostCPUs:      r.VCPUCount.value.Max,
+		MostMemoryMiB: r.MemoryMiB.value.Max,
+		Arm:           slices.Equal(r.CPUManufacturers, []string{armMaker}),
+		X86:           len(r.CPUManufacturers) > 0 && !slices.Contains(r.CPUManufacturers, armMaker),
+		Allowed:       strings.Join(slices.Sorted(slices.Values(r.AllowedInstanceTypes)), " "),
+		Excluded:      strings.Join(slices.Sorted(slices.Values(r.ExcludedInstanceTypes)), " "),
 	}
 	if slices.Contains(r.AcceleratorManufacturers, "nvidia") && slices.Contains(r.AcceleratorTypes, "gpu") {
 		least.GPUs = r.AcceleratorCount.value.Min

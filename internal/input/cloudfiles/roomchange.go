@@ -24,8 +24,6 @@ type RoomChange struct {
 	GPUs     bool `json:"gpus,omitzero"`
 	Disk     bool `json:"disk,omitzero"`
 	OS       bool `json:"os,omitzero"`
-	// Requirements without Type means that they only narrow the cloud's choice.
-	Requirements bool `json:"requirements,omitzero"`
 
 	AddedTaints []v1.Taint `json:"addedTaints,omitempty"`
 	// NewLabels are those that a script or the cloud adds or alters, and LostLabels the keys that a script no longer gives.
@@ -39,6 +37,8 @@ type RoomChange struct {
 	// FormerTypes, if those change, and the FormerSize of an auto scaling group tell which nodes may be its own.
 	FormerTypes []string `json:"formerTypes,omitempty"`
 	FormerSize  *int32   `json:"formerSize,omitzero"`
+	// FormerRequirements are set if those change. Without Type, the later ones only narrow the cloud's choice.
+	FormerRequirements *Requirements `json:"formerRequirements,omitzero"`
 
 	// OutsidePlan means that a plan swaps two launch templates, and lacks one of them. Another file may have the later one.
 	OutsidePlan bool `json:"outsidePlan,omitzero"`
@@ -50,13 +50,12 @@ func ChangedRoom(before, after Pool) *RoomChange {
 		return nil
 	}
 	c := &RoomChange{
-		Type:         !slices.Equal(before.InstanceTypes, after.InstanceTypes) || after.Requirements.admitMoreThan(before.Requirements),
-		Requirements: !ptr.Equal(before.Requirements, after.Requirements),
-		GPUs:         gpusMayFall(&before, &after),
-		Disk:         diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
-		OS:           before.Windows != after.Windows,
-		AddedTaints:  without(after.Taints, before.Taints),
-		Unsimulated:  unreadChanges(before, after),
+		Type:        !slices.Equal(before.InstanceTypes, after.InstanceTypes) || after.Requirements.admitMoreThan(before.Requirements),
+		GPUs:        gpusMayFall(&before, &after),
+		Disk:        diskMayShrink(&before, &after) || before.LocalSSDs != after.LocalSSDs,
+		OS:          before.Windows != after.Windows,
+		AddedTaints: without(after.Taints, before.Taints),
+		Unsimulated: unreadChanges(before, after),
 	}
 	if !slices.ContainsFunc(after.Unsimulated, isUnknownScript) { // Otherwise it is not gone, only yet to be computed.
 		c.compareKubelets(before, after)
@@ -70,6 +69,9 @@ func ChangedRoom(before, after Pool) *RoomChange {
 	if c.Type {
 		c.FormerTypes = before.InstanceTypes
 	}
+	if !ptr.Equal(before.Requirements, after.Requirements) {
+		c.FormerRequirements = before.Requirements
+	}
 	if before.Platform == ASG {
 		c.FormerSize = new(before.Size())
 	}
@@ -82,7 +84,7 @@ func (c *RoomChange) orNil() *RoomChange {
 		return nil
 	}
 	lists := len(c.AddedTaints) + len(c.NewLabels) + len(c.LostLabels) + len(c.Unsimulated)
-	if !cmp.Or(c.Type, c.Requirements, c.Reserved, c.PodLimit, c.GPUs, c.Disk, c.OS, c.MostNodes != nil, lists > 0) {
+	if !cmp.Or(c.Type, c.FormerRequirements != nil, c.Reserved, c.PodLimit, c.GPUs, c.Disk, c.OS, c.MostNodes != nil, lists > 0) {
 		return nil
 	}
 	return c
@@ -126,23 +128,23 @@ func (c *RoomChange) With(other *RoomChange) *RoomChange {
 		kubelet = other
 	}
 	return &RoomChange{
-		Before:       kubelet.Before,
-		After:        kubelet.After,
-		Reserved:     kubelet.Reserved,
-		PodLimit:     kubelet.PodLimit,
-		Type:         c.Type || other.Type,
-		Requirements: c.Requirements || other.Requirements,
-		GPUs:         c.GPUs || other.GPUs,
-		Disk:         c.Disk || other.Disk,
-		OS:           c.OS || other.OS,
-		AddedTaints:  slices.Concat(c.AddedTaints, other.AddedTaints),
-		NewLabels:    laidOver(c.NewLabels, other.NewLabels),
-		LostLabels:   slices.Concat(c.LostLabels, other.LostLabels),
-		Unsimulated:  slices.Concat(c.Unsimulated, other.Unsimulated),
-		MostNodes:    cmp.Or(c.MostNodes, other.MostNodes),
-		FormerTypes:  slices.Concat(c.FormerTypes, other.FormerTypes),
-		FormerSize:   cmp.Or(c.FormerSize, other.FormerSize),
-		OutsidePlan:  c.OutsidePlan || other.OutsidePlan,
+		Before:             kubelet.Before,
+		After:              kubelet.After,
+		Reserved:           kubelet.Reserved,
+		PodLimit:           kubelet.PodLimit,
+		Type:               c.Type || other.Type,
+		FormerRequirements: cmp.Or(c.FormerRequirements, other.FormerRequirements),
+		GPUs:               c.GPUs || other.GPUs,
+		Disk:               c.Disk || other.Disk,
+		OS:                 c.OS || other.OS,
+		AddedTaints:        slices.Concat(c.AddedTaints, other.AddedTaints),
+		NewLabels:          laidOver(c.NewLabels, other.NewLabels),
+		LostLabels:         slices.Concat(c.LostLabels, other.LostLabels),
+		Unsimulated:        slices.Concat(c.Unsimulated, other.Unsimulated),
+		MostNodes:          cmp.Or(c.MostNodes, other.MostNodes),
+		FormerTypes:        slices.Concat(c.FormerTypes, other.FormerTypes),
+		FormerSize:         cmp.Or(c.FormerSize, other.FormerSize),
+		OutsidePlan:        c.OutsidePlan || other.OutsidePlan,
 	}
 }
 

@@ -1,6 +1,7 @@
 package cloudfiles
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -14,7 +15,9 @@ import (
 type Discovery struct {
 	// Undiscovered has the ids of the groups that are not the autoscaler's, or for eksctl's their names.
 	Undiscovered map[string]bool
-	// Outsiders has those of the ids whose groups have nodes of the cluster, or of which a plan may reshape some.
+	// FoundByTag has, in the same way, the groups that have the EnabledTag where the autoscaler asks for it.
+	FoundByTag map[string]bool
+	// Outsiders has the ids of the undiscovered groups that have nodes of the cluster, or of which a plan may reshape some.
 	Outsiders map[string]bool
 	// Undecided has the names of the Untagged groups of which nothing tells whether they are.
 	Undecided map[string]bool
@@ -34,8 +37,7 @@ func (f *File) Shareable(discovery Discovery) *File {
 		pool := &kept.Pools[i]
 		pool.Unlisted = pool.IsUnlisted()
 		pool.Undiscovered = undiscovered[pool.ID]
-		_, hasEnabledTag := laidOver(f.GroupTags[pool.ID], pool.Tags)[EnabledTag]
-		pool.Enabled = pool.Enabled || hasEnabledTag
+		pool.FoundByTag = discovery.FoundByTag[cmp.Or(pool.ID, pool.Name)]
 		pool.Tags = shareableTags(pool.Tags)
 		pool.Untagged = pool.Untagged && discovery.Undecided[pool.Name]
 		if pool.Platform == Eksctl && undiscovered[pool.Name] {

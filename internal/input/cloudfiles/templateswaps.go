@@ -69,7 +69,7 @@ func (c *RoomChange) ofTemplateUnder(pool Pool) *RoomChange {
 	}
 	change := *c
 	change.Type = false
-	change.Requirements = false
+	change.FormerRequirements = nil
 	change.FormerTypes = nil
 	return &change
 }
