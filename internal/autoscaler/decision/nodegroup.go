@@ -110,10 +110,10 @@ func (v *View) readNodeGroup(source NodeGroup) (*givenGroup, error) {
 		known.joins(group)
 		member := known.object
 		group.Members = append(group.Members, member)
-		if v.nodes.readiness[member] == starting {
+		switch v.nodes.readiness[member] {
+		case starting:
 			group.Starting = append(group.Starting, member)
-		}
-		if v.nodes.readiness[member] == unready {
+		case unready:
 			group.Unready++
 		}
 	}

@@ -124,7 +124,14 @@ func (s *bindState) hintMoreRoom() {
 		}
 	}
 	set.reopened = set.reopened[:0]
-	set.hintSome(moreRoom{}, func(q *podQueue) bool { return s.mayHelp(nodes, q.filter) })
+	set.hintSome(moreRoom{}, func(q *podQueue) bool {
+		f := q.filter
+		helps := s.mayHelp(nodes, f)
+		if !helps && f.noFit != nil { // Its next search need not look at these changes again.
+			f.noFit.changes = len(s.changed)
+		}
+		return helps
+	})
 }
 
 // mayHelp is true for pods with claims, since what a node gives up may serve them on another.
