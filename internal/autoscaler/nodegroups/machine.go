@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -104,24 +105,24 @@ func leastMachine(pool cloudfiles.Pool) instances.Machine {
 	return machineOf(t, pool)
 }
 
-// withLeastAllowed raises a pool's requirements to the least of the types that they allow by name. The autoscaler plans without that.
-func (f *finder) withLeastAllowed(pool cloudfiles.Pool) cloudfiles.Pool {
-	if pool.Requirements == nil || pool.Requirements.Allowed == "" {
-		return pool
+// allowedTypes are those that requirements allow by name. It is nil if they name none, one that is not known, or too many to try each.
+func (f *finder) allowedTypes(requirements *cloudfiles.Requirements) []string {
+	const mostTypes = 64
+	if requirements == nil {
+		return nil
 	}
-	var cpus, memory []int32
-	for _, name := range f.catalogue.Match("*") {
-		if t := f.catalogue.Lookup(name); pool.Requirements.Admit(t) {
-			cpus = append(cpus, int32(t.CPUs))
-			memory = append(memory, int32(t.MemoryMiB))
+	allowed := sets.New[string]()
+	for pattern := range strings.FieldsSeq(requirements.Allowed) {
+		names := f.catalogue.Match(pattern)
+		if len(names) == 0 {
+			return nil
 		}
+		allowed.Insert(filter(names, func(name string) bool { return requirements.Admit(f.catalogue.Lookup(name)) })...)
 	}
-	if len(cpus) > 0 {
-		pool.Requirements = new(*pool.Requirements)
-		pool.Requirements.CPUs = slices.Min(cpus)
-		pool.Requirements.MemoryMiB = slices.Min(memory)
+	if len(allowed) == 0 || len(allowed) > mostTypes {
+		return nil
 	}
-	return pool
+	return sets.List(allowed)
 }
 
 func machineOf(t instances.Type, pool cloudfiles.Pool) instances.Machine {

@@ -17,12 +17,17 @@ func (f *finder) otherTypes(group *Group, pool cloudfiles.Pool, arriving instanc
 		node := newTemplate(group.ID, realNode(machine, pool, tagged, live)).Node
 		others = append(others, instances.Alternative{Title: title, Node: node})
 	}
+	types := pool.InstanceTypes
 	if pool.Requirements != nil && arriving.Name != "" {
-		add("the least that meets its requirements", leastMachine(f.withLeastAllowed(pool)), nil)
+		if group.allowedTypes != nil {
+			types = group.allowedTypes
+		} else {
+			add("the least that meets its requirements", leastMachine(pool), nil)
+		}
 	}
 
 	var unknown []string
-	for _, name := range pool.InstanceTypes {
+	for _, name := range types {
 		if strings.EqualFold(name, arriving.Name) {
 			continue
 		}

@@ -22,8 +22,7 @@ func (f *finder) findOutsiders() {
 			continue
 		}
 		pool := f.settledPool(group, &v1.Node{})
-		group.InstanceTypes = pool.InstanceTypes
-		group.requirements = pool.Requirements
+		f.readTypes(group, pool)
 		group.planned = pool.RoomChange
 		if machine, err := f.machine(first(pool.InstanceTypes), pool, nil); err == nil {
 			group.Info.RealNode = newTemplate(id, realNode(machine, pool, &apis.NodeTemplate{}, nil))

@@ -45,6 +45,8 @@ func TestAChangeToTheRequirementsOfAnAutoScalingGroup(t *testing.T) {
 		"they exclude no more":            {atLeast(2, ", excluded_instance_types: ['t2.*']"), atLeast(2, ""), "", verdict.Unknown},
 		"they allow as large a type":      {atLeast(0, ", allowed_instance_types: [m5.xlarge]"), atLeast(0, ", allowed_instance_types: [m6i.xlarge]"), "", verdict.Pass},
 		"their maximum is below its type": {atLeast(2, ""), strings.Replace(atLeast(2, ""), "min: 2", "min: 2, max: 2", 1), "", verdict.Unknown},
+		"they allow only Arm":             {oneType, atLeast(0, ", allowed_instance_types: [m6g.xlarge]"), needsArch, verdict.Unknown},
+		"they allow an unknown type":      {atLeast(2, ", allowed_instance_types: [m5.xlarge]"), atLeast(2, ", allowed_instance_types: [m5.xlarge, m99.large]"), "", verdict.Unknown},
 		"they stay":                       {atLeast(2, ""), atLeast(2, ""), needsType, verdict.Pass},
 		"small ones replace a type":       {oneType, atLeast(2, ""), "", verdict.Unknown},
 		"large ones do":                   {oneType, atLeast(4, ""), needsArch, verdict.Pass},

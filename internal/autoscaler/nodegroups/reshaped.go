@@ -79,7 +79,7 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 	marks.AddedTaints = slices.Concat(marks.AddedTaints, filter(change.AddedTaints, f.keepsPodsOff))
 
 	members := f.membersUnder(group, change)
-	change = f.withNarrowing(group, members.nodes, change)
+	change = f.withNarrowing(group, members, change)
 	if members.areGuessed || group.isOutsider {
 		marks.PossibleMembers = marks.PossibleMembers.Clone()
 		for _, node := range members.nodes {
@@ -97,19 +97,19 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 	} else if group.Info.RealNode != nil && slices.ContainsFunc(members.nodes, isOutdated) {
 		marks.followHardware(group.Info.RealNode.Node)
 	}
-	marks.followArchitectures(f.architecturesOf(change.FormerTypes, nil), f.architecturesOf(group.InstanceTypes, group.requirements))
+	marks.followArchitectures(f.architecturesOf(change.FormerTypes, change.FormerRequirements), f.architecturesOf(group.InstanceTypes, group.requirements))
 	return marks
 }
 
 // architecturesOf is empty if nothing tells.
 func (f *finder) architecturesOf(types []string, requirements *cloudfiles.Requirements) sets.Set[string] {
-	found := sets.New[string]()
 	if requirements != nil {
 		if requirements.Arm || requirements.X86 {
-			found.Insert(architecture(requirements.Arm))
+			return sets.New(architecture(requirements.Arm))
 		}
-		return found
+		types = f.allowedTypes(requirements)
 	}
+	found := sets.New[string]()
 	for _, name := range types {
 		if known := f.catalogue.Lookup(name); known.Name != "" {
 			found.Insert(architecture(known.Arm))

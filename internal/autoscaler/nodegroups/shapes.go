@@ -30,8 +30,7 @@ func (f *finder) buildShapes(group *Group) error {
 	pool := f.settledPool(group, example)
 	spec := cmp.Or(group.spec, &apis.NodeGroupSpec{})
 	f.warnOfGaps(group, pool)
-	group.InstanceTypes = pool.InstanceTypes
-	group.requirements = pool.Requirements
+	f.readTypes(group, pool)
 	group.Spot = pool.Spot
 	group.zones = f.zonesToStartIn(group, pool)
 	f.doubtSettings(group, pool)
@@ -54,6 +53,12 @@ func (f *finder) buildShapes(group *Group) error {
 	}
 	group.setPrice(f.priceOfNewNode(group, example, pool))
 	return nil
+}
+
+func (f *finder) readTypes(group *Group, settled cloudfiles.Pool) {
+	group.InstanceTypes = settled.InstanceTypes
+	group.requirements = settled.Requirements
+	group.allowedTypes = f.allowedTypes(settled.Requirements)
 }
 
 // zonesToStartIn names them as nodes do. It goes by the members where no file tells one, since the settled pool then has only that of its example.

@@ -21,9 +21,8 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 	if change == nil {
 		return nil
 	}
-	pool = f.withLeastAllowed(pool)
 	members := f.membersUnder(group, change)
-	change = f.withNarrowing(group, members.nodes, change)
+	change = f.withNarrowing(group, members, change)
 	for _, member := range members.nodes {
 		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
 		// A guessed member of another type is most likely another group's, so that alone is no change.
@@ -53,16 +52,17 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 }
 
 // withNarrowing counts narrower requirements as a change of type, if a member no longer meets them.
-func (f *finder) withNarrowing(group *Group, members []*v1.Node, change *cloudfiles.RoomChange) *cloudfiles.RoomChange {
+func (f *finder) withNarrowing(group *Group, members changedMembers, change *cloudfiles.RoomChange) *cloudfiles.RoomChange {
 	if change.FormerRequirements == nil || group.requirements == nil {
 		return change
 	}
 	isLeftOut := func(member *v1.Node) bool {
 		own := f.catalogue.Lookup(kube.InstanceType(member))
-		return own.Name == "" || change.FormerRequirements.Admit(own) && !group.requirements.Admit(own)
+		isAnotherGroups := members.areGuessed && own.Name != "" && !change.FormerRequirements.Admit(own)
+		return !isAnotherGroups && !group.requirements.Admit(own)
 	}
 	narrowed := *change
-	narrowed.Type = change.Type || slices.ContainsFunc(members, isLeftOut)
+	narrowed.Type = change.Type || slices.ContainsFunc(members.nodes, isLeftOut)
 	return &narrowed
 }
 
@@ -130,6 +130,9 @@ const leastType = "*"
 
 // successorTypes are those of which the node that replaces a member may be.
 func successorTypes(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) []string {
+	if change.Type && group.allowedTypes != nil {
+		return group.allowedTypes
+	}
 	if change.Type && pool.Requirements != nil {
 		return []string{leastType}
 	}

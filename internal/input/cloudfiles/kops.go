@@ -97,7 +97,7 @@ type kopsGroupSpec struct {
 	GuestAccelerators          []struct{ AcceleratorCount int32 }
 	MixedInstancesPolicy       struct {
 		Instances            []string
-		InstanceRequirements struct{ CPU, Memory struct{ Min scalar } }
+		InstanceRequirements struct{ CPU, Memory struct{ Min, Max scalar } }
 		OnDemandBase         int32
 		OnDemandAboveBase    *int32
 	}
@@ -141,6 +141,8 @@ func (s *kopsGroupSpec) setTypes(pool *Pool) {
 	mixed := s.MixedInstancesPolicy
 	pool.distribute(distribution{mixed.OnDemandBase, mixed.OnDemandAboveBase})
 	least := Requirements{CPUs: amountIn(mixed.InstanceRequirements.CPU.Min, 1), MemoryMiB: amountIn(mixed.InstanceRequirements.Memory.Min, 1<<20)}
+	least.MostCPUs = amountIn(mixed.InstanceRequirements.CPU.Max, 1)
+	least.MostMemoryMiB = amountIn(mixed.InstanceRequirements.Memory.Max, 1<<20)
 	pool.Requirements = least.orNil()
 	if pool.Requirements == nil {
 		pool.InstanceTypes = either(mixed.Instances, listOf(strings.ReplaceAll(s.MachineType, ",", " ")))
