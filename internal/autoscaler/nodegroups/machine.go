@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/scaleupsim/scaleupsim/internal/diag"
@@ -103,26 +102,6 @@ func leastMachine(pool cloudfiles.Pool) instances.Machine {
 	t.GPUs = int64(wanted.GPUs)
 	t.Arm = wanted.Arm
 	return machineOf(t, pool)
-}
-
-// allowedTypes are those that requirements allow by name. It is nil if they name none, one that is not known, or too many to try each.
-func (f *finder) allowedTypes(requirements *cloudfiles.Requirements) []string {
-	const mostTypes = 64
-	if requirements == nil {
-		return nil
-	}
-	allowed := sets.New[string]()
-	for pattern := range strings.FieldsSeq(requirements.Allowed) {
-		names := f.catalogue.Match(pattern)
-		if len(names) == 0 {
-			return nil
-		}
-		allowed.Insert(filter(names, func(name string) bool { return requirements.Admit(f.catalogue.Lookup(name)) })...)
-	}
-	if len(allowed) == 0 || len(allowed) > mostTypes {
-		return nil
-	}
-	return sets.List(allowed)
 }
 
 func machineOf(t instances.Type, pool cloudfiles.Pool) instances.Machine {

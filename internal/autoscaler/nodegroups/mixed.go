@@ -19,8 +19,8 @@ func (f *finder) otherTypes(group *Group, pool cloudfiles.Pool, arriving instanc
 	}
 	types := pool.InstanceTypes
 	if pool.Requirements != nil && arriving.Name != "" {
-		if group.allowedTypes != nil {
-			types = group.allowedTypes
+		if group.smallestAllowed != nil {
+			types = group.smallestAllowed
 		} else {
 			add("the least that meets its requirements", leastMachine(pool), nil)
 		}

@@ -97,17 +97,22 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 	} else if group.Info.RealNode != nil && slices.ContainsFunc(members.nodes, isOutdated) {
 		marks.followHardware(group.Info.RealNode.Node)
 	}
-	marks.followArchitectures(f.architecturesOf(change.FormerTypes, change.FormerRequirements), f.architecturesOf(group.InstanceTypes, group.requirements))
+	before := f.architecturesOf(change.FormerTypes, change.FormerRequirements)
+	after := f.architecturesOf(group.InstanceTypes, group.requirements)
+	isLeftBehind := func(member *v1.Node) bool {
+		own, has := member.Labels[v1.LabelArchStable]
+		return has && !after.Has(own)
+	}
+	if !after.Equal(before) || slices.ContainsFunc(group.Members, isLeftBehind) {
+		marks.followArchitectures(after)
+	}
 	return marks
 }
 
 // architecturesOf is empty if nothing tells.
 func (f *finder) architecturesOf(types []string, requirements *cloudfiles.Requirements) sets.Set[string] {
 	if requirements != nil {
-		if requirements.Arm || requirements.X86 {
-			return sets.New(architecture(requirements.Arm))
-		}
-		types = f.allowedTypes(requirements)
+		return sets.New(f.requiredArchitecture(requirements)).Delete("")
 	}
 	found := sets.New[string]()
 	for _, name := range types {
@@ -125,12 +130,12 @@ func architecture(isArm bool) string {
 	return "amd64"
 }
 
-// followArchitectures sets the labels if one architecture is left, and drops them if the change gives the cloud a choice.
-func (m *Marks) followArchitectures(before, after sets.Set[string]) {
-	if len(after) > 1 && len(before) <= 1 {
+// followArchitectures sets the labels if there is one, and drops them if the cloud has a choice.
+func (m *Marks) followArchitectures(after sets.Set[string]) {
+	if len(after) > 1 {
 		m.DroppedLabels = append(m.DroppedLabels, archLabels...)
 	}
-	if len(after) == 1 && !after.Equal(before) {
+	if len(after) == 1 {
 		for _, key := range archLabels {
 			m.Labels[key] = sets.List(after)[0]
 		}

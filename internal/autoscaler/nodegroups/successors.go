@@ -130,8 +130,8 @@ const leastType = "*"
 
 // successorTypes are those of which the node that replaces a member may be.
 func successorTypes(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) []string {
-	if change.Type && group.allowedTypes != nil {
-		return group.allowedTypes
+	if change.Type && group.smallestAllowed != nil {
+		return group.smallestAllowed
 	}
 	if change.Type && pool.Requirements != nil {
 		return []string{leastType}

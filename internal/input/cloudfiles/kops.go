@@ -142,7 +142,7 @@ func (s *kopsGroupSpec) setTypes(pool *Pool) {
 	pool.distribute(distribution{mixed.OnDemandBase, mixed.OnDemandAboveBase})
 	least := Requirements{CPUs: amountIn(mixed.InstanceRequirements.CPU.Min, 1), MemoryMiB: amountIn(mixed.InstanceRequirements.Memory.Min, 1<<20)}
 	least.MostCPUs = amountIn(mixed.InstanceRequirements.CPU.Max, 1)
-	least.MostMemoryMiB = amountIn(mixed.InstanceRequirements.Memory.Max, 1<<20)
+	least.MostMemoryMiB = amountIn(mixed.InstanceRequirements.Memory.Max, 1e6) // kOps sends megabytes as MiB.
 	pool.Requirements = least.orNil()
 	if pool.Requirements == nil {
 		pool.InstanceTypes = either(mixed.Instances, listOf(strings.ReplaceAll(s.MachineType, ",", " ")))
