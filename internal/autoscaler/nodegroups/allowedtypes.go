@@ -14,7 +14,8 @@ func (f *finder) allowedTypes(requirements *cloudfiles.Requirements) (allowed []
 	for pattern := range strings.FieldsSeq(requirements.Allowed) {
 		var known []instances.Type
 		for _, name := range f.catalogue.Match(pattern) {
-			if t := f.catalogue.Lookup(name); t.Cloud == instances.AWS {
+			t := f.catalogue.Lookup(name)
+			if t.Cloud == instances.AWS && !strings.HasPrefix(name, "mac") { // Those run macOS, on dedicated hosts.
 				known = append(known, t)
 			}
 		}
@@ -24,8 +25,8 @@ func (f *finder) allowedTypes(requirements *cloudfiles.Requirements) (allowed []
 	return allowed, areAll
 }
 
-// smallestAllowedTypes is nil unless the requirements name all their types. A larger one holds whatever one of these does.
-func (f *finder) smallestAllowedTypes(requirements *cloudfiles.Requirements) (names []string) {
+// smallestAllowedTypes is nil unless the requirements name all their types. Each other type, but the excepted, has as much room as one of these.
+func (f *finder) smallestAllowedTypes(requirements *cloudfiles.Requirements, except string) (names []string) {
 	if requirements == nil {
 		return nil
 	}
@@ -36,7 +37,7 @@ func (f *finder) smallestAllowedTypes(requirements *cloudfiles.Requirements) (na
 
 	var smallest []instances.Type
 	for _, t := range allowed {
-		if slices.ContainsFunc(smallest, func(other instances.Type) bool { return isAsLarge(t, other) }) {
+		if t.Name == except || slices.ContainsFunc(smallest, func(other instances.Type) bool { return isAsLarge(t, other) }) {
 			continue
 		}
 		smallest = slices.DeleteFunc(smallest, func(other instances.Type) bool { return isAsLarge(other, t) })

@@ -20,7 +20,7 @@ func (f *finder) otherTypes(group *Group, pool cloudfiles.Pool, arriving instanc
 	types := pool.InstanceTypes
 	if pool.Requirements != nil && arriving.Name != "" {
 		if group.smallestAllowed != nil {
-			types = group.smallestAllowed
+			types = f.smallestAllowedTypes(pool.Requirements, arriving.Name) // Even a larger one lacks the label of its type.
 		} else {
 			add("the least that meets its requirements", leastMachine(pool), nil)
 		}

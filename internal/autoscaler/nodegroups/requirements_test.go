@@ -81,9 +81,17 @@ func TestAChangeToTheRequirementsOfAnAutoScalingGroup(t *testing.T) {
 		assert.Equal(t, verdict.Unknown, in.Run(t, changing, live, member, running(c.pod, "n1")).Status.State, name)
 	}
 
-	for allowed, want := range map[string]verdict.State{"m5.xlarge, m6i.xlarge": verdict.Pass, "m5.xlarge, m5.large": verdict.Unknown} {
-		growing := plan(planned{kind: "aws_autoscaling_group", after: override(atLeast(0, ", allowed_instance_types: ["+allowed+"]"))})
-		status := in.Run(t, live, growing, member, running("", "n1"), in.Deployment("new", "1", "3", "")).Status
-		assert.Equal(t, want, status.State, "a new node of %s: %v", allowed, status.Reasons)
+	for _, c := range []struct {
+		allowed, pod string
+		want         verdict.State
+	}{
+		{"m5.xlarge, m6i.xlarge", "", verdict.Pass},
+		{"m5.xlarge, m5.large", "", verdict.Unknown},
+		{"m5.xlarge", needsType, verdict.Pass},
+		{"m5.xlarge, m5.2xlarge", needsType, verdict.Unknown},
+	} {
+		growing := plan(planned{kind: "aws_autoscaling_group", after: override(atLeast(0, ", allowed_instance_types: ["+c.allowed+"]"))})
+		status := in.Run(t, live, growing, member, running("", "n1"), in.Deployment("new", "1", "3", c.pod)).Status
+		assert.Equal(t, c.want, status.State, "a new node of %s: %v", c.allowed, status.Reasons)
 	}
 }

@@ -100,8 +100,8 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 	before := f.architecturesOf(change.FormerTypes, change.FormerRequirements)
 	after := f.architecturesOf(group.InstanceTypes, group.requirements)
 	isLeftBehind := func(member *v1.Node) bool {
-		own, has := member.Labels[v1.LabelArchStable]
-		return has && !after.Has(own)
+		own := f.catalogue.Lookup(kube.InstanceType(member))
+		return own.Name != "" && !after.Has(architecture(own.Arm))
 	}
 	if !after.Equal(before) || slices.ContainsFunc(group.Members, isLeftBehind) {
 		marks.followArchitectures(after)
