@@ -12,21 +12,35 @@ import (
 func (f *finder) allowedTypes(requirements *cloudfiles.Requirements) (allowed []instances.Type, areAll bool) {
 	areAll = true
 	for pattern := range strings.FieldsSeq(requirements.Allowed) {
-		var known []instances.Type
+		isKnown := false
 		for _, name := range f.catalogue.Match(pattern) {
 			t := f.catalogue.Lookup(name)
-			if t.Cloud == instances.AWS && !strings.HasPrefix(name, "mac") { // Those run macOS, on dedicated hosts.
-				known = append(known, t)
+			if t.Cloud != instances.AWS {
+				continue
+			}
+			isKnown = true
+			isMac := strings.HasPrefix(name, "mac") // Those run macOS, on dedicated hosts.
+			if requirements.Admit(t) && !isMac && !slices.Contains(allowed, t) {
+				allowed = append(allowed, t)
 			}
 		}
-		areAll = areAll && len(known) > 0
-		allowed = append(allowed, filter(known, requirements.Admit)...)
+		areAll = areAll && isKnown
 	}
 	return allowed, areAll
 }
 
-// smallestAllowedTypes is nil unless the requirements name all their types. Each other type, but the excepted, has as much room as one of these.
-func (f *finder) smallestAllowedTypes(requirements *cloudfiles.Requirements, except string) (names []string) {
+// fewAllowedTypes is nil unless the requirements name all their types, and those are few enough to try each.
+func (f *finder) fewAllowedTypes(requirements *cloudfiles.Requirements) []string {
+	const mostTypes = 64
+	allowed, areAll := f.allowedTypes(requirements)
+	if !areAll || len(allowed) > mostTypes {
+		return nil
+	}
+	return typeNames(allowed)
+}
+
+// smallestAllowedTypes is nil unless the requirements name all their types. Each other type has as much room as one of these.
+func (f *finder) smallestAllowedTypes(requirements *cloudfiles.Requirements) []string {
 	if requirements == nil {
 		return nil
 	}
@@ -37,13 +51,17 @@ func (f *finder) smallestAllowedTypes(requirements *cloudfiles.Requirements, exc
 
 	var smallest []instances.Type
 	for _, t := range allowed {
-		if t.Name == except || slices.ContainsFunc(smallest, func(other instances.Type) bool { return isAsLarge(t, other) }) {
+		if slices.ContainsFunc(smallest, func(other instances.Type) bool { return isAsLarge(t, other) }) {
 			continue
 		}
 		smallest = slices.DeleteFunc(smallest, func(other instances.Type) bool { return isAsLarge(other, t) })
 		smallest = append(smallest, t)
 	}
-	for _, t := range smallest {
+	return typeNames(smallest)
+}
+
+func typeNames(types []instances.Type) (names []string) {
+	for _, t := range types {
 		names = append(names, t.Name)
 	}
 	return names

@@ -19,8 +19,8 @@ func (f *finder) otherTypes(group *Group, pool cloudfiles.Pool, arriving instanc
 	}
 	types := pool.InstanceTypes
 	if pool.Requirements != nil && arriving.Name != "" {
-		if group.smallestAllowed != nil {
-			types = f.smallestAllowedTypes(pool.Requirements, arriving.Name) // Even a larger one lacks the label of its type.
+		if allowed := f.fewAllowedTypes(pool.Requirements); allowed != nil {
+			types = allowed
 		} else {
 			add("the least that meets its requirements", leastMachine(pool), nil)
 		}

@@ -100,8 +100,9 @@ func (f *finder) changedMarks(marks Marks, group *Group, change *cloudfiles.Room
 	before := f.architecturesOf(change.FormerTypes, change.FormerRequirements)
 	after := f.architecturesOf(group.InstanceTypes, group.requirements)
 	isLeftBehind := func(member *v1.Node) bool {
-		own := f.catalogue.Lookup(kube.InstanceType(member))
-		return own.Name != "" && !after.Has(architecture(own.Arm))
+		isStillListed := group.requirements == nil && slices.Contains(group.InstanceTypes, kube.InstanceType(member))
+		own, has := member.Labels[v1.LabelArchStable]
+		return has && !after.Has(own) && !isStillListed
 	}
 	if !after.Equal(before) || slices.ContainsFunc(group.Members, isLeftBehind) {
 		marks.followArchitectures(after)
