@@ -40,21 +40,21 @@ func (f *finder) fewAllowedTypes(requirements *cloudfiles.Requirements) []string
 }
 
 // smallestAllowedTypes is nil unless the requirements name all their types. Each other type has as much room as one of these.
-func (f *finder) smallestAllowedTypes(requirements *cloudfiles.Requirements) []string {
-	if requirements == nil {
+func (f *finder) smallestAllowedTypes(pool cloudfiles.Pool) []string {
+	if pool.Requirements == nil {
 		return nil
 	}
-	allowed, areAll := f.allowedTypes(requirements)
+	allowed, areAll := f.allowedTypes(pool.Requirements)
 	if !areAll {
 		return nil
 	}
 
 	var smallest []instances.Type
 	for _, t := range allowed {
-		if slices.ContainsFunc(smallest, func(other instances.Type) bool { return isAsLarge(t, other) }) {
+		if slices.ContainsFunc(smallest, func(other instances.Type) bool { return isAsLarge(t, other, pool) }) {
 			continue
 		}
-		smallest = slices.DeleteFunc(smallest, func(other instances.Type) bool { return isAsLarge(other, t) })
+		smallest = slices.DeleteFunc(smallest, func(other instances.Type) bool { return isAsLarge(other, t, pool) })
 		smallest = append(smallest, t)
 	}
 	return typeNames(smallest)
@@ -68,9 +68,9 @@ func typeNames(types []instances.Type) (names []string) {
 }
 
 // isAsLarge compares what the types leave to pods.
-func isAsLarge(t, other instances.Type) bool {
-	_, own := instances.Machine{Type: t}.Resources()
-	_, others := instances.Machine{Type: other}.Resources()
+func isAsLarge(t, other instances.Type, pool cloudfiles.Pool) bool {
+	_, own := machineOf(t, pool).Resources()
+	_, others := machineOf(other, pool).Resources()
 	for name, amount := range others {
 		if amount.Cmp(own[name]) > 0 {
 			return false

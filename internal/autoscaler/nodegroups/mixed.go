@@ -19,16 +19,9 @@ func (f *finder) otherTypes(group *Group, pool cloudfiles.Pool, arriving instanc
 	}
 	types := pool.InstanceTypes
 	if pool.Requirements != nil && arriving.Name != "" {
-		switch few := f.fewAllowedTypes(pool.Requirements); {
-		case few != nil:
-			types = few
-		case group.smallestAllowed != nil:
-			for _, name := range group.smallestAllowed {
-				machine := machineOf(f.catalogue.Lookup(name), pool)
-				machine.Name = "" // It stands for larger types too, which lack its label.
-				add("a type the size of "+name, machine, nil)
-			}
-		default:
+		if allowed := f.fewAllowedTypes(pool.Requirements); allowed != nil {
+			types = allowed
+		} else {
 			add("the least that meets its requirements", leastMachine(pool), nil)
 		}
 	}

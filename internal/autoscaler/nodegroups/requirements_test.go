@@ -89,8 +89,7 @@ func TestAChangeToTheRequirementsOfAnAutoScalingGroup(t *testing.T) {
 		{"m5.xlarge, m5.large", "", verdict.Unknown},
 		{"m5.xlarge, mac1.metal", "", verdict.Pass},
 		{"m5.xlarge, m5.2xlarge, m5.4xlarge", affinity("key: node.kubernetes.io/instance-type, operator: NotIn, values: [m5.4xlarge]"), verdict.Unknown},
-		{"'m5*xlarge', 'm6*xlarge'", "", verdict.Pass},
-		{"'m5*xlarge', 'm6*xlarge'", needsType, verdict.Unknown},
+		{"'m5*xlarge', 'm6*xlarge'", affinity("key: node.kubernetes.io/instance-type, operator: NotIn, values: [m5a.xlarge]"), verdict.Unknown},
 		{"m5.xlarge", needsType, verdict.Pass},
 		{"m5.xlarge, m5.2xlarge", needsType, verdict.Unknown},
 	} {

@@ -58,7 +58,7 @@ func (f *finder) buildShapes(group *Group) error {
 func (f *finder) readTypes(group *Group, settled cloudfiles.Pool) {
 	group.InstanceTypes = settled.InstanceTypes
 	group.requirements = settled.Requirements
-	group.smallestAllowed = f.smallestAllowedTypes(settled.Requirements)
+	group.smallestAllowed = f.smallestAllowedTypes(settled)
 }
 
 // zonesToStartIn names them as nodes do. It goes by the members where no file tells one, since the settled pool then has only that of its example.
