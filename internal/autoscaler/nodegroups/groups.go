@@ -83,8 +83,6 @@ type Group struct {
 	isOutsider bool
 	// requirements, unless nil, mean that it launches any type that meets them.
 	requirements *cloudfiles.Requirements
-	// smallestAllowed, unless nil, stand for all that do.
-	smallestAllowed []string
 	// sizedByFlag means that --nodes names it, by whichever of its names.
 	sizedByFlag bool
 }

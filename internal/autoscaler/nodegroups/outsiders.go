@@ -22,7 +22,8 @@ func (f *finder) findOutsiders() {
 			continue
 		}
 		pool := f.settledPool(group, &v1.Node{})
-		f.readTypes(group, pool)
+		group.InstanceTypes = pool.InstanceTypes
+		group.requirements = pool.Requirements
 		group.planned = pool.RoomChange
 		if machine, err := f.machine(first(pool.InstanceTypes), pool, nil); err == nil {
 			group.Info.RealNode = newTemplate(id, realNode(machine, pool, &apis.NodeTemplate{}, nil))

@@ -30,7 +30,8 @@ func (f *finder) buildShapes(group *Group) error {
 	pool := f.settledPool(group, example)
 	spec := cmp.Or(group.spec, &apis.NodeGroupSpec{})
 	f.warnOfGaps(group, pool)
-	f.readTypes(group, pool)
+	group.InstanceTypes = pool.InstanceTypes
+	group.requirements = pool.Requirements
 	group.Spot = pool.Spot
 	group.zones = f.zonesToStartIn(group, pool)
 	f.doubtSettings(group, pool)
@@ -53,12 +54,6 @@ func (f *finder) buildShapes(group *Group) error {
 	}
 	group.setPrice(f.priceOfNewNode(group, example, pool))
 	return nil
-}
-
-func (f *finder) readTypes(group *Group, settled cloudfiles.Pool) {
-	group.InstanceTypes = settled.InstanceTypes
-	group.requirements = settled.Requirements
-	group.smallestAllowed = f.smallestAllowedTypes(settled)
 }
 
 // zonesToStartIn names them as nodes do. It goes by the members where no file tells one, since the settled pool then has only that of its example.

@@ -23,6 +23,7 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 	}
 	members := f.membersUnder(group, change)
 	change = f.withNarrowing(group, members, change)
+	smallestAllowed := f.smallestAllowedTypes(pool)
 	for _, member := range members.nodes {
 		subjects := []diag.Subject{diag.Node(member.Name), diag.NodeGroup(group.ID)}
 		// A guessed member of another type is most likely another group's, so that alone is no change.
@@ -30,7 +31,7 @@ func (f *finder) successors(group *Group, pool cloudfiles.Pool, change *cloudfil
 		if parts := changedParts(change, changesType); len(parts) > 0 {
 			smaller := diag.SmallerSuccessor.About(subjects, "node group %s changes %s", group.ID, some(parts))
 			smaller.Amounts = v1.ResourceList{}
-			for _, name := range successorTypes(group, member, pool, change) {
+			for _, name := range successorTypes(group, member, smallestAllowed, pool, change) {
 				smaller.Amounts = quota.Max(smaller.Amounts, f.lostRoom(group, member, name, pool, change))
 			}
 			if untold := untoldRoom(member, change); len(untold) > 0 {
@@ -129,9 +130,9 @@ func untoldRoom(member *v1.Node, change *cloudfiles.RoomChange) v1.ResourceList 
 const leastType = "*"
 
 // successorTypes are those of which the node that replaces a member may be.
-func successorTypes(group *Group, member *v1.Node, pool cloudfiles.Pool, change *cloudfiles.RoomChange) []string {
-	if change.Type && group.smallestAllowed != nil {
-		return group.smallestAllowed
+func successorTypes(group *Group, member *v1.Node, smallestAllowed []string, pool cloudfiles.Pool, change *cloudfiles.RoomChange) []string {
+	if change.Type && smallestAllowed != nil {
+		return smallestAllowed
 	}
 	if change.Type && pool.Requirements != nil {
 		return []string{leastType}
